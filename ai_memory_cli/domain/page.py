@@ -20,9 +20,12 @@ class Keys(NamedTuple):
     updated_at: float | None = None
     access_count: int | None = None
     last_accessed_at: float | None = None
+    opened_at: float | None = None  # the last read that was no mere search hit
     accessed_by: tuple[str, ...] | None = None
     expires_at: float | None = None
     session: str | None = None
+    superseded_by: str | None = None  # the path of the page that corrects it
+    marked_as: str | None = None  # `stale` or `wrong`, by feedback
     content_hash: str | None = None
     restored_at: float | None = None
     fsrs_stability: float | None = None
@@ -55,6 +58,12 @@ class Note(NamedTuple):
     created: float | None = None  # the user's `created` or `date`
     dated: float | None = None  # the latest of the user's dates
     problem: Problem | None = None
+    unwritable: str | None = None  # why mem's keys cannot be added to its header
+    project: str | None = None
+    ids: tuple[str, ...] = ()  # what else links may call it: its id, slug, block ids
+    flags: tuple[str, ...] = ()  # the user's keys that are true, in lower case
+    tasks: tuple[str, ...] = ()  # a short digest of each unchecked task's text
+    due: float | None = None  # the latest day that its name, a key such as `due`, or a task gives
 
     @property
     def is_stamped(self) -> bool:
@@ -130,6 +139,10 @@ class Page(NamedTuple):
         restored = self.keys.restored_at
         return restored if restored is not None and restored > self.edited_at else self.edited_at
 
+    @property
+    def outdated(self) -> bool:
+        return bool(self.keys.superseded_by or self.keys.marked_as)
+
     def is_expired(self, now: float) -> bool:
         return self.keys.expires_at is not None and now > self.keys.expires_at
 
@@ -144,6 +157,7 @@ class Read(NamedTuple):
     at: float
     actor: str | None = None
     identity: str | None = None
+    opened: bool = False  # on purpose, and not only found by a search
 
 
 def clean_actor(name: str | None) -> str | None:

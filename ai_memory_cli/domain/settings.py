@@ -28,12 +28,22 @@ class FsrsSettings(NamedTuple):
 class SweepSettings(NamedTuple):
     tiers: tuple[str, ...] = ("episodic",)
     keep_linked: bool = True
+    keep_opened: bool = True
+    keep_bookmarked: bool = True
+    keep_open_task: bool = True
+    keep_upcoming: bool = True
     purge: bool = True
+    idle_days: float = 30.0
+
+
+class ReadsSettings(NamedTuple):
+    editors: bool = True
 
 
 class SearchSettings(NamedTuple):
     model: str = "Xenova/all-MiniLM-L6-v2"  # a name on the model hub, or a folder
     revision: str | None = None  # None: the revision that mem pins for its default model
+    languages: tuple[str, ...] = ("english",)  # for stemming, where the script does not settle it
 
 
 class Rule(NamedTuple):
@@ -54,6 +64,7 @@ class Settings(NamedTuple):
     decay: DecaySettings = DecaySettings()
     fsrs: FsrsSettings = FsrsSettings()
     sweep: SweepSettings = SweepSettings()
+    reads: ReadsSettings = ReadsSettings()
     search: SearchSettings = SearchSettings()
     rules: tuple[Rule, ...] = ()
 

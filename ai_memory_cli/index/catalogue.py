@@ -63,13 +63,15 @@ _UPSERT = (
 
 
 def pack(note: Note, edited_at: float, age_source: str) -> bytes:
-    problem = note.problem and tuple(note.problem)
-    return marshal.dumps((note.path, tuple(note.keys), note[2:-1], problem, edited_at, age_source))
+    plain = note._replace(keys=tuple(note.keys), problem=note.problem and tuple(note.problem))  # type: ignore[arg-type]
+    return marshal.dumps((tuple(plain), edited_at, age_source))
 
 
 def _unpack(record: bytes) -> Entry:
-    path, keys, middle, problem, edited_at, age_source = _load(record)
-    note = tuple.__new__(Note, (path, tuple.__new__(Keys, keys), *middle, problem and Problem(*problem)))
+    (path, keys, *rest), edited_at, age_source = _load(record)
+    note = tuple.__new__(Note, (path, tuple.__new__(Keys, keys), *rest))
+    if note.problem:
+        note = note._replace(problem=Problem(*note.problem))
     return note, edited_at, age_source
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-FORMAT = 5  # raise it when the same page would give other rows, words or vectors
+FORMAT = 6  # raise it when the same page would give other rows, words or vectors
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a JSON array, of any length
 MEMORY = ":memory:"
 _BUSY_SECONDS = 120  # another process may be building the index

@@ -12,6 +12,7 @@ from ..domain.settings import (
     MODELS,
     DecaySettings,
     FsrsSettings,
+    ReadsSettings,
     Rule,
     SearchSettings,
     Settings,
@@ -107,8 +108,14 @@ SCHEMA: dict[str, dict[str, Check]] = {
         "hard_delete_after_days": _number(0),
     },
     "fsrs": {"cold_threshold": _number(0, 1), "parameters": _parameters},
-    "sweep": {"tiers": _list(_choice(*TIERS[1:])), "keep_linked": _boolean, "purge": _boolean},
-    "search": {"model": _text, "revision": _text},
+    "sweep": {
+        "tiers": _list(_choice(*TIERS[1:])),
+        **{key: _boolean for key in SweepSettings._fields if key.startswith("keep_")},
+        "purge": _boolean,
+        "idle_days": _number(1),
+    },
+    "reads": {"editors": _boolean},
+    "search": {"model": _text, "revision": _text, "languages": _list(_text)},
 }
 KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
 _RULE: dict[str, Check] = {
@@ -163,6 +170,7 @@ def parse_settings(text: str) -> Settings:
         decay=DecaySettings(**decay),
         fsrs=FsrsSettings(**tables["fsrs"]),
         sweep=SweepSettings(**tables["sweep"]),
+        reads=ReadsSettings(**tables["reads"]),
         search=SearchSettings(**tables["search"]),
         rules=tuple(_rule(number, rule) for number, rule in enumerate(rules, 1)),
     )

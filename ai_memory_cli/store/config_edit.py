@@ -46,7 +46,7 @@ purge = true                   # false keeps the trash for good
 # tier = "episodic"            # also: salience, pinned, half_life_days, keeps_links
 """
 _RIVALS = {"lambda": "half_life_days", "half_life_days": "lambda"}
-_LISTS = ("ignore", "tiers", "parameters")
+_LISTS = ("ignore", "tiers", "parameters", "languages")
 
 Edit = Callable[[tomlkit.TOMLDocument], None]
 

@@ -85,5 +85,6 @@ def _in_lines(text: bytes) -> list[Read]:
             data = json.loads(line)
             path, actor, identity = data["path"], data.get("actor"), data.get("identity")
             "".join((path, actor or "", identity or "")).encode()  # all must be text
-            reads.append(Read(path, int(parse_time(data["at"])), clean_actor(actor), identity))
+            opened = data.get("opened") is True
+            reads.append(Read(path, int(parse_time(data["at"])), clean_actor(actor), identity, opened))
     return reads
