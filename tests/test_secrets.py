@@ -1,0 +1,70 @@
+import hashlib
+import uuid
+
+import pytest
+
+from ai_memory_cli.domain.secrets import Redacted, redact
+
+from .made_up_secrets import made_up
+
+COMMIT = hashlib.sha1(b"a commit").hexdigest()
+UUID = str(uuid.uuid5(uuid.NAMESPACE_DNS, "example.com"))
+
+
+@pytest.mark.parametrize("name", made_up())
+def test_a_secret_is_taken_out_whole_and_once(name):
+    for seed in range(20):
+        line, secret = made_up(seed)[name]
+        text, kinds = redact(line)
+        assert len(kinds) == 1, line
+        assert text.count("[redacted") == 1
+        rest = text.replace(kinds[0], "")
+        assert not any(secret[start : start + 5] in rest for start in range(len(secret) - 4)), text
+        assert redact(text) == Redacted(text, ())
+
+
+def test_the_text_around_a_secret_stays_and_the_kinds_are_named():
+    secrets = made_up()
+    text = "\n".join(secrets[name][0] for name in ("github", "database address", "azure", "github"))
+    assert redact(text) == Redacted(
+        "Use [redacted github-token] for now.\n"
+        "postgres://app:[redacted url-password]@db.example.com:5432/shop\n"
+        "AccountName=shop;AccountKey=[redacted secret];EndpointSuffix=example.com\n"
+        "Use [redacted github-token] for now.",
+        ("github-token", "url-password", "secret"),
+    )
+
+
+@pytest.mark.parametrize("around", ["`{}`", '"a\\n{}"', "?a%3D{}", "\x1b[32m{}\x1b[0m", "鍵は{}です", "_{}"])
+def test_a_key_is_found_whatever_stands_beside_it(around):
+    key = made_up()["stripe"][1]
+    assert redact(around.format(key)).text == around.format("[redacted stripe-key]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Fixed in {COMMIT}, see {COMMIT[:7]} and sha256:{hashlib.sha256(b'').hexdigest()}",
+        f"Refresh the token: {COMMIT[:10]}",
+        f"id:: {UUID}\nkey: {UUID}\nsession={UUID}\nIDEMPOTENCY_KEY={UUID}\nCACHE_KEY={COMMIT}",
+        "Read sk-learn-for-absolute-beginners-2024 and the task-management-for-small-teams page",
+        "ASIAPACIFICREGIONOFFICES",
+        "OPENAI_API_KEY=sk-" + "x" * 40,
+        "export GITHUB_TOKEN=$GITHUB_TOKEN PASSWORD=${DB_PASSWORD} API_KEY=<your key>",
+        "token: ${{ secrets.GITHUB_TOKEN }}",
+        'api_key = os.environ["API_KEY"]\ntoken = get_token()\npassword = self.password',
+        "connect(user=user, password=password, token=access_token)",
+        "password: str\nsecret: Optional[str] = None\nif password == other: pass",
+        "token = _fresh_token(self.api)\nsecret = secrets.token_hex(32)\nthe token is required: add one",
+        "The password is stored in the team's vault. The token is short-lived.",
+        "Password: ask the office for it",
+        "The secret: patience.",
+        "max_token: 4096\nPWD=/home/me/shop\nprivate_key: ~/.ssh/id_ed25519",
+        "postgres://user:password@localhost, https://example.com:8080/@me, ssh://git@example.com:22/a",
+        "Use Bearer authentication, with Authorization: Bearer $ACCESS_TOKEN_VALUE",
+        "The file opens with -----BEGIN PRIVATE " + "KEY----- and is never committed.",
+        "",
+    ],
+)
+def test_what_is_no_secret_stays(text):
+    assert redact(text) == Redacted(text, ())
