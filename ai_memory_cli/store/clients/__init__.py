@@ -1,0 +1,1 @@
+"""Agents' clients: their settings files, and the events that their hooks send."""
