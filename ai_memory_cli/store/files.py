@@ -7,16 +7,17 @@ Every function here expects the vault's lock to be held.
 import errno
 import os
 import shutil
-import stat
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 
 from ..domain.errors import ChangedError, PageError
+from . import access
+from .system import EXCHANGE, NO_REPLACE, flush, is_link, patiently
+from .system import rename_with as _rename_with
 
 LOCAL = ".mem/local"
-_NO_REPLACE, _EXCHANGE, _AT_CWD = 1, 2, -100  # renameat2(2)
+_NUDGE = 2 * 10**9  # nanoseconds: the least that shows on every file system, FAT included
 
 
 def local_folder(root: str) -> str:
@@ -24,45 +25,73 @@ def local_folder(root: str) -> str:
     folder = f"{root}/{LOCAL}"
     marker = f"{folder}/.gitignore"
     if not os.path.isfile(marker) or not os.path.getsize(marker):
-        _make_parents(root, f"{LOCAL}/.gitignore")
-        with open(marker, "w") as file:
-            file.write("*\n")
+        make_parents(root, f"{LOCAL}/.gitignore")
+        with open(marker, "wb") as file:
+            file.write(b"*\n")
+        access.share(marker)
     return folder
+
+
+def own_name(root: str, name: str) -> str:
+    """A path in the local folder that no other user of the vault writes to."""
+    folder, user = f"{root}/{LOCAL}", access.user()
+    return f"{folder}/{name}" if os.stat(folder).st_uid == user else f"{folder}/{name}-{user}"
 
 
 def clear_temporary(root: str) -> None:
     """Remove what a killed run left behind."""
-    shutil.rmtree(f"{root}/{LOCAL}/tmp", ignore_errors=True)
+    with suppress(OSError):
+        for name in os.listdir(f"{root}/{LOCAL}"):
+            if name.partition("-")[0] == "tmp":
+                shutil.rmtree(f"{root}/{LOCAL}/{name}", ignore_errors=True)
 
 
 def create(root: str, path: str, data: bytes) -> None:
     """Write a new file. Raises FileExistsError rather than overwrite."""
-    _make_parents(root, path)
+    make_parents(root, path)
+    target = f"{root}/{path}"
     with _temporary(root, data) as temporary:
-        _rename_new(temporary, f"{root}/{path}")
+        access.give_to_folder(temporary, os.path.dirname(target))
+        _rename_new(temporary, target)
 
 
 def overwrite(root: str, path: str, data: bytes) -> None:
     """Write one of mem's own state files."""
+    target = f"{root}/{path}"
     with _temporary(root, data) as temporary:
-        os.replace(temporary, f"{root}/{path}")
+        access.share(temporary, os.path.dirname(target))
+        patiently(os.replace, temporary, target)
 
 
-def replace(root: str, path: str, old: bytes, new: bytes) -> None:
-    """Replace a file's bytes, only if they are still `old`. Its mode, owner and attributes stay."""
+def replace(root: str, path: str, old: bytes, new: bytes, *, keys_only: bool = False) -> None:
+    """Replace a file's bytes, only if they are still `old`. Its mode, owner and attributes stay.
+
+    A write of `keys_only` is no edit. The file keeps its place in a list by modified time, and that time
+    moves on just enough for git, an editor or a sync tool to notice.
+    """
     target = f"{root}/{path}"
     with _temporary(root, new, like=target) as temporary:
+        if keys_only:
+            status = os.stat(target)
+            os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns + _NUDGE))
         if holds(target, old):
-            if not _rename_with(_EXCHANGE, temporary, target):
-                os.replace(temporary, target)
+            if not _rename_with(EXCHANGE, temporary, target):
+                patiently(lambda: _replace_if_same(temporary, target, old, path))
                 return
             # The swap left the old file in our hands, so a save in the last instant shows, and goes back.
             if holds(temporary, old):
                 return
-            _rename_with(_EXCHANGE, temporary, target)
+            _rename_with(EXCHANGE, temporary, target)
             if not holds(temporary, new):  # saved yet again: that one is the latest
                 os.replace(temporary, target)
     raise changed_meanwhile(path)
+
+
+def _replace_if_same(temporary: str, target: str, old: bytes, path: str) -> None:
+    """The program that we waited for may have been saving the page."""
+    if not holds(target, old):
+        raise changed_meanwhile(path)
+    os.replace(temporary, target)
 
 
 def changed_meanwhile(path: str) -> ChangedError:
@@ -71,28 +100,44 @@ def changed_meanwhile(path: str) -> ChangedError:
 
 def move(root: str, source: str, target: str) -> None:
     """Rename within the vault. Raises FileExistsError rather than overwrite."""
-    _make_parents(root, target)
+    make_parents(root, target)
     _rename_new(f"{root}/{source}", f"{root}/{target}")
+
+
+def folders_above(path: str) -> list[str]:
+    """Outermost first: `a` and `a/b` for `a/b/c.md`."""
+    return [path[:index] for index, char in enumerate(path) if char == "/"]
 
 
 def refuse_symlinks(root: str, path: str) -> None:
     """A symlinked folder could lead out of the vault."""
-    folder = path
-    while folder := folder.rpartition("/")[0]:
-        if os.path.islink(f"{root}/{folder}"):
+    for folder in folders_above(path):
+        if is_link(f"{root}/{folder}"):
             raise PageError(folder, "is a symlink, and mem writes nothing through one; make it a folder")
 
 
-def _make_parents(root: str, path: str) -> None:
+def make_parents(root: str, path: str) -> None:
     refuse_symlinks(root, path)
-    folder = os.path.dirname(f"{root}/{path}")
-    if not os.path.isdir(folder):
-        try:
-            os.makedirs(folder, exist_ok=True)
-        except FileExistsError:  # callers take that error to mean the file itself
+    if not os.path.isdir(os.path.dirname(f"{root}/{path}")):
+        os.makedirs(root, exist_ok=True)
+        for folder in folders_above(path):
+            make_folder(f"{root}/{folder}")
+
+
+def make_folder(folder: str, like: str | None = None) -> bool:
+    """Whether it had to be made. It takes the owner and mode of the folder `like`, if that is given."""
+    try:
+        os.mkdir(folder)
+    except OSError as error:
+        if os.path.isdir(folder):
+            return False
+        if isinstance(error, FileExistsError):  # callers take that error to mean the page itself
             raise NotADirectoryError(
                 errno.ENOTDIR, "a file stands where a folder is needed", folder
             ) from None
+        raise
+    access.copy(like, folder) if like else access.share(folder)
+    return True
 
 
 def holds(file: str, data: bytes) -> bool:
@@ -102,56 +147,27 @@ def holds(file: str, data: bytes) -> bool:
 
 @contextmanager
 def _temporary(root: str, data: bytes, like: str | None = None) -> Iterator[str]:
-    path = f"{root}/{LOCAL}/tmp/{os.urandom(8).hex()}"
-    if not os.path.isdir(folder := os.path.dirname(path)):
-        os.mkdir(folder, 0o700)  # private, because the file has its final mode only once it is written
+    if not os.path.isdir(folder := own_name(root, "tmp")):
+        # Private, as the page's own folder may be. On Windows a page would keep that owner-only access list.
+        os.mkdir(folder, 0o777 if sys.platform == "win32" else 0o700)
+    path = f"{folder}/{os.urandom(8).hex()}"
     try:
         with open(path, "xb") as file:
-            if like:
-                _copy_attributes(like, path)
+            if like:  # before the bytes are written, so that the times move on
+                access.copy(like, path)
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            flush(file.fileno())
         yield path
     finally:
         with suppress(FileNotFoundError):
+            if sys.platform == "win32":  # it deletes no read-only file
+                os.chmod(path, 0o600)
             os.unlink(path)
 
 
-def _copy_attributes(source: str, target: str) -> None:
-    """Before the bytes are written, so that the times move on and sync tools see the change."""
-    status = os.stat(source)
-    if sys.platform != "win32":
-        for owner in (status.st_uid, -1):  # only root can give a file away; others still keep its group
-            with suppress(PermissionError):
-                os.chown(target, owner, status.st_gid)
-                break
-    shutil.copystat(source, target)
-    os.chmod(target, stat.S_IMODE(status.st_mode))
-
-
 def _rename_new(source: str, target: str) -> None:
-    if not _rename_with(_NO_REPLACE, source, target):
+    if not _rename_with(NO_REPLACE, source, target):
         if os.path.lexists(target):
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), target)
-        os.rename(source, target)
-
-
-def _rename_with(flag: int, source: str, target: str) -> bool:
-    """Linux can refuse to overwrite, or swap two files, in one step. False where the system cannot."""
-    code = _renameat2()(os.fsencode(source), os.fsencode(target), flag)
-    if code and code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
-        raise OSError(code, os.strerror(code), target)
-    return not code
-
-
-@cache
-def _renameat2() -> Callable[[bytes, bytes, int], int]:
-    import ctypes
-
-    call = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None) if sys.platform == "linux" else None
-    if call is None:
-        return lambda source, target, flag: errno.ENOSYS
-    return lambda source, target, flag: (
-        ctypes.get_errno() if call(_AT_CWD, source, _AT_CWD, target, flag) else 0
-    )
+        patiently(os.rename, source, target)

@@ -11,7 +11,9 @@ from contextlib import suppress
 
 from ..domain.page import Read, clean_actor
 from ..domain.times import iso, parse_time, to_datetime
-from .files import LOCAL, local_folder
+from . import access
+from .files import LOCAL, local_folder, own_name
+from .system import flush, patiently
 
 _parsed: dict[str, tuple[bytes, list[Read]]] = {}  # each queue file's bytes as last seen, and their reads
 
@@ -23,13 +25,17 @@ def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
     # The leading line end keeps a torn line from swallowing this one.
     data = "".join(f"\n{line}" for line in lines).encode() + b"\n"
     machine = re.sub(r"[^\w.-]", "_", platform.node())
-    path = f"{local_folder(root)}/reads-{machine}.jsonl"
+    local_folder(root)
+    path = own_name(root, f"reads-{machine}") + ".jsonl"
     while True:
         with open(path, "ab") as file:
+            if not file.tell():
+                with suppress(FileNotFoundError):
+                    access.share(path)
             file.write(data)
             file.flush()
             if durable:
-                os.fsync(file.fileno())
+                flush(file.fileno())
             with suppress(FileNotFoundError):
                 if os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
                     return
@@ -49,10 +55,10 @@ def retain(root: str, wanted: Callable[[Read], bool]) -> None:
     """Drop the other reads. Needs the vault's lock."""
     for file in _files(root):
         held = f"{root}/{LOCAL}/reads-held-{os.urandom(4).hex()}.jsonl"
-        os.rename(file, held)
+        patiently(os.rename, file, held)
         if kept := [read for read in dict.fromkeys(_parse(held)) if wanted(read)]:
             append(root, kept, durable=True)
-        os.unlink(held)
+        patiently(os.unlink, held)
 
 
 def _files(root: str) -> list[str]:

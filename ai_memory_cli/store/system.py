@@ -1,0 +1,87 @@
+"""What each operating system needs for a write to be safe and to keep all that a file has."""
+
+import errno
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+
+NO_REPLACE, EXCHANGE, _AT_CWD = 1, 2, -100  # renameat2(2)
+_COPYFILE_ACL_AND_XATTR = 1 | 4  # macOS's copyfile(3)
+_JUNCTION = 0xA0000003  # Windows' IO_REPARSE_TAG_MOUNT_POINT
+_DACL = 4  # Windows' DACL_SECURITY_INFORMATION
+_PAUSES = (0.01, 0.04, 0.15)  # seconds
+
+
+def is_link(path: str) -> bool:
+    """A symlink, or a Windows junction, which Python takes for a plain folder."""
+    try:
+        status = os.lstat(path)
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def flush(descriptor: int) -> None:
+    """Put a file's bytes on the disk before whatever is done next."""
+    if sys.platform == "darwin":  # its fsync leaves the drive free to store the rename first
+        import fcntl
+
+        with suppress(OSError):  # network and FAT volumes refuse
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def copy_attributes(source: str, target: str) -> None:
+    """The mode, the times, the access list and the extended attributes, such as Finder's tags."""
+    if sys.platform == "darwin":
+        import ctypes
+
+        ctypes.CDLL(None).copyfile(os.fsencode(source), os.fsencode(target), None, _COPYFILE_ACL_AND_XATTR)
+    elif sys.platform == "win32":
+        import ctypes
+
+        security, size = ctypes.windll.advapi32, ctypes.c_ulong()
+        access_list = ctypes.create_string_buffer(2**17)  # twice the most that Windows allows
+        if security.GetFileSecurityW(source, _DACL, access_list, len(access_list), ctypes.byref(size)):
+            security.SetFileSecurityW(target, _DACL, access_list)
+    shutil.copystat(source, target)
+
+
+def patiently(change: Callable[..., None], *paths: str) -> None:
+    """Rename or delete. Windows refuses while a file is open, and a virus scanner soon lets go."""
+    if sys.platform != "win32":
+        return change(*paths)
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return change(*paths)
+        time.sleep(pause)
+    try:
+        return change(*paths)
+    except PermissionError:
+        raise PermissionError(errno.EACCES, "another program has it open, or it is read-only") from None
+
+
+def rename_with(flag: int, source: str, target: str) -> bool:
+    """Linux can refuse to overwrite, or swap two files, in one step. False where the system cannot."""
+    code = _renameat2()(os.fsencode(source), os.fsencode(target), flag)
+    if code and code not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+        raise OSError(code, os.strerror(code), target)
+    return not code
+
+
+@cache
+def _renameat2() -> Callable[[bytes, bytes, int], int]:
+    import ctypes
+
+    call = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None) if sys.platform == "linux" else None
+    if call is None:
+        return lambda source, target, flag: errno.ENOSYS
+    return lambda source, target, flag: (
+        ctypes.get_errno() if call(_AT_CWD, source, _AT_CWD, target, flag) else 0
+    )
