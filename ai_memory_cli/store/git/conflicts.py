@@ -37,7 +37,7 @@ class Sides:
 
     def __init__(self, repository: Repository) -> None:
         self.root = repository.root
-        self.incoming = next(filter(repository.has, _INCOMING), None)
+        self.incoming = repository.first_ref(_INCOMING)
         self.commits = ["HEAD", self.incoming] if self.incoming else ["HEAD"]
 
     @cached_property

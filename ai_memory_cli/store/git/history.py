@@ -1,15 +1,26 @@
 """What git knows of when each page changed. One `git log` serves every page, and later ones add to it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...domain.paths import is_markdown, nfc
+from ...domain.paths import TRASH, is_markdown, nfc
 from .repository import PLAIN_LOG, GitError, Repository, fields, git
 
-# For a path: its last commit, its last change of content, its last deletion, its last arrival. 0 for never.
-Times = tuple[int, int, int, int]
-NEVER: Times = (0, 0, 0, 0)
+
+class Times(NamedTuple):
+    """When commits last did each thing to a path. 0 for never."""
+
+    touched: int = 0
+    changed: int = 0  # its content; adding and renaming do not count
+    deleted: int = 0
+    added: int = 0
+
+
+History = dict[str, tuple[int, int, int, int]]  # each path's `Times`, as plain tuples that the cache can hold
+NEVER = Times()
 FEW = 20  # up to this many pages are asked after by name; more, by one look at the whole vault
+_PATHS_A_COMMAND = 100  # Windows limits the length of a command line
 _PATH_COLUMN = {"1": 8, "2": 9, "u": 10}  # in each kind of row of `git status --porcelain=v2`
 
 
@@ -44,7 +55,7 @@ def read_log(root: str, *arguments: str, stamp: str = "%ct") -> Iterator[tuple[s
         yield header, changes
 
 
-def committed(repository: Repository, since: str | None, known: dict[str, Times]) -> dict[str, Times]:
+def committed(repository: Repository, since: str | None, known: History) -> History:
     """The times of every path at HEAD, given those that were `known` at the commit `since`."""
     root, head = repository.root, repository.head
     if head is None:
@@ -52,18 +63,21 @@ def committed(repository: Repository, since: str | None, known: dict[str, Times]
     times, commits = {}, head
     if since and _follows_on(root, since, head):
         times, commits = known, f"{since}..{head}"
-    for stamp, changes in read_log(root, "-M", "-c", commits):
+    # Finding a page that was renamed and edited at once takes old texts, which a partial clone lacks.
+    exact = repository.is_partial()
+    for stamp, changes in read_log(root, "-M100%" if exact else "-M", "-c", commits):
         at = int(stamp)
+        maybe_renamed = exact and any(c.status == "D" and not c.path.startswith(TRASH) for c in changes)
         for status, path, source, _, _ in changes:
             touched, changed, deleted, added = times.get(path, NEVER)
             if source:
-                before = times.get(source, NEVER)
-                times[source] = (*before[:2], at, before[3])
-                changed, added = before[1] if status == "R100" else at, at
+                was_touched, was_changed, _, was_added = times.get(source, NEVER)
+                times[source] = (was_touched, was_changed, at, was_added)
+                changed, added = was_changed if status == "R100" else at, at
             elif "D" in status:
                 deleted = at
             elif status == "A":
-                added = at
+                changed, added = at if maybe_renamed else changed, at
             else:
                 changed = max(changed, at)
             times[path] = (max(touched, at), changed, deleted, added)
@@ -84,10 +98,10 @@ class WorkTree(NamedTuple):
     uncommitted: dict[str, Change]
 
 
-def work_tree(repository: Repository, paths: Sequence[str]) -> WorkTree:
+def work_tree(repository: Repository, paths: Sequence[str], *, whole: bool = False) -> WorkTree:
     """Which of these pages git tracks, and how they differ from HEAD."""
     root, prefix = repository.root, repository.prefix
-    scope = paths if 0 < len(paths) <= FEW else ["."]
+    scope = paths if len(paths) <= FEW and not whole else ["."]
     parts = iter(fields(git(root, "status", "--porcelain=v2", "-z", "-uno", "--renames", "--", *scope)))
     uncommitted = {}
     for part in parts:
@@ -99,9 +113,21 @@ def work_tree(repository: Repository, paths: Sequence[str]) -> WorkTree:
         path = nfc(path.removeprefix(prefix))
         uncommitted[path] = Change(only.get(columns[1], "M"), path, source)
     if scope is paths and any(change.status == "A" for change in uncommitted.values()):
-        return work_tree(repository, ())  # only the whole vault shows whether that is a rename
-    tracked = fields(git(root, "ls-files", "-z", "--", *scope))
-    return WorkTree(set(map(nfc, tracked)), uncommitted)
+        return work_tree(repository, paths, whole=True)  # only the whole vault shows whether that is a rename
+    rows = [row.partition("\t") for row in fields(git(root, "ls-files", "-v", "--stage", "-z", "--", *scope))]
+    # Any tag but H marks a file whose changes git has been told not to look for.
+    unwatched = {nfc(path): head.split()[2] for head, _, path in rows if head[0] != "H"}
+    if unwatched:
+        for path in _differing(root, [path for path in paths if nfc(path) in unwatched], unwatched):
+            uncommitted[path] = Change("M", path)
+    return WorkTree({nfc(path) for _, _, path in rows}, uncommitted)
+
+
+def _differing(root: str, paths: list[str], blobs: dict[str, str]) -> Iterator[str]:
+    for start in range(0, len(paths), _PATHS_A_COMMAND):
+        some = [path for path in paths[start : start + _PATHS_A_COMMAND] if os.path.exists(f"{root}/{path}")]
+        hashes = git(root, "hash-object", "--", *some).decode().split()
+        yield from (path for path, now in zip(map(nfc, some), hashes, strict=True) if now != blobs[path])
 
 
 def removed_elsewhere(root: str, path: str) -> tuple[int, int, bytes] | None:

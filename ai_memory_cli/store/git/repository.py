@@ -1,24 +1,22 @@
 """Running git in a vault's repository."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from ...domain.errors import MemError, UsageError
+from ...domain.paths import nfc
 
 # Set while git runs a hook or an alias, and relative to another folder than the vault.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # A user's `log.showSignature` or `log.follow` would change the output.
 PLAIN_LOG = ("log", "--no-show-signature", "--no-follow")
 _CAREFUL = ("--literal-pathspecs", "--no-optional-locks")
-_OPERATIONS = {
-    "MERGE_HEAD": "merge",
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-    "BISECT_LOG": "bisect",
-}
+# A partial clone would fetch each object that it lacks. The second variable stops a git from before 2024.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# Git has no command that tells of these, so it is asked where it would keep them.
+_OPERATION_FILES = {"rebase-merge": "rebase", "rebase-apply": "rebase", "BISECT_LOG": "bisect"}
+_OPERATION_REFS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 
 
 class GitError(MemError):
@@ -26,7 +24,7 @@ class GitError(MemError):
 
 
 def git(folder: str, *arguments: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> bytes:
-    """Git's output. Paths given to it are literal, and it takes no lock that it can do without."""
+    """Git's output. Paths given to it are literal. It uses no network, and no lock that it can do without."""
     return ask(folder, *arguments, stdin=stdin, env=env, most=0)[1]
 
 
@@ -38,6 +36,7 @@ def ask(
 
     environment = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     # A commit would pass these settings on to the user's hooks, and check-ignore refuses literal paths.
+    environment |= {} if arguments[0] == "commit" else _OFFLINE
     plain = arguments[0] in ("commit", "check-ignore")
     command = ["git", "-C", folder, *(() if plain else _CAREFUL), *arguments]
     try:
@@ -45,7 +44,8 @@ def ask(
     except OSError as error:
         raise GitError(f"Cannot run git: {error.strerror}. Install it, or add it to PATH.") from None
     if not 0 <= done.returncode <= most:
-        cause = (done.stderr or done.stdout).decode(errors="replace").strip().partition("\n")[0]
+        lines = (done.stderr or done.stdout).decode(errors="replace").strip().split("\n")
+        cause = next((line for line in lines if not line.startswith("warning:")), lines[0])
         raise GitError(f"git {arguments[0]} failed: {cause}")
     return done.returncode, done.stdout
 
@@ -62,8 +62,17 @@ def joined(paths: Iterable[str]) -> bytes:
 
 def ignored(root: str, paths: Iterable[str]) -> set[str]:
     """Those of these paths that git would not add."""
-    _, output = ask(root, "check-ignore", "-z", "--stdin", stdin=joined(f"./{path}" for path in paths))
-    return {path.removeprefix("./") for path in fields(output)}
+    # With the index, git would go through all of it for each path, and refuse one in a submodule.
+    request = joined(f"./{path}" for path in paths)
+    output = ask(root, "check-ignore", "--no-index", "-z", "--stdin", stdin=request)[1] if request else b""
+    matched = {path.removeprefix("./") for path in fields(output)}
+    known = tracked(root) if matched else set()
+    return {path for path in matched if nfc(path) not in known}
+
+
+def tracked(root: str, folder: str = ".") -> set[str]:
+    """The paths in the index, in NFC."""
+    return set(map(nfc, fields(git(root, "ls-files", "-z", "--", folder))))
 
 
 def stage(root: str, paths: Iterable[str]) -> None:
@@ -85,12 +94,25 @@ class Repository(NamedTuple):
     git_dir: str
     prefix: str  # the vault's path within the repository: empty, or ending in a slash
     head: str | None  # None before the first commit
+    is_shallow: bool
+    index_file: str
+    shallow_file: str
 
     @classmethod
     def at(cls, root: str) -> "Repository":
-        output = git(root, "rev-parse", "--absolute-git-dir", "--show-prefix", "--revs-only", "HEAD")
-        git_dir, prefix, head = os.fsdecode(output).split("\n")[:3]
-        return cls(root, git_dir, prefix, head or None)
+        questions = ("--absolute-git-dir", "--show-prefix", "--is-shallow-repository")
+        files = ("--git-path", "index", "--git-path", "shallow")
+        output = git(root, "rev-parse", *questions, *files, "--revs-only", "HEAD")
+        git_dir, prefix, shallow, index, cuts, head = os.fsdecode(output).split("\n")[:6]
+        return cls(
+            root=root,
+            git_dir=git_dir,
+            prefix=prefix,
+            head=head or None,
+            is_shallow=shallow == "true",
+            index_file=os.path.join(root, index),
+            shallow_file=os.path.join(root, cuts),
+        )
 
     @classmethod
     def needed(cls, root: str, by: str) -> "Repository":
@@ -100,7 +122,23 @@ class Repository(NamedTuple):
 
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""
-        return next((name for file, name in _OPERATIONS.items() if self.has(file)), None)
+        options = (part for name in _OPERATION_FILES for part in ("--git-path", name))
+        files = os.fsdecode(git(self.root, "rev-parse", *options)).split("\n")
+        for file, name in zip(files, _OPERATION_FILES.values(), strict=False):
+            if os.path.exists(os.path.join(self.root, file)):
+                return name
+        return _OPERATION_REFS.get(self.first_ref(_OPERATION_REFS) or "")
+
+    def first_ref(self, names: Collection[str]) -> str | None:
+        """The first of these names that stands for a commit."""
+        request = "".join(f"{name}\n" for name in names).encode()
+        kinds = git(self.root, "cat-file", "--batch-check=%(objecttype)", stdin=request).splitlines()
+        return next((name for name, kind in zip(names, kinds, strict=True) if kind == b"commit"), None)
+
+    def is_partial(self) -> bool:
+        """Whether this clone leaves objects with its remote until they are needed."""
+        marks = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return ask(self.root, "config", "--get-regexp", marks)[0] == 0
 
     def has(self, file: str) -> bool:
         return os.path.exists(f"{self.git_dir}/{file}")

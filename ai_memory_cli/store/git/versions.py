@@ -10,7 +10,6 @@ from ..document import Document
 from ..header import MAX_HEADER_BYTES
 from .repository import GitError, git
 
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone would go to the network for each version it lacks
 _LACKING = "Git cannot read past versions of the pages. If this is a partial clone, use a full one."
 _KEYS = (b"content_hash", b"tier", b"pinned", b"salience")
 
@@ -41,7 +40,7 @@ def _may_have_keys(data: bytes) -> bool:
 def _blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     request = "\n".join(ids).encode()
     try:
-        stream = BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin=request, env=_OFFLINE))
+        stream = BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin=request))
     except GitError as error:
         raise GitError(f"{_LACKING}\n{error}") from None
     for name in ids:
