@@ -10,7 +10,7 @@ from ai_memory_cli.domain.page import TIERS, Keys
 from ai_memory_cli.retention.merging import merge_keys
 
 from .clones import LONG, conflicts, keys_of, pair, pull
-from .notes import Notes, ago, stamp
+from .notes import NOW, Notes, ago, stamp
 
 HOW = pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
 
@@ -27,6 +27,16 @@ def test_two_reads_add_up(notes, how):
     assert (keys.access_count, set(keys.accessed_by)) == (5, {"laptop", "desk"})
     assert keys.last_accessed_at == other.now.timestamp()
     assert stamp(notes.info("x.md").updated_at) == ago(10)  # neither mem's writes nor the merge is an edit
+
+
+def test_what_both_sides_opened_marked_and_superseded_merges(notes):
+    notes.page("x.md", LONG, age=10)
+    other = pair(notes)
+    notes.page("x.md", LONG, age=10, opened_at=ago(1), marked_as="stale", superseded_by="b.md")
+    other.page("x.md", LONG, age=10, opened_at=ago(2), marked_as="wrong", superseded_by="a.md")
+    assert pull(notes, other)
+    keys = keys_of(notes, "x.md")
+    assert (keys.opened_at, keys.marked_as, keys.superseded_by) == (NOW.timestamp() - 86400, "wrong", "b.md")
 
 
 def test_every_other_byte_stays(notes):
@@ -71,6 +81,11 @@ def test_fsrs_state_follows_the_later_review(notes):
         ("expires_at", 5, None, 7, None),
         ("trashed_at", 5, None, 7, None),
         ("restored_at", 5, None, 7, 7),
+        ("opened_at", 5, 7, 6, 7),
+        ("marked_as", None, "stale", "wrong", "wrong"),
+        ("marked_as", "stale", None, "wrong", "wrong"),
+        ("marked_as", "wrong", None, "wrong", None),
+        ("superseded_by", "a.md", None, "b.md", "b.md"),
         ("access_count", None, 2, 3, 5),
         ("access_count", 9, 0, 10, 10),
         ("fsrs_reps", None, 2, 3, 3),
@@ -90,6 +105,8 @@ KEYS = st.builds(
     tier=st.sampled_from([None, *TIERS]),
     pinned=st.none() | st.booleans(),
     session=st.sampled_from([None, "a", "b"]),
+    marked_as=st.sampled_from([None, "stale", "wrong"]),
+    superseded_by=st.sampled_from([None, "a.md", "b.md"]),
     trashed_reason=st.sampled_from([None, "cold", "forgotten"]),
     **dict.fromkeys(("salience", "access_count", "expires_at", "trashed_at", "fsrs_stability"), NUMBER),
 )

@@ -18,15 +18,19 @@ from .system import flush, patiently
 _parsed: dict[str, tuple[bytes, list[Read]]] = {}  # each queue file's bytes as last seen, and their reads
 
 
-def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
+def machine() -> str:
+    """This machine's name, fit for a file's."""
     import platform
 
+    return re.sub(r"[^\w.-]", "_", platform.node())
+
+
+def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
     lines = (json.dumps(read._asdict() | {"at": iso(to_datetime(read.at))}) for read in reads)
     # The leading line end keeps a torn line from swallowing this one.
     data = "".join(f"\n{line}" for line in lines).encode() + b"\n"
-    machine = re.sub(r"[^\w.-]", "_", platform.node())
     local_folder(root)
-    path = own_name(root, f"reads-{machine}") + ".jsonl"
+    path = own_name(root, f"reads-{machine()}") + ".jsonl"
     while True:
         with open(path, "ab") as file:
             if not file.tell():

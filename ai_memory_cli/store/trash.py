@@ -106,11 +106,15 @@ def free_place(root: str, path: str, taken: Container[str] = ()) -> str:
 
 def _first_free(root: str, path: str, taken: Container[str]) -> str:
     place, number = TRASH + path, 1
-    base, _, suffix = place.rpartition(".")
     while os.path.lexists(f"{root}/{place}") or nfc(place) in taken:
         number += 1
-        place = f"{base}~{number}.{suffix}"
+        place = numbered(TRASH + path, number)
     return place
+
+
+def numbered(place: str, number: int) -> str:
+    base, _, suffix = place.rpartition(".")
+    return f"{base}~{number}.{suffix}"
 
 
 def unnumbered(place: str) -> str:

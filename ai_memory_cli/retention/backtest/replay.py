@@ -7,12 +7,21 @@ from typing import NamedTuple
 from ...domain.page import Keys, Page
 from ...domain.settings import Settings
 from ..events import count_read, renew
-from ..model import Curve, Model
+from ..model import Model
+from .periods import Period, Periods, covers, without
 
 
 class Use(NamedTuple):
     at: float
     edit: bool  # every use is a read; most are edits too
+
+
+class Text(NamedTuple):
+    """A version of a page, from the time that it was committed."""
+
+    since: float
+    path: str
+    blob: str  # git's id for it
 
 
 class Life(NamedTuple):
@@ -22,6 +31,8 @@ class Life(NamedTuple):
     end: float  # its deletion, or the end of the history
     present: bool  # False once deleted
     keys: Keys  # as last committed
+    texts: tuple[Text, ...] = ()  # in order, the last of each day. A write of mem's keys makes none
+    openings: tuple[float, ...] = ()  # each `opened_at` that it has had
 
 
 class Gap(NamedTuple):
@@ -31,6 +42,7 @@ class Gap(NamedTuple):
     start: float
     end: float
     returned: bool
+    held: Periods = ()  # when a link or the like kept the page, in all its life
 
 
 class Cost(NamedTuple):
@@ -57,35 +69,46 @@ def total(costs: Iterable[Cost]) -> Cost:
     return Cost(*map(sum, zip(*costs, strict=True)))
 
 
-def live_through(life: Life, page: Page, settings: Settings) -> list[Gap]:
+def live_through(life: Life, page: Page, settings: Settings, held: Periods = ()) -> list[Gap]:
     """`page` gives the tier and salience. Its age and its reads start again from its first day."""
     keys, start = Keys(page.keys.tier, page.keys.salience, created_at=life.born), life.born
     page, gaps = Page(page.note, keys, page.defaults, start, "git"), []
     for at, edit in life.uses:
-        gaps.append(Gap(page, start, at, True))
+        gaps.append(Gap(page, start, at, True, held))
         page, start = count_read(page, at, settings), at
         if edit:
             page = Page(page.note, page.keys, page.defaults, at, page.age_source)
-    return [*gaps, Gap(page, start, life.end, False)]
+    return [*gaps, Gap(page, start, life.end, False, held)]
 
 
-def cold_gaps(gaps: Iterable[Gap], model: Model) -> Iterator[tuple[Gap, Curve]]:
-    """Those of one page's gaps that end with it in the trash. A return restores it, which renews it."""
+class ColdGap(NamedTuple):
+    gap: Gap
+    cold_at: float
+    missed: bool  # it ended in a return, and nothing held the page just then
+
+    def in_trash(self, since: float = -inf) -> Iterator[Period]:
+        """The trash gives a page back for as long as something holds it."""
+        return without(self.gap.held, max(self.gap.start, self.cold_at, since), self.gap.end)
+
+
+def cold_gaps(gaps: Iterable[Gap], model: Model) -> Iterator[ColdGap]:
+    """Those of one page's gaps that end with it cold. A return to the trash restores it, which renews it."""
     restored = -inf
     for gap in gaps:
         page = renew(gap.page, restored) if restored > gap.page.edited_at else gap.page
         curve = model.curve(page)
         if model.score(curve, gap.end) < model.threshold:
-            restored = gap.end
-            yield gap, curve
+            if missed := gap.returned and not covers(gap.held, gap.end):
+                restored = gap.end
+            yield ColdGap(gap, model.cold_at(curve), missed)
 
 
 def cost(gaps: Sequence[Gap], model: Model, since: float = -inf) -> Cost:
     """What the model would have done to one page, after `since`."""
-    cold = [(gap, curve) for gap, curve in cold_gaps(gaps, model) if gap.end > since]
+    cold = [found for found in cold_gaps(gaps, model) if found.gap.end > since]
     return Cost(
-        max(0, gaps[-1].end - max(gaps[0].start, since)),
-        sum(gap.end - max(gap.start, since, model.cold_at(curve)) for gap, curve in cold),
-        sum(gap.returned and gap.end > since for gap in gaps),
-        sum(gap.returned for gap, _ in cold),
+        time=max(0, gaps[-1].end - max(gaps[0].start, since)),
+        time_in_trash=sum(end - start for found in cold for start, end in found.in_trash(since)),
+        returns=sum(gap.returned and gap.end > since for gap in gaps),
+        misses=sum(found.missed for found in cold),
     )

@@ -42,7 +42,8 @@ def fit_half_life(
 
     def is_enough(half_life: int) -> bool:
         model = with_half_life(settings, half_life)
-        return sum(weight(gap) for gaps in seen for gap, _ in cold_gaps(gaps, model)) <= allowed
+        cold = (found for gaps in seen for found in cold_gaps(gaps, model))
+        return sum(weight(found.gap) for found in cold if found.missed) <= allowed
 
     index = bisect_left(_HALF_LIVES, True, key=is_enough)
     return ceil(_HALF_LIVES[index] * AGEING) if index < len(_HALF_LIVES) else None

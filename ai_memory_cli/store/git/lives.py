@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ...domain.page import Keys
 from ...domain.paths import TRASH, nfc
 from ...domain.times import DAY
-from ...retention.backtest.replay import Life, Use
+from ...retention.backtest.replay import Life, Text, Use
 from ..scan import may_hold_page
 from .history import read_log
-from .repository import GitError, Repository, git, in_repository
+from .repository import GitError, Repository, in_repository
 from .trails import Step, Trail, follow
 from .versions import Version
 
@@ -53,16 +54,38 @@ def read_lives(root: str, ignore: tuple[str, ...], read: ReadVersions) -> list[L
         end = max(latest if present else last.at, uses[-1].at if uses else born)
         home = next(step.path for step in reversed(draft.steps) if not step.path.startswith(TRASH))
         version = versions.get(last.new or last.old or "")
-        lives.append(Life(home, born, uses, end, present, version.keys if version else Keys()))
+        known = (versions[step.new] for step in draft.steps if step.new in versions)
+        life = Life(
+            path=home,
+            born=born,
+            uses=uses,
+            end=end,
+            present=present,
+            keys=version.keys if version else Keys(),
+            texts=_daily_texts(draft),
+            openings=tuple({at for each in known if (at := each.keys.opened_at) is not None}),
+        )
+        lives.append(life)
     return lives
+
+
+def _daily_texts(draft: _Draft) -> tuple[Text, ...]:
+    """A sweep runs once a day, so it would have seen no more than these."""
+    first = draft.steps[0]
+    moves = (step for before, step in pairwise(draft.steps) if step.new and step.path != before.path)
+    days: dict[float, Text] = {}
+    for step in sorted({first, *draft.edits, *moves}, key=lambda step: (step.at, step.commit)):
+        days[step.at // DAY] = Text(step.at, step.path.removeprefix(TRASH), step.new or "")
+    return tuple(days.values())
 
 
 def _head(root: str) -> str:
     if not in_repository(root):
         raise NoHistoryError("This vault is not in a git repository, so it has no history to replay.")
-    if not (head := Repository.at(root).head):
+    repository = Repository.at(root)
+    if not (head := repository.head):
         raise NoHistoryError("The git repository has no commits yet, so it has no history to replay.")
-    if git(root, "rev-parse", "--is-shallow-repository").strip() == b"true":
+    if repository.is_shallow:
         raise NoHistoryError(
             "This is a shallow clone, so its history is cut short. Run `git fetch --unshallow`."
         )

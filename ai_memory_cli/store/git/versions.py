@@ -22,7 +22,7 @@ class Version(NamedTuple):
 def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, Version]:
     """Those that can be read. `keyed_only` spares parsing the ones that cannot hold a tier or a hash."""
     versions = {}
-    for name, data in _blobs(root, ids):
+    for name, data in read_blobs(root, ids):
         if len(data) <= MAX_PAGE_BYTES and (not keyed_only or _may_have_keys(data)):
             try:
                 document = Document(data.decode())
@@ -37,7 +37,7 @@ def _may_have_keys(data: bytes) -> bool:
     return any(key in start for key in _KEYS)
 
 
-def _blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+def read_blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     request = "\n".join(ids).encode()
     try:
         stream = BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin=request))
