@@ -1,5 +1,6 @@
 """Properties of reading and splicing, over generated headers."""
 
+import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -67,6 +68,52 @@ def test_any_write_leaves_all_other_bytes_as_they_were(text, edits):
         document = Document(written.bom + written.text)
         assert document.keys == keys
     assert theirs((document.bom + document.text).encode()) == theirs(text.encode())
+
+
+ODD_LINES = [
+    "&top\n",
+    "!!map\n",
+    "{a: 1}\n",
+    "{a: 1,\n b: 2}\n",
+    "... # end\n",
+    "--- # start\n",
+    "  in: 1\n",
+    " # c\n",
+    "? pinned\n: true\n",
+    "? session\n",
+    "tier:\n  working\n",
+    "session: >\n  a\n",
+    "salience: !!float 1\n",
+    "a: 1\rb: 2\n",
+    "a: 1\x85b: 2\n",
+    "'access_count' : 1 # c\n",
+    "keep: |+\n  a\n\n",
+    "open: |\n",
+    "- a\n",
+    "accessed_by:\n  - a # c\n  - a\n",
+    "accessed_by:\n- a\n-\n",
+    "accessed_by: [a,\n b]\n",
+    "pinned: # c\n",
+    "opened_at: 2026-01-01T00:00:00Z\n",
+    "superseded_by: # c\n",
+    "marked_as: [a]\n",
+    "trashed_at:\n- 2026-01-01\n",
+]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(ODD_LINES * 2 + THEIR_LINES + OUR_LINES), max_size=3), changes)
+def test_a_write_is_refused_only_where_reading_said_so(lines, edit):
+    try:
+        document = Document(f"---\n{''.join(lines)}---\nText\n")
+    except UnreadableError:
+        return
+    keys = document.keys._replace(**edit | {"content_hash": document.digest, "updated_at": 1.0})
+    if document.why_unwritable():
+        with pytest.raises(UnreadableError, match="rule"):
+            document.with_keys(keys)
+    else:
+        assert document.with_keys(keys).keys == keys
 
 
 @given(texts, st.text("0123456789eb", min_size=16, max_size=16))

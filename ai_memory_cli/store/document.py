@@ -1,20 +1,42 @@
 """One page's text: read its keys, and splice new values in while every other byte stays."""
 
 import re
+from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
+from itertools import combinations
 from typing import Any
 
 from ..domain.errors import UnreadableError
-from ..domain.page import Keys
+from ..domain.page import MAX_PAGE_BYTES, Keys
 from .flat import read_flat
-from .header import HANDLER, OURS, Entry, Header, NotAMappingError, Value, line_of, refuse_stray_pin
+from .foreign import Foreign, find_foreign
+from .header import (
+    HANDLER,
+    MAX_HEADER_BYTES,
+    OURS,
+    SHARED,
+    Entry,
+    Header,
+    NotAMappingError,
+    Value,
+    line_of,
+    refuse_stray_pin,
+)
 from .values import format_text, format_value, parse_value
 
 BOM = "\ufeff"
+ROOM_FOR_KEYS = 4096  # bytes
 _LINE_END = re.compile(r"\r\n?|\n")
 _REST_OF_LINE = re.compile(r"[ \t]*(\r\n?|\n)?")
 _FIRST_KEY = re.compile(r"(?:\A|[\r\n])( *)[^\s#]")
+# Each key starts a line with its name. What such a header holds further in cannot get in a write's way.
+_USUAL_BLOCK = re.compile(
+    r"(?:#.*+\n|\r?\n)*+(?=\w)(?:(?:\w[\w -]*+:|[ #]|- |(?=\r?\n))[^\r\n\x85\u2028\u2029\ufeff]*+\r?\n)*+"
+)
+_USUAL_VALUE = re.compile(r""":(?: \w[\w.:+/ -]*+| "[\w -]*+"| \[[\w, -]*+\]|(?:\r?\n *+- \w[\w -]*+)*+)""")
+_UNSPLICEABLE = "its front matter is not written as `key: value` lines"
 
 
 class Document:
@@ -25,24 +47,20 @@ class Document:
         self.bom = text[: len(text) - len(self.text)]
         self.header = start, end, _ = HANDLER.locate(self.text)
         self.block = self.text[start:end]
-        # `values` has the text of mem's keys and of the few others that mem reads.
-        self.values, theirs = read_flat(self.block) or self._read_yaml()
-        keys = {}
-        for key, value in self.values.items():
-            if key in OURS:
-                try:
-                    keys[key] = parse_value(key, value)
-                except ValueError as error:
-                    shown = f"`{key}: {value[:40]}`" if type(value) is str else f"`{key}`"
-                    line = line_of(self.text, start + self.entries[key][1])
-                    raise UnreadableError(f"{shown} {error}", line) from None
-        self.keys = Keys(**keys)
-        if not keys:
+        self._flat = read_flat(self.block)
+        # `values` has the text of every key, and `_theirs` the block without mem's keys.
+        self.values, self._theirs = self._flat or self._read_yaml()
+        self._own = self._parse_own()
+        self.foreign: Foreign | None = None if self.header.body else find_foreign(self.text)
+        if self.foreign:
+            self.values, self.header = self.foreign.values, self.foreign.header
+            self.block = self._theirs = self.text[self.header.start : self.header.end]
+        elif not SHARED.keys().isdisjoint(self.values):
+            self._claim_shared()
+        if not self._own and not self.foreign:
             refuse_stray_pin(self.text, self.header.body)
-        content = f"{theirs}\0{self.body}"
-        if "\r" in content:
-            content = _LINE_END.sub("\n", content)
-        self.digest = sha256(content.encode()).hexdigest()[:16]
+        self.keys = Keys(**self._own)
+        self.digest = self._digest(self._theirs)
 
     def _read_yaml(self) -> tuple[dict[str, Value], str]:
         try:
@@ -53,7 +71,39 @@ class Document:
         except UnreadableError as error:
             line = line_of(self.text, self.header.start) + (error.line or 1) - 1
             raise UnreadableError(str(error), line) from None
-        return {key: entry[0] for key, entry in entries.items()}, self.their_block()
+        return {key: entry.value for key, entry in entries.items()}, self._without(OURS)
+
+    def _parse_own(self) -> dict[str, Any]:
+        own = {}
+        for key, value in self.values.items():
+            if key in OURS:
+                try:
+                    own[key] = parse_value(key, value)
+                except ValueError as error:
+                    shown = f"`{key}: {value[:40]}`" if type(value) is str else f"`{key}`"
+                    line = line_of(self.text, self.header.start + self.entries[key].key_start)
+                    raise UnreadableError(f"{shown} {error}", line) from None
+        return own
+
+    def _claim_shared(self) -> None:
+        """Take the shared keys that look like mem's, but for those that the page's hash was made with."""
+        alike = {}
+        for key in SHARED.keys() & self.values.keys():
+            value = self.values[key]
+            if (value is None or type(value) is str) and SHARED[key].fullmatch(value or ""):
+                with suppress(ValueError):
+                    alike[key] = parse_value(key, value)
+        choices = (keys for count in range(len(alike), -1, -1) for keys in combinations(sorted(alike), count))
+        stamp = self._own.get("content_hash")
+        stamped = (keys for keys in choices if stamp and self._digest(self._without({*OURS, *keys})) == stamp)
+        self._own |= {key: alike[key] for key in next(stamped, tuple(alike))}
+        self._theirs = self._without(self._own)
+
+    def _digest(self, theirs: str) -> str:
+        content = f"{theirs}\0{self.body}"
+        if "\r" in content:
+            content = _LINE_END.sub("\n", content)
+        return sha256(content.encode()).hexdigest()[:16]
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -79,14 +129,68 @@ class Document:
 
     def their_block(self) -> str:
         """The front matter without mem's keys."""
+        return self._theirs
+
+    def their_values(self) -> dict[str, Value]:
+        return {key: value for key, value in self.values.items() if key not in self._own}
+
+    def _without(self, keys: Collection[str]) -> str:
         kept, done = [], 0
-        for start, end in (self._span(entry) for key, entry in self.entries.items() if key in OURS):
+        for start, end in (self._span(entry) for key, entry in self.entries.items() if key in keys):
             kept.append(self.block[done:start])
             done = end
         return "".join(kept) + self.block[done:]
 
+    def why_unwritable(self) -> str | None:
+        """Why `with_keys` would refuse, so that a dry run knows it too."""
+        if self.foreign:
+            return f"it opens with {self.foreign.kind}"
+        if len(self.text) * 4 > MAX_HEADER_BYTES - ROOM_FOR_KEYS and self._is_full():
+            return "it is too near the limit of 16 MiB a page, or 256 KiB of front matter"
+        if self._flat or not self.block or self._is_usual():
+            return None
+        # An unusual header is tried: with each of mem's keys changed, and with each taken out.
+        keys = self.keys._replace(content_hash=self.digest)
+        for trial in (
+            keys._replace(
+                **{key: _another(key, old) for key, old in self._own.items() if key != "content_hash"}
+            ),
+            Keys(content_hash=self.digest, updated_at=0.0, created_at=0.0),
+            Keys(content_hash=self.digest, trashed_at=0.0),
+        ):
+            if not self._spliced(trial):
+                return _UNSPLICEABLE
+        return None
+
+    def _is_full(self) -> bool:
+        header, body = len(self._theirs.encode()) + ROOM_FOR_KEYS, len(self.body.encode())
+        return header > MAX_HEADER_BYTES or header + body > MAX_PAGE_BYTES
+
+    def _is_usual(self) -> bool:
+        block = self.block
+        ours = (self.entries[key] for key in self._own)
+        return bool(_USUAL_BLOCK.fullmatch(block)) and all(
+            _USUAL_VALUE.fullmatch(block, entry.key_end, entry.end) for entry in ours
+        )
+
     def with_keys(self, keys: Keys) -> "Document":
-        """The same page with these keys. Only those whose value differs are touched."""
+        """The same page with these keys. Only those whose value differs are touched.
+
+        A shared key that is the user's stays as it is.
+        """
+        taken = [key for key in SHARED if key in self.values and key not in self._own]
+        if "superseded_by" in taken and keys.superseded_by:
+            raise UnreadableError(
+                "it has a `superseded_by` of your own, which mem leaves alone; edit it by hand"
+            )
+        if (keys := keys._replace(**dict.fromkeys(taken))) == self.keys:
+            return self
+        if not (why := self.why_unwritable()) and (written := self._spliced(keys)):
+            return written
+        remedy = "A sweep keeps it, and a rule in .mem/config.toml can pin it"
+        raise UnreadableError(f"mem cannot write to this page, because {why or _UNSPLICEABLE}. {remedy}", 1)
+
+    def _spliced(self, keys: Keys) -> "Document | None":
         edits: list[tuple[int, int, str]] = []
         added = ""
         first_key = _FIRST_KEY.search(self.block)
@@ -109,27 +213,22 @@ class Document:
             text = self.text[: self.header.start] + block + self.text[self.header.end :]
         else:
             text = f"---{newline}{block}---{newline}{self.text}"
-        return self._verified(self.bom + text, keys)
-
-    def _verified(self, text: str, keys: Keys) -> "Document":
-        """Read the result again: the keys must be those asked for, and all else unchanged."""
-        try:
-            result = Document(text)
+        # Read the result again: the keys must be those asked for, and all else unchanged.
+        with suppress(UnreadableError):
+            result = Document(self.bom + text)
             if result.digest == self.digest and result.keys == keys:
                 return result
-        except UnreadableError:
-            pass
-        raise UnreadableError("this front matter cannot be changed safely; write it as `key: value` lines", 1)
+        return None
 
     def _value_end(self, entry: Entry) -> int:
-        end = entry[4]
+        end = entry.end
         while self.block[end - 1] in " \t\r\n":  # a block scalar takes in the line ends after it
             end -= 1
         return end
 
     def _span(self, entry: Entry) -> tuple[int, int]:
         """A key with its value, and its whole line unless a comment shares it."""
-        start = entry[1]
+        start = entry.key_start
         rest = _REST_OF_LINE.match(self.block, self._value_end(entry))
         assert rest is not None
         while rest[1] and start and self.block[start - 1] == " ":
@@ -137,7 +236,7 @@ class Document:
         return start, rest.end()
 
     def _replacement(self, key: str, entry: Entry, new: Any) -> tuple[int, int, str]:
-        old, _, key_end, start, _ = entry
+        old, key_end, start = entry.value, entry.key_end, entry.start
         end = self._value_end(entry)
         if (
             type(old) is list
@@ -154,3 +253,13 @@ class Document:
         if start >= end or (type(old) is list and self.block[start] == "-"):
             return key_end, end, f": {format_value(key, new)}"
         return start, end, format_value(key, new)
+
+
+def _another(key: str, old: Any) -> Any:
+    """A valid value for one of mem's keys that differs from its old one."""
+    if key == "accessed_by":
+        return (*(old or ()), "\x01")
+    samples = {"tier": ("working", "episodic"), "marked_as": ("stale", "wrong"), "pinned": ("true", "false")}
+    times = ("2001-01-01T00:00Z", "2002-01-01T00:00Z") if key.endswith("_at") else None
+    one, other = samples.get(key) or times or (("a.md", "b.md") if key in SHARED else ("1", "2"))
+    return parse_value(key, other if parse_value(key, one) == old else one)

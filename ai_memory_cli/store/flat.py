@@ -7,7 +7,7 @@ the same result.
 
 import re
 
-from .header import NULLS, OURS, THEIRS, Value
+from .header import NULLS, OURS, Value
 
 _PLAIN = r"\w[\w./+()'?!&,-]*+(?:(?:[ ]++|:)[\w./+()'?!&,-]++)*+"
 _ITEM = r"\w[\w./-]*+(?:[ ][\w./-]++)*+"
@@ -23,7 +23,7 @@ _NULL_WORDS = NULLS - {""}
 
 
 def read_flat(block: str) -> tuple[dict[str, Value], str] | None:
-    """The values of the keys that mem reads, and the block without mem's keys. None if it is not plain."""
+    """The values, and the block without the keys in `OURS`. None if it is not plain."""
     values: dict[str, Value] = {}
     theirs = ""
     for lines, key, plain, wrapped, items in _KEY_AND_VALUE.findall(block):
@@ -31,8 +31,6 @@ def read_flat(block: str) -> tuple[dict[str, Value], str] | None:
             return None
         if key not in OURS:
             theirs += lines
-            if key not in THEIRS:
-                continue
         if plain:
             values[key] = plain
         elif wrapped and wrapped[0] != "[":

@@ -16,14 +16,18 @@ from ..domain.errors import UnreadableError
 from ..domain.page import Keys
 
 MAX_HEADER_BYTES, MAX_DEPTH = 256 * 1024, 64
-OURS = frozenset(Keys._fields)
-DATES = frozenset(("created", "date", "updated", "modified"))
-THEIRS = DATES | {"title", "tags", "tag", "aliases", "alias", "sources"}
+# People have their own uses for these names. Such a key is mem's only with a value that mem would write.
+SHARED = {
+    "opened_at": re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)"),
+    "superseded_by": re.compile(r"(?is)|.+\.(?:md|markdown)"),
+    "marked_as": re.compile("(?i)stale|wrong"),
+}
+OURS = frozenset(Keys._fields) - SHARED.keys()
 
 _OPENING = re.compile(r"\s*+-{3,}+[ \t]*+(?:\r?\n|\Z)")
 _CLOSING = re.compile(r"\n(?:---++|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
 _CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
-_KEY_LIKE = re.compile(rf"^[^\w\n]*+({'|'.join(Keys._fields)})[ \t]*[:=：]", re.MULTILINE | re.IGNORECASE)
+_KEY_LIKE = re.compile(rf"^[^\w\n]*+({'|'.join(sorted(OURS))})[ \t]*[:=：]", re.MULTILINE | re.IGNORECASE)
 _PIN_LIKE = re.compile(r"""(?im)^(?:pinned::?\s*+["']?(?:true|yes|on|1)|tier::?\s*+["']?working)\b""")
 NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _TOO_DEEP = f"the front matter is nested deeper than {MAX_DEPTH}"
@@ -31,8 +35,16 @@ _ENDS = (MappingEndEvent, SequenceEndEvent)
 
 # A value: text, a list of texts, None for blank, or `...` for any other shape.
 Value = Any
-# A key's value and where it stands in the header: (value, key start, key end, value start, value end).
-Entry = tuple[Value, int, int, int, int]
+
+
+class Entry(NamedTuple):
+    """A key's value, and where the two stand in the header."""
+
+    value: Value
+    key_start: int
+    key_end: int
+    start: int
+    end: int
 
 
 class Header(NamedTuple):
@@ -65,7 +77,7 @@ class PageHandler(YAMLHandler):
         return Header(start, end, closing.end())
 
     def load(self, fm: str, **kwargs: object) -> dict[str, Entry]:
-        """The top-level keys that mem reads, in lower case. An error's line counts from the block's start."""
+        """The top-level keys, in lower case. An error's line counts from the block's start."""
         if "<<<<<<<" in fm and (marker := _CONFLICT.search(fm)):
             raise UnreadableError("git conflict markers in the front matter", line_of(fm, marker.start()))
         try:
@@ -97,8 +109,6 @@ def _refuse_lookalikes(text: str) -> None:
     """A pin may be hiding in these, and a header added on top would break them."""
     if text.startswith("---\r"):
         raise UnreadableError("its lines end in a bare CR; save it with LF or CRLF line ends", 1)
-    if text.startswith("+++"):
-        raise UnreadableError("TOML front matter (+++) is not supported; use YAML between `---` lines", 1)
     if _CONFLICT.match(text) and _KEY_LIKE.search(text, 0, MAX_HEADER_BYTES):
         raise UnreadableError("git conflict markers in the front matter", 1)
 
@@ -137,8 +147,6 @@ def _entries(block: str) -> dict[str, Entry]:
         ours = name in OURS
         plain: bool = type(first) is ScalarEvent and not first.anchor  # nearly every key
         if plain:
-            if not ours and name not in THEIRS and name != "<<":
-                continue
             value, end = first.value, first.end_mark.index
             if value in NULLS and not first.style and name != "title":
                 value = None
@@ -148,8 +156,9 @@ def _entries(block: str) -> dict[str, Entry]:
             raise UnreadableError("YAML merge keys (<<) are not supported", key.start_mark.line + 1)
         if ours and name in entries:
             raise UnreadableError(f"`{name}` is given twice; keep one", key.start_mark.line + 1)
-        if ours or name in THEIRS:
-            entries[name] = (value, key.start_mark.index, key.end_mark.index, first.start_mark.index, end)
+        if name in SHARED and (not plain or name in entries):
+            value = ...
+        entries[name] = Entry(value, key.start_mark.index, key.end_mark.index, first.start_mark.index, end)
     take()  # the document's end
     if type(extra := take()) is not yaml.StreamEndEvent:
         raise UnreadableError("a second YAML document in the front matter", extra.start_mark.line + 1)

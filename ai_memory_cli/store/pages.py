@@ -13,13 +13,13 @@ from ..domain.errors import PageError, Problem, UnreadableError
 from ..domain.page import MAX_PAGE_BYTES, Keys, Note
 from ..domain.paths import is_markdown, stem
 from ..domain.times import parse_time
-from .document import BOM, Document
-from .header import DATES, HANDLER, Value
+from .document import BOM, ROOM_FOR_KEYS, Document
+from .foreign import logseq_properties
+from .header import HANDLER, Value
 from .markdown import links_in, read_prose
 from .values import texts
 
-_LOGSEQ_PROPERTIES = re.compile(r"\s*+(?:[- \t]*+[\w-]++:: .*+\n?)++")
-_ROOM_FOR_KEYS = 4096
+DATES = frozenset(("created", "date", "updated", "modified"))
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
@@ -91,7 +91,7 @@ def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
 def from_text(path: str, text: str) -> PageFile:
     """Raises PageError for text that could not be read back once written."""
     data = text.encode("utf-8", "surrogatepass")
-    if len(data) > MAX_PAGE_BYTES - _ROOM_FOR_KEYS:
+    if len(data) > MAX_PAGE_BYTES - ROOM_FOR_KEYS:
         raise PageError(path, "the page would be over the limit of 16 MiB")
     file = parse_page(path, data)
     file.readable()
@@ -100,9 +100,9 @@ def from_text(path: str, text: str) -> PageFile:
 
 def to_note(path: str, document: Document, mtime: float) -> Note:
     values, body = document.values, document.body
-    if logseq := _LOGSEQ_PROPERTIES.match(body):
-        named = re.findall(r"(?m)^[- \t]*(title|alias|tags):: (.*)", logseq[0])
-        values = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in named} | values
+    if logseq := logseq_properties(body):
+        named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
+        values = named if document.foreign else named | values
         values["aliases"] = [*texts(values.get("aliases")), *texts(values.get("alias"))]
     heading, tags, links = read_prose(path, body)
     links += links_in(path, document.block)
@@ -117,7 +117,20 @@ def to_note(path: str, document: Document, mtime: float) -> Note:
         dates = {key: date for key in DATES if (date := _date(values.get(key))) is not None}
         created, dated = dates.get("created", dates.get("date")), max(dates.values(), default=None)
     keys, digest = document.keys, document.digest
-    return Note(path, keys, title, _unique(tags), aliases, _unique(links), digest, mtime, created, dated)
+    return Note(
+        path,
+        keys,
+        title,
+        _unique(tags),
+        aliases,
+        _unique(links),
+        digest,
+        mtime,
+        created,
+        dated,
+        None,
+        document.why_unwritable(),
+    )
 
 
 def _decode(data: bytes) -> str:

@@ -71,7 +71,11 @@ def parse_value(key: str, value: Value) -> Any:
         return parse_value(key, value[0] if value else None)
     if type(value) is not str:
         raise ValueError("must be a single value" if key != "accessed_by" else "must be a list of names")
-    return value or None  # `trashed_from`, a path, whose outer spaces are part of it
+    return value or None  # a path, whose outer spaces are part of it
+
+
+def is_true(value: Value) -> bool:
+    return type(value) is str and _BOOLEANS.get(value.lower(), False)
 
 
 def texts(value: Value) -> list[str]:
