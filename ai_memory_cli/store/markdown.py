@@ -1,16 +1,19 @@
-"""What mem takes from a page's prose: its first heading, inline tags and links. Code has none of these.
+"""What mem takes from a page's prose: its first heading, tags, links and tasks. Code has none of these.
 
 The page is rendered and the HTML searched, which is several times faster than walking the parser's events.
 """
 
 import re
 from html import unescape
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from pyromark import Markdown, Options
 
 from ..domain.links import make_links
 from ..domain.page import MAX_PARSED
+from .properties import MAX_NAME
+from .tasks import planned_days, read_tasks
 
 _PARSER = Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)
 _LINK = re.compile(r'<(?:a href|img src)="([^"\n]++)"(?:>([^<\n]*+)</a>)?')
@@ -20,7 +23,23 @@ _LIST_UNDER_HEADING = re.compile(r"^(#.*\n)\t(?=- )", re.MULTILINE)  # Logseq's;
 _CODE = re.compile(r"<code[^<>]*+>[^<]*+</code>")
 _HEADING = re.compile(r"<h[1-6]>")
 _MARKUP = re.compile(r"<[^<>]*+>")
-_TAG = re.compile(r"#(?<![^\s>]#)(?![\d/]++(?![\w-]))(\w[\w/-]*+)")  # `#2024` and `a#b` are no tags
+# Letters with their marks, and emoji: all but ASCII's signs and the world's spaces and punctuation.
+_IN_TAG = (
+    r"[^\s\x00-,.:-@\[-^`{-\xa9\xab-\xb4\xb6-\xb9\xbb-\xbf\u060c\u061b\u061f\u06d4\u0964\u0965\u200b\u200e-\u206f"
+    r"\u3000-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\uff3b-\uff3e\uff5b-\uff65]"
+)
+# `#2024`, `a#b` and the emoji of a `#` key are no tags.
+_TAG = re.compile(rf"#(?<![^\s>]#)(?![\d/]++(?!{_IN_TAG})|[-/\ufe0f\u20e3])({_IN_TAG}{{1,{MAX_NAME}}}+)")
+_ID = re.compile(r"(?:id::|(?:ID|id):(?= \d{12})) ++([\w-]{1,100}+)")  # a Logseq block's, or Zettlr's
+
+
+class Prose(NamedTuple):
+    heading: str
+    tags: list[str]
+    links: list[str]
+    ids: list[str]
+    tasks: list[str]
+    days: list[float]
 
 
 def links_in(path: str, text: str) -> list[str]:
@@ -31,12 +50,17 @@ def links_in(path: str, text: str) -> list[str]:
     return [link for url, label in found for link in make_links(path, url, label)]
 
 
-def read_prose(path: str, body: str) -> tuple[str, list[str], list[str]]:
-    """The first heading, the tags and the links."""
-    if len(body) > MAX_PARSED:  # a link in code counts past this point, which errs toward keeping
+def read_prose(path: str, body: str) -> Prose:
+    if len(body) > MAX_PARSED:  # a link or a task in code counts past this point, which errs toward keeping
         cut = body.rfind("\n", 0, MAX_PARSED) + 1
-        heading, tags, links = read_prose(path, body[:cut])
-        return heading, tags, links + links_in(path, body[cut:])
+        prose, rest = read_prose(path, body[:cut]), body[cut:]
+        tasks = read_tasks(rest, rendered=False)
+        return prose._replace(
+            links=prose.links + links_in(path, rest),
+            ids=prose.ids + _ID.findall(rest),
+            tasks=prose.tasks + tasks.open,
+            days=prose.days + tasks.days + planned_days(rest),
+        )
     html = _PARSER.html(_LIST_UNDER_HEADING.sub(r"\1", body) if "\t" in body else body)
     heading = ""
     if opening := _HEADING.search(html):
@@ -48,7 +72,16 @@ def read_prose(path: str, body: str) -> tuple[str, list[str], list[str]]:
         prose = _CODE.sub("", html)
         links += links_in(path, prose)
         tags = _TAG.findall(_MARKUP.sub(">", prose)) if _TAG.search(prose) else []
-    return heading, tags, links
+    found = Prose(heading, tags, links, [], [], [])
+    if "<li>" in html:
+        tasks = read_tasks(html)
+        found.tasks.extend(tasks.open)
+        found.days.extend(tasks.days)
+    if ":" in body:
+        prose = _CODE.sub("", html)
+        found.ids.extend(_ID.findall(prose) if "id:" in prose or "ID:" in prose else ())
+        found.days.extend(planned_days(prose))
+    return found
 
 
 def _links(path: str, url: str, label: str) -> list[str]:

@@ -4,22 +4,20 @@ import os
 import re
 import stat
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 import frontmatter
 
+from ..domain.days import last_day_in
 from ..domain.errors import PageError, Problem, UnreadableError
 from ..domain.page import MAX_PAGE_BYTES, Keys, Note
 from ..domain.paths import is_markdown, stem
-from ..domain.times import parse_time
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import logseq_properties
-from .header import HANDLER, Value
+from .header import HANDLER
 from .markdown import links_in, read_prose
-from .values import texts
+from .properties import one_line, read_properties
 
-DATES = frozenset(("created", "date", "updated", "modified"))
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
@@ -75,7 +73,7 @@ def parse_page(path: str, data: bytes, status: os.stat_result | None = None) -> 
     except UnreadableError as error:
         # Doubt means keep, and that goes for the pages it links to.
         text = data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
-        links = _unique(read_prose(path, text)[2] + links_in(path, text))
+        links = _unique(read_prose(path, text).links + links_in(path, text))
         return PageFile(_unreadable(path, str(error), error.line)._replace(links=links), None, data, status)
     return PageFile(to_note(path, document, status.st_mtime if status else 0.0), document, data, status)
 
@@ -99,37 +97,30 @@ def from_text(path: str, text: str) -> PageFile:
 
 
 def to_note(path: str, document: Document, mtime: float) -> Note:
-    values, body = document.values, document.body
-    if logseq := logseq_properties(body):
+    values, body = document.their_values(), document.body
+    if logseq := logseq_properties(body):  # they may lie under a header
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
-        values = named if document.foreign else named | values
-        values["aliases"] = [*texts(values.get("aliases")), *texts(values.get("alias"))]
-    heading, tags, links = read_prose(path, body)
-    links += links_in(path, document.block)
-    title = values.get("title")
-    title = " ".join((title if type(title) is str and title.strip() else heading)[:500].split()) or stem(path)
-    if listed := values.get("tags") or values.get("tag"):
-        listed = texts(listed.replace(" ", ",") if type(listed) is str and "," not in listed else listed)
-        tags = [tag.lstrip("#") for tag in listed] + tags
-    aliases = _unique(texts(listed)) if (listed := values.get("aliases") or values.get("alias")) else ()
-    created = dated = None
-    if not DATES.isdisjoint(values):
-        dates = {key: date for key in DATES if (date := _date(values.get(key))) is not None}
-        created, dated = dates.get("created", dates.get("date")), max(dates.values(), default=None)
-    keys, digest = document.keys, document.digest
+        values = values | named if document.foreign else named | values
+    said, prose = read_properties(values), read_prose(path, body)
+    title = said.title or one_line(prose.heading) or stem(path)
+    days = [*said.days, *prose.days, last_day_in(document.keys.trashed_from or path), last_day_in(said.title)]
     return Note(
-        path,
-        keys,
-        title,
-        _unique(tags),
-        aliases,
-        _unique(links),
-        digest,
-        mtime,
-        created,
-        dated,
-        None,
-        document.why_unwritable(),
+        path=path,
+        keys=document.keys,
+        title=title,
+        tags=_unique([*said.tags, *prose.tags]),
+        aliases=said.aliases,
+        links=_unique(prose.links + links_in(path, document.block)),
+        digest=document.digest,
+        mtime=mtime,
+        created=said.created,
+        dated=said.dated,
+        unwritable=document.why_unwritable(),
+        project=said.project,
+        ids=_unique([*said.ids, *prose.ids]),
+        flags=said.flags,
+        tasks=_unique(prose.tasks),
+        due=max(filter(None, days), default=None),
     )
 
 
@@ -141,14 +132,6 @@ def _decode(data: bytes) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UnreadableError("the file is not UTF-8; save it as UTF-8", line) from None
-
-
-def _date(value: Value) -> float | None:
-    """The user's own dates are hints, so one that cannot be read is no problem."""
-    if type(value) is str:
-        with suppress(ValueError):
-            return parse_time(value.strip())
-    return None
 
 
 def _unique(items: list[str]) -> tuple[str, ...]:

@@ -1,0 +1,82 @@
+"""What the user's own keys say of a page: its title, tags, names, dates and flags."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..domain.days import last_day_in
+from ..domain.times import DAY, parse_time
+from .header import Value
+from .values import is_true, texts
+
+MAX_NAME = 500  # characters of a title, tag, alias or id
+
+_AGES = ("created", "date", "updated", "modified")
+_PLANS = ("due", "scheduled", "deadline")
+_IDS = ("id", "uid", "uuid", "zettel_id", "zettel-id", "citekey", "slug", "permalink", "url", "redirect_from")
+_NO_PLAN = re.compile(r"creat|updat|modif|lastmod|(?:^|[-_u])id$")  # a wrong clock, or a serial number
+_PLAIN = frozenset(("title", "tags"))
+
+
+class Properties(NamedTuple):
+    title: str = ""
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    created: float | None = None
+    dated: float | None = None
+    project: str | None = None
+    ids: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    days: tuple[float, ...] = ()  # that any key gives, and that may be still to come
+
+
+def read_properties(values: dict[str, Value]) -> Properties:
+    title = one_line(values.get("title"))
+    listed = values.get("tags") or values.get("tag")
+    listed = listed.replace(" ", ",") if type(listed) is str and "," not in listed else listed
+    tags = tuple([tag.lstrip("#")[:MAX_NAME] for tag in texts(listed)])
+    if _PLAIN.issuperset(values):
+        return Properties(title, tags)
+    dates = {key: date for key in _AGES if key in values and (date := _time(values[key])) is not None}
+    return Properties(
+        title=title,
+        tags=tags,
+        aliases=_names(values, ("aliases", "alias")),
+        created=dates.get("created", dates.get("date")),
+        dated=max(dates.values(), default=None),
+        project=one_line(values.get("project")) or None,
+        ids=tuple(name for name in _names(values, _IDS) if "://" not in name),
+        flags=tuple(key for key, value in values.items() if is_true(value)),
+        days=tuple(day for key, value in values.items() for day in _days(key, value)),
+    )
+
+
+def one_line(value: Value) -> str:
+    if type(value) is list and len(value) == 1:  # Obsidian's list property with one item
+        [value] = value
+    return " ".join(value[:MAX_NAME].split()) if type(value) is str else ""
+
+
+def _names(values: dict[str, Value], keys: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(
+        dict.fromkeys(name[:MAX_NAME] for key in keys if key in values for name in texts(values[key]))
+    )
+
+
+def _days(key: str, value: Value) -> list[float]:
+    """People name such keys as they please: `due`, `departure`, `check_in`."""
+    items = [value] if type(value) is str else value if type(value) is list else ()
+    short = [item for item in items if len(item) <= 100 and "20" in item and "://" not in item]
+    if key in _PLANS and (time := _time(value)) is not None:
+        return [time // DAY * DAY]
+    if not short or key in _PLAIN or key == "sources" or _NO_PLAN.search(key):
+        return []
+    return [day for item in short if (day := last_day_in(item))]
+
+
+def _time(value: Value) -> float | None:
+    """The user's own dates are hints, so one that cannot be read is no problem."""
+    if type(value) is str:
+        with suppress(ValueError):
+            return parse_time(value.strip())
+    return None
