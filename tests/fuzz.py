@@ -10,7 +10,7 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["ai_memory_cli"]):
-    from ai_memory_cli.app.values import to_json
+    from ai_memory_cli import to_json
     from ai_memory_cli.domain.errors import UnreadableError
     from ai_memory_cli.domain.page import Defaults, Keys, Page
     from ai_memory_cli.domain.settings import MODELS, Settings

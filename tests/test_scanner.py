@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ai_memory_cli.app.agents import scanner
+from ai_memory_cli.store import scanner
 from ai_memory_cli.store.scan import scan
 
 

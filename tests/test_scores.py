@@ -11,7 +11,7 @@ from ai_memory_cli import DecaySettings, decay_score, fsrs_score
 from ai_memory_cli.domain.page import Defaults, Keys, Note, Page, Read
 from ai_memory_cli.domain.settings import FsrsSettings, Settings
 from ai_memory_cli.domain.times import DAY, to_datetime
-from ai_memory_cli.retention.events import fold
+from ai_memory_cli.retention.events import with_reads
 from ai_memory_cli.retention.fsrs import FsrsModel
 from ai_memory_cli.retention.model import model_for
 
@@ -35,7 +35,7 @@ def page_born(at=0.0, **keys):
 
 
 def after_reads(seconds):
-    return fold(page_born(), [Read("x.md", second) for second in seconds], FSRS)
+    return with_reads(page_born(), [Read("x.md", second) for second in seconds], FSRS)
 
 
 @pytest.mark.parametrize(("age", "count", "since", "salience", "actors", "expected"), DECAY_TABLE)

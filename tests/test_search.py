@@ -11,8 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
-from ai_memory_cli.app.recall.finder import Finder
-from ai_memory_cli.domain.filters import Filter
+from ai_memory_cli.app.core.run import begin
+from ai_memory_cli.app.core.view import View
+from ai_memory_cli.app.search.finder import Finder
+from ai_memory_cli.domain.selection import Selection
 from ai_memory_cli.index.database import cache_file
 
 from .notes import ago
@@ -332,9 +334,9 @@ def test_a_warm_keyword_search_loads_nothing_heavy(notes):
 def test_passages_are_the_pages_own_text_best_first(notes):
     notes.page("a.md", f"{FILLER * 8}# Ibex\n\nThe **ibex** climbs.\n\n{FILLER * 8}")
     notes.page("b.md", f"An ibex. {FILLER * 3} It climbs.")
-    with notes.vault.begin() as run:
-        finder = Finder(run, "ibex climbs", Filter())
-        best, *rest = run.consult(lambda catalogue: finder.passages(catalogue, 5))
+    with begin(notes.vault) as run:
+        finder = Finder(run, "ibex climbs", Selection())
+        best, *rest = finder.passages(View(run), 5)
     assert best.text.startswith("# Ibex\n\nThe **ibex** climbs.")
     assert "\n".join(notes.read("a.md").split("\n")[best.line - 1 :]).startswith(best.text)
     assert [passage.page.path for passage in rest] == ["b.md"]

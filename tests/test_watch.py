@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from ai_memory_cli.app.core.run import begin
 from ai_memory_cli.index.fulltext import FullText
 
 from .notes import MEM
@@ -82,8 +83,9 @@ def test_it_indexes_what_changed_so_a_search_has_nothing_left_to_read(notes):
     with watching(notes) as watch:
         notes.page("new/x.md", "Quinces.", age=1)
         assert watch.next()["changes"][0]["page"]["score"] == pytest.approx(0.980198673)
-    with notes.vault.begin() as run:
-        assert run.with_cache(lambda cache: (len(cache.live()), FullText(cache).missing())) == (1, [])
+    with begin(notes.vault) as run:
+        cache = run.cache.catalogue()
+        assert (len(list(cache.live())), FullText(cache).missing()) == (1, [])
 
 
 def test_a_large_checkout_is_a_few_refreshes(notes):

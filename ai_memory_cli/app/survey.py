@@ -1,121 +1,130 @@
-"""Verdicts for pages, with all that bears on them: queued reads, returns from the trash, and links."""
+"""Verdicts for pages: the evidence is gathered here, and `retention.policy.decide` weighs it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from heapq import nsmallest
+from typing import NamedTuple
 
-from ..domain.errors import Problem
 from ..domain.page import Page
-from ..domain.paths import TRASH
-from ..index.catalogue import Catalogue
 from ..retention.events import bring_back
-from ..retention.policy import Verdict, judge
-from ..retention.trash import has_changed, is_ours
-from .linking import reaching
-from .run import Run
+from ..retention.policy import UNTOUCHABLE, Hold, Score, Terms, Verdict, decide
+from ..retention.trash import went_for, why_it_returns, why_not_purged, window_end
+from .core.run import Run
+from .core.view import View
+from .evidence import SOURCES
+from .evidence.source import Case, Source
 
-FORGOTTEN = "forgotten"
-_SLACK = 60  # seconds. The catalogue's cold times only shortlist; the score decides
+# Every reason in words, in the order that reports give them.
+BECAUSE = {
+    "warm": "score at or above the threshold",
+    **{source.reason: source.because for source in SOURCES},
+    "private": "the trash would be less private than its place",
+    "protected-tier": "its tier is not swept",
+    "pinned": "pinned, or in the working tier",
+    "no-tier": "no tier, so mem leaves it alone",
+    "unreadable": "cannot be read with certainty",
+    "expired": "its `expires_at` has passed",
+    "cold": "score below the threshold",
+}
+
+
+class Fate(NamedTuple):
+    """What becomes of one file in the trash."""
+
+    page: Page
+    returns: str | None = None  # why the next sweep brings it back: `changed`, or a reason to keep it
+    stranded: bool = False  # it has changed, but another page has its path
+    spared: str | None = None  # why it is not purged, in words
+    purge_at: float | None = None
 
 
 class Survey:
-    """Make one inside `run.consult`."""
+    def __init__(self, run: Run, tiers: tuple[str, ...] = ()) -> None:
+        """`tiers` replaces `sweep.tiers`."""
+        sweep = run.settings.sweep
+        self.run, self.view = run, View(run)
+        self.terms = Terms(tiers or sweep.tiers, run.model.threshold, run.now)
+        self._sources = [s for s in SOURCES if getattr(sweep, f"keep_{s.reason.replace('-', '_')}", True)]
 
-    def __init__(self, run: Run, catalogue: Catalogue, tiers: tuple[str, ...] = ()) -> None:
-        self.run, self.catalogue = run, catalogue
-        self.swept = tiers or run.settings.sweep.tiers
-        self._horizon = None if run.is_preview else run.now + _SLACK
+    def scored(self, pages: Iterable[Page]) -> list[Verdict]:
+        """By the formula, before any hold. That is enough to rank pages, or to tell what has expired."""
+        model, terms = self.run.model, self.terms
+        curves = ((page, model.curve(page)) for page in pages)
+        return [decide(p, Score(model.score(c, terms.now), model.cold_at(c)), (), terms) for p, c in curves]
 
-    def verdicts(self, pages: Iterable[Page]) -> list[Verdict]:
-        """What a sweep would do with each of these live pages."""
-        return self.with_links([self.judge(page) for page in pages])
+    def verdicts(self, pages: Iterable[Page], *, thorough: bool = False) -> list[Verdict]:
+        """What a sweep would do with each page. `thorough` finds every hold, on pages that need none too."""
+        return self._held(self._returned(self.scored(pages)), self._sources, thorough=thorough)
 
-    def with_links(self, verdicts: list[Verdict]) -> list[Verdict]:
-        cold = [verdict.page.note for verdict in verdicts if verdict.reason == "cold"]
-        if not cold or not self.run.settings.sweep.keep_linked:
-            return verdicts
-        reviving = [page.note for page in self.revivals if page.defaults.keeps_links]
-        reached = reaching(self.catalogue, cold, keeping=True, also=reviving)
-        going = self._going({source for sources, _ in reached for source in sources}, verdicts)
-        keepers: dict[str, str] = {}
-        for sources, paths in reached:
-            if keeper := min(sources - going, default=None):
-                keepers |= {path: min(keeper, keepers.get(path, keeper)) for path in paths}
-        return [v.kept_by_link(source) if (source := keepers.get(v.page.path)) else v for v in verdicts]
+    def alone(self, page: Page) -> Verdict:
+        """Without a look at the other pages, any of which might keep it."""
+        return self._held(self.scored([page]), [s for s in self._sources if not s.needs_view])[0]
 
-    def _going(self, paths: set[str], judged: list[Verdict]) -> set[str]:
-        """Those of these pages that are cold or expired themselves, and so keep no other."""
-        others = paths - {verdict.page.path for verdict in judged}
-        entries = self.catalogue.at(others, due_by=self._horizon)
-        judged = judged + [self.judge(page) for page in self.run.stored(entries)]
-        return {verdict.page.path for verdict in judged if verdict.trash}
+    def _returned(self, verdicts: list[Verdict]) -> list[Verdict]:
+        """A `git revert` in another clone brings a page back, and only the history shows it."""
+        ages = self.run.ages
+        for index, verdict in enumerate(verdicts if ages.in_git else ()):
+            at = ages.returned_at(verdict.page) if verdict.trash else None
+            if at is not None and at <= self.run.now:
+                [verdicts[index]] = self.scored([bring_back(verdict.page, at)])
+        return verdicts
 
-    def judge(self, page: Page) -> Verdict:
-        """A page's verdict before links."""
-        run = self.run
-        verdict = judge(run.current(page), run.model, self.swept, run.now)
-        if verdict.trash and run.dating.in_git:
-            returned = run.dating.returned_at(verdict.page)  # by a `git revert` in another clone
-            if returned is not None and returned <= run.now:
-                return judge(bring_back(verdict.page, returned), run.model, self.swept, run.now)
-        return verdict
-
-    def due(self) -> list[Page]:
-        """The live pages that may be cold or expired. All others are kept."""
-        catalogue, by = self.catalogue, self._horizon
-        return self.run.stored(catalogue.live() if by is None else catalogue.due(self.swept, by))
-
-    def strongest(self, count: int) -> list[Page]:
-        """A few live pages that include the `count` with the highest scores."""
-        run = self.run
-        if run.is_preview:
-            return run.stored(self.catalogue.live())
-        score, now = run.model.score, run.now
-        best = nsmallest(count, ((-score(curve, now), path) for path, curve in self.catalogue.curves()))
-        return once_each(run.stored(self.catalogue.at(path for _, path in best)) + self.unsaved())
-
-    def unsaved(self) -> list[Page]:
-        """The live pages whose files may lag behind: queued reads, a stale hash, a return by hand."""
-        run, catalogue = self.run, self.catalogue
-        paths = run.reads.by_path.keys() | (run.emptied.keys() & run.scan.paths if run.emptied else set())
-        entries = catalogue.chores(trashed=False) + catalogue.with_digests(run.reads.moved_digests())
-        entries += catalogue.at(path for path in paths if not path.startswith(TRASH))
-        return [page for page in once_each(run.stored(entries)) if page.tier and not page.note.problem]
-
-    def in_trash(self, page: Page) -> Page:
-        """A trashed page with the queued reads that speak for it. None undoes a `mem forget`."""
-        return page if page.keys.trashed_reason == FORGOTTEN else self.run.current(page)
-
-    @cached_property
-    def _changed_in_trash(self) -> list[Page]:
-        run, catalogue = self.run, self.catalogue
-        entries = catalogue.chores(trashed=True) + catalogue.at(TRASH + path for path in run.reads.gone)
-        pages = (self.in_trash(page) for page in once_each(run.stored(entries)) if is_ours(page.note))
-        return sorted(filter(has_changed, pages), key=lambda page: page.keys.trashed_at or 0, reverse=True)
-
-    @cached_property
-    def revivals(self) -> list[Page]:
-        """The trashed pages that have changed since, and whose places are free."""
-        changed = self._changed_in_trash
-        taken = {note.path for note, _, _ in self.catalogue.at(page.note.home for page in changed)}
-        free = {page.note.home: page for page in reversed(changed) if page.note.home not in taken}
-        return sorted(free.values(), key=lambda page: page.path)
-
-    def problems(self) -> list[Problem]:
-        found = [note.problem for note, _, _ in self.catalogue.unreadable() if note.problem]
-        found += self.run.reads.problems
-        if self.run.dating.trouble and self.catalogue.uses_git():
-            found.append(self.run.dating.trouble)
-        return sorted(found + self.run.scan.problems, key=lambda problem: problem.path)
-
-    def stranded(self) -> list[Problem]:
-        """Changed pages that cannot come back, because another page has their path."""
-        reviving = {page.path for page in self.revivals}
-        message = "changed in the trash, but its path is taken; use `mem restore` with --to"
+    def _held(
+        self, verdicts: list[Verdict], sources: list[Source], *, thorough: bool = False
+    ) -> list[Verdict]:
+        could_go = [v.page for v in verdicts if thorough or v.reason not in UNTOUCHABLE]
+        going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.trash]
+        holds: dict[str, list[Hold]] = {}
+        for source in sources:
+            if pages := going if source.costly else could_go:
+                for page, hold in source.find(Case(self.run, self.view, pages, self._staying)):
+                    holds.setdefault(page.path, []).append(hold)
         return [
-            Problem(page.path, None, message) for page in self._changed_in_trash if page.path not in reviving
+            decide(v.page, v.score, own, self.terms) if (own := holds.get(v.page.note.path)) else v
+            for v in verdicts
         ]
 
+    def _staying(self, paths: set[str]) -> dict[str, tuple[Page, float]]:
+        """A page that is about to come back from the trash is among them."""
+        own_merits = [source for source in self._sources if not source.costly]
+        verdicts = self._held(self._returned(self.scored(self.view.at(paths))), own_merits)
+        returning = self._returning([verdict for verdict in verdicts if verdict.page.note.in_trash])
+        staying = {v.page.path: (v.page, v.goes_at) for v in verdicts if not v.trash}
+        for verdict in verdicts:
+            page = verdict.page
+            if returning.get(page.path) == "changed":  # which renews it
+                staying[page.path] = page, self.scored([bring_back(page, self.run.now)])[0].goes_at
+            elif page.note.in_trash and page.path not in returning:
+                staying.pop(page.path, None)
+        return staying
 
-def once_each(pages: Iterable[Page]) -> list[Page]:
-    return list({page.path: page for page in pages}.values())
+    def _returning(self, trashed: Sequence[Verdict]) -> dict[str, str]:
+        """Why each comes back, of those that do: the latest copy of a page, if its path is free."""
+        wanted = [(verdict.page, why) for verdict in trashed if (why := why_it_returns(verdict))]
+        wanted.sort(key=lambda pair: (pair[1] == "changed", pair[0].keys.trashed_at or 0))
+        taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
+        latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
+        return dict(latest.values())
+
+    @cached_property
+    def trash(self) -> list[Fate]:
+        return self.fates(self.view.trashed())
+
+    def fates(self, pages: Sequence[Page]) -> list[Fate]:
+        """Of these files in the trash."""
+        settings, cold = self.run.settings, [page.note for page in pages if went_for(page) == "cold"]
+        verdicts = self._held(self.scored(pages), self._sources, thorough=True)
+        returning, linkers = self._returning(verdicts), self.view.backlinks(cold)
+        # A link to a path that a newer page has taken means that page.
+        taken = {page.path for page in self.view.at([note.home for note in cold if note.path in linkers])}
+        fates = []
+        for verdict in verdicts:
+            page = verdict.page
+            linked_from = (
+                linkers[page.path][0] if page.path in linkers and page.note.home not in taken else None
+            )
+            returns, spared = returning.get(page.path), why_not_purged(verdict, linked_from)
+            stranded = returns is None and why_it_returns(verdict) == "changed"
+            trashed_at = None if spared or not settings.sweep.purge else page.keys.trashed_at
+            purge_at = None if trashed_at is None else window_end(trashed_at, settings)
+            fates.append(Fate(page, returns, stranded, spared, purge_at))
+        return fates

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ..app.adopt import Adopted
-from ..store.scan import CONFIG
+from ..app.upkeep.adopt import Adopted
+from ..domain.paths import CONFIG
 from .call import Call
 from .charts import percent
 from .options import DryRun, Tier
@@ -31,7 +31,7 @@ def adopt(
         say((f"{verb} a rule", "bold"), f" to {CONFIG}: pages that match {done.pattern} are {done.tier}.")
         say("No page changes, and deleting the rule undoes it.")
         if done.in_trash:
-            say(f"It matches {count(done.in_trash)} in the trash, which only `mem restore` brings back.")
+            say(f"It matches {count(done.in_trash)} in the trash. `mem trash` shows what becomes of them.")
         if not done.matched:
             say(("No page matches it yet. Patterns are as in .gitignore, and letter case matters.", "yellow"))
             return

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from ..app.agents.consolidating import FOLDER, MIN_READS, Consolidation
-from ..app.agents.context import BUDGET, Pack
-from ..app.agents.session import Ended
+from ..app.agents.sessions import Ended
+from ..app.search.context import BUDGET, Pack
+from ..consolidate.consolidate import FOLDER, MIN_READS
+from ..consolidate.results import Consolidation
 from ..domain.errors import MemError
 from . import options as opt
 from .call import Call
@@ -20,17 +21,12 @@ from .words import outlook
 
 def context(
     call: Call,
+    filters: opt.Filters,
     query: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="The task at hand.")] = None,
     budget: Annotated[int, typer.Option(metavar="TOKENS", help="The most that the pack may take.")] = BUDGET,
     session: Annotated[
         str | None, typer.Option(metavar="NAME", help="Leave out other sessions' working pages.")
     ] = None,
-    tier: opt.TierFilter = None,
-    tag: opt.TagFilter = None,
-    path: opt.PathFilter = None,
-    pinned: opt.PinnedFilter = False,
-    cold: opt.ColdFilter = False,
-    cold_within: opt.ColdWithinFilter = None,
     limit: opt.Limit = None,
     no_track: opt.NoTrack = False,
 ) -> None:
@@ -52,14 +48,9 @@ def context(
         " ".join(query or ()),
         budget=budget,
         session=session,
-        tier=tier or (),
-        tag=tag or (),
-        path=path or (),
-        pinned=pinned,
-        cold=cold,
-        cold_within=cold_within,
         limit=limit,
         track=not no_track,
+        **filters,
     )
     call.report(pack, render)
 

@@ -12,11 +12,11 @@ import typer
 from typer.core import TyperCommand
 from typer.main import get_command
 
-from ..app.values import to_json
-from ..app.vault import Vault
+from ..app.results import to_json
 from ..domain.errors import Problem
 from ..domain.times import to_datetime
-from . import output
+from ..vault import Vault
+from . import options, output
 
 T = TypeVar("T")
 
@@ -65,13 +65,25 @@ class Call:
         else:
             if not self.quiet:
                 render(result)
-            self.warn(getattr(result, "problems", ()))
+            self.warn((*getattr(result, "notices", ()), *getattr(result, "problems", ())))
         if failed:
             raise typer.Exit(1)
 
-    def warn(self, problems: Iterable[Problem]) -> None:
+    def warn(self, problems: Iterable[Problem | str]) -> None:
         for problem in problems:
             output.warn((str(problem), "yellow"))
+
+    def print_paths(self, paths: Iterable[str], *, null: bool) -> None:
+        """Pages' paths as they work from the current folder, for a pipe or a picker."""
+        root, here = self.vault.root, self.vault.cwd or ""
+        inside = here == root or here.startswith(root + os.sep)
+        for path in paths:
+            if here != root:
+                path = os.path.join(root, path)
+                path = os.path.relpath(path, here) if inside else os.path.normpath(path)
+            sys.stdout.write(
+                (output.clean(path) if output.is_terminal() else path) + ("\0" if null else "\n")
+            )
 
     def command(self, text: str) -> str:
         """A next step to show, that will work from where the user is."""
@@ -131,12 +143,16 @@ def build_command(name: str, target: Callable[..., None] | tuple[str, dict[str, 
 
 def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
     common = inspect.signature(_common).parameters
-    own = list(inspect.signature(function).parameters.values())[1:]
+    own = dict(list(inspect.signature(function).parameters.items())[1:])
+    filters = inspect.signature(options.filters).parameters if own.pop("filters", None) else {}
 
     def command(**values: Any) -> None:
+        if filters:
+            values["filters"] = {name: values.pop(name) for name in filters}
         function(_common(**{name: values.pop(name) for name in common}), **values)
 
-    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *common.values())]
+    every = (*own.values(), *filters.values(), *common.values())
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in every]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__doc__ = function.__doc__

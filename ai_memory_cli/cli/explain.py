@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ..app.forgetting.explain import Explanation
+from ..app.survey import BECAUSE
+from ..app.sweep.explain import Explanation
 from . import options as opt
 from .call import Call
 from .charts import draw_curve
 from .output import count, day, say, score, table
-from .words import KEPT_BECAUSE, ago, outlook, reason
+from .words import ago, outlook, reason
 
 
 def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Model = None) -> None:
@@ -46,6 +47,9 @@ def _render(page: Explanation) -> None:
     }
     for name, text in facts.items():
         say((f"  {name:9}", "dim"), text)
+    for hold in page.holds:
+        until = f", until {day(hold.until)}" if hold.until else ""
+        say((f"  {'held':9}", "dim"), reason(hold.reason), f": {hold.source}{until}")
     say()
     table((), (_fsrs if page.model == "fsrs" else _decay)(page, page.terms), indent=2)
     say()
@@ -58,9 +62,8 @@ def _because(page: Explanation) -> str:
         "linked": f"it is cold, but {page.linked_from} links to it",
         "warm": f"its score, {score(page.score)}, is not below {page.threshold:g}",
         "cold": f"its score, {score(page.score)}, is below {page.threshold:g}",
-        "expired": "its `expires_at` has passed",
     }
-    return (KEPT_BECAUSE | reasons)[page.reason or "cold"]
+    return (BECAUSE | reasons)[page.reason or "cold"]
 
 
 def _decay(page: Explanation, t: Any) -> list[tuple[str, str]]:

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..app.values import PageInfo
-from ..app.writing import Changes
+from ..app.results import Changes, PageInfo
 from ..retention.events import FEEDBACK
 from . import options as opt
 from .call import Call

@@ -17,12 +17,12 @@ from .call import VaultOption, build_command, tidy_flags
 
 # Help panel → command → "module:name". A command is imported and built only when it runs.
 PANELS = {
-    "Set up": {"init": "setup:init", "adopt": "adopt:adopt", "config": "setup:config"},
+    "Set up": {"init": "init:init", "adopt": "adopt:adopt", "config": "config:config"},
     "Pages": {
-        "new": "pages:new",
-        "show": "pages:show",
-        "edit": "pages:edit",
-        "list": "pages:list_pages",
+        "new": "new:new",
+        "show": "show:show",
+        "edit": "new:edit",
+        "list": "list:list_pages",
         "set": "keys:set_keys",
         "pin": "keys:pin",
         "unpin": "keys:unpin",
@@ -38,26 +38,29 @@ PANELS = {
         "trash": "trash:trash",
         "restore": "trash:restore",
         "purge": "trash:purge",
-        "backtest": "foresight:backtest",
-        "tune": "foresight:tune",
+        "backtest": "backtest:backtest",
+        "tune": "backtest:tune",
     },
     "Finding": {
-        "search": "finding:search",
-        "embed": "finding:embed",
-        "links": "finding:links",
+        "search": "search:search",
+        "embed": "search:embed",
+        "links": "links:links",
         "context": "agents:context",
     },
     "Upkeep": {
         "sync": "sweep:sync",
-        "doctor": "upkeep:doctor",
-        "reindex": "setup:reindex",
-        "watch": "upkeep:watch",
-        "schedule": "upkeep:schedule",
+        "doctor": "doctor:doctor",
+        "reindex": "config:reindex",
+        "watch": "watch:watch",
+        "schedule": "schedule:schedule",
         "git": "git:GROUP",
     },
     "Agents": {"mcp": "agents:mcp", "session": "agents:SESSION", "consolidate": "agents:consolidate"},
 }
 COMMANDS = {name: (panel, target) for panel, commands in PANELS.items() for name, target in commands.items()}
+
+# The parameters whose options are not their own names with dashes.
+_SPELLINGS = {"limit": "-n", "everything": "--all", "signal": "SIGNAL", "within": "--cold-within"}
 
 
 class LazyGroup(TyperGroup):
@@ -123,7 +126,7 @@ def main() -> None:
 
 def _run() -> int:
     try:
-        return int(app(prog_name="mem", standalone_mode=False) or 0)
+        return int(app(prog_name="mem", standalone_mode=False, windows_expand_args=False) or 0)
     except typer.Abort:
         error = MemError("Stopped. Nothing more was changed.")
     except typer.TyperException as wrong:
@@ -139,9 +142,10 @@ def _run() -> int:
     except OSError as raised:
         error = MemError(f"{raised.filename or 'Failed'}: {raised.strerror}.")
     output.end_progress()
+    message = error.spelled(lambda name: _SPELLINGS.get(name, f"--{name.replace('_', '-')}"))
     options = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
     if "--json" in options:
-        output.print_json({"error": {"code": error.code, "message": str(error)}})
-    for line in str(error).split("\n"):
+        output.print_json({"error": {"code": error.code, "message": message}})
+    for line in message.split("\n"):
         output.warn((line, "red"))
     return error.exit_code

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..app.vault import Vault
+from ..app.core.selection import Filters as Filters
 from ..domain.errors import MemError
 from ..domain.page import TIERS
-from ..domain.paths import TRASH
+from ..domain.paths import TRASH, is_markdown
 from ..domain.settings import MODELS
 from ..store.scan import scan
+from ..vault import Vault
 
 
 def offering(choices: tuple[str, ...]) -> Callable[[], list[str]]:
@@ -23,7 +24,7 @@ def _paths(trashed: bool) -> Callable[[typer.Context, str], list[str]]:
     def complete(ctx: typer.Context, incomplete: str) -> list[str]:
         with suppress(MemError):
             vault = Vault(ctx.params.get("vault") or ctx.find_root().params.get("vault"))
-            paths = scan(vault.root, vault.config()["ignore"]).paths
+            paths = filter(is_markdown, scan(vault.root, vault.config()["ignore"]).paths)
             found = (path.removeprefix(TRASH) for path in paths if path.startswith(TRASH) == trashed)
             return sorted(path for path in found if path.startswith(incomplete))
         return []
@@ -58,45 +59,47 @@ Tier = Annotated[
 ]
 Salience = Annotated[float | None, typer.Option(metavar="N", help="How much the page matters, from 0 up.")]
 
-TierFilter = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--tier",
-        metavar="TIER",
-        help="Only this tier, or none. Repeat for any of several.",
-        autocompletion=offering((*TIERS, "none")),
-        rich_help_panel="Filters",
-    ),
+Paths = Annotated[
+    bool, typer.Option("--paths", help="Print only paths, from the current folder, one a line.")
 ]
-TagFilter = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--tag", metavar="TAG", help="Only this tag. Repeat for all of several.", rich_help_panel="Filters"
-    ),
-]
-PathFilter = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--path",
-        metavar="PATTERN",
-        help="Only paths that match, as in .gitignore.",
-        rich_help_panel="Filters",
-    ),
-]
-PinnedFilter = Annotated[bool, typer.Option("--pinned", help="Only pinned pages.", rich_help_panel="Filters")]
-ColdFilter = Annotated[
-    bool,
-    typer.Option(
-        "--cold", help="Only tiered, unpinned pages below the threshold.", rich_help_panel="Filters"
-    ),
-]
-ColdWithinFilter = Annotated[
-    str | None,
-    typer.Option(
-        metavar="TIME", help="Those, and pages that go cold within, say, 14d.", rich_help_panel="Filters"
-    ),
-]
+Null = Annotated[bool, typer.Option("--null", "-0", help="Print only paths, for xargs -0.")]
 Limit = Annotated[
     int | None,
     typer.Option("--limit", "-n", metavar="N", help="At most this many.", rich_help_panel="Filters"),
 ]
+
+
+def _filter(name: str, help: str, metavar: str | None = None, **more: Any) -> Any:
+    return typer.Option(name, help=help, metavar=metavar, rich_help_panel="Filters", **more)
+
+
+def filters(
+    tier: Annotated[
+        list[str] | None,
+        _filter(
+            "--tier",
+            "Only this tier, or none. Repeat for any of several.",
+            "TIER",
+            autocompletion=offering((*TIERS, "none")),
+        ),
+    ] = None,
+    tag: Annotated[
+        list[str] | None, _filter("--tag", "Only this tag. Repeat for all of several.", "TAG")
+    ] = None,
+    path: Annotated[
+        list[str] | None, _filter("--path", "Only paths that match, as in .gitignore.", "PATTERN")
+    ] = None,
+    pinned: Annotated[bool, _filter("--pinned", "Only pinned pages.")] = False,
+    cold: Annotated[bool, _filter("--cold", "Only tiered, unpinned pages below the threshold.")] = False,
+    cold_within: Annotated[
+        str | None, _filter("--cold-within", "Those, and pages that go cold within, say, 14d.", "TIME")
+    ] = None,
+    project: Annotated[
+        str | None, _filter("--project", "Only this project's pages, or none.", "NAME")
+    ] = None,
+    since: Annotated[
+        str | None, _filter("--since", "Only pages edited, or else trashed, since a date or 7d ago.", "TIME")
+    ] = None,
+    orphans: Annotated[bool, _filter("--orphans", "Only pages that no other links to.")] = False,
+) -> None:
+    """A command with a parameter `filters` takes these options, and gets them as one dict."""

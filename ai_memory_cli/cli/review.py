@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..app.values import PageInfo
-from ..app.writing import Changes
+from ..app.results import Changes, PageInfo
 from ..domain.errors import LockedError, MemError, UsageError
 from .call import Call
 from .output import clean, console, count, is_terminal, quote, say, score, warn
@@ -35,14 +34,10 @@ def review(
         )
     vault = call.vault
 
-    def promote(path: str) -> Changes:
-        vault.keep(path)  # a past expiry would take it whatever its tier
-        return vault.set(path, tier="semantic")
-
     actions: dict[str, tuple[str, Callable[[str], object]]] = {
         "k": ("kept", vault.keep),
         "p": ("pinned", vault.pin),
-        "m": ("made semantic", promote),
+        "m": ("made semantic", vault.promote),
         "t": ("trashed", vault.forget),
         "s": ("skipped", lambda path: None),
     }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from ..app.forgetting.status import Band, Status
+from ..app.sweep.status import Band, Status
 from . import options as opt
 from .call import Call
 from .charts import bar
@@ -53,7 +53,7 @@ def _render(call: Call, found: Status) -> None:
     if revived := found.sweep.revived:
         say()
         say(
-            f"{count(len(revived))} changed in the trash. ",
+            f"{count(len(revived))} in the trash changed, or are wanted again. ",
             (call.command("sweep"), "cyan"),
             " brings them back.",
         )

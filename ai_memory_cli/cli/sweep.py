@@ -4,14 +4,16 @@ from typing import Annotated
 
 import typer
 
-from ..app.forgetting.committing import Commit
-from ..app.forgetting.sweep import BrakeError, SweepReport
-from ..app.forgetting.sync import SyncReport
+from ..app.results import TrashEntry
+from ..app.survey import BECAUSE
+from ..app.sweep.commit import Commit
+from ..app.sweep.report import BrakeError, SweepReport
+from ..app.sweep.sync import SyncReport
 from ..domain.page import TIERS
 from . import options as opt
 from .call import Call
 from .output import count, day, say, score, span, table
-from .words import KEPT_BECAUSE, ago, reason
+from .words import ago, reason
 
 CommitOption = Annotated[
     bool, typer.Option("--commit", help="Make one git commit of what mem changed, and of nothing else.")
@@ -37,13 +39,13 @@ def sweep(
 ) -> None:
     """Move cold and expired pages to .trash, and purge the old trash.
 
-    A sweep that would take more than 20 pages, and more than half of those that can decay, asks first.
+    It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault is idle.
 
     \b
     mem sweep --dry-run
     mem sweep --at +90d
     mem sweep -q --commit
-    """
+    """  # noqa: E501
     tiers = tier or ()
     again = "sweep" + "".join(f" --tier {name}" for name in tiers) + (" --commit" if commit else "")
     try:
@@ -52,7 +54,9 @@ def sweep(
         if not call.can_ask:
             raise
         render_sweep(brake.report)
-        call.confirm(f"That is most of the pages that can decay. Trash {count(len(brake.report.trashed))}?")
+        say()
+        _render_brake(brake.report, "Stopped")
+        call.confirm(f"Trash {count(len(brake.report.trashed))}, and purge {len(brake.report.purged):,}?")
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
 
     def render(done: SweepReport) -> None:
@@ -60,6 +64,21 @@ def sweep(
         _next_steps(call, done, again, is_today=at is None and model is None)
 
     call.report(report, render, failed=report.failed)
+    if report.postponed and call.can_ask and not (report.dry_run or call.quiet):
+        say()
+        if typer.confirm(f"Delete the {count(len(report.postponed))} for good now?", err=True):
+            only = report._replace(trashed=(), purged=report.postponed)
+            report = call.vault.sweep(yes=only, tier=tiers, commit=commit)
+            call.report(report, lambda done: say(f"Purged {count(len(done.purged))}."), failed=report.failed)
+
+
+def _render_brake(report: SweepReport, lead: str) -> None:
+    for cause in report.brake_causes:
+        say((f"{lead}: {cause}.", "yellow"))
+
+
+def _render_trashed(pages: tuple[TrashEntry, ...]) -> None:
+    table((), [((f"trashed {day(page.trashed_at)}", "dim"), page.path) for page in pages], indent=2)
 
 
 def render_sweep(report: SweepReport) -> None:
@@ -73,8 +92,8 @@ def render_sweep(report: SweepReport) -> None:
         (f" · {report.model} model, cold below {report.threshold:g}", "dim"),
     )
     if report.revived:
-        heading("Would revive", "Revived", f"{count(len(report.revived))}, changed since trashed")
-        table((), [(page.path,) for page in report.revived], indent=2)
+        heading("Would revive", "Revived", f"{count(len(report.revived))} from the trash")
+        table((), [(reason(page.returns), page.path) for page in report.revived], indent=2)
     if report.trashed:
         heading("Would trash", "Trashed", count(len(report.trashed)))
         rows = (
@@ -82,14 +101,19 @@ def render_sweep(report: SweepReport) -> None:
             for p in report.trashed
         )
         table(("score", "age", "last read", "why", "page"), rows, right=(0, 1, 2), indent=2)
+        if report.broken_links:
+            verb = "would break" if report.dry_run else "broke"
+            say((f"  That {verb} {count(report.broken_links, 'link')} from pages that stay.", "dim"))
     if report.purged:
         heading("Would purge", "Purged", f"{count(len(report.purged))} from the trash, for good")
-        table(
-            (), [((f"trashed {day(page.trashed_at)}", "dim"), page.path) for page in report.purged], indent=2
-        )
+        _render_trashed(report.purged)
+    if report.postponed:
+        heading("Would postpone", "Postponed", f"purging {count(len(report.postponed))}")
+        _render_trashed(report.postponed)
+        say("  Nothing is purged while the vault is idle, or for a week after. `mem purge` deletes them.")
     if report.kept:
         heading("Would keep", "Kept", count(sum(report.kept.values())))
-        kept = [(f"{n:,}", reason(why), (KEPT_BECAUSE.get(why, ""), "dim")) for why, n in report.kept.items()]
+        kept = [(f"{n:,}", reason(why), (BECAUSE[why], "dim")) for why, n in report.kept.items()]
         table((), kept, right=(0,), indent=2)
     if report.updated:
         heading("Would record", "Recorded", f"reads and edits in {count(len(report.updated))}")
@@ -109,6 +133,9 @@ def _render_commit(commit: Commit | None) -> None:
 def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) -> None:
     steps = []
     say()
+    if report.brake and report.dry_run:
+        _render_brake(report, "The brake would trip")
+        say(("So a real sweep asks first, or needs --yes.", "yellow"))
     if not (report.trashed or report.purged) and report.kept.keys() <= {"no-tier", "unreadable"}:
         say("No page has a tier, so nothing can decay. To start:")
         steps = [
@@ -121,8 +148,6 @@ def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) 
     elif not report.dry_run:
         steps = [("restore --last", "undo the trashing")]
     else:
-        if report.brake:
-            say(("This would trip the brake: a real sweep asks first, or needs --yes.", "yellow"))
         say("Nothing was changed. Next:")
         steps = [("explain PAGE", "see why"), ("review", "choose page by page")]
         steps.append((again, "do it" if is_today else "sweep as things stand today"))

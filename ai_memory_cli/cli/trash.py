@@ -4,7 +4,11 @@ from typing import Annotated
 
 import typer
 
-from ..app.forgetting.trash import Forgotten, Purged, Restored, Trash, TrashEntry
+from ..app.results import TrashEntry
+from ..app.trash.forget import Forgotten
+from ..app.trash.list import Trash
+from ..app.trash.purge import Purged
+from ..app.trash.restore import Restored
 from ..domain.paths import TRASH
 from . import options as opt
 from .call import Call

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from ..app.values import PageInfo
+from ..app.results import PageInfo
 from ..domain.times import DAY
 from .output import Part, day, span
 
@@ -11,27 +11,17 @@ REASON_STYLES = {
     "expired": "red",
     "warm": "green",
     "pinned": "magenta",
-    "linked": "cyan",
-    "renewed": "green",
+    **dict.fromkeys(("protected-tier", "no-tier"), "dim"),
     "unreadable": "yellow",
 }
-KEPT_BECAUSE = {
-    "warm": "score at or above the threshold",
-    "linked": "cold, but a kept page links to it",
-    "renewed": "renewed within the last day",
-    "protected-tier": "its tier is not swept",
-    "pinned": "pinned, or in the working tier",
-    "no-tier": "no tier, so mem leaves it alone",
-    "unreadable": "cannot be read with certainty",
-}
 READING_ELSEWHERE = (
-    "mem sees edits made anywhere, but not reading in another app. "
-    "Give pages that you consult and never edit the semantic tier."
+    "mem sees edits made anywhere, and reading in Obsidian, vim and Neovim. "
+    "Give the semantic tier to pages that you only consult elsewhere."
 )
 
 
 def reason(name: str | None) -> Part:
-    return (name or "cold", REASON_STYLES.get(name or "cold", "dim"))
+    return (name or "cold", REASON_STYLES.get(name or "cold", "cyan"))  # any other is a hold
 
 
 def days_between(start: datetime, end: datetime) -> float:
@@ -50,16 +40,22 @@ def outlook(page: PageInfo, now: datetime) -> str:
         return "It is pinned, so it stays."
     if page.reason == "no-tier":
         return f"It has no tier, so mem leaves it alone{', whatever its expiry' if page.expires_at else ''}."
-    if page.expires_at and page.expires_at < now:
+    if page.reason == "expired":
         return f"It expired on {day(page.expires_at)}."
-    cold_at = None if page.reason == "protected-tier" else page.cold_at
-    if page.expires_at and (cold_at is None or page.expires_at < cold_at):
+    if page.goes_at and page.goes_at == page.expires_at:
         return f"It expires on {day(page.expires_at)}."
     if page.reason == "protected-tier":
         return f"The {page.tier} tier is not swept, so it stays."
-    if cold_at is None:
+    if page.cold_at is None:
         return "It never goes cold."
-    if cold_at <= now:
-        return f"It has been cold since {day(cold_at)}."
-    sooner = f", before its expiry on {day(page.expires_at)}" if page.expires_at else ""
-    return f"Left alone, it goes cold on {day(cold_at)}, in {span(days_between(now, cold_at))}{sooner}."
+    if page.goes_at != page.cold_at:
+        until = f"until {day(page.goes_at)}" if page.goes_at else "for as long as that holds"
+        return f"It is cold, but kept ({page.reason}) {until}." if page.held else _held_later(page)
+    if page.cold_at <= now:
+        return f"It has been cold since {day(page.cold_at)}."
+    return f"Left alone, it goes cold on {day(page.cold_at)}, in {span(days_between(now, page.cold_at))}."
+
+
+def _held_later(page: PageInfo) -> str:
+    until = f"until {day(page.goes_at)}" if page.goes_at else "after that"
+    return f"Left alone, it goes cold on {day(page.cold_at)}, and is still kept {until}."

@@ -1,6 +1,18 @@
 """Everything a user can cause. Each error says what, where, and the next step."""
 
+import re
+from collections.abc import Callable
 from typing import NamedTuple
+
+_PARAMETER = "\x02(\\w+)\x03"
+
+
+def param(name: str) -> str:
+    """Marks a parameter's name in an error's message, so that each face can spell it in its own way."""
+    return f"\x02{name}\x03"
+
+
+CANNOT_OPEN = "cannot be read"  # opens the message for a file or a folder that the system will not give
 
 
 class Problem(NamedTuple):
@@ -19,6 +31,18 @@ class MemError(Exception):
 
     code = "failed"
     exit_code = 1
+
+    def __str__(self) -> str:
+        return self.spelled(lambda name: f"`{name}`")
+
+    def spelled(self, spell: Callable[[str], str]) -> str:
+        """The message, with the parameters that it names as `spell` gives them."""
+        return re.sub(_PARAMETER, lambda found: spell(found[1]), super().__str__())
+
+    @property
+    def parameter(self) -> str | None:
+        """The first parameter that the message names."""
+        return next(iter(re.findall(_PARAMETER, super().__str__())), None)
 
 
 class UsageError(MemError):

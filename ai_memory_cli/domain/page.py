@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from .errors import Problem
-from .paths import TRASH, is_page_path
+from .paths import TRASH, fold, folded_tag, is_page_path
 
 TIERS = ("working", "episodic", "semantic", "procedural")
 MAX_PAGE_BYTES = 16 * 1024 * 1024
@@ -28,6 +28,7 @@ class Keys(NamedTuple):
     marked_as: str | None = None  # `stale` or `wrong`, by feedback
     content_hash: str | None = None
     restored_at: float | None = None
+    revived_at: float | None = None  # when a hold or a rule brought it back, which is no renewal
     fsrs_stability: float | None = None
     fsrs_difficulty: float | None = None
     fsrs_storage_strength: float | None = None
@@ -81,16 +82,27 @@ class Note(NamedTuple):
         origin = self.keys.trashed_from
         return origin if origin and is_page_path(origin) else self.path.removeprefix(TRASH)
 
+    def has_tag(self, typed: str) -> bool:
+        """A tag includes those nested under it: `work` selects `work/hiring`."""
+        prefix = folded_tag(typed) + "/"
+        return any((fold(tag) + "/").startswith(prefix) for tag in self.tags)
+
 
 class Defaults(NamedTuple):
-    """What the settings and their rules say of one path."""
+    """What the settings and their rules say of one page."""
 
     salience_default: float = 1.0
     tier: str | None = None
     salience: float | None = None
-    pinned_by: str | None = None  # the pattern of the rule that pins it
+    pinned_by: str | None = None  # the label of the rule that pins it
     half_life_days: float | None = None
     keeps_links: bool = True
+    swept: tuple[str, ...] = ("episodic",)
+
+    @property
+    def protects(self) -> bool:
+        """Whether a rule gives a tier that is not swept."""
+        return self.tier is not None and self.tier not in self.swept
 
     def tier_salience(self, tier: str | None) -> float:
         return self.salience_default * (2 if tier in ("semantic", "procedural") else 1)
@@ -114,7 +126,14 @@ class Page(NamedTuple):
 
     @property
     def tier(self) -> str | None:
-        return self.keys.tier or self.defaults.tier
+        """Its own, unless that is swept and a rule's is not."""
+        own, defaults = self.keys.tier, self.defaults
+        return defaults.tier if own is None or (defaults.tier and self.protected_by_rule) else own
+
+    @property
+    def protected_by_rule(self) -> bool:
+        """Whether it has only a rule to thank for a tier that is not swept."""
+        return self.defaults.protects and self.keys.tier in (None, *self.defaults.swept)
 
     @property
     def salience(self) -> float:
@@ -129,7 +148,7 @@ class Page(NamedTuple):
     def pinned_by(self) -> str | None:
         """What pins the page, in words."""
         if self.defaults.pinned_by:
-            return f'the rule for "{self.defaults.pinned_by}" in .mem/config.toml'
+            return f"the rule for {self.defaults.pinned_by} in .mem/config.toml"
         if self.tier == "working":
             return "the working tier"
         return "`pinned` in its front matter" if self.keys.pinned else None
@@ -140,11 +159,32 @@ class Page(NamedTuple):
         return restored if restored is not None and restored > self.edited_at else self.edited_at
 
     @property
+    def present_since(self) -> float:
+        """A trashing before this time has been undone, and the page knows it."""
+        return max(self.age_start, self.keys.revived_at or self.age_start)
+
+    @property
     def outdated(self) -> bool:
         return bool(self.keys.superseded_by or self.keys.marked_as)
 
+    @property
+    def expiry(self) -> float | None:
+        """Without a tier beside it, `expires_at` in a protected folder is the user's own: a passport's."""
+        keys = self.keys
+        return (
+            None if keys.expires_at is None or (not keys.tier and self.defaults.protects) else keys.expires_at
+        )
+
     def is_expired(self, now: float) -> bool:
-        return self.keys.expires_at is not None and now > self.keys.expires_at
+        return self.expiry is not None and now > self.expiry
+
+    @property
+    def used_at(self) -> float:
+        """Its last edit or read. A `date` that was still to come when the file was saved is neither."""
+        note, edited = self.note, self.edited_at
+        if note.dated is not None and note.mtime < edited == note.dated // 1:
+            edited = note.mtime
+        return max(edited, self.keys.last_accessed_at or edited)
 
     def with_keys(self, **changes: Any) -> "Page":
         return Page(self.note, self.keys._replace(**changes), self.defaults, self.edited_at, self.age_source)

@@ -1,9 +1,13 @@
 """Which relative paths are pages, and how paths and names compare."""
 
+from itertools import accumulate
 from unicodedata import normalize
 
 TRASH = ".trash/"
+CONFIG = ".mem/config.toml"
 SUFFIXES = (".md", ".markdown")
+BOARDS = (".canvas", ".base")  # Obsidian's. They are no pages, but they link to pages
+_BACKUPS = ("/logseq/bak", "/logseq/version-files")
 
 
 def nfc(text: str) -> str:
@@ -15,12 +19,18 @@ def fold(text: str) -> str:
     return normalize("NFC", text.casefold())
 
 
+def folded_tag(typed: str) -> str:
+    return fold(typed.encode("utf-8", "replace").decode().removeprefix("#"))
+
+
 def is_markdown(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
-def is_skipped_folder(name: str) -> bool:
-    return name.startswith(".") or name == "node_modules"
+def is_skipped_folder(path: str) -> bool:
+    """`path` has no closing slash."""
+    name = path.rpartition("/")[2]
+    return not name or name[0] == "." or name == "node_modules" or f"/{path}".endswith(_BACKUPS)
 
 
 def is_page_path(path: str) -> bool:
@@ -30,7 +40,8 @@ def is_page_path(path: str) -> bool:
         is_markdown(name)
         and "\0" not in path
         and path[1:3] not in (":/", ":\\")
-        and all(folder and not is_skipped_folder(folder) for folder in folders)
+        and not name.startswith("._")  # where macOS keeps a file's attributes on other systems' disks
+        and not any(map(is_skipped_folder, accumulate(folders, "{}/{}".format)))
     )
 
 

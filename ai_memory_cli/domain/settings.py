@@ -1,13 +1,13 @@
 """The vault's settings, as checked values."""
 
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from .page import Defaults
-from .paths import nfc
+from .page import Defaults, Note
+from .patterns import matcher
 
 MODELS = ("decay", "fsrs")
+MODES = ("keyword", "hybrid")  # of search
 
 
 class DecaySettings(NamedTuple):
@@ -47,15 +47,30 @@ class SearchSettings(NamedTuple):
 
 
 class Rule(NamedTuple):
-    match: str
+    """It covers the pages that fit all of `match`, `tag` and `property` that it has."""
+
+    match: str | None = None
+    tag: str | None = None
+    property: str | None = None  # a key of the user's that is true
     tier: str | None = None
     salience: float | None = None
     pinned: bool | None = None
     half_life_days: float | None = None
     keeps_links: bool | None = None
 
-    def matches(self, path: str) -> bool:
-        return matcher((self.match,))(path)
+    def matches(self, note: Note) -> bool:
+        return (
+            (self.property is None or self.property.lower() in note.flags)
+            and (self.tag is None or note.has_tag(self.tag))
+            and (self.match is None or matcher((self.match,))(note.home))
+        )
+
+    def label(self) -> str:
+        named = {"": self.match, "the tag ": self.tag, "the property ": self.property}
+        return " with ".join(f'{kind}"{value}"' for kind, value in named.items() if value)
+
+    def pins(self) -> bool:
+        return bool(self.pinned) or self.tier == "working"
 
 
 class Settings(NamedTuple):
@@ -68,29 +83,21 @@ class Settings(NamedTuple):
     search: SearchSettings = SearchSettings()
     rules: tuple[Rule, ...] = ()
 
-    def defaults_for(self, path: str) -> Defaults:
-        rules = tuple([rule for rule in self.rules if rule.matches(path)]) if self.rules else ()
-        return _merge(self.decay.salience_default, rules)
+    def defaults_for(self, note: Note) -> Defaults:
+        rules = tuple([rule for rule in self.rules if rule.matches(note)]) if self.rules else ()
+        return _merge(self.decay.salience_default, self.sweep.tiers, rules)
 
 
 @lru_cache(maxsize=1024)
-def _merge(salience_default: float, rules: tuple[Rule, ...]) -> Defaults:
+def _merge(salience_default: float, swept: tuple[str, ...], rules: tuple[Rule, ...]) -> Defaults:
     said = {key: value for rule in rules for key, value in rule._asdict().items() if value is not None}
-    pinning = [rule.match for rule in rules if rule.pinned]
+    pinning = [rule.label() for rule in rules if rule.pinned]
     return Defaults(
-        salience_default,
-        said.get("tier"),
-        said.get("salience"),
-        pinning[-1] if said.get("pinned") else None,
-        said.get("half_life_days"),
-        said.get("keeps_links", True),
+        salience_default=salience_default,
+        tier=said.get("tier"),
+        salience=said.get("salience"),
+        pinned_by=pinning[-1] if said.get("pinned") else None,
+        half_life_days=said.get("half_life_days"),
+        keeps_links=said.get("keeps_links", True),
+        swept=swept,
     )
-
-
-@lru_cache(maxsize=1024)
-def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    """A test of relative paths against gitignore patterns. A folder's path ends in a slash."""
-    from pathspec import GitIgnoreSpec
-
-    match = GitIgnoreSpec.from_lines(map(nfc, patterns), backend="simple").match_file
-    return lambda path: match(nfc(path))

@@ -75,3 +75,7 @@ def maybe_datetime(seconds: float | None) -> datetime | None:
 def iso(moment: datetime) -> str:
     """A UTC time to the second: 2026-09-01T08:30:00Z."""
     return moment.isoformat()[:19] + "Z"
+
+
+def iso_day(seconds: float) -> str:
+    return iso(to_datetime(seconds))[:10]

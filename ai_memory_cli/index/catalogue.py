@@ -1,4 +1,4 @@
-"""The catalogue: a row for each page, so that an unchanged page is never parsed again.
+"""The catalogue: a row for each file, so that an unchanged page is never parsed again.
 
 A row also holds the time at which its page goes cold, which does not depend on the clock.
 So a sweep loads only the pages that are due, and counts the rest.
@@ -8,71 +8,97 @@ import json
 import marshal
 import os
 import sqlite3
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..domain.errors import Problem
-from ..domain.filters import EVERY_PAGE, Filter, folded_tag
 from ..domain.page import Keys, Note
-from ..domain.settings import matcher
+from ..domain.paths import folded_tag
+from ..domain.patterns import matcher
+from ..domain.selection import EVERY_PAGE, Selection
 from .database import IN_LIST, connect, writing
+
+LIVE, TRASHED, BOARD = 0, 1, 2  # a row's `kind`
+RETURNED, UNSTAMPED = 1, 2  # its `chore`: a live page has trash keys, or a hash that is missing or stale
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT,
-    trashed INTEGER, unreadable INTEGER, pinned INTEGER, tier TEXT, due REAL, expires REAL,
-    chore INTEGER, from_git INTEGER, keeps_links INTEGER, links TEXT, curve BLOB, tags TEXT, names TEXT,
+    kind INTEGER, unreadable INTEGER, pinned INTEGER, tier TEXT, due REAL, expires REAL, used REAL,
+    chore INTEGER, from_git INTEGER, links TEXT, curve BLOB, tags TEXT, names TEXT, tasks TEXT, project TEXT,
     record BLOB
 );
-CREATE INDEX IF NOT EXISTS pages_standing ON pages (trashed, unreadable, pinned, tier, due);
+CREATE INDEX IF NOT EXISTS pages_standing ON pages (kind, unreadable, pinned, tier, due);
 CREATE INDEX IF NOT EXISTS pages_expiring ON pages (expires) WHERE expires IS NOT NULL;
-CREATE INDEX IF NOT EXISTS pages_chores ON pages (trashed) WHERE chore;
-CREATE INDEX IF NOT EXISTS pages_from_git ON pages (from_git) WHERE from_git
+CREATE INDEX IF NOT EXISTS pages_chores ON pages (chore, path) WHERE chore;
+CREATE INDEX IF NOT EXISTS pages_from_git ON pages (from_git) WHERE from_git;
+CREATE INDEX IF NOT EXISTS pages_tasks ON pages (tasks) WHERE tasks IS NOT NULL;
+CREATE INDEX IF NOT EXISTS pages_projects ON pages (project) WHERE project IS NOT NULL
 """
-_CAN_DECAY = f"trashed = 0 AND unreadable = 0 AND pinned = 0 AND tier {IN_LIST}"
+_CHORES = "SELECT {} FROM pages INDEXED BY pages_chores WHERE chore AND chore = ?"
+_CAN_DECAY = f"kind = {LIVE} AND unreadable = 0 AND pinned = 0 AND tier {IN_LIST}"
 
 
 class Row(NamedTuple):
     path: str
     stamp: int  # 0 where the file was too fresh for its stamp to be trusted
     digest: str
-    trashed: bool
+    kind: int
     unreadable: bool
     pinned: bool
     tier: str | None
-    due: float | None  # when a live page goes cold, or a trashed one may be purged
+    due: float | None  # when it goes cold
     expires: float | None
-    chore: bool  # a sweep has to write to it, or to revive it
+    used: float | None  # its last edit or read
+    chore: int  # why a sweep has to write to it, if it does
     from_git: bool  # its age may come from git
-    keeps_links: bool
-    links: str  # folded targets, between line ends and tabs
+    links: str
     curve: bytes
-    tags: str
+    tags: str  # these three have an item a line
     names: str
+    tasks: str | None
+    project: str | None
     record: bytes
 
 
-# A stored page: its note, the time of its last edit, and where that time came from.
-Entry = tuple[Note, float, str]
+class Record(NamedTuple):
+    """What the catalogue keeps of a page."""
+
+    note: Note
+    edited_at: float
+    age_source: str
+
+
+class Group(NamedTuple):
+    """Live pages that share a fate, unless they are cold or expired."""
+
+    tier: str | None
+    pinned: bool
+    unreadable: bool
+
 
 _UPSERT = (
     f"INSERT INTO pages ({', '.join(Row._fields)}) VALUES ({', '.join('?' * len(Row._fields))}) "
     f"ON CONFLICT (path) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in Row._fields[1:])}"
 )
+_SHAPE = repr([kind._fields for kind in (Record, Note, Keys, Problem)])
+_new = tuple.__new__  # several times as quick as a NamedTuple's own constructor
 
 
 def pack(note: Note, edited_at: float, age_source: str) -> bytes:
-    plain = note._replace(keys=tuple(note.keys), problem=note.problem and tuple(note.problem))  # type: ignore[arg-type]
-    return marshal.dumps((tuple(plain), edited_at, age_source))
+    """marshal takes only plain tuples."""
+    path, keys, *rest = note if note.problem is None else note._replace(problem=tuple(note.problem))  # type: ignore[arg-type]
+    return marshal.dumps((path, tuple(keys), rest, edited_at, age_source))
 
 
-def _unpack(record: bytes) -> Entry:
-    (path, keys, *rest), edited_at, age_source = _load(record)
-    note = tuple.__new__(Note, (path, tuple.__new__(Keys, keys), *rest))
+def _unpack(blob: bytes) -> Record:
+    path, keys, rest, edited_at, age_source = _load(blob)
+    note = _new(Note, (path, _new(Keys, keys), *rest))
     if note.problem:
         note = note._replace(problem=Problem(*note.problem))
-    return note, edited_at, age_source
+    return _new(Record, (note, edited_at, age_source))
 
 
 def _load(blob: bytes) -> Any:
@@ -82,14 +108,15 @@ def _load(blob: bytes) -> Any:
         raise sqlite3.DatabaseError("a damaged record in the cache") from error
 
 
-def _listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str]) -> str:
+    """The value for `IN_LIST`."""
     return json.dumps(list(items))
 
 
 class Catalogue:
     def __init__(self, file: str) -> None:
         self.file = file
-        self.db = connect(file, _SCHEMA)
+        self.db = connect(file, _SCHEMA, _SHAPE)
 
     def recall(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
@@ -118,98 +145,99 @@ class Catalogue:
         if cursor.rowcount > 0:
             self.remember("version", os.urandom(8).hex())
 
-    def stored(self, *, only_from_git: bool) -> list[tuple[int, Entry]]:
-        """Stamps and entries, for making rows again when the settings or git's history change."""
+    def stored(self, *, only_from_git: bool) -> list[tuple[int, Record]]:
+        """Stamps and records, for making rows again when the settings or git's history change."""
         rows = self.db.execute(f"SELECT stamp, record FROM pages {'WHERE from_git' if only_from_git else ''}")
         return [(stamp, _unpack(record)) for stamp, record in rows]
 
     def uses_git(self) -> bool:
         return self.db.execute("SELECT 1 FROM pages WHERE from_git LIMIT 1").fetchone() is not None
 
-    def _select(self, where: str, *values: object) -> list[Entry]:
-        return [_unpack(row[0]) for row in self.db.execute(f"SELECT record FROM pages WHERE {where}", values)]
+    def records(self, where: str, *values: object) -> Iterator[Record]:
+        return (_unpack(row[0]) for row in self.db.execute(f"SELECT record FROM pages WHERE {where}", values))
 
-    def live(self, wanted: Filter = EVERY_PAGE) -> list[Entry]:
-        """The live pages, less those that the row alone shows to fail the filter."""
+    def live(self, wanted: Selection = EVERY_PAGE) -> Iterator[Record]:
+        """The live pages, less those that the row alone shows not to be wanted."""
         tests: list[tuple[str, object]] = [("instr(tags, ?)", folded_tag(tag)) for tag in wanted.tags]
-        if wanted.tiers:
-            tests.append((f"coalesce(tier, 'none') {IN_LIST}", _listed(wanted.tiers)))
-        if wanted.pinned:
-            tests.append(("pinned = ?", True))
+        indexed = f"kind = {LIVE} AND unreadable IN (0, 1) AND pinned IN ({'1' if wanted.pinned else '0, 1'})"
+        if "none" in wanted.tiers:
+            tests.append((f"coalesce(tier, 'none') {IN_LIST}", listed(wanted.tiers)))
+        elif wanted.tiers:
+            tests.append((f"tier {IN_LIST}", listed(wanted.tiers)))
         if wanted.cold_by is not None:
             tests.append(("due <= ?", wanted.cold_by))
+        if wanted.since is not None:
+            tests.append(("used >= ?", wanted.since))
         if wanted.paths:
             self.db.create_function("matches", 1, matcher(wanted.paths))
             tests.append(("matches(path) = ?", True))
-        where = " AND ".join(["NOT trashed", *(test for test, _ in tests)])
-        return self._select(where, *(value for _, value in tests))
+        where = [
+            indexed if wanted.tiers or wanted.pinned else f"+kind = {LIVE}",
+            *(test for test, _ in tests),
+        ]
+        return self.records(" AND ".join(where), *(value for _, value in tests))
 
-    def in_tier(self, tier: str) -> list[Entry]:
-        """The readable live pages of one tier."""
-        return self._select("trashed = 0 AND unreadable = 0 AND pinned IN (0, 1) AND tier = ?", tier)
+    def of_kind(self, kind: int) -> Iterator[Record]:
+        return self.records("kind = ?", kind)
 
-    def trashed(self) -> list[Entry]:
-        return self._select("trashed = 1")
+    def at(self, paths: Iterable[str]) -> Iterator[Record]:
+        return self.records(f"path {IN_LIST}", listed(paths))
 
-    def at(self, paths: Iterable[str], due_by: float | None = None) -> list[Entry]:
-        """With `due_by`, only those that may be cold or expired by then."""
-        if due_by is None:
-            return self._select(f"path {IN_LIST}", _listed(paths))
-        return self._select(f"path {IN_LIST} AND (due <= ? OR +expires <= ?)", _listed(paths), due_by, due_by)
+    def with_digests(self, digests: Collection[str]) -> Iterable[Record]:
+        return self.records(f"digest {IN_LIST} AND +kind = {LIVE}", listed(digests)) if digests else ()
 
-    def with_digests(self, digests: Collection[str]) -> list[Entry]:
-        return self._select(f"digest {IN_LIST} AND NOT trashed", _listed(digests)) if digests else []
+    def chores(self, chore: int) -> Iterator[Record]:
+        return self.records(f"id IN ({_CHORES.format('id')})", chore)
 
-    def chores(self, *, trashed: bool) -> list[Entry]:
-        where = "id IN (SELECT id FROM pages INDEXED BY pages_chores WHERE chore AND trashed = ?)"
-        return self._select(where, trashed)
+    def chore_paths(self, chore: int) -> list[str]:
+        return [row[0] for row in self.db.execute(_CHORES.format("path"), (chore,))]
 
-    def unreadable(self, *, trashed: bool = False) -> list[Entry]:
-        return self._select("trashed = ? AND unreadable = 1", trashed)
+    def problems(self, *kinds: int) -> list[Problem]:
+        records = self.records(f"kind {IN_LIST} AND unreadable = 1", json.dumps(kinds))
+        return [record.note.problem for record in records if record.note.problem]
 
-    def due(self, tiers: Collection[str], by: float) -> list[Entry]:
+    def due(self, tiers: Collection[str], by: float) -> list[Record]:
         """The live pages that may be cold or expired by then."""
-        cold = self._select(f"{_CAN_DECAY} AND due <= ?", _listed(tiers), by)
-        return cold + self._select("expires <= ? AND NOT trashed", by)
+        cold = self.records(f"{_CAN_DECAY} AND due <= ?", listed(tiers), by)
+        return [*cold, *self.records(f"expires <= ? AND +kind = {LIVE}", by)]
 
-    def purgeable(self, by: float) -> list[Entry]:
-        return self._select("trashed = 1 AND unreadable = 0 AND pinned = 0 AND due <= ?", by)
-
-    def census(self) -> list[tuple[str | None, bool, bool, int]]:
-        """How many live pages there are of each (tier, pinned, unreadable)."""
-        return self.db.execute(
-            "SELECT tier, pinned, unreadable, count(*) FROM pages WHERE trashed = 0 "
+    def census(self) -> Counter[Group]:
+        rows = self.db.execute(
+            f"SELECT tier, pinned, unreadable, count(*) FROM pages WHERE kind = {LIVE} "
             "GROUP BY unreadable, pinned, tier"
-        ).fetchall()
+        )
+        return Counter({Group(tier, bool(pinned), bool(bad)): count for tier, pinned, bad, count in rows})
 
-    def trash_census(self) -> tuple[int, float | None]:
-        """How many files the trash holds, and the first time that one may be purged."""
-        count, first = self.db.execute("SELECT count(*), min(due) FROM pages WHERE trashed = 1").fetchone()
-        return count, first
+    def uses(self) -> list[float]:
+        """For each day on which some page was last edited or read, the latest time."""
+        query = "SELECT max(used) FROM pages WHERE used IS NOT NULL GROUP BY CAST(used / 86400 AS INTEGER)"
+        return [row[0] for row in self.db.execute(query)]
+
+    def task_counts(self) -> Counter[str]:
+        """How many pages, live or trashed, have each open task."""
+        rows = self.db.execute("SELECT tasks FROM pages WHERE tasks IS NOT NULL")
+        return Counter(task for (tasks,) in rows for task in tasks.split("\n"))
 
     def curves(self) -> Iterator[tuple[str, tuple[float, ...]]]:
         """The path and curve of each readable live page."""
-        rows = self.db.execute("SELECT path, curve FROM pages WHERE NOT trashed AND NOT unreadable")
+        rows = self.db.execute(f"SELECT path, curve FROM pages WHERE +kind = {LIVE} AND NOT unreadable")
         return ((path, _load(curve)) for path, curve in rows)
 
     def cold_times(self, tiers: Collection[str], by: float, but: Iterable[str]) -> list[float]:
         skipped = f"id NOT IN (SELECT id FROM pages WHERE path {IN_LIST})"
         query = f"SELECT due FROM pages WHERE {_CAN_DECAY} AND due <= ? AND {skipped}"
-        return [row[0] for row in self.db.execute(query, (_listed(tiers), by, _listed(but)))]
-
-    def linking_to(self, targets: set[str], *, keeping: bool = False) -> list[tuple[str, str]]:
-        """The path and links of each live page with a link that mentions one of these."""
-        return self._mentioning("links", targets, "NOT trashed" + (" AND keeps_links" if keeping else ""))
+        return [row[0] for row in self.db.execute(query, (listed(tiers), by, listed(but)))]
 
     def named(self, names: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
         """The paths of the pages that answer to each of these names. Names that none does are left out."""
         found: dict[str, list[str]] = {}
-        for path, own in self._mentioning("names", names, "trashed" if trashed else "NOT trashed"):
+        for path, own in self.mentioning("names", names, f"+kind = {TRASHED if trashed else LIVE}"):
             for name in names.intersection(own.split("\n")):
                 found.setdefault(name, []).append(path)
         return found
 
-    def _mentioning(self, column: str, words: set[str], where: str) -> list[tuple[str, str]]:
+    def mentioning(self, column: str, words: set[str], where: str = "1") -> list[tuple[str, str]]:
+        """The path and that column of each row in which it lists one of these words."""
         few = list(words) if len(words) <= 8 else []  # SQLite finds a few faster than Python can
         where += (
             f" AND ({' OR '.join(f'instr({column}, ?)' for _ in few)})" if few else f" AND {column} != ''"

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 
-FORMAT = 6  # raise it when the same page would give other rows, words or vectors
+from ..domain.version import __version__
+
 IN_LIST = "IN (SELECT value FROM json_each(?))"  # takes a JSON array, of any length
 MEMORY = ":memory:"
-_BUSY_SECONDS = 120  # another process may be building the index
+_BUSY_SECONDS = 20  # another process may be building the index. After that, one in memory will do
 
 
 def cache_folder() -> str:
@@ -23,13 +24,16 @@ def cache_file(root: str) -> str:
     return os.path.join(cache_folder(), f"{sha256(os.fsencode(root)).hexdigest()[:20]}.sqlite")
 
 
-def connect(file: str, schema: str) -> sqlite3.Connection:
-    """Raises sqlite3.DatabaseError for a file that is corrupt or that another version wrote."""
+def connect(file: str, schema: str, shape: str) -> sqlite3.Connection:
+    """Raises sqlite3.DatabaseError for a file that is corrupt or that another version wrote.
+
+    The version follows the `schema`, the `shape` of the values in it, and the release that read the pages.
+    """
     if file != MEMORY and not os.path.exists(file):
         os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
         os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
     db = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
-    version = int(sha256(f"{FORMAT} {schema}".encode()).hexdigest()[:7], 16)
+    version = int(sha256(f"{__version__} {schema} {shape}".encode()).hexdigest()[:7], 16)
     try:
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
         if _version(db) == 0:
@@ -48,6 +52,11 @@ def connect(file: str, schema: str) -> sqlite3.Connection:
 
 def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    """Whether another process holds the file, which is then sound."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
 def discard(file: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp.types import CallToolResult, TextContent
 
-from ..app.values import to_json
+from ..app.results import to_json
 from ..domain.errors import MemError
 
 MAX_ITEMS, MAX_CHARS = 20, 1000

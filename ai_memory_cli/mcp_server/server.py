@@ -10,10 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import ValidationError
 
-from ..app.agents.scanner import WatchingScanner
-from ..app.vault import Vault
 from ..domain.errors import MemError, UsageError
 from ..domain.version import __version__
+from ..vault import Vault
 from .results import failure
 from .tools import Tools
 
@@ -83,5 +82,5 @@ def _explained(error: ToolError) -> MemError:
 
 def serve(vault: Vault, *, actor: str | None = None, read_only: bool = False) -> None:
     """Answer on stdin and stdout until the client goes. `actor` replaces the client's own name."""
-    vault.scanner = WatchingScanner()
+    vault.stay_fresh()
     Server(Tools(vault, actor), read_only=read_only).run("stdio")

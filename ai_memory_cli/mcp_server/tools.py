@@ -8,10 +8,10 @@ from mcp.server.mcpserver import Context
 from mcp.types import CallToolResult
 from pydantic import Field
 
-from ..app.agents.context import BUDGET
-from ..app.agents.rewriting import READ_CHARS
-from ..app.vault import Vault
+from ..app.pages.update import READ_CHARS
+from ..app.search.context import BUDGET
 from ..domain.page import clean_actor
+from ..vault import Vault
 from .results import success
 
 Tier = Literal["working", "episodic", "semantic", "procedural"]

@@ -1,23 +1,26 @@
 """What a read, a renewal or feedback does to a page's keys."""
 
 from collections.abc import Iterable
-from math import floor
+from math import floor, inf
 
 from ..domain.page import Page, Read
 from ..domain.settings import Settings
 from .fsrs import FsrsModel, has_state, with_state
+from .trash import has_changed
 
 READ_GAP = 60  # seconds. Closer reads count once, which also makes folding safe to repeat
 FEEDBACK = ("helpful", "not-helpful", "stale", "wrong")
 LOW, HIGH, STEP = 0.25, 2.0, 0.25
 
 
-def fold(page: Page, reads: Iterable[Read], settings: Settings) -> Page:
+def with_reads(page: Page, reads: Iterable[Read], settings: Settings) -> Page:
     """The page with its queued reads counted."""
     for read in sorted(reads, key=lambda read: read.at):
         last = page.keys.last_accessed_at
         if last is None or read.at - last >= READ_GAP:
             page = count_read(page, read.at, settings)
+        if read.opened and read.at > (page.keys.opened_at or -inf):
+            page = page.with_keys(opened_at=read.at)
         page = add_actor(page, read.actor)
     return page
 
@@ -61,13 +64,24 @@ def renew(page: Page, now: float, *, lift: bool = False) -> Page:
 
 def bring_back(page: Page, now: float, *, lift: bool = True) -> Page:
     """Renew a page and drop whatever sent it to the trash or would send it straight back."""
-    return renew(page, now, lift=lift).with_keys(
-        expires_at=None if page.is_expired(now) else page.keys.expires_at,
-        trashed_at=None,
-        trashed_reason=None,
-        trashed_from=None,
-        trashed_state=None,
-    )
+    expires_at = None if page.is_expired(now) else page.keys.expires_at
+    return _untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at)
+
+
+def revive(page: Page, now: float) -> Page:
+    """One that a hold or a rule brings back stays cold. Warm, it would revive all that it links to."""
+    if has_changed(page):
+        return bring_back(page, now, lift=False)
+    return _untrashed(page).with_keys(revived_at=floor(now))
+
+
+def _untrashed(page: Page) -> Page:
+    return page.with_keys(trashed_at=None, trashed_reason=None, trashed_from=None, trashed_state=None)
+
+
+def adopt_tier(page: Page) -> Page:
+    """Make a protecting rule's tier the page's own, to show that its expiry or its trashing is meant."""
+    return page.with_keys(tier=page.tier) if page.protected_by_rule else page
 
 
 def after_feedback(salience: float, signal: str) -> float:

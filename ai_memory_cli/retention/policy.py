@@ -1,84 +1,87 @@
-"""The sweep's policy: one verdict a page, with its reason."""
+"""Does this page stay? `decide` is the one place that says."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from ..domain.page import Page
-from ..domain.times import DAY
-from .model import Curve, Model
 
-REASONS = (
-    "warm",
-    "linked",
-    "renewed",
-    "protected-tier",
-    "pinned",
-    "no-tier",
-    "unreadable",
-    "expired",
-    "cold",
-)
 TRASHING = ("expired", "cold")
-BRAKE_PAGES = 20
+UNTOUCHABLE = ("pinned", "no-tier", "unreadable")  # no score or expiry moves these
+
+
+class Hold(NamedTuple):
+    """Something that speaks for a page."""
+
+    reason: str
+    source: str  # where it was found: a page's path, a key, an editor's file
+    until: float | None = None  # None: for as long as its source says so
+    firm: bool = False  # it holds against the page's expiry too
+
+
+class Score(NamedTuple):
+    value: float
+    cold_at: float  # when it falls below the threshold: -inf if it never was above, inf if it never does
+
+
+class Terms(NamedTuple):
+    """What a sweep goes by."""
+
+    swept: tuple[str, ...]
+    threshold: float
+    now: float
 
 
 class Verdict(NamedTuple):
     page: Page
-    curve: Curve
-    score: float
-    reason: str
-    linked_from: str | None = None
+    score: Score
+    reason: str  # the first of `reasons`
+    holds: tuple[Hold, ...]  # those in force
+    goes_at: float  # when a sweep would take the page if it is left alone; inf for never
 
     @property
     def trash(self) -> bool:
         return self.reason in TRASHING
 
-    def kept_by_link(self, source: str) -> "Verdict":
-        """Only a cold page can be saved by a link, and it saves no other in turn."""
-        return self._replace(reason="linked", linked_from=source) if self.reason == "cold" else self
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        held = () if self.trash else (hold.reason for hold in self.holds)
+        return tuple(dict.fromkeys((self.reason, *held)))
+
+    @property
+    def held(self) -> bool:
+        """Whether it would go, but for a hold."""
+        return any(hold.reason == self.reason for hold in self.holds)
 
 
-def decide(
-    swept: Collection[str],
-    tier: str | None,
-    pinned: bool,
-    unreadable: bool,
-    expired: bool = False,
-    cold: bool = False,
-    renewed: bool = False,
-) -> str:
-    """The reason for a page's fate, before links. The first match wins."""
+def standing(tier: str | None, pinned: bool, unreadable: bool, swept: tuple[str, ...]) -> str:
+    """The reason of a page that is neither cold nor expired: `warm` for one that can decay."""
     if unreadable:
         return "unreadable"
     if pinned:
         return "pinned"
     if tier is None:
         return "no-tier"
-    if expired:
-        return "renewed" if renewed else "expired"
-    if tier not in swept:
-        return "protected-tier"
-    if not cold:
-        return "warm"
-    return "renewed" if renewed else "cold"
+    return "warm" if tier in swept else "protected-tier"
 
 
-def standing(page: Page, swept: Collection[str]) -> str:
-    """Its reason if it were neither cold nor expired: `warm` for a page that can decay."""
-    return decide(swept, page.tier, page.pinned, page.note.problem is not None)
+def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Verdict:
+    """Of several holds, the first gives the reason."""
+    reason = standing(page.tier, page.pinned, page.note.problem is not None, terms.swept)
+    holds = tuple([hold for hold in holds if _end(hold) >= terms.now]) if holds else ()
+    if reason in UNTOUCHABLE:
+        return Verdict(page, score, reason, holds, inf)
+    cold_at = score.cold_at if reason == "warm" else inf
+    expiry = inf if page.expiry is None else page.expiry
+    if terms.now > expiry:
+        reason = next((hold.reason for hold in holds if hold.firm), "expired")
+    elif reason == "warm" and score.value < terms.threshold:
+        reason = holds[0].reason if holds else "cold"
+    for hold in holds:
+        cold_at = max(cold_at, _end(hold))
+        expiry = max(expiry, _end(hold)) if hold.firm else expiry
+    return Verdict(page, score, reason, holds, min(cold_at, expiry))
 
 
-def judge(page: Page, model: Model, swept: Collection[str], now: float) -> Verdict:
-    curve = model.curve(page)
-    score = model.score(curve, now)
-    expired = page.is_expired(now)
-    # A renewed page gets a day, however low its salience. An expiry that came since is meant, and holds.
-    restored = page.keys.restored_at
-    renewed = restored is not None and 0 <= now - restored < DAY and expired == page.is_expired(restored)
-    unreadable = page.note.problem is not None
-    reason = decide(swept, page.tier, page.pinned, unreadable, expired, score < model.threshold, renewed)
-    return Verdict(page, curve, score, reason)
-
-
-def trips_brake(trashed: int, can_decay: int) -> bool:
-    return trashed > BRAKE_PAGES and trashed > can_decay / 2
+def _end(hold: Hold) -> float:
+    return inf if hold.until is None else hold.until

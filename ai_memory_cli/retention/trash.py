@@ -1,10 +1,15 @@
-"""The trash's policy: what may be purged, and what has changed since it was trashed."""
+"""The trash's policy: what comes back, and what may be purged."""
 
 from hashlib import sha256
+from math import floor
 
 from ..domain.page import Keys, Note, Page
 from ..domain.settings import Settings
 from ..domain.times import DAY
+from .absence import CLOCK_SLACK
+from .policy import Verdict
+
+FORGOTTEN = "forgotten"
 
 
 def seal(keys: Keys, digest: str) -> str:
@@ -38,18 +43,52 @@ def has_changed(page: Page) -> bool:
     return bool(keys.pinned) or keys.tier == "working" or not is_intact(keys, digest)
 
 
-def why_not_purged(page: Page) -> str | None:
+def went_for(page: Page) -> str | None:
+    """Why mem trashed it: `cold`, `expired` or `forgotten`. None for any other file."""
+    return page.keys.trashed_reason if is_ours(page.note) else None
+
+
+def why_it_returns(verdict: Verdict) -> str | None:
+    """`verdict` is the trashed page's as if it were live. A forgotten or expired page stays put."""
+    page = verdict.page
+    if has_changed(page):
+        return "changed"
+    if went_for(page) != "cold" or verdict.trash:
+        return None
+    if page.pinned or page.protected_by_rule:
+        return verdict.reason
+    return verdict.holds[0].reason if verdict.holds else None
+
+
+def why_not_purged(verdict: Verdict, linked_from: str | None) -> str | None:
+    """In words. `linked_from` is any live page that links to it."""
+    page = verdict.page
     if page.note.problem:
         return f"it cannot be read: {page.note.problem.message}"
     if not is_ours(page.note):
         return "mem did not put it in the trash"
     if page.pinned:
         return f"it is pinned by {page.pinned_by}"
-    return "it has changed since it was trashed" if has_changed(page) else None
+    if has_changed(page):
+        return "it has changed since it was trashed"
+    if page.protected_by_rule:
+        return f"a rule now makes it {page.tier}"
+    if linked_from and went_for(page) == "cold":
+        return f"{linked_from} links to it"
+    if verdict.holds and not verdict.trash and went_for(page) != FORGOTTEN:
+        return f"it is held ({verdict.holds[0].reason})"
+    return None
 
 
-def window_end(page: Page, settings: Settings) -> float | None:
-    """When a trashed page may be purged; None if never."""
-    if page.keys.trashed_at is None or why_not_purged(page):
-        return None
-    return page.keys.trashed_at + settings.decay.hard_delete_after_days * DAY
+def redated(page: Page, now: float, known_time: float) -> Page:
+    """A slow clock must not shorten the window: it starts again once the clock has caught up.
+
+    `known_time` is one that had surely come when the page was trashed.
+    """
+    trashed_at, known_time = page.keys.trashed_at, max(known_time, page.used_at)
+    slow = trashed_at is not None and trashed_at + CLOCK_SLACK < known_time <= now
+    return page.with_keys(trashed_at=floor(now)) if slow and not has_changed(page) else page
+
+
+def window_end(trashed_at: float, settings: Settings) -> float:
+    return trashed_at + settings.decay.hard_delete_after_days * DAY

@@ -2,12 +2,15 @@
 
 import re
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from math import log
 from typing import Any
 
 from ..domain.errors import SettingsError
 from ..domain.page import TIERS
+from ..domain.paths import CONFIG
+from ..domain.patterns import matcher
 from ..domain.settings import (
     MODELS,
     DecaySettings,
@@ -17,10 +20,11 @@ from ..domain.settings import (
     SearchSettings,
     Settings,
     SweepSettings,
-    matcher,
 )
 from ..retention.fsrs import scheduler
-from .scan import CONFIG
+from .files import LOCAL, overwrite
+
+SETTINGS_COPY = f"{LOCAL}/config-as-last-seen.toml"
 
 Check = Callable[[Any], Any]  # returns the checked value, or raises ValueError with what was wanted
 
@@ -120,6 +124,8 @@ SCHEMA: dict[str, dict[str, Check]] = {
 KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
 _RULE: dict[str, Check] = {
     "match": _rule_pattern,
+    "tag": _text,
+    "property": _text,
     "tier": _choice(*TIERS),
     "salience": _number(0),
     "pinned": _boolean,
@@ -128,14 +134,25 @@ _RULE: dict[str, Check] = {
 }
 
 
-def read_config(root: str) -> bytes | None:
+def read_config(root: str, path: str = CONFIG) -> bytes | None:
     try:
-        with open(f"{root}/{CONFIG}", "rb") as file:
+        with open(f"{root}/{path}", "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise SettingsError(f"{CONFIG} cannot be read: {error.strerror}.") from None
+        raise SettingsError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def is_blank(data: bytes | None) -> bool:
+    """Whether a settings file is missing, or holds no more than comments."""
+    return not re.search(rb"(?m)^[ \t]*+[^#\s]", (data or b"").removeprefix(BOM_UTF8))
+
+
+def keep_copy(root: str, data: bytes | None) -> None:
+    """Of the settings as this machine last saw them. Needs the lock."""
+    if read_config(root, SETTINGS_COPY) != data:
+        overwrite(root, SETTINGS_COPY, data or b"")
 
 
 def decode(data: bytes) -> str:
@@ -178,8 +195,10 @@ def parse_settings(text: str) -> Settings:
 
 def _rule(number: int, table: Any) -> Rule:
     values = _checked(f"rules[{number}]", table, _RULE)
-    if "match" not in values:
-        raise SettingsError(f'{CONFIG}: rule {number} needs a `match`, such as match = "daily/".')
+    if values.keys().isdisjoint(("match", "tag", "property")):
+        raise SettingsError(
+            f'{CONFIG}: rule {number} needs a `match`, `tag` or `property`: match = "daily/".'
+        )
     return Rule(**values)
 
 

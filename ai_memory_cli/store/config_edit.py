@@ -10,10 +10,10 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT
 
 from ..domain.errors import SettingsError
+from ..domain.paths import CONFIG
 from ..domain.settings import Settings
 from . import files
-from .config import decode, parse_settings, read_config
-from .scan import CONFIG
+from .config import decode, is_blank, keep_copy, parse_settings, read_config
 
 TEMPLATE = """\
 # Settings for mem. Commit this file: every clone then scores pages alike.
@@ -37,6 +37,7 @@ cold_threshold = 0.434         # an unread page goes cold on day 81, as under de
 tiers = ["episodic"]           # the tiers whose cold pages are trashed
 keep_linked = true             # keep a cold page that a kept page links to
 purge = true                   # false keeps the trash for good
+# idle_days = 30               # with no edit or read for this long, nothing is purged
 
 # A page with no tier is left alone. Rules give tiers to whole folders without
 # changing a page; `mem adopt` adds one. A later rule wins.
@@ -77,6 +78,13 @@ def _typed(text: str) -> Any:
     return text.strip()
 
 
+def fill_blank(document: tomlkit.TOMLDocument) -> None:
+    """An edit that adds the template to a file that has no settings."""
+    if is_blank(tomlkit.dumps(document).encode()):
+        for key, item in tomlkit.loads(TEMPLATE).body:
+            document.append(key, item)
+
+
 def add_rule(rule: dict[str, Any]) -> Edit:
     def edit(document: tomlkit.TOMLDocument) -> None:
         rules = document.setdefault("rules", tomlkit.aot())
@@ -106,4 +114,6 @@ def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
         files.replace(
             root, CONFIG, old, changed.encode("utf-8-sig" if old[:3] == codecs.BOM_UTF8 else "utf-8")
         )
+    if not dry_run:
+        keep_copy(root, changed.encode())
     return settings

@@ -1,43 +1,58 @@
-"""What this machine remembers of its own sweeps. Losing it loses no page and no read."""
+"""What this machine remembers of the vault's sweeps and use. Losing it loses no page and no read."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..domain.times import DAY
-from .files import LOCAL, overwrite
+from .files import LOCAL, local_folder, overwrite
 
-_LAST_RUN, _EMPTIED = f"{LOCAL}/last-run.json", f"{LOCAL}/emptied.json"
-_REMEMBERED_DAYS = 365
+EMPTIED = "emptied"  # when mem last trashed each path. `git revert` brings a page back with no other trace
+MISDATED = "misdated"  # places in the trash that a slow clock filled, each with a time that had come by then
+_LAST_RUN, _USES = "last-run", "uses"
+_REMEMBERED = 365 * DAY
 
 
 class LastRun(NamedTuple):
     swept_at: float | None = None
     trashed_at: float | None = None  # the latest sweep that took anything
+    approved_at: float | None = None  # the latest that was told to go ahead
 
 
 def last_run(root: str) -> LastRun:
-    times = _times(root, _LAST_RUN)
-    return LastRun(times.get("swept_at"), times.get("trashed_at"))
+    known = times(root, _LAST_RUN)
+    return LastRun(*map(known.get, LastRun._fields))
 
 
 def record_run(root: str, run: LastRun) -> None:
-    overwrite(root, _LAST_RUN, json.dumps(run._asdict()).encode())
+    overwrite(root, f"{LOCAL}/{_LAST_RUN}.json", json.dumps(run._asdict()).encode())
 
 
-def emptied(root: str) -> dict[str, float]:
-    """When mem last trashed each path. `git revert` brings a page back with no other trace of that."""
-    return _times(root, _EMPTIED)
-
-
-def record_emptied(root: str, paths: dict[str, float], now: float) -> None:
-    recent = {path: at for path, at in paths.items() if at >= now - _REMEMBERED_DAYS * DAY}
-    overwrite(root, _EMPTIED, json.dumps(recent).encode())
-
-
-def _times(root: str, path: str) -> dict[str, float]:
-    with suppress(OSError, ValueError), open(f"{root}/{path}", "rb") as file:
+def times(root: str, name: str) -> dict[str, float]:
+    with suppress(OSError, ValueError), open(f"{root}/{LOCAL}/{name}.json", "rb") as file:
         data: Any = json.load(file)
         if isinstance(data, dict):
             return {key: value for key, value in data.items() if type(value) in (int, float)}
     return {}
+
+
+def record_times(root: str, name: str, paths: dict[str, float], now: float) -> None:
+    recent = {path: at for path, at in paths.items() if at >= now - _REMEMBERED}
+    overwrite(root, f"{LOCAL}/{name}.json", json.dumps(recent).encode())
+
+
+def uses(root: str) -> list[int]:
+    """When the vault was edited or read. A page remembers only the last time."""
+    with suppress(OSError), open(f"{root}/{LOCAL}/{_USES}", "rb") as file:
+        return [int(word) for word in file.read().split() if word.isdigit() and len(word) < 13]
+    return []
+
+
+def record_uses(root: str, more: Iterable[float], now: float) -> None:
+    """One a day is enough. It appends, so a reader needs no lock."""
+    known = {at // DAY for at in uses(root)}
+    new = {at // DAY: at for at in sorted(more) if now - _REMEMBERED < at <= now and at // DAY not in known}
+    if new:
+        with open(f"{local_folder(root)}/{_USES}", "ab") as file:
+            file.write(b"".join(b"\n%d" % at for at in new.values()))

@@ -8,8 +8,7 @@ from watchdog import events
 from watchdog.observers import Observer
 
 from ..domain.errors import MemError
-from ..domain.paths import TRASH, is_markdown, is_skipped_folder
-from .scan import CONFIG
+from ..domain.paths import BOARDS, CONFIG, TRASH, is_markdown, is_skipped_folder
 
 # Not opens or closes, or mem's own reading would wake it for ever.
 _WRITES: list[type[events.FileSystemEvent]] = [
@@ -40,7 +39,8 @@ class _Handler(events.FileSystemEventHandler):
         path = path[len(self.root) :].replace(os.sep, "/").lstrip("/") + ("/" if is_folder else "")
         *folders, name = path.removeprefix(TRASH).split("/")
         return path == CONFIG or (
-            (is_folder or is_markdown(name)) and not any(map(is_skipped_folder, folders))
+            (is_folder or is_markdown(name) or name.endswith(BOARDS))
+            and not any(map(is_skipped_folder, folders))
         )
 
 

@@ -2,83 +2,86 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import compress, repeat
 from typing import NamedTuple
 
-from ..domain.errors import Problem
-from ..domain.paths import TRASH, is_markdown, is_page_path, is_skipped_folder
-from ..domain.settings import matcher
+from ..domain.errors import CANNOT_OPEN, Problem
+from ..domain.paths import BOARDS, CONFIG, TRASH, is_markdown, is_page_path, is_skipped_folder
+from ..domain.patterns import matcher
+from .system import is_link
 
-CONFIG = ".mem/config.toml"
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # then a stat need not walk the whole path again
 
 
 class Scan(NamedTuple):
+    """The first three lists run in step."""
+
     paths: list[str]
     stamps: list[int]
+    mtimes: list[float]
     problems: list[Problem]
+    editor_folders: list[str]  # Obsidian's and Logseq's own
 
 
 Scanner = Callable[[str, tuple[str, ...]], Scan]
 
 
 def scan(root: str, ignore: tuple[str, ...], entering: Callable[[str], object] | None = None) -> Scan:
-    """Every page, and every file in the trash. `entering` is told of each folder before it is read."""
-    found = Scan([], [], [])
-    ignored = matcher(ignore) if ignore else None
+    """Every page and board, and every file in the trash. `entering` is told of each folder first."""
+    found = Scan([], [], [], [], [])
     folders = [""]
     while folders:
         folder = folders.pop()
         in_trash = folder.startswith(TRASH)
+        ignored = matcher(ignore) if ignore and not in_trash else None
         if entering:
             entering(f"{root}/{folder}")
         try:
-            names, stamps, subfolders = _read_folder(f"{root}/{folder}", in_trash)
+            own, subfolders = _read_folder(root, folder, in_trash)
         except OSError as error:
             found.problems.append(
-                Problem(_printable(folder or "."), None, f"cannot be read: {error.strerror}")
+                Problem(_printable(folder or "."), None, f"{CANNOT_OPEN}: {error.strerror}")
             )
             continue
         if folder and ".mem" in subfolders and os.path.exists(f"{root}/{folder}{CONFIG}"):
             continue  # another vault, with its own rules and pins
-        for name in subfolders:
-            path = f"{folder}{name}/"
-            if path == TRASH or not (is_skipped_folder(name) or (ignored and not in_trash and ignored(path))):
+        found.editor_folders.extend(
+            folder + n for n in subfolders if n.startswith(".obsidian") or n == "logseq"
+        )
+        for path in (f"{folder}{name}/" for name in subfolders):
+            if path == TRASH or not (is_skipped_folder(path[:-1]) or (ignored and ignored(path))):
                 folders.append(path)
-        paths = [folder + name for name in names] if folder else names
-        if (ignored and not in_trash) or not all(map(str.isascii, paths)):
-            for path, stamp in zip(paths, stamps, strict=True):
-                if ignored and not in_trash and ignored(path):
-                    continue
-                if _printable(path) == path:
-                    found.paths.append(path)
-                    found.stamps.append(stamp)
-                else:
-                    found.problems.append(Problem(_printable(path), None, "its name is not UTF-8; rename it"))
-        else:
-            found.paths.extend(paths)
-            found.stamps.extend(stamps)
+        wanted: Iterable[bool] = repeat(True)
+        if ignored or not all(map(str.isascii, own.paths)):
+            wanted = [
+                not (ignored and ignored(path)) and _is_utf8(path, found.problems) for path in own.paths
+            ]
+        found.paths.extend(compress(own.paths, wanted))
+        found.stamps.extend(compress(own.stamps, wanted))
+        found.mtimes.extend(compress(own.mtimes, wanted))
     return found
 
 
-def _read_folder(folder: str, every_file: bool) -> tuple[list[str], list[int], list[str]]:
-    names: list[str] = []
-    stamps: list[int] = []
+def _read_folder(root: str, folder: str, every_file: bool) -> tuple[Scan, list[str]]:
+    """Its own files, and its subfolders' names."""
+    paths, stamps, mtimes, *_ = own = Scan([], [], [], [], [])
     subfolders: list[str] = []
-    descriptor = os.open(folder, os.O_RDONLY) if _BY_DESCRIPTOR else None
+    descriptor = os.open(f"{root}/{folder}", os.O_RDONLY) if _BY_DESCRIPTOR else None
     try:
-        with os.scandir(folder if descriptor is None else descriptor) as entries:
+        with os.scandir(f"{root}/{folder}" if descriptor is None else descriptor) as entries:
             for entry in entries:
                 name = entry.name
                 if not entry.is_file(follow_symlinks=False):
-                    if entry.is_dir(follow_symlinks=False):
+                    if entry.is_dir(follow_symlinks=False) and not (os.name == "nt" and is_link(entry.path)):
                         subfolders.append(name)
-                elif name.endswith(".md") or is_markdown(name) or (every_file and name[0] != "."):
+                elif (name.endswith(".md") and name[0] != ".") or _is_listed(name, every_file):
                     try:
                         status = entry.stat(follow_symlinks=False)
                     except FileNotFoundError:  # an editor is saving it
                         continue
-                    names.append(name)
+                    paths.append(folder + name)
+                    mtimes.append(status.st_mtime)
                     # As in git's index: an editor or a sync tool can set mtime back, but not ctime.
                     stamps.append(
                         hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
@@ -86,7 +89,19 @@ def _read_folder(folder: str, every_file: bool) -> tuple[list[str], list[int], l
     finally:
         if descriptor is not None:
             os.close(descriptor)
-    return names, stamps, subfolders
+    return own, subfolders
+
+
+def _is_listed(name: str, every_file: bool) -> bool:
+    if name[0] == ".":
+        return is_page_path(name)
+    return every_file or is_markdown(name) or name.endswith(BOARDS)
+
+
+def _is_utf8(path: str, problems: list[Problem]) -> bool:
+    if (shown := _printable(path)) != path:
+        problems.append(Problem(shown, None, "its name is not UTF-8; rename it"))
+    return shown == path
 
 
 def is_page(root: str, path: str, ignore: tuple[str, ...]) -> bool:
@@ -103,9 +118,7 @@ def may_hold_page(root: str, path: str, ignore: tuple[str, ...]) -> bool:
     folders = [path[: index + 1] for index, char in enumerate(path) if char == "/"]
     if ignore and any(map(matcher(ignore), (*folders, path))):
         return False
-    return not any(
-        os.path.islink(f"{root}/{f[:-1]}") or os.path.exists(f"{root}/{f}{CONFIG}") for f in folders
-    )
+    return not any(is_link(f"{root}/{f[:-1]}") or os.path.exists(f"{root}/{f}{CONFIG}") for f in folders)
 
 
 def _printable(path: str) -> str:

@@ -53,7 +53,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "fsrs_storage_strength": _strength,
     **dict.fromkeys(("access_count", "fsrs_reps", "fsrs_lapses"), lambda text: int(_whole(text))),
     **dict.fromkeys(("created_at", "updated_at", "last_accessed_at", "restored_at"), parse_time),
-    **dict.fromkeys(("opened_at", "trashed_at", "fsrs_last_review_at"), parse_time),
+    **dict.fromkeys(("opened_at", "revived_at", "trashed_at", "fsrs_last_review_at"), parse_time),
     **dict.fromkeys(("content_hash", "trashed_state", "trashed_reason", "marked_as"), str.lower),
     "session": str,
 }

@@ -1,1 +1,1 @@
-"""Living in git and cron."""
+"""Setting a vault up, and living in git and cron."""

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from ...domain.errors import Problem
 from ...store.git.repository import Repository
-from ..base import Base
+from ..core.base import Base
+from ..core.run import begin
+from ..core.write import writing
 
 
 class DriverInstalled(NamedTuple):
@@ -27,9 +29,9 @@ def git_install(vault: Base) -> DriverInstalled:
 
 def git_resolve(vault: Base, *, dry_run: bool = False) -> Resolved:
     """Settle the conflicts between trashing or purging a page and changing it, by keeping the page."""
-    from .resolving import Resolver
+    from .resolve import Resolver
 
     repository = Repository.needed(vault.root, "`mem git resolve`")
-    with vault.begin() as run, run.locked(not dry_run):
+    with begin(vault) as run, writing(run, dry_run=dry_run) as run:
         kept, problems = Resolver(run, repository).settle_all(dry_run=dry_run)
     return Resolved(dry_run, tuple(kept), tuple(problems), repository.operation())

@@ -6,11 +6,12 @@ import sys
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...domain.errors import UsageError
+from ...domain.errors import UsageError, param
 from ...store import files
-from ..base import Base
-from ..forgetting.committing import check_can_commit
-from ..run import Run
+from ..core.base import Base
+from ..core.run import Run, begin
+from ..core.write import writing
+from ..sweep.commit import check_can_commit
 
 _INSTALLED = f"{files.LOCAL}/scheduled-at"  # lets `doctor` tell a new schedule from one that never ran
 _CRON_PATH = ("/usr/bin", "/bin")
@@ -35,13 +36,13 @@ def schedule(
     from ...store import crontab
 
     if install and remove:
-        raise UsageError("Give --install or --remove, not both.")
+        raise UsageError(f"Give {param('install')} or {param('remove')}, not both.")
     if commit and not remove:
         check_can_commit(vault.root)
     line = _line(vault.root, time, commit)
     if not (install or remove):
         return Schedule(dry_run, line, False)
-    with vault.begin() as run, run.locked(not dry_run):
+    with begin(vault) as run, writing(run, dry_run=dry_run) as run:
         old = crontab.lines()
         new = [other for other in old if not crontab.is_for(run.root, other)]
         if install:
@@ -69,7 +70,7 @@ def _line(root: str, time: str, commit: bool) -> str:
 
     clock = re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", time)
     if not clock:
-        raise UsageError(f"--time: `{time}` is not a time of day. Write it as 04:17.")
+        raise UsageError(f"{param('time')}: `{time}` is not a time of day. Write it as 04:17.")
     script = os.path.join(sysconfig.get_path("scripts"), "mem")
     program = [script] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "ai_memory_cli"]
     words = [*map(quote, program), "sweep", "-q", *(["--commit"] if commit else []), "--vault", quote(root)]

@@ -1,0 +1,53 @@
+"""The names that import from the top package: `Vault`, what its methods return, and what they raise."""
+
+from .app.agents.remember import Remembered, Similar
+from .app.agents.sessions import Ended
+from .app.backtest.backtest import Backtest, Folder, Outcome, Policy
+from .app.backtest.tune import TooLittleHistoryError, Tuned
+from .app.core.selection import Filters
+from .app.pages.links import BrokenLink, Links
+from .app.pages.list import Listing
+from .app.pages.new import Written
+from .app.pages.show import Shown
+from .app.pages.update import Excerpt, Updated
+from .app.results import Changes, PageInfo, TrashEntry, to_json
+from .app.search.context import Pack, Part
+from .app.search.embed import Embedded
+from .app.search.search import Hit, Results, TrashHit
+from .app.sweep.commit import Commit, GitBusyError
+from .app.sweep.explain import Explanation, HoldInfo, Point
+from .app.sweep.report import BrakeError, SweepReport, Trashed
+from .app.sweep.status import Band, Status, TrashSummary, Week
+from .app.sweep.sync import SyncReport
+from .app.trash.forget import Forgotten
+from .app.trash.list import Trash
+from .app.trash.purge import Purged
+from .app.trash.restore import Restored
+from .app.upkeep.adopt import Adopted
+from .app.upkeep.checks.finding import Finding
+from .app.upkeep.doctor import Checkup
+from .app.upkeep.git import DriverInstalled, Resolved
+from .app.upkeep.schedule import Schedule
+from .app.upkeep.setup import Indexed, Initialised
+from .app.upkeep.watch import PageChange, Update, Watcher
+from .consolidate.results import Cluster, Consolidation, Duplicates
+from .domain.errors import (
+    AmbiguousError,
+    ChangedError,
+    LockedError,
+    MemError,
+    NotFoundError,
+    NoVaultError,
+    PageError,
+    Problem,
+    SettingsError,
+    UsageError,
+)
+from .domain.settings import DecaySettings, FsrsSettings
+from .index.models import ModelError
+from .retention.decay import decay_score
+from .retention.fsrs import fsrs_score
+from .store.crontab import CronError
+from .store.git.lives import NoHistoryError
+from .store.git.repository import GitError
+from .vault import Vault

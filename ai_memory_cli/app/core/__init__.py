@@ -1,0 +1,1 @@
+"""What every use case stands on: one run, its view of the vault, and writing."""

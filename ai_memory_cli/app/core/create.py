@@ -1,0 +1,67 @@
+"""Writing a new page, and never over another."""
+
+import os
+from collections.abc import Mapping
+from itertools import count
+from math import floor
+
+from ...domain.errors import PageError, UsageError, param
+from ...domain.page import Keys, Page
+from ...domain.paths import is_markdown, nfc
+from ...retention.events import backfill
+from ...store import files
+from ...store.scan import may_hold_page
+from .lookup import as_on_disk, from_root
+from .run import Run
+from .write import Writer, render, reporting
+
+
+def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: str, keys: Keys) -> Page:
+    """Write a page with the user's keys (`title` at least) and mem's."""
+    from ...store.pages import compose  # a warm dry run needs no YAML
+
+    path = as_on_disk(run.root, _place(run, path, str(theirs["title"])))
+    file = compose(path, theirs, body)
+    defaults, now = run.settings.defaults_for(file.note), floor(run.now)
+    tier = keys.tier or defaults.tier or "episodic"
+    page = Page(file.note, keys._replace(tier=tier), defaults, now, "`updated_at`")
+    page = page.with_keys(
+        salience=defaults.salience_for(page.tier) if keys.salience is None else keys.salience,
+        pinned=bool(keys.pinned) or tier == "working",
+        created_at=now,
+        access_count=0,
+    )
+    if run.settings.model == "fsrs":
+        page = backfill(page, run.settings)
+    with reporting([], path, alone=True):
+        data = render(file, page)
+        if not run.dry_run:
+            files.create(run.root, path, data)
+            run.uses.add(now)
+    return page
+
+
+def _place(run: Run, path: str | None, title: str) -> str:
+    """A given file must be free. In a folder, a name is made from the title, numbered if taken."""
+    path = from_root(run, path or "")
+    if path and not path.endswith("/") and not os.path.isdir(f"{run.root}/{path}"):
+        path = path if is_markdown(path) else f"{path}.md"
+    else:
+        base = f"{path.rstrip('/')}/{_slug(title)}" if path not in ("", ".", "./") else _slug(title)
+        names = (f"{base}.md" if number == 1 else f"{base}-{number}.md" for number in count(1))
+        path = next(name for name in names if not os.path.lexists(f"{run.root}/{name}"))
+    if not may_hold_page(run.root, path, run.settings.ignore):
+        raise UsageError(f"{param('path')}: {path} is outside the vault, or in a place that mem skips.")
+    if os.path.lexists(f"{run.root}/{path}"):
+        raise PageError(path, "exists already; choose another path")
+    return path
+
+
+def _slug(title: str) -> str:
+    from unicodedata import category
+
+    # Marks are kept with letters and digits: many scripts write their vowels with them.
+    words = "".join(
+        char if category(char)[0] in "LMN" else " " for char in nfc(title).lower().replace("'", "")
+    )
+    return "-".join(words.split()).encode()[:100].decode(errors="ignore").strip("-") or "page"

@@ -1,0 +1,153 @@
+"""Bringing the catalogue up to date with the files, the settings and git."""
+
+import marshal
+import os
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...domain.links import names
+from ...domain.page import Note, Page
+from ...domain.paths import BOARDS, TRASH, fold
+from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
+from ...index.database import writing
+from ...index.scrub import SCRUB_OWED
+from ...retention.age import GUESS, FileTimes, last_edit, needs_stamp
+from ...retention.model import model_for
+from ...store.config import is_blank, read_config
+from ...store.scan import Scan
+from .ages import depends_on_file
+from .lost_settings import HAD_SETTINGS
+from .parallel import BATCH, in_batches
+from .run import Run
+
+
+def refresh(run: Run, catalogue: Catalogue) -> Scan:
+    """With nothing changed, this costs a stat of each page and no more."""
+    version, started = catalogue.version, time.time_ns()
+    found = run.vault.scanner(run.root, run.saved.ignore)
+    if catalogue.recall("scanned") == _signature(found) and not any(_outdated(run, catalogue)):
+        return found
+    with writing(catalogue.db):
+        if catalogue.version != version:  # another process got in first, and may have seen more than we did
+            started, found = time.time_ns(), run.vault.scanner(run.root, run.saved.ignore)
+        _update(run, catalogue, found, started)
+    return found
+
+
+def _signature(found: Scan) -> tuple[int, int]:
+    return zlib.crc32("\0".join(found.paths).encode()), hash(tuple(found.stamps))
+
+
+def _outdated(run: Run, catalogue: Catalogue) -> tuple[bool, bool]:
+    """Whether the settings, and whether git, have moved on since the rows were made."""
+    return (
+        catalogue.recall("settings") != repr(run.saved),
+        catalogue.uses_git() and catalogue.recall("git") != run.ages.state,
+    )
+
+
+def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
+    known = catalogue.stamps()
+    changed = [
+        item for item in zip(found.paths, found.stamps, strict=True) if known.pop(item[0], None) != item[1]
+    ]
+    left_trash = {r.note.digest for r in catalogue.at(path for path in known if path.startswith(TRASH))}
+    catalogue.remove(known)
+    new_settings, new_git = _outdated(run, catalogue)
+    waiting: list[tuple[int, Note]] = []  # rows to make here, after one question to git
+    dated: dict[str, tuple[float, str]] = {}  # rows that stand unless git now gives another last edit
+    if new_settings or new_git:
+        reread = {path for path, _ in changed}
+        stored = catalogue.stored(only_from_git=not new_settings)
+        waiting = [(stamp, note) for stamp, (note, _, _) in stored if note.path not in reread]
+        if not new_settings:
+            dated = {note.path: (at, source) for _, (note, at, source) in stored if note.path not in reread}
+    settled = True
+    if changed or waiting:
+        maker = _RowMaker(run, started)
+        for done, (rows, notes, trusted) in in_batches(maker.read, changed):
+            catalogue.put(rows)
+            waiting += notes
+            settled &= trusted
+            run.progress("Reading pages", done, len(changed))
+        times = run.ages.of([note for _, note in waiting])
+        if dated:
+            waiting = [
+                (s, note) for s, note in waiting if dated.get(note.path) != last_edit(note, times(note))
+            ]
+        for start in range(0, len(waiting), BATCH):
+            catalogue.put([maker.row(*item, times) for item in waiting[start : start + BATCH]])
+    if left_trash - {record.note.digest for record in catalogue.with_digests(left_trash)}:
+        catalogue.remember(SCRUB_OWED, True)  # another clone purged it, say
+    if not is_blank(read_config(run.root)):
+        catalogue.remember(HAD_SETTINGS, True)
+    catalogue.remember("root", os.fsencode(run.root))
+    catalogue.remember("scanned", _signature(found) if settled else None)
+    catalogue.remember("settings", repr(run.saved))
+    catalogue.remember("git", catalogue.uses_git() and run.ages.state)
+
+
+class _RowMaker:
+    def __init__(self, run: Run, started: int) -> None:
+        from ...store.pages import read_page  # a warm dry run needs no YAML, and the workers share it
+
+        self.root, self.settings, self.ages, self.started = run.root, run.saved, run.ages, started
+        self.model = model_for(run.saved)
+        self.read_page = read_page
+        self.without_git = run.ages.of(())
+
+    def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
+        """Rows, the notes that must wait for git, and whether every stamp can be trusted."""
+        rows, waiting, trusted = [], [], True
+        for path, stamp in files:
+            note, _, _, status = self.read_page(self.root, path)
+            if self._is_racy(status.st_ctime_ns) if status else note.problem:
+                stamp, trusted = 0, False
+            if self.ages.needs_git(note):
+                waiting.append((stamp, note))
+            else:
+                rows.append(tuple(self.row(stamp, note, self.without_git)))  # a plain tuple pickles faster
+        return rows, waiting, trusted
+
+    def _is_racy(self, changed: int) -> bool:
+        """A second save within the same tick of the file system's clock would leave the stamp as it is."""
+        tick = 25_000_000 if changed % 10_000_000 else 2_000_000_000
+        return changed > self.started - tick
+
+    def row(self, stamp: int, note: Note, times: Callable[[Note], FileTimes]) -> Row:
+        edit = last_edit(note, times(note))
+        page = Page(note, note.keys, self.settings.defaults_for(note), *edit)
+        kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
+        curve, tier = self.model.curve(page), page.tier if kind == LIVE else None
+        # Git dates no board, and another app's files in the trash say nothing of when they were used.
+        dated = not note.problem and (kind == LIVE or note.keys.trashed_at is not None)
+        return Row(
+            note.path,
+            stamp,
+            note.digest,
+            kind,
+            note.problem is not None,
+            page.pinned,
+            tier,
+            self.model.cold_at(curve),
+            page.expiry,
+            page.used_at if dated else None,
+            _chore(page) if tier and not note.unwritable else 0,
+            depends_on_file(note),
+            fold("\n".join(note.links)),
+            marshal.dumps(curve),
+            fold("\n".join(note.tags)),
+            "\n".join(names(note)),
+            "\n".join(note.tasks) or None,
+            note.project,
+            pack(note, *edit),
+        )
+
+
+def _chore(page: Page) -> int:
+    if page.keys.trashed_at is not None:
+        return RETURNED
+    # A guessed age keeps a page, and is not recorded.
+    return UNSTAMPED if needs_stamp(page.note) and page.age_source != GUESS else 0

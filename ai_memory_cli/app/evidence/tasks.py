@@ -1,0 +1,16 @@
+"""A page with something left to do."""
+
+from ...retention.policy import Hold
+from .source import Case, Holds, Source
+
+_TEMPLATE = 5  # pages that share a line. The trash counts too, or trashing some would bring them back
+
+
+def _find(case: Case) -> Holds:
+    pages = [page for page in case.pages if page.note.tasks]
+    counts = case.view.task_counts() if pages else {}
+    hold = Hold("open-task", "an unchecked task")
+    return ((p, hold) for p in pages if any(counts.get(task, 0) < _TEMPLATE for task in p.note.tasks))
+
+
+SOURCE = Source("open-task", "has a task that is not done", _find, needs_view=True)

@@ -1,1 +1,0 @@
-"""The sweep, the trash, and seeing ahead."""

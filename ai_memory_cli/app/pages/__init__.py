@@ -1,0 +1,1 @@
+"""Making, reading, listing and changing pages."""

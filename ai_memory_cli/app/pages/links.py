@@ -1,0 +1,41 @@
+"""A page's links: out, back and broken."""
+
+from typing import NamedTuple
+
+from ...domain.errors import Problem
+from ...domain.links import is_attachment, shown
+from ..core.base import Base
+from ..core.lookup import find
+from ..core.run import begin
+from ..core.view import View
+
+
+class BrokenLink(NamedTuple):
+    target: str
+    in_trash: str | None  # its path in the trash, if the page that it names is there
+
+
+class Links(NamedTuple):
+    path: str
+    out: tuple[str, ...]
+    back: tuple[str, ...]
+    broken: tuple[BrokenLink, ...]
+    problems: tuple[Problem, ...]
+
+
+def links(vault: Base, page: str) -> Links:
+    """The pages that this one links to, those that link to it, and its broken links. It is no read."""
+    with begin(vault) as run:
+        view = View(run)
+        note = run.read(find(view, page)).note
+        live = view.destinations(set(note.links))
+        lost = [link for link in note.links if not live[link] and not is_attachment(link)]
+        trashed = view.destinations(set(lost), trashed=True)
+        broken = (BrokenLink(target=shown(link), in_trash=min(trashed[link], default=None)) for link in lost)
+        return Links(
+            path=note.path,
+            out=tuple(sorted({path for paths in live.values() for path in paths} - {note.path})),
+            back=tuple(view.backlinks([note]).get(note.path, ())),
+            broken=tuple(dict.fromkeys(broken)),
+            problems=(note.problem,) if note.problem else (),
+        )

@@ -1,0 +1,67 @@
+"""Listing pages."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Unpack
+
+from ...domain.errors import Problem
+from ...domain.paths import fold
+from ...domain.selection import EVERY_PAGE
+from ...retention.policy import Verdict
+from ..core.arguments import Duration, Moment, checked_limit, choice, later
+from ..core.base import Base
+from ..core.run import begin
+from ..core.selection import Filters, selection
+from ..results import PageInfo, describe
+from ..survey import Survey
+
+_ORDERS: dict[str, Callable[[Verdict], Any]] = {
+    "score": lambda verdict: -verdict.score.value,
+    "cold": lambda verdict: verdict.score.cold_at,
+    "updated": lambda verdict: -verdict.page.edited_at,
+    "read": lambda verdict: -(verdict.page.keys.last_accessed_at or 0),
+    "reads": lambda verdict: -(verdict.page.keys.access_count or 0),
+    "title": lambda verdict: fold(verdict.page.note.title),
+    "path": lambda verdict: 0,
+}
+SORTS = tuple(_ORDERS)
+
+
+class Listing(NamedTuple):
+    pages: tuple[PageInfo, ...]
+    problems: tuple[Problem, ...]
+
+
+def list_pages(
+    vault: Base,
+    *,
+    limit: int | None = None,
+    sort: str = "score",
+    reverse: bool = False,
+    at: Moment | None = None,
+    model: str | None = None,
+    **filters: Unpack[Filters],
+) -> Listing:
+    """Pages with their scores and verdicts. Listing is not reading."""
+    order, limit = _ORDERS[choice("sort", sort, SORTS)], checked_limit(limit)
+    with begin(vault, at, model) as run:
+        survey, wanted = Survey(run), selection(run, filters)
+        view = survey.view
+        if limit is not None and (wanted, sort, reverse) == (EVERY_PAGE, "score", False):
+            pages = view.strongest(limit)
+        else:
+            pages = view.live(wanted)
+        verdicts = survey.verdicts(page for page in pages if not page.note.problem)
+        verdicts.sort(key=lambda verdict: (order(verdict), verdict.page.note.path), reverse=reverse)
+        described = tuple([describe(verdict, run.now) for verdict in verdicts[:limit]])
+        return Listing(pages=described, problems=tuple(view.problems()))
+
+
+def at_risk(vault: Base, within: Duration = "14d") -> tuple[PageInfo, ...]:
+    """The pages that a sweep would trash by then if left alone, as they stand today, weakest first."""
+    with begin(vault) as run:
+        survey, by = Survey(run), later(run.now, within, "within")
+        verdicts = survey.verdicts(survey.view.due(survey.terms.swept, by), thorough=True)
+        # One that only a link keeps today goes with the page that links to it, and that page is listed.
+        going = [v for v in verdicts if v.trash or (v.goes_at < by and v.reason != "linked")]
+        going.sort(key=lambda verdict: (not verdict.trash, verdict.score.value, verdict.page.path))
+        return tuple(describe(verdict, run.now) for verdict in going)

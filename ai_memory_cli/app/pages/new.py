@@ -1,0 +1,52 @@
+"""Writing a new page."""
+
+import re
+from dataclasses import dataclass
+from math import floor
+
+from ...domain.errors import UsageError
+from ...domain.page import TIERS, Keys, session_name
+from ..core.arguments import Duration, Many, as_tuple, checked_salience, choice, later
+from ..core.base import Base
+from ..core.create import create
+from ..core.run import begin
+from ..core.write import writing
+from ..results import PageInfo
+from .change import describe_alone, overridden
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(PageInfo):
+    notices: tuple[str, ...]  # where a rule overrides what was asked for
+
+
+def new(
+    vault: Base,
+    title: str,
+    body: str = "",
+    *,
+    tier: str | None = None,
+    tags: Many = (),
+    salience: float | None = None,
+    pin: bool = False,
+    ttl: Duration | None = None,
+    session: str | None = None,
+    path: str | None = None,
+) -> Written:
+    """Write a page, and never over another. `path` is a file, or a folder if it ends in a slash."""
+    with begin(vault) as run:
+        keys = Keys(
+            tier=None if tier is None else choice("tier", tier, TIERS),
+            salience=None if salience is None else checked_salience(salience),
+            pinned=pin,
+            expires_at=None if ttl is None else floor(later(run.now, ttl, "ttl")),
+            session=session_name(session) or None,
+        )
+        theirs: dict[str, object] = {"title": " ".join(title.split())}
+        if not theirs["title"]:
+            raise UsageError("A page needs a title.")
+        if tags := [name for tag in as_tuple(tags) for name in re.findall(r"[^\s,#][^\s,]*", tag)]:
+            theirs["tags"] = list(dict.fromkeys(tags))
+        with writing(run) as run:
+            page = describe_alone(run, create(run, path, theirs, body, keys))
+        return Written(**vars(page), notices=tuple(filter(None, [overridden(page, tier)])))

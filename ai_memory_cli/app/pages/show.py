@@ -1,0 +1,46 @@
+"""Showing a page."""
+
+from dataclasses import dataclass
+
+from ...domain.errors import Problem
+from ..core.base import Base
+from ..core.lookup import find
+from ..core.run import begin
+from ..core.view import View
+from ..results import PageInfo, describe
+from ..survey import Survey
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shown(PageInfo):
+    body: str
+    content_hash: str  # of the text as it was read
+    backlinks: tuple[str, ...]
+    problems: tuple[Problem, ...]
+
+
+def show(vault: Base, page: str, *, track: bool = True) -> Shown:
+    """A page's text and standing, as they were before this read. The read is queued, not written."""
+    with begin(vault) as run:
+        survey = Survey(run)
+        file = run.read(find(survey.view, page))
+        note = file.note
+        if not file.data and note.problem:
+            file.readable()
+        [verdict] = survey.verdicts(run.pages([note]), thorough=True)
+        shown = Shown(
+            **vars(describe(verdict, run.now)),
+            body=file.body,
+            content_hash=note.digest,
+            backlinks=tuple(survey.view.backlinks([note]).get(note.path, ())),
+            problems=(note.problem,) if note.problem else (),
+        )
+        if track:
+            run.track([verdict.page], opened=True)
+        return shown
+
+
+def text(vault: Base, page: str) -> str:
+    """A page's text without its front matter. A glance: it is no read, and needs no look at other pages."""
+    with begin(vault) as run:
+        return run.read(find(View(run), page)).body

@@ -1,1 +1,0 @@
-"""Finding pages: by keyword, by meaning and by link."""

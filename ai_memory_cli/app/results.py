@@ -1,0 +1,115 @@
+"""The values that many commands give, and any result as JSON."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from math import inf
+from typing import Any, NamedTuple
+
+from ..domain.errors import Problem
+from ..domain.times import iso, maybe_datetime, to_datetime
+from ..retention.policy import Verdict
+from .survey import Fate
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageInfo:
+    path: str
+    title: str
+    tier: str | None
+    pinned: bool
+    salience: float
+    tags: tuple[str, ...]
+    updated_at: datetime | None
+    access_count: int
+    last_accessed_at: datetime | None
+    score: float | None  # None for a page that cannot be read
+    cold_at: datetime | None  # by the formula alone
+    verdict: str | None  # with `reason`, None where a quick write left the other pages unasked
+    reason: str | None
+    expires_at: datetime | None
+    session: str | None
+    goes_at: datetime | None  # when a sweep would take it if it is left alone. None if never
+    held: bool  # it would go today, but for a hold
+    project: str | None
+    outdated: bool
+
+
+class Changes(NamedTuple):
+    """The pages that a command named, as they are afterwards."""
+
+    dry_run: bool
+    pages: tuple[PageInfo, ...]
+    changed: tuple[str, ...]
+    problems: tuple[Problem, ...]
+    notices: tuple[str, ...] = ()  # where a rule overrides what was asked for
+
+
+class TrashEntry(NamedTuple):
+    path: str  # outside the trash
+    trash_path: str
+    trashed_at: datetime | None  # None for a file that another app put there
+    purge_at: datetime | None  # None if it will not be purged
+    reason: str | None
+    title: str
+    returns: str | None = None  # why a sweep brings it back: `changed`, or a reason to keep it
+    spared: str | None = None  # why it is not purged, in words
+
+
+def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
+    """`alone` is for a verdict from `Survey.alone`."""
+    page, (score, cold_at) = verdict.page, verdict.score
+    note, keys, readable = page.note, page.keys, page.note.problem is None
+    settled = not (alone and verdict.reason == "cold")
+    always = min(page.age_start, now)  # for a page that was cold from the start
+    cold = maybe_datetime(always if cold_at == -inf else cold_at) if readable else None
+    return PageInfo(
+        path=note.path,
+        title=note.title,
+        tier=page.tier,
+        pinned=page.pinned,
+        salience=page.salience,
+        tags=note.tags,
+        updated_at=to_datetime(page.edited_at) if readable else None,
+        access_count=keys.access_count or 0,
+        last_accessed_at=maybe_datetime(keys.last_accessed_at),
+        score=score if readable else None,
+        cold_at=cold,
+        verdict=("trash" if verdict.trash else "keep") if settled else None,
+        reason=verdict.reason if settled else None,
+        expires_at=maybe_datetime(keys.expires_at),
+        session=keys.session,
+        goes_at=cold if verdict.goes_at == cold_at else maybe_datetime(verdict.goes_at),
+        held=bool(verdict.holds) and verdict.held,
+        project=note.project,
+        outdated=page.outdated,
+    )
+
+
+def trash_entry(fate: Fate) -> TrashEntry:
+    note, keys = fate.page.note, fate.page.keys
+    return TrashEntry(
+        path=note.home,
+        trash_path=note.path,
+        trashed_at=maybe_datetime(keys.trashed_at),
+        purge_at=maybe_datetime(fate.purge_at),
+        reason=keys.trashed_reason,
+        title=note.title,
+        returns=fate.returns,
+        spared=fate.spared,
+    )
+
+
+_PLAIN = frozenset((str, int, float, bool, type(None)))
+
+
+def to_json(value: Any) -> Any:
+    """Any result as the dicts, lists and text that `--json` and the MCP tools give."""
+    kind = type(value)
+    if kind in _PLAIN:
+        return value
+    if kind is datetime:
+        return iso(value)
+    if kind is tuple or kind is list:
+        return [to_json(item) for item in value]
+    fields = value._asdict() if isinstance(value, tuple) else getattr(value, "__dict__", value)  # type: ignore[attr-defined]
+    return {key: item if type(item) in _PLAIN else to_json(item) for key, item in fields.items()}

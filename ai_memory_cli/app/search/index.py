@@ -1,0 +1,89 @@
+"""Bringing the full-text index up to date with the catalogue."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
+from typing import TYPE_CHECKING
+
+from ...domain.page import Note
+from ...domain.paths import is_markdown, stem
+from ...domain.times import parse_time
+from ...index.database import writing
+from ...index.fulltext import File, FullText, Rows, Text, to_rows
+from ..core.parallel import BATCH, in_batches
+from ..core.view import View, query
+
+if TYPE_CHECKING:
+    from ...store.pages import PageFile
+
+_AT_ONCE = 10_000  # pages. Readers outrun the one writer, and what they have read waits in memory
+_MAX_NAMES = 1000  # characters. Every section of a page repeats its names and labels
+
+
+@query
+def full_text(view: View) -> FullText:
+    run, catalogue = view.run, view.catalogue
+    index = FullText(catalogue)
+    if index.version == (catalogue.version or ""):
+        return index
+
+    def read(files: Sequence[File]) -> list[Rows]:
+        return [to_rows(file, _text(run.read(file[1]))) for file in files]
+
+    # A few changes are one transaction, so that other searches never see a page missing.
+    with writing(catalogue.db):
+        if len(missing := index.missing()) <= BATCH:
+            index.finish(read(missing))
+            return index
+    # Many are committed a batch at a time, so that other commands need not wait for the rest.
+    for start in range(0, len(missing), _AT_ONCE):
+        for done, rows in in_batches(read, missing[start : start + _AT_ONCE]):
+            index.put(rows)
+            run.progress("Indexing", start + done, len(missing))
+    with writing(catalogue.db):
+        index.finish(read(index.missing()))
+    return index
+
+
+def _text(file: "PageFile") -> Text:
+    note, document = file.note, file.document
+    if not is_markdown(note.path):
+        return Text("", "", "", "", "", "", 1, None)
+    if document:
+        digest, block = document.digest, document.their_block()
+        text, start = document.text, document.header.body
+    else:  # whatever is wrong with it, its words can still be found
+        text = re.sub(r"\r\n?", "\n", file.text.replace("\0", ""))
+        fenced = re.match(r"(?s)\s*(---|\+\+\+)\n(.*?\n)\1(?:\n|\Z)", text)
+        block, start = (fenced[2], fenced.end()) if fenced else ("", 0)
+        digest = sha256(file.data).hexdigest()
+    body, line = text[start:], text.count("\n", 0, start) + 1
+    names = "\n".join(dict.fromkeys((note.title, stem(note.home), *note.aliases)))
+    labels = "\n".join((note.home.rpartition("/")[0], *note.tags))
+    # Not `note.title`, which may be the file's name: a rename must leave the page's vectors as they are.
+    heading = re.search(r"(?im)^title:(.+)", block) or re.match(r"\s*#+ (.+)", body)
+    return Text(
+        digest,
+        names[:_MAX_NAMES],
+        labels[:_MAX_NAMES],
+        heading[1][:100].strip(" \r\"'") if heading else "",
+        _values(block),
+        body,
+        line,
+        _day(note),
+    )
+
+
+def _values(block: str) -> str:
+    """Front matter without its keys and punctuation, a value to a line."""
+    bare = re.sub(r"""(?m)^[ \t]*+(?:- )?(?:[\w "'-]{1,60}+:(?!\S))?""", "", block)
+    return "\n".join(filter(None, (line.strip(" \t\"'[]|>") for line in bare.splitlines())))
+
+
+def _day(note: Note) -> float | None:
+    """A daily note's name says which day it is about, whenever it was made."""
+    if named := re.search(r"((?:19|20)\d\d)[-_./](\d\d)[-_./](\d\d)(?!\d)", note.home):
+        with suppress(ValueError):
+            return parse_time("-".join(named.groups()))
+    return note.created or note.keys.created_at

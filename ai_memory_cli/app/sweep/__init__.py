@@ -1,0 +1,1 @@
+"""The sweep, and seeing ahead: plan, apply, commit, status, explain."""

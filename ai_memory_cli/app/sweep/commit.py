@@ -1,0 +1,114 @@
+"""`--commit`: one commit of what a sweep or a sync changed. And when neither may run at all."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...domain.errors import MemError, Problem, param
+from ...domain.page import Page
+from ...domain.paths import TRASH, nfc
+from ...store.git import commits
+from ...store.git.repository import GitError, Repository, ignored
+from ..core.run import Run
+from .apply import Applier
+
+_LISTED = 50  # pages named under each heading of the message
+
+
+class Commit(NamedTuple):
+    id: str | None = None  # None where there was nothing to commit, or git refused
+    pages: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # changed by mem, but holding uncommitted work of the user's
+
+
+class GitBusyError(MemError):
+    code = "git-busy"
+
+
+def check_git(run: Run, *, commit: bool = False) -> None:
+    """Refuse before anything changes. Half-merged pages are no ground for a verdict."""
+    repository = run.ages.repository
+    if repository and (operation := repository.operation()):
+        raise GitBusyError(
+            f"A git {operation} is under way, so nothing changed.\n"
+            "Finish or abort it first. `mem git resolve` settles conflicts over trashed pages."
+        )
+    if commit:
+        check_can_commit(run.root)
+
+
+def check_can_commit(root: str) -> None:
+    Repository.needed(root, param("commit"))
+    commits.check_identity(root)
+
+
+class Committer:
+    """Make one after the plan and before the first write: only then is every change the user's."""
+
+    def __init__(self, run: Run, applier: Applier) -> None:
+        self.run, self.applier = run, applier
+        self.clean, self.dirty = commits.standing(Repository.at(run.root))
+
+    def commit(
+        self,
+        command: str,
+        updated: Sequence[Page],
+        trashed: Sequence[Page] = (),
+        revived: Sequence[Page] = (),
+        purged: Sequence[Page] = (),
+    ) -> Commit:
+        """A refusal by git is one more of the applier's failures."""
+        tracked = self.clean | self.dirty
+        steps: dict[str, list[tuple[Page, str | None]]] = {  # each page, and where it is now
+            "trash": [(page, self.applier.places[page.path]) for page in trashed],
+            "revive": [(page, page.note.home) for page in revived],
+            "purge": [(page, None) for page in purged if nfc(page.path) in tracked],
+            "update": [(page, page.path) for page in updated],
+        }
+        ours = {verb: [step for step in each if self._is_ours(*step)] for verb, each in steps.items()}
+        moves = {page.path: place for each in ours.values() for page, place in each}
+        left_out = sorted(p.note.home for each in steps.values() for p, _ in each if p.path not in moves)
+        untracked = (page.note.home for page in purged if nfc(page.path) not in tracked)
+        left_out += (
+            path for path in untracked if nfc(path) in self.dirty
+        )  # its removal is not committed yet
+        names = {verb: sorted(page.note.home for page, _ in each) for verb, each in ours.items() if each}
+        made = Commit(left_out=tuple(left_out))
+        if not moves:
+            return made
+        try:
+            new = {place for path, place in moves.items() if place and place != path}
+            new -= ignored(self.run.root, new)
+            id = commits.commit(self.run.root, list(moves), sorted(new), _message(command, names))
+        except GitError as error:
+            message = f"the pages were changed but not committed, so commit them yourself. {error}"
+            self.applier.failures.append(Problem(".", None, message))
+            return made
+        return made._replace(id=id, pages=tuple(sorted(name for each in names.values() for name in each)))
+
+    def _is_ours(self, page: Page, place: str | None) -> bool:
+        """An untracked or ignored page is the user's too: its copy in the trash must not be published."""
+        if nfc(page.path) not in self.clean:
+            return False
+        if place is None:
+            return True
+        if nfc(place) in self.dirty or (place != page.path and self.run.read(page.path).status):
+            return False
+        return self.run.read(place).note.digest == page.note.digest  # no editor has saved it since
+
+
+def _message(command: str, names: dict[str, list[str]]) -> str:
+    total = sum(map(len, names.values()))
+    counts = ", ".join(f"{verb} {len(paths)}" for verb, paths in names.items())
+    lines = [f"mem {command}: {counts} page{'' if total == 1 else 's'}"]
+    headings = {
+        "trash": f"Moved to {TRASH}",
+        "revive": "Brought back, because they changed in the trash or are wanted again",
+        "purge": "Deleted from the trash",
+        "update": "Reads and edits recorded",
+    }
+    for verb, paths in names.items():
+        lines += ["", f"{headings[verb]}:"]
+        lines += (f"  {path if path.isprintable() else ascii(path)}" for path in paths[:_LISTED])
+        if len(paths) > _LISTED:
+            lines.append(f"  and {len(paths) - _LISTED} more")
+    return "\n".join(lines)

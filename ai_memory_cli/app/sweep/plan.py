@@ -1,0 +1,109 @@
+"""What a sweep would do. A dry run is this plan, not applied."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from ...domain.errors import Problem
+from ...domain.page import Page
+from ...retention.absence import may_purge
+from ...retention.events import revive
+from ...retention.policy import Verdict, standing
+from ...store.trash import Places
+from ..core.view import once_each
+from ..survey import Fate, Survey
+from .brake import brake_causes
+from .recover import lost_copies
+
+if TYPE_CHECKING:
+    from ...store.pages import PageFile
+
+
+class Plan(NamedTuple):
+    recover: list["PageFile"]  # copies from git, to be put in the trash and revived from there
+    revive: list[Fate]
+    update: list[Page]  # kept, with keys to write
+    stamp: list[str]  # kept, with only a new hash to get. They can be the whole vault, so none is loaded
+    trash: list[Verdict]
+    purge: list[Fate]
+    postponed: list[Fate]  # due for purging, in a vault that nobody has been using
+    kept: Counter[str]
+    judged: list[Verdict]  # every page that was loaded; the rest are only counted
+    broken_links: int
+    brake: list[str]  # why a real sweep stops, if it does
+    problems: list[Problem]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.revive or self.update or self.stamp or self.trash or self.purge)
+
+
+def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
+    """`attended` takes it that someone is using the vault."""
+    run, view = survey.run, survey.view
+    pages = sorted(
+        once_each(view.due(survey.terms.swept, run.now) + view.ahead()), key=lambda page: page.path
+    )
+    judged = survey.verdicts(pages)
+    going = sorted((verdict for verdict in judged if verdict.trash), key=lambda verdict: verdict.score.value)
+    places = Places(run.root, (verdict.page.path for verdict in going))
+    refused = {v.page.path: cause for v in going if (cause := places.refusal(v.page.path))}
+    trash = [verdict for verdict in going if verdict.page.path not in refused]
+
+    recover = list(lost_copies(run))
+    fates = survey.trash + survey.fates(run.pages([copy.note for copy in recover]))
+    returning = sorted((fate for fate in fates if fate.returns), key=lambda fate: fate.page.path)
+    due = due_for_purge(survey)
+    purging = not due or attended or may_purge(view.uses(), run.now, run.settings.sweep.idle_days)
+    purge, postponed = (due, []) if purging else ([], due)
+
+    update = [verdict.page for verdict in judged if not verdict.trash and is_unsaved(verdict.page)]
+    update += (fate.page for fate in survey.trash if not fate.returns and _is_redated(fate.page))
+    written = {page.path for page in update} | {verdict.page.path for verdict in going}
+    problems = view.problems() + [Problem(path, None, cause) for path, cause in refused.items()]
+    message = "changed in the trash, but its path is taken; use `mem restore PAGE --to PATH`"
+    return Plan(
+        recover=recover,
+        revive=returning,
+        update=update,
+        stamp=[path for path in view.unstamped() if path not in written],
+        trash=trash,
+        purge=purge,
+        postponed=postponed,
+        kept=_kept(survey, judged, returning) + Counter(private=len(refused)),
+        judged=judged,
+        broken_links=_broken_links(survey, trash),
+        brake=brake_causes(survey, len(trash), attended=attended) if trash or purge else [],
+        problems=problems + [Problem(fate.page.path, None, message) for fate in fates if fate.stranded],
+    )
+
+
+def is_unsaved(page: Page) -> bool:
+    """Whether a sweep or a sync has keys to write to this page. One with no tier is left alone."""
+    return page.keys != page.note.keys and page.tier is not None and not page.note.unwritable
+
+
+def _is_redated(page: Page) -> bool:
+    return page.keys.trashed_at != page.note.keys.trashed_at
+
+
+def due_for_purge(survey: Survey) -> list[Fate]:
+    due = (fate for fate in survey.trash if fate.purge_at is not None and fate.purge_at <= survey.run.now)
+    return sorted(due, key=lambda fate: fate.page.path)
+
+
+def _kept(survey: Survey, judged: list[Verdict], returning: list[Fate]) -> Counter[str]:
+    kept = Counter(verdict.reason for verdict in judged if not verdict.trash)
+    for group, count in survey.view.census(but=[verdict.page for verdict in judged]).items():
+        kept[standing(*group, survey.terms.swept)] += count
+    for fate in returning:
+        verdict = survey.scored([revive(fate.page, survey.run.now)])[0]
+        held = "renewed" if fate.returns == "changed" else str(fate.returns)
+        kept[held if verdict.trash else verdict.reason] += 1
+    return kept
+
+
+def _broken_links(survey: Survey, trash: list[Verdict]) -> int:
+    """From the pages that stay, to those that go."""
+    going = {verdict.page.path for verdict in trash}
+    backlinks = survey.view.backlinks([verdict.page.note for verdict in trash])
+    return sum(source not in going for sources in backlinks.values() for source in sources)

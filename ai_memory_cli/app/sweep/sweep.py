@@ -1,0 +1,108 @@
+"""The sweep: revive, write queued reads, trash, purge."""
+
+import os
+from contextlib import suppress
+from math import floor
+
+from ...domain.errors import Problem, UsageError, param
+from ...domain.page import TIERS
+from ...retention.absence import last_use
+from ...store import ledger
+from ..core.arguments import Many, Moment, as_tuple, choice
+from ..core.base import Base
+from ..core.lost_settings import lost_settings
+from ..core.run import begin
+from ..core.view import View
+from ..core.write import Writer, writing
+from ..survey import Survey
+from .apply import Applier
+from .commit import Commit, Committer, check_git
+from .plan import Plan, make_plan
+from .report import BrakeError, SweepReport, to_report
+
+
+def sweep(
+    vault: Base,
+    *,
+    dry_run: bool = False,
+    yes: bool | SweepReport = False,
+    tier: Many = (),
+    at: Moment | None = None,
+    model: str | None = None,
+    commit: bool = False,
+) -> SweepReport:
+    """Trash the cold and expired pages, and purge the old trash. `at` implies a dry run.
+
+    `tier` replaces `sweep.tiers` for this run. `commit` makes one git commit of what this sweep changed.
+    `yes` goes ahead where the brake would raise BrakeError, and purges in a vault that is idle.
+    Give a report as `yes` to trash and purge no page but those that it lists as trashed and purged.
+    """
+    tiers = tuple(choice("tier", name, TIERS[1:]) for name in as_tuple(tier))
+    dry_run = dry_run or at is not None
+    if model is not None and not dry_run:
+        raise UsageError(
+            f"{param('model')} only previews. Add {param('dry_run')}, or switch with `mem config model`."
+        )
+    with begin(vault, at, model) as run:
+        lost = lost_settings(run.cache)
+        if dry_run:
+            plan = make_plan(Survey(run, tiers), attended=at is not None or yes is True)
+            plan.problems.extend([Problem(".", None, str(lost).replace("\n", " "))] if lost else [])
+            return to_report(run, plan)
+        if lost:
+            raise lost
+        check_git(run, commit=commit)
+        # A folder that mem has never written to gets no `.mem` for a sweep with nothing to do.
+        if not os.path.isdir(f"{run.root}/.mem") and (plan := make_plan(Survey(run, tiers))).is_empty:
+            return to_report(run, plan)._replace(dry_run=False)
+        with writing(run) as run:
+            check_git(run)  # again: a merge may have begun while we waited
+            survey = Survey(run, tiers)
+            plan = _approved(make_plan(survey), yes)
+            if plan.brake and not yes:
+                raise BrakeError(to_report(run, plan))
+            applier = Applier(run)
+            committer = Committer(run, applier) if commit and not plan.is_empty else None
+            done = _apply(run, survey.view, applier, plan, approved=bool(yes))
+        made = Commit() if commit else None
+        if committer:  # with the lock let go, since a git hook may run mem
+            revived, purged = ([fate.page for fate in fates] for fates in (done.revive, done.purge))
+            made = committer.commit("sweep", done.update, [v.page for v in done.trash], revived, purged)
+        return to_report(run, done, applier)._replace(commit=made)
+
+
+def _approved(plan: Plan, yes: bool | SweepReport) -> Plan:
+    if not yes:
+        return plan
+    due = plan.purge + plan.postponed
+    if not isinstance(yes, SweepReport):
+        return plan._replace(purge=due, postponed=[])
+    trashed, purged = {page.path for page in yes.trashed}, {page.trash_path for page in yes.purged}
+    return plan._replace(
+        trash=[verdict for verdict in plan.trash if verdict.page.path in trashed],
+        purge=[fate for fate in due if fate.page.path in purged],
+        postponed=[fate for fate in plan.postponed if fate.page.path not in purged],
+    )
+
+
+def _apply(run: Writer, view: View, applier: Applier, plan: Plan, *, approved: bool) -> Plan:
+    """Returns the part of the plan that was done."""
+    run.uses.add(last_use(view.uses(), run.now))
+    update = plan.update + view.at(plan.stamp)
+    try:
+        return plan._replace(
+            revive=applier.revive(plan.revive, plan.recover),
+            update=applier.update(update, [verdict.page for verdict in plan.judged]),
+            stamp=[],
+            trash=applier.trash(plan.trash),
+            purge=applier.purge(plan.purge),
+        )
+    finally:  # after Ctrl-C too, so that `restore --last` undoes what was done
+        now, last = floor(run.now), ledger.last_run(run.root)
+        this = ledger.LastRun(
+            swept_at=now,
+            trashed_at=now if applier.places else last.trashed_at,
+            approved_at=now if approved else last.approved_at,
+        )
+        with suppress(OSError):
+            ledger.record_run(run.root, this)

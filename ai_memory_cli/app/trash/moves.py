@@ -1,0 +1,93 @@
+"""Moving one page into the trash or out of it.
+
+The order of steps is what makes a crash safe. Trash keys are written before a page moves in and dropped
+after it moves out, so the only state in between is a live page with trash keys. That reads as
+"brought back by hand", and the page is kept.
+"""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from math import floor
+from typing import TYPE_CHECKING
+
+from ...domain.errors import PageError
+from ...domain.page import Page
+from ...domain.paths import TRASH
+from ...retention.absence import CLOCK_SLACK
+from ...retention.events import adopt_tier
+from ...retention.trash import seal
+from ...store import files, trash
+from ...store.scan import may_hold_page
+from ..core.run import Run
+from ..core.write import Writer, render
+
+if TYPE_CHECKING:
+    from ...store.pages import PageFile
+
+
+def as_trashed(page: Page, now: float, reason: str, place: str) -> Page:
+    return page.with_keys(
+        trashed_at=floor(now),
+        trashed_reason=reason,
+        trashed_from=None if place == TRASH + page.path else page.path,
+        trashed_state=seal(page.keys, page.note.digest),
+    )
+
+
+def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places: trash.Places) -> str:
+    """Returns the page's place in the trash."""
+    page = adopt_tier(page)
+    if run.dry_run:
+        render(file, page)
+        if cause := places.refusal(page.path):
+            raise PageError(page.path, cause)
+        return trash.free_place(run.root, page.path)
+    place = places.prepare(page.path)
+    data = render(file, as_trashed(page, run.now, reason, place))
+    files.replace(run.root, page.path, file.data, data, keys_only=True)
+    try:
+        files.move(run.root, page.path, place)
+    except OSError:
+        with suppress(OSError, PageError):
+            files.replace(run.root, page.path, data, file.data, keys_only=True)
+        raise
+    if not files.holds(f"{run.root}/{place}", data):  # an editor saved between the two steps
+        files.move(run.root, place, page.path)
+        raise files.changed_meanwhile(page.path)
+    run.wrote(page)
+    run.record("trashed", page.path, reason)
+    if run.latest_known > run.now + CLOCK_SLACK:
+        run.misdated[place] = run.latest_known
+    run.emptied[page.path] = floor(run.now)
+    return place
+
+
+def check_destination(run: Run, path: str, ignore: tuple[str, ...] = ()) -> None:
+    if not may_hold_page(run.root, path, ignore):
+        raise PageError(
+            path, "is outside the vault, or in a place that mem skips; use `mem restore PAGE --to PATH`"
+        )
+
+
+def take_from_trash(run: Writer, page: Page, path: str, rekey: Callable[[Page], Page]) -> None:
+    """Move a trashed file to `path`. A page gets new keys from `rekey`; any other file only moves."""
+    occupied = PageError(path, "another page has this path now; use `mem restore PAGE --to PATH`")
+    files.refuse_symlinks(run.root, page.path)
+    file = run.read(page.path)
+    moved = file._replace(note=file.note._replace(path=path))
+    if file.document:
+        check_destination(run, path)
+        page = run.pages([file.note])[0]._replace(defaults=run.settings.defaults_for(moved.note))
+    if run.dry_run:
+        if os.path.lexists(f"{run.root}/{path}"):
+            raise occupied
+        return
+    try:
+        trash.take_out(run.root, page.path, path)
+    except FileExistsError:
+        raise occupied from None
+    run.emptied.pop(path, None)
+    run.misdated.pop(page.path, None)
+    if file.document and not file.note.unwritable:
+        run.save(moved, rekey(page))

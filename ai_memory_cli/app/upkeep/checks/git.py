@@ -1,0 +1,32 @@
+"""A merge that has stopped, and a clone that has no merge driver."""
+
+from collections.abc import Iterator
+
+from ....domain.page import Page
+from ....store.git.repository import GitError, Repository, git
+from ...survey import Survey
+from .finding import Finding
+
+
+def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+    from ....store.git.conflicts import unmerged
+    from ....store.git.driver_setup import fault
+
+    run = survey.run
+    if not run.ages.in_git:
+        return
+    try:
+        operation = Repository.at(run.root).operation()
+        conflicts = unmerged(run.root)
+        for path in conflicts:
+            remedy = "`mem git resolve` settles those that the trash caused, and lists the rest."
+            yield Finding("git-conflict", path, None, "git could not merge it", remedy, True)
+        if operation and not conflicts:
+            message = f"a git {operation} is under way, so no sweep will run"
+            yield Finding("git-busy", None, None, message, "Finish or abort it; see `git status`.", True)
+        if cause := fault(run.root):
+            shared = any(page.tier for page in pages) and bool(git(run.root, "remote"))
+            yield Finding("merge-driver", None, None, cause, "`mem git install`", shared)
+    except GitError as error:
+        remedy = "Make `git status` work here. Until then ages come from the files' modification times."
+        yield Finding("git-failed", None, None, str(error), remedy, True)

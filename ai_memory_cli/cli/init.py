@@ -1,0 +1,43 @@
+"""init."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from ..app.upkeep.setup import Initialised
+from .call import Call
+from .output import count, say, table
+from .words import READING_ELSEWHERE
+
+
+def init(
+    call: Call,
+    folder: Annotated[str | None, typer.Argument(metavar="DIR", help="Default: the current folder.")] = None,
+) -> None:
+    """Make a folder a vault. No page changes.
+
+    \b
+    mem init
+    mem init ~/notes
+    """
+    given = folder or call.folder
+    call.folder = os.path.expanduser(given or os.environ.get("MEM_VAULT") or ".")
+    os.makedirs(call.folder, exist_ok=True)
+    result = call.vault.init()
+    call.folder = None if os.path.samefile(call.folder, ".") else given
+
+    def render(done: Initialised) -> None:
+        say(("Made a vault at " if done.created else "Already a vault: ", "bold"), done.vault)
+        say(f"It has {count(done.pages)}, {done.with_tier:,} with a tier. Pages with no tier are left alone.")
+        say("Its settings are in .mem/config.toml. If the folder is in git, commit that.")
+        say(READING_ELSEWHERE)
+        say()
+        steps = [
+            ("adopt daily/ --tier episodic", "let one folder decay"),
+            ('new "A title"', "write a page that decays"),
+            ("sweep --dry-run", "see what would go"),
+        ]
+        table((), [((call.command(step), "cyan"), why) for step, why in steps], indent=2)
+
+    call.report(result, render)

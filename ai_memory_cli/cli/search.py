@@ -1,0 +1,95 @@
+"""search and embed."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from ..app.search.embed import Embedded
+from ..app.search.search import Hit, Results
+from ..domain.settings import MODES
+from . import options as opt
+from .call import Call
+from .output import Part, count, is_terminal, quote, say, warn
+
+
+def search(
+    call: Call,
+    filters: opt.Filters,
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help='Words, a question or "a phrase".')],
+    limit: opt.Limit = 10,
+    mode: Annotated[
+        str | None,
+        typer.Option(
+            "--mode",
+            metavar="MODE",
+            help="keyword or hybrid. Default: hybrid, once `mem embed` has run.",
+            autocompletion=opt.offering(MODES),
+        ),
+    ] = None,
+    trash: Annotated[bool, typer.Option("--trash", help="Search the trash instead.")] = False,
+    no_track: opt.NoTrack = False,
+) -> None:
+    """Find pages by their words and their meaning. Each hit counts as a read.
+
+    \b
+    mem search how do I feed a starter
+    mem search '"connection pool" timeout' --tag work
+    mem search what did we decide last week
+    """
+
+    def render(results: Results) -> None:
+        for hit in results.hits:
+            if is_terminal():
+                say((hit.title, "bold"), "  ", (f"{hit.path}:{hit.line}", "cyan"))
+                if hit.snippet:
+                    say(*_highlighted(hit))
+                say()
+            else:
+                say(f"{hit.path}:{hit.line}: {hit.title}", f": {hit.snippet}" if hit.snippet else "")
+        if not results.hits:
+            warn("No hits.")
+        if results.unknown_words and (results.mode == "keyword" or not results.hits):
+            warn((f"No page has: {' '.join(results.unknown_words[:8])}", "dim"))
+        for page in results.in_trash:
+            warn(f"In the trash: {page.title}. ", (call.command(f"restore {quote(page.trash_path)}"), "cyan"))
+        if results.notice:
+            warn((results.notice, "dim"))
+
+    results = call.vault.search(
+        " ".join(query),
+        limit=limit,
+        mode=mode,
+        trash=trash,
+        track=not no_track,
+        **filters,
+    )
+    call.report(results, render)
+
+
+def _highlighted(hit: Hit) -> Iterator[Part]:
+    done = 0
+    for start, end in hit.highlights:
+        yield hit.snippet[done:start]
+        yield hit.snippet[start:end], "bold yellow"
+        done = end
+    yield hit.snippet[done:]
+
+
+def embed(call: Call) -> None:
+    """Turn on search by meaning: download the model once, and embed the pages on this machine.
+
+    Stop it at any time; the next run goes on from there. The default model is 23 MB.
+
+    \b
+    mem embed
+    mem config search.model ~/models/minilm && mem embed
+    """
+
+    def render(done: Embedded) -> None:
+        work = f"Embedded {count(done.embedded, 'passage')}" if done.embedded else "Nothing new to embed"
+        say(f"{work}. Search now goes by meaning too, across {count(done.pages)}, with {done.model}.")
+
+    if call.vault.progress:
+        warn(("Getting the model…", "dim"))
+    call.report(call.vault.embed(), render)
