@@ -1,7 +1,8 @@
 """Which relative paths are pages, and how paths and names compare."""
 
-from itertools import accumulate
-from unicodedata import normalize
+import re
+from itertools import accumulate, pairwise
+from unicodedata import is_normalized, normalize
 
 TRASH = ".trash/"
 CONFIG = ".mem/config.toml"
@@ -11,12 +12,16 @@ _BACKUPS = ("/logseq/bak", "/logseq/version-files")
 
 
 def nfc(text: str) -> str:
-    return normalize("NFC", text)
+    """Sorting a run of combining marks takes quadratic time, so one longer than any word has is cut up."""
+    if is_normalized("NFC", text):
+        return text
+    cuts = [0, *(run.end() for run in re.finditer(r"[^\w\0-\u02ff]{128}", text)), len(text)]
+    return "".join(normalize("NFC", text[start:end]) for start, end in pairwise(cuts))
 
 
 def fold(text: str) -> str:
     """The form in which names, tags and links are compared."""
-    return normalize("NFC", text.casefold())
+    return nfc(text.casefold())
 
 
 def folded_tag(typed: str) -> str:

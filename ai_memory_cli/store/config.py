@@ -8,6 +8,7 @@ from math import log
 from typing import Any
 
 from ..domain.errors import SettingsError
+from ..domain.languages import language_name
 from ..domain.page import TIERS
 from ..domain.paths import CONFIG
 from ..domain.patterns import matcher
@@ -119,7 +120,7 @@ SCHEMA: dict[str, dict[str, Check]] = {
         "idle_days": _number(1),
     },
     "reads": {"editors": _boolean},
-    "search": {"model": _text, "revision": _text, "languages": _list(_text)},
+    "search": {"model": _text, "revision": _text, "languages": _list(language_name)},
 }
 KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
 _RULE: dict[str, Check] = {
