@@ -16,12 +16,12 @@ from .app.search.embed import Embedded
 from .app.search.search import Hit, Results, TrashHit
 from .app.sweep.commit import Commit, GitBusyError
 from .app.sweep.explain import Explanation, HoldInfo, Point
+from .app.sweep.purge import Purged
 from .app.sweep.report import BrakeError, SweepReport, Trashed
 from .app.sweep.status import Band, Status, TrashSummary, Week
 from .app.sweep.sync import SyncReport
 from .app.trash.forget import Forgotten
 from .app.trash.list import Trash
-from .app.trash.purge import Purged
 from .app.trash.restore import Restored
 from .app.upkeep.adopt import Adopted
 from .app.upkeep.checks.finding import Finding

@@ -6,8 +6,8 @@ from .app.core.base import Base
 from .app.pages import edit, feedback, keys, links, new, show, update
 from .app.pages import list as page_list
 from .app.search import context, embed, search
-from .app.sweep import explain, status, sweep, sync
-from .app.trash import forget, purge, restore
+from .app.sweep import explain, purge, status, sweep, sync
+from .app.trash import forget, restore
 from .app.trash import list as trash_list
 from .app.upkeep import adopt, doctor, git, schedule, setup, watch
 from .consolidate import consolidate

@@ -38,6 +38,14 @@ class Notes:
     def wait(self, days=0, **more):
         self.now += timedelta(days=days, **more)
 
+    def use(self, days):
+        """Let some days pass in which someone reads a page every week."""
+        if not self.has("in-use.md"):
+            self.write("in-use.md", "A page with no tier.\n")
+        for step in [7] * int(days // 7) + [days % 7]:
+            self.wait(step)
+            self.vault.show("in-use.md")
+
     def write(self, path, content, age=0):
         """A file as an editor would leave it, `age` days ago."""
         file = self.root / path

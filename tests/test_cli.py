@@ -21,7 +21,7 @@ def test_how_the_vault_is_found(notes, tmp_path):
         (["list", "--vault", notes.root], {"cwd": tmp_path, "env": {"MEM_VAULT": "nowhere"}}),
         (["list"], {"cwd": tmp_path, "env": {"MEM_VAULT": str(notes.root)}}),
     ]:
-        assert notes.mem(*arguments, "--paths", **options).stdout == "deep/x.md\n"
+        assert [page["path"] for page in notes.json(*arguments, **options)["pages"]] == ["deep/x.md"]
     assert "mem init" in notes.mem("list", cwd=tmp_path, code=2).stderr
 
 
@@ -43,6 +43,8 @@ def test_json_fields(notes):
             "purge_at": "2026-11-28T12:00:00Z",
             "reason": "cold",
             "title": "x",
+            "returns": None,
+            "spared": None,
         }
     ]
 

@@ -75,7 +75,7 @@ def test_filters_limit_and_session_narrow_it(desk):
     assert len(desk.vault.context(limit=3).parts) == 3
     assert "theirs" not in desk.vault.context("walrus", session="house").text
     assert "theirs" not in desk.vault.context(session="house").text
-    with pytest.raises(MemError, match="--budget"):
+    with pytest.raises(MemError, match="`budget`"):
         desk.vault.context(budget=0)
 
 

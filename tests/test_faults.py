@@ -98,7 +98,8 @@ def check(root, before):
     others = {
         file.name for file in root.rglob("*") if file.is_file() and file.suffix not in (".md", ".jsonl")
     }
-    assert others <= {"config.toml", ".gitignore", "lock", "last-run.json", "emptied.json"}
+    records = {"last-run.json", "emptied.json", "misdated.json", "uses", "config-as-last-seen.toml"}
+    assert others <= {"config.toml", ".gitignore", "lock", *records}
 
 
 @pytest.fixture(params=["swap", "plain rename"])

@@ -57,7 +57,7 @@ def test_revivals_purges_and_syncs_are_committed_and_an_idle_run_is_not(notes):
     notes.write(".trash/back.md", notes.read(".trash/back.md") + "More.\n")
     notes.commit()
     notes.wait(200)
-    assert notes.mem("sweep", "--commit", "-q").stdout == ""
+    assert notes.mem("sweep", "--commit", "-q", "--yes").stdout == ""
     assert committed(notes) == [".trash/back.md", ".trash/gone.md", "back.md"]
     notes.vault.show("back")
     assert notes.vault.sync(commit=True, dry_run=True).commit is None

@@ -78,7 +78,7 @@ def test_a_page_that_both_trashed_stays_there_until_the_later_window_ends(notes,
         clone.wait(days)
         assert clone.vault.sweep().trashed
     assert pull(notes, other)
-    notes.wait(185)
+    notes.use(185)
     report = notes.vault.sweep()
     assert (report.revived, report.purged) == ((), ())
     notes.wait(10)

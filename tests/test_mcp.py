@@ -28,7 +28,7 @@ def test_a_page_s_whole_life_gives_what_the_command_line_gives(notes, agent, tmp
     found = agent("search", query="boiler pressure bar")
     assert found["hits"] and found == twin.json("search", "boiler pressure bar", "--actor", "test-agent")
     shown = agent("read", page="Boiler")
-    assert shown["access_count"] == 1 and shown == twin.json("show", "Boiler", "--no-track")
+    assert shown["access_count"] == 1 and shown == twin.json("show", "Boiler", "--actor", "test-agent")
 
     updated = agent("update", page="boiler", body="1.2", old="1.5", content_hash=shown["content_hash"])
     edited = twin.json("edit", "boiler", "--no-track", env={"EDITOR": "perl -pi -e s/1[.]5/1.2/"})

@@ -132,8 +132,9 @@ def test_session_end_never_undoes_a_rule_s_pin(notes):
     notes.page("keep/a.md", tier="working", session="s")
     notes.page("now/b.md", tier=None, session="s")
     done = notes.vault.end_session("s")
-    assert [(page.tier, page.pinned) for page in done.pages] == [("episodic", True), ("episodic", False)]
-    assert notes.reasons() == {"keep/a.md": "pinned", "now/b.md": "warm"}
+    assert [(page.tier, page.pinned) for page in done.pages] == [("episodic", True)]
+    assert "change that rule" in done.problems[0].message
+    assert notes.reasons() == {"keep/a.md": "pinned", "now/b.md": "pinned"}
 
 
 def test_a_page_that_was_read_in_part_cannot_be_replaced_whole(notes):

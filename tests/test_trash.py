@@ -156,12 +156,13 @@ def test_restore_last_undoes_one_sweep_and_no_forget(notes):
 def test_purge_waits_for_the_window(notes):
     notes.page("x.md", age=100)
     notes.vault.sweep()
-    notes.wait(180, seconds=-1)
+    notes.use(180)
+    notes.wait(seconds=-1)
     assert notes.vault.sweep().purged == notes.vault.purge().purged == ()
     notes.wait(seconds=1)
     notes.configure("[sweep]\npurge = false")
     assert notes.vault.sweep().purged == notes.vault.purge().purged == ()
-    notes.configure("")
+    notes.configure("[sweep]\npurge = true")
     assert paths(notes.vault.sweep(dry_run=True).purged) == ["x.md"]
     assert notes.has(".trash/x.md")
     assert paths(notes.vault.sweep().purged) == ["x.md"]

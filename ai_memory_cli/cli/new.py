@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..app.results import Changes
+from ..app.results import Changes, PageInfo
 from ..domain.errors import UsageError
 from ..domain.page import MAX_PAGE_BYTES
 from . import options as opt
@@ -40,7 +40,7 @@ def new(
             body = sys.stdin.buffer.read(MAX_PAGE_BYTES + 1).decode()
         except UnicodeDecodeError:
             raise UsageError("The body on stdin is not UTF-8, or is over 16 MiB.") from None
-    page = vault.new(
+    page: PageInfo = vault.new(
         title,
         body or "",
         tier=tier,

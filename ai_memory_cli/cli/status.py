@@ -53,7 +53,7 @@ def _render(call: Call, found: Status) -> None:
     if revived := found.sweep.revived:
         say()
         say(
-            f"{count(len(revived))} in the trash changed, or are wanted again. ",
+            f"{count(len(revived))} changed in the trash, or became wanted again. ",
             (call.command("sweep"), "cyan"),
             " brings them back.",
         )

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from ..app.results import TrashEntry
+from ..app.sweep.purge import Purged
 from ..app.trash.forget import Forgotten
 from ..app.trash.list import Trash
-from ..app.trash.purge import Purged
 from ..app.trash.restore import Restored
 from ..domain.paths import TRASH
 from . import options as opt

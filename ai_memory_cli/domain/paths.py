@@ -62,3 +62,8 @@ def top_folder(path: str) -> str:
     """With its slash, or "." for a page at the vault's root."""
     top, slash, _ = path.partition("/")
     return top + slash if slash else "."
+
+
+def unnumbered(place: str) -> str:
+    """Without the number that a name gets where it is taken in the trash."""
+    return re.sub(r"~\d+(?=\.\w+$)", "", place)

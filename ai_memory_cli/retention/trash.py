@@ -87,7 +87,11 @@ def redated(page: Page, now: float, known_time: float) -> Page:
     """
     trashed_at, known_time = page.keys.trashed_at, max(known_time, page.used_at)
     slow = trashed_at is not None and trashed_at + CLOCK_SLACK < known_time <= now
-    return page.with_keys(trashed_at=floor(now)) if slow and not has_changed(page) else page
+    return (
+        page.with_keys(trashed_at=floor(now))
+        if slow and is_ours(page.note) and not has_changed(page)
+        else page
+    )
 
 
 def window_end(trashed_at: float, settings: Settings) -> float:

@@ -1,7 +1,6 @@
 """Places in `.trash`. A page there is as private as it was: to git, and to the machine's other users."""
 
 import os
-import re
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -115,11 +114,6 @@ def _first_free(root: str, path: str, taken: Container[str]) -> str:
 def numbered(place: str, number: int) -> str:
     base, _, suffix = place.rpartition(".")
     return f"{base}~{number}.{suffix}"
-
-
-def unnumbered(place: str) -> str:
-    """Without what `free_place` adds to a name that is taken."""
-    return re.sub(r"~\d+(?=\.\w+$)", "", place)
 
 
 def take_out(root: str, place: str, path: str) -> None:

@@ -1,1 +1,1 @@
-"""The sweep, and seeing ahead: plan, apply, commit, status, explain."""
+"""The sweep, and seeing ahead: plan, apply, commit, purge, status, explain."""

@@ -1,1 +1,1 @@
-"""The trash: moving pages in and out, and the commands that do so by hand."""
+"""The trash: moving pages in and out, and forget, list and restore."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...domain.errors import PageError, Problem, UnreadableError
 from ...domain.page import Note, Page
-from ...domain.paths import TRASH, is_page_path
+from ...domain.paths import TRASH, is_page_path, unnumbered
 from ...retention.events import bring_back
 from ...store import files, trash
 from ...store.document import Document
@@ -204,7 +204,7 @@ class Resolver:
             remover, keeper = self._trees(by_us)
             for place in remover.keys() - keeper.keys():
                 if place.startswith(TRASH):
-                    for path in {place, trash.unnumbered(place)}:
+                    for path in {place, unnumbered(place)}:
                         places.setdefault(path.removeprefix(TRASH), []).append(place)
         return found
 

@@ -8,11 +8,11 @@ from ...domain.errors import Problem
 from ...domain.paths import CONFIG
 from ...domain.settings import Settings
 from ...index.database import cache_file, discard
-from ...store.config import KEYS, is_blank, load_settings, read_config, unknown_key
+from ...store.config import KEYS, load_settings, read_config, unknown_key
 from ...store.lock import vault_lock
 from ..core.base import Base
 from ..core.cache import Cache
-from ..core.lost_settings import check_settings
+from ..core.lost_settings import check_settings, lost_settings
 from ..core.run import begin
 from ..core.view import View
 from ..core.write import reporting
@@ -35,10 +35,11 @@ class Initialised(NamedTuple):
 
 def init(vault: Base) -> Initialised:
     """Write `.mem/config.toml`, unless there is one. No page changes."""
-    settings = read_config(vault.root)
-    if is_blank(settings):
-        _edit(vault, None)
-    return Initialised(created=settings is None, **_index(vault)._asdict())
+    created = read_config(vault.root) is None
+    with closing(Cache(vault.root)) as cache:
+        if created or lost_settings(cache):
+            _edit(vault, None)
+    return Initialised(created=created, **_index(vault)._asdict())
 
 
 def reindex(vault: Base) -> Indexed:

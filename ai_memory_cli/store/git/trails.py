@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ...domain.paths import TRASH
-from ..trash import unnumbered
+from ...domain.paths import TRASH, unnumbered
 from .history import Change
 
 

@@ -9,8 +9,8 @@ from ..core.run import begin
 from ..core.write import reporting, writing
 from ..results import TrashEntry, trash_entry
 from ..survey import Fate, Survey
-from ..sweep.apply import Applier
-from ..sweep.plan import due_for_purge
+from .apply import Applier
+from .plan import due_for_purge
 
 
 class Purged(NamedTuple):
