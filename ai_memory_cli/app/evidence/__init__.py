@@ -1,15 +1,18 @@
 """The reasons to keep a page that would otherwise go: one file a source, and one line here."""
 
-from . import bookmarks, conflicts, dates, headers, links, opened, renewals, tasks
+from importlib import import_module
+
+from .source import Source
 
 # Of a page's holds, the first gives its reason.
-SOURCES = (
-    conflicts.SOURCE,
-    headers.SOURCE,
-    renewals.SOURCE,
-    bookmarks.SOURCE,
-    opened.SOURCE,
-    tasks.SOURCE,
-    dates.SOURCE,
-    links.SOURCE,
+_FILES = (
+    "conflicts",
+    "headers",
+    "renewals",
+    "bookmarks",
+    "opened",
+    "tasks",
+    "dates",
+    "links",
 )
+SOURCES: list[Source] = [import_module(f"{__name__}.{name}").SOURCE for name in _FILES]
