@@ -9,7 +9,7 @@ from collections.abc import Container
 
 from .paths import fold
 
-GLOBAL = "global"
+GLOBAL, ALL = "global", "all"
 _ID = re.compile(r"([^\s@]+)@[0-9a-f]{8}")
 
 
@@ -21,7 +21,13 @@ def project_name(project: str) -> str:
 
 def is_named(project: str | None, wanted: str) -> bool:
     """Whether `--project` selects a page. A bare name takes in every project of that name."""
-    return fold(wanted) in ((fold(project), fold(project_name(project))) if project else ("none",))
+    names = (fold(project), fold(project_name(project))) if project else ("none",)
+    return fold(wanted) in (*names, ALL)
+
+
+def is_agents(project: str | None) -> bool:
+    """Whether pages with this value are given to agents at a session's start."""
+    return project == GLOBAL or bool(project and _ID.fullmatch(project))
 
 
 def is_visible(project: str | None, own: Container[str]) -> bool:

@@ -10,10 +10,15 @@ from .change import change
 
 
 def feedback(vault: Base, page: str, signal: str) -> Changes:
-    """Move a page's salience: `helpful` up, `not-helpful` down, `stale` and `wrong` to the floor."""
+    """Move a page's salience: `helpful` up, `not-helpful` down, `stale` and `wrong` to the floor.
+
+    The last two also mark it as outdated, until it is called `helpful` or is corrected with `update`.
+    """
     signal = choice("signal", signal, FEEDBACK)
 
     def edit(found: Page) -> Page:
+        if signal != "not-helpful":
+            found = found.with_keys(marked_as=None if signal == "helpful" else signal)
         salience = after_feedback(found.salience, signal)
         return found if salience == found.salience else found.with_keys(salience=salience)
 

@@ -1,0 +1,71 @@
+"""A new page's place among the others: the pages that it corrects, and its project."""
+
+import os
+from collections.abc import Mapping
+
+from ...domain.errors import PageError, UsageError, param
+from ...domain.page import Keys, Page
+from ...domain.projects import ALL, GLOBAL, is_agents, is_named, is_visible
+from ..core.arguments import Many, as_tuple
+from ..core.create import create
+from ..core.lookup import find
+from ..core.run import Run
+from ..core.view import View
+from ..core.write import Writer, render, reporting
+
+_LASTING = ("semantic", "procedural")
+
+
+def create_superseding(
+    run: Writer,
+    path: str | None,
+    theirs: Mapping[str, object],
+    body: str,
+    keys: Keys,
+    *,
+    supersedes: Many | None = None,
+    project: str | None = None,
+) -> Page:
+    """As `create`, and write `superseded_by` on the older pages.
+
+    Unless told otherwise, a correction goes to the same agents as what it corrects, and lasts as long.
+    """
+    view = View(run)
+    files = [run.read(old) for old in dict.fromkeys(find(view, name) for name in as_tuple(supersedes))]
+    older = run.pages([file.note for file in files]) if files else []
+    within = run.vault.within
+    for file, old in zip(files, older, strict=True):
+        if within is not None and not is_visible(old.note.project, within):
+            raise PageError(old.path, f"it belongs to another project, {old.note.project}")
+        render(file, old.with_keys(superseded_by=old.path))  # any refusal comes before the first write
+    inherited = [old.note.project for old in older if is_agents(old.note.project)]
+    if project := _written(run, project) or next(iter([*inherited, *(within or ())]), None):
+        theirs = {**theirs, "project": project}
+    keys = keys._replace(tier=keys.tier or next((old.tier for old in older if old.tier in _LASTING), None))
+    page = create(run, path, theirs, body, keys)
+    for file, old in zip(files, older, strict=True):
+        with reporting([], old.path, alone=True):
+            run.save(file, old.with_keys(superseded_by=page.path))
+    return page
+
+
+def _written(run: Run, project: str | None) -> str | None:
+    """The key's value for what was typed. A folder, such as `.`, stands for its project."""
+    if not (project := " ".join((project or "").split())):
+        return None
+    if project.lower() == GLOBAL:
+        return GLOBAL
+    if project.lower() in (ALL, "none"):
+        raise UsageError(
+            f"{param('project')}: a page for every project is `{GLOBAL}`. For none, leave it out."
+        )
+    if (within := run.vault.within) is not None:
+        if not any(is_named(own, project) for own in within):
+            raise UsageError(f"{param('project')}: give `{GLOBAL}`, or leave it out for this project.")
+        return within[0]
+    if project.startswith((".", "~")) or os.path.isabs(project):
+        from ...store.projects import project_of
+
+        if os.path.isdir(folder := os.path.join(run.cwd or ".", os.path.expanduser(project))):
+            return project_of(folder).ids[0]
+    return project
