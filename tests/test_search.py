@@ -26,6 +26,14 @@ def found(notes, query, **options):
     return [hit.path for hit in notes.vault.search(query, track=False, **options).hits]
 
 
+def strong(notes, query):
+    return [hit.path for hit in notes.vault.search(query, track=False).hits if not hit.weak]
+
+
+def highlighted(hit):
+    return [hit.snippet[start:end] for start, end in hit.highlights]
+
+
 def cached_bytes(notes):
     return b"".join(file.read_bytes() for file in Path(cache_file(notes.vault.root)).parent.iterdir())
 
@@ -168,18 +176,10 @@ def test_a_date_in_the_query_favours_pages_of_that_time(notes):
     assert found(notes, "volcano in January") == []
 
 
-def test_one_stray_word_is_no_hit(notes):
-    notes.page("a.md", "Notes on the garden.")
-    results = notes.vault.search("quantum chromodynamics lecture notes")
-    assert results.hits == ()
-    assert results.unknown_words == ("quantum", "chromodynamics", "lecture")
-    assert found(notes, "how do I weed the garden") == ["a.md"]
-
-
-def test_common_words_are_an_answer_only_together(notes):
+def test_common_words_are_no_answer_and_rank_first_together(notes):
     for number in range(4):
         notes.page(f"{number}.md", f"A long {FILLER * 6} time.")
-    assert found(notes, "long time japan") == []
+    assert strong(notes, "long time japan") == []
     notes.page("together.md", "A long time.")
     assert found(notes, "long time japan")[0] == "together.md"
 
@@ -189,7 +189,8 @@ def test_an_answer_in_the_trash_does_not_vouch_for_live_pages(notes):
     notes.page("stray.md", "Renew, renew, renew.", title="Renew")
     notes.vault.forget("answer.md")
     results = notes.vault.search("renew passport embassy")
-    assert (results.hits, [page.path for page in results.in_trash]) == ((), ["answer.md"])
+    assert [hit.weak for hit in results.hits] == [True]
+    assert [page.path for page in results.in_trash] == ["answer.md"]
 
 
 def test_results_follow_the_files_at_once(notes):
@@ -316,7 +317,7 @@ def test_threads_that_write_and_search_each_find_their_own_page(notes):
 def test_a_page_cannot_drive_the_terminal(notes):
     notes.page("a.md", "# fix [/etc] mount\nmount \x1b[31m \x02 \x03 :smile:")
     done = notes.mem("search", "mount")
-    assert done.stdout == "a.md:5: fix [/etc] mount: fix [/etc] mount mount \ufffd[31m :smile:\n"
+    assert done.stdout == "a.md:6: fix [/etc] mount: mount \ufffd[31m :smile:\n"
     assert done.stderr == "To search by meaning too, run `mem embed`.\n"
 
 

@@ -1,6 +1,6 @@
 """search and embed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import typer
@@ -29,24 +29,27 @@ def search(
     ] = None,
     trash: Annotated[bool, typer.Option("--trash", help="Search the trash instead.")] = False,
     no_track: opt.NoTrack = False,
+    paths: opt.Paths = False,
+    null: opt.Null = False,
 ) -> None:
-    """Find pages by their words and their meaning. Each hit counts as a read.
+    """Find pages by their words and their meaning. The hits that answer best count as reads.
 
     \b
     mem search how do I feed a starter
     mem search '"connection pool" timeout' --tag work
     mem search what did we decide last week
+    mem search kiln --paths | fzf
     """
 
     def render(results: Results) -> None:
-        for hit in results.hits:
-            if is_terminal():
-                say((hit.title, "bold"), "  ", (f"{hit.path}:{hit.line}", "cyan"))
-                if hit.snippet:
-                    say(*_highlighted(hit))
-                say()
-            else:
-                say(f"{hit.path}:{hit.line}: {hit.title}", f": {hit.snippet}" if hit.snippet else "")
+        if paths or null:
+            call.print_paths((hit.path for hit in results.hits), null=null)
+            return
+        if is_terminal():
+            _show(results.hits)
+        else:
+            for hit in results.hits:
+                say(_line(hit))
         if not results.hits:
             warn("No hits.")
         if results.unknown_words and (results.mode == "keyword" or not results.hits):
@@ -61,10 +64,39 @@ def search(
         limit=limit,
         mode=mode,
         trash=trash,
-        track=not no_track,
+        track=not (no_track or paths or null),
         **filters,
     )
     call.report(results, render)
+
+
+def _show(hits: Sequence[Hit]) -> None:
+    """On a terminal, each kind of hit under its own heading."""
+    current = [hit for hit in hits if not hit.outdated]
+    for heading, own in (
+        (None, [hit for hit in current if not hit.weak]),
+        ("Weaker matches", [hit for hit in current if hit.weak]),
+        ("Outdated", [hit for hit in hits if hit.outdated]),
+    ):
+        if heading and own:
+            say((heading, "dim underline"))
+        for hit in own:
+            successor = f"  superseded by {hit.superseded_by}" if hit.superseded_by else ""
+            say(
+                (hit.title, "" if heading else "bold"),
+                "  ",
+                (f"{hit.path}:{hit.line}", "cyan"),
+                (successor, "yellow"),
+            )
+            if hit.snippet:
+                say(*_highlighted(hit))
+            say()
+
+
+def _line(hit: Hit) -> str:
+    flags = ", ".join(["outdated"] * hit.outdated + ["weak"] * hit.weak)
+    title = f"{hit.title} ({flags})" if flags else hit.title
+    return ": ".join(filter(None, (f"{hit.path}:{hit.line}", title, hit.snippet)))
 
 
 def _highlighted(hit: Hit) -> Iterator[Part]:

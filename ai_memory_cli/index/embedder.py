@@ -1,6 +1,7 @@
 """A sentence-embedding model in ONNX form, run on this machine."""
 
 import os
+import re
 from functools import lru_cache
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
@@ -14,6 +15,8 @@ from .models import DamagedModelError, ModelFiles
 
 Vector = NDArray[np.float32]
 _MAX_TOKENS = 256
+_ENGLISH_TOKENS = 100_000  # a model of many languages has more
+_KNOWN = 0.4  # of the longer words. English has twice this share, and its neighbours half
 
 
 class Embedder:
@@ -40,6 +43,19 @@ class Embedder:
         """Whether the model can only spell it out, as with an id. It finds all such words alike."""
         pieces = len(self._tokenizer.encode(word, add_special_tokens=False, padding=None))
         return word.isascii() and pieces >= max(3, len(word) / 2.5)
+
+    def can_read(self, text: str) -> bool:
+        """An English model has a token for most words of English, and for few of any other language.
+
+        Any other model is taken to have been chosen for the vault's language.
+        """
+        token = self._tokenizer.token_to_id
+        if token("understanding") is None or self._tokenizer.get_vocab_size() > _ENGLISH_TOKENS:
+            return True
+        words = [word for word in re.findall(r"[^\s!-@\[-`{-~]+", text.lower()) if len(word.encode()) > 3]
+        known = sum(token(word) is not None for word in words)
+        # Unspaced text is many words in one.
+        return known + 1 >= _KNOWN * (1 + sum(max(1, len(word.encode()) // 8) for word in words))
 
     def embed(self, text: str) -> Vector:
         """A unit vector. One text at a time: a quantised model's result depends on the rest of its batch."""

@@ -1,4 +1,8 @@
-"""The full-text index: a row for each section of a page. Only a search builds it, never a sweep."""
+"""The full-text index: a row for each section of a page. Only a search builds it, never a sweep.
+
+`texts` has the text as the page does, and `words` indexes its stems. FTS5 marks a match in the first
+by its place among the second.
+"""
 
 import json
 import sqlite3
@@ -7,17 +11,22 @@ from typing import NamedTuple
 
 from .catalogue import Catalogue
 from .database import IN_LIST, writing
+from .identifiers import parts, words_within
 from .passages import Span, sections
-from .spelling import CLOSE, OPEN, TOKENIZER, prepare, restore
+from .periods import Period
+from .spelling import CLOSE, OPEN, prepare, restore
+from .stems import stemmers_version, stems_for
 
 PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in the page
 COLUMNS = ("names", "labels", "properties", "body")
 WEIGHTS = (4.0, 2.0, 1.0, 1.0)
+_STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
+_LAYOUT = 1  # raise it when the same page would give other rows
 
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, "
-    "path TEXT, stamp INTEGER, digest TEXT, line INTEGER, day REAL, heading TEXT)",
-    f'CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5({", ".join(COLUMNS)}, tokenize = "{TOKENIZER}")',
+    "path TEXT, stamp INTEGER, digest TEXT, line INTEGER, day REAL, is_zoned INTEGER, heading TEXT)",
+    f"CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, {_STORED})",
     "CREATE TABLE IF NOT EXISTS vectors "
     "(digest TEXT, part INTEGER, keys BLOB, data BLOB, UNIQUE (digest, part))",
 )
@@ -36,6 +45,7 @@ class Text(NamedTuple):
     body: str
     line: int  # of the file, where the body starts
     day: float | None  # the date that the page is about, or was written
+    is_zoned: bool = False  # whether that is a moment, whose day depends on where the reader is
 
 
 class Passage(NamedTuple):
@@ -51,6 +61,7 @@ class Section(NamedTuple):
     digest: str
     line: int
     day: float | None
+    is_zoned: bool
     heading: str
     names: str
     properties: str
@@ -66,21 +77,31 @@ class Section(NamedTuple):
 
 
 File = tuple[int, str, int]  # a page's id, path and stamp in the catalogue
-Rows = tuple[File, list[tuple[object, ...]], list[tuple[object, ...]]]
 
 
-def to_rows(file: File, text: Text) -> Rows:
+class Rows(NamedTuple):
+    """A page, ready for each table."""
+
+    file: File
+    languages: tuple[str, ...]
+    sections: list[tuple[object, ...]]
+    texts: list[tuple[object, ...]]
+    words: list[tuple[object, ...]]
+
+
+def to_rows(file: File, text: Text, languages: tuple[str, ...]) -> Rows:
     """The costly part of `put`, which can run in another process."""
     page, path, stamp = file
     names, labels, properties, body = map(prepare, (text.names, text.labels, text.properties, text.body))
-    places: list[tuple[object, ...]] = []
-    words: list[tuple[object, ...]] = []
-    line = text.line
+    rows, line, stems = Rows(file, languages, [], [], []), text.line, stems_for(languages)
     for id, (start, end) in enumerate(sections(body), page * PARTS):
-        places.append((id, path, stamp, text.digest, line, text.day, text.heading))
-        words.append((id, names, labels, "" if start else properties, body[start:end]))
+        columns = [names, labels, "" if start else properties, body[start:end]]
+        columns.append(" ".join(words_within("\n".join(columns))))
+        rows.sections.append((id, path, stamp, text.digest, line, text.day, text.is_zoned, text.heading))
+        rows.texts.append((id, *columns))
+        rows.words.append((id, *map(stems.of, columns)))
         line += body.count("\n", start, end)
-    return file, places, words
+    return rows
 
 
 class FullText:
@@ -97,38 +118,69 @@ class FullText:
         version: str | None = self.catalogue.recall("words")
         return version
 
+    @property
+    def languages(self) -> tuple[str, ...] | None:
+        """Those that its words were stemmed for."""
+        languages: tuple[str, ...] | None = self.catalogue.recall("languages")
+        return languages
+
+    def stem_for(self, languages: tuple[str, ...]) -> None:
+        """In a transaction. Other languages than before leave every page `missing`."""
+        if languages != self.languages:
+            self._start_again(languages)
+
     def missing(self) -> list[File]:
-        """In a transaction: drop what is outdated, and list the pages that must be `put`."""
+        """In a transaction: drop what is stale, and list the pages that must be `put`."""
+        self.drop_stale()
+        return self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id").fetchall()
+
+    def _start_again(self, languages: tuple[str, ...]) -> None:
+        """The vectors stay: they do not depend on stems."""
+        for table in ("words", "texts", "sections"):
+            self.db.execute(f"DROP TABLE IF EXISTS {table}")
         for statement in _SCHEMA:
             self.db.execute(statement)
-        self.drop_outdated()
-        return self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id").fetchall()
+        options = f'content = texts, content_rowid = id, tokenize = "{stems_for(languages).tokenizer}"'
+        self.db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_STORED}, {options})")
+        self.catalogue.remember("languages", languages)
+        self.catalogue.remember("stemmed by", (_LAYOUT, stemmers_version()))
 
     def finish(self, pages: Iterable[Rows]) -> None:
         """In the transaction that found these to be all that is `missing`."""
         self.put(pages)
         self.catalogue.remember("words", self.catalogue.version or "")
 
-    def drop_outdated(self) -> None:
-        """A stamp of 0 vouches for nothing."""
+    def drop_stale(self) -> None:
+        """FTS5 deletes a row by being told its stems, so they must come out as they did before."""
+        languages = self.languages or ()
+        if self.catalogue.recall("stemmed by") != (_LAYOUT, stemmers_version()):
+            self._start_again(languages)
+        # A stamp of 0 vouches for nothing.
         current = f"SELECT 1 FROM pages p WHERE p.id = s.id / {PARTS} AND {_SAME_FILE} AND p.stamp != 0"
-        ids = self.db.execute(f"SELECT id FROM sections s WHERE NOT EXISTS ({current})").fetchall()
-        self.db.executemany("DELETE FROM sections WHERE id = ?", ids)
-        self.db.executemany("DELETE FROM words WHERE rowid = ?", ids)
+        ids = json.dumps(list(_ids(self.db, f"SELECT id FROM sections s WHERE NOT EXISTS ({current})")))
+        texts = self.db.execute(f"SELECT * FROM texts WHERE id {IN_LIST}", (ids,))
+        self.db.executemany(
+            f"INSERT INTO words (words, rowid, {_STORED}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+            ((id, *map(stems_for(languages).of, columns)) for id, *columns in texts),
+        )
+        for table in ("texts", "sections"):
+            self.db.execute(f"DELETE FROM {table} WHERE id {IN_LIST}", (ids,))
         self.catalogue.remember("words", None)
 
     def put(self, pages: Iterable[Rows]) -> None:
-        """Another process may have indexed, moved or purged any of these since they were read."""
+        """Another process may have indexed, moved or purged any of these, or changed the languages."""
         wanted = f"SELECT 1 FROM pages p WHERE id = ? AND path = ? AND stamp = ? AND {_ABSENT}"
         with writing(self.db):
-            new = [rows for rows in pages if self.db.execute(wanted, rows[0]).fetchone()]
-            self.db.executemany(
-                "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?)", (row for rows in new for row in rows[1])
+            languages, insert = self.languages, self.db.executemany
+            new = [
+                p for p in pages if p.languages == languages and self.db.execute(wanted, p.file).fetchone()
+            ]
+            insert(
+                "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (r for p in new for r in p.sections)
             )
-            self.db.executemany(
-                f"INSERT INTO words (rowid, {', '.join(COLUMNS)}) VALUES (?, ?, ?, ?, ?)",
-                (row for rows in new for row in rows[2]),
-            )
+            insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
+            words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
+            insert(words, (r for p in new for r in p.words))
 
     def compact(self) -> None:
         """FTS5 only marks a row as deleted. Its words stay until the index is merged."""
@@ -149,9 +201,10 @@ class FullText:
         order = f"bm25(words, {', '.join(map(str, WEIGHTS))})"
         return _ids(self.db, f"SELECT rowid FROM words(?) {dated} ORDER BY {order}", match, *between or ())
 
-    def dated(self, start: float, end: float) -> Iterator[int]:
-        query = f"SELECT id FROM sections WHERE day >= ? AND day < ? AND id % {PARTS} = 0 ORDER BY day DESC"
-        return _ids(self.db, query, start, end)
+    def dated(self, period: Period) -> Iterator[int]:
+        within = f"day + ? * is_zoned >= ? AND day + ? * is_zoned < ? AND id % {PARTS} = 0"
+        query = f"SELECT id FROM sections WHERE {within} ORDER BY day DESC"
+        return _ids(self.db, query, period.offset, period.start, period.offset, period.end)
 
     def paths(self, ids: Sequence[int]) -> dict[int, str]:
         return dict(self.db.execute(f"SELECT id, path FROM sections WHERE id {IN_LIST}", (json.dumps(ids),)))
@@ -163,20 +216,38 @@ class FullText:
         )
 
     def sections(self, ids: Sequence[int]) -> list[Section]:
-        query = f"SELECT {', '.join(Section._fields)} FROM sections CROSS JOIN words ON words.rowid = id"
+        query = f"SELECT {', '.join(Section._fields)} FROM sections CROSS JOIN texts USING (id)"
         return [Section(*row) for row in self.db.execute(f"{query} WHERE id {IN_LIST}", (json.dumps(ids),))]
 
     def matches(self, match: str, ids: Sequence[int]) -> dict[int, list[list[Span]]]:
         """For each of these sections that matches, where it does in each column."""
-        marked = ", ".join(f"highlight(words, {n}, '{OPEN}', '{CLOSE}')" for n in range(len(COLUMNS)))
+        marked = ", ".join(f"highlight(words, {n}, '{OPEN}', '{CLOSE}')" for n in range(len(COLUMNS) + 1))
         rows = self.db.execute(
             f"SELECT rowid, {marked} FROM words(?) WHERE rowid {IN_LIST}", (match, json.dumps(ids))
         )
-        return {id: [_spans(column) for column in columns] for id, *columns in rows}
+        return {id: _placed(columns, inner_words) for id, *columns, inner_words in rows}
 
 
 def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:
     return (row[0] for row in db.execute(query, values))
+
+
+def _placed(columns: list[str], inner_words: str) -> list[list[Span]]:
+    """The matches in each marked column, with those inside its identifiers."""
+    found = [_spans(column) for column in columns]
+    if OPEN not in inner_words:
+        return found
+    words, is_open = iter(inner_words.split()), False
+    for column, spans in zip(columns, found, strict=True):
+        for span, word in zip(parts(_unmarked(column)), words, strict=False):
+            if is_open or OPEN in word:
+                spans.append(span)
+                is_open = CLOSE not in word  # a phrase goes on
+    return found
+
+
+def _unmarked(marked: str) -> str:
+    return marked.replace(OPEN, "").replace(CLOSE, "")
 
 
 def _spans(marked: str) -> list[Span]:

@@ -1,32 +1,58 @@
 """Ranking by keyword. FTS5 shortlists sections, and those few are scored by where their matches fall."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 from ..domain.times import DAY
+from .floor import WHOLE, Overlap
 from .fulltext import PARTS, WEIGHTS, FullText, Section
 from .query import Query, Term, either, without_contractions
-
-Mark = tuple[int, int, int]  # where a match starts and ends, and its term's number
+from .stems import unaccented
 
 _MAX_TERMS = 32  # of a long query, the rarest
 _COSTLY = 1000  # sections. A term in more, and in most of them, would slow the shortlist and not change it
 _K1, _B = 1.2, 0.75  # BM25's usual constants
 _WINDOW, _BESIDE = 170, 16  # characters: about thirty words, and about three
-_WHOLE, _PASSAGE, _NAME = 0.4, 0.6, 0.5  # shares of the score
+_WHOLE, _PASSAGE, _NAME = 0.7, 0.3, 0.5  # shares of the score
+_OTHER_ACCENTS = 0.2  # of a match: `côté` for `côte` may be a slip, but is more often another word
+_GUESSED = 0.5  # of a word: what a pair of characters in unspaced text counts for
+
+
+def _saturated(count: float) -> float:
+    return count * (_K1 + 1) / (count + _K1)
+
+
+# What one more match adds to a window that has this many. A term can match a word, and a word inside it.
+_GAINS = [_saturated(count + 1) - _saturated(count) for count in range(2 * _WINDOW + 3)]
+_ONCE = [float(count == 0) for count in range(len(_GAINS))]
+
+
+class Mark(NamedTuple):
+    """Where a match starts and ends."""
+
+    start: int
+    end: int
+    term: int  # its number among `Keywords.terms`
+
+
+class Window(NamedTuple):
+    """The stretch of text that has most of the query."""
+
+    score: float
+    focus: int  # where its rarest match starts
 
 
 class Evidence(NamedTuple):
     """What one section has of the query."""
 
-    score: float  # about 1 for the best section
-    coverage: float  # the share of the query that it matches
-    enough: bool  # whether that alone makes it an answer
-    naming: float  # 1 where the query is its title or an alias
-    marks: list[Mark]  # in its body
-    property_marks: list[Mark]
+    score: float = 0  # about 1 for the best section
+    overlap: Overlap = Overlap()
+    naming: float = 0  # 1 where the query is its title or an alias
+    marks: Sequence[Mark] = ()  # in its body
+    property_marks: Sequence[Mark] = ()
 
 
 class Keywords:
@@ -41,7 +67,8 @@ class Keywords:
         date_term = query.terms[-1] if query.period else None
         self._only_date = len(query.terms) == 1
         absent = [term for term in counts if not counts[term] and term != date_term]
-        self._absent = sum(0.25 if term.guessed else 1 for term in absent)
+        self._absent = sum(map(_words_in, absent))
+        self.length = self._absent + sum(map(_words_in, self.terms))  # of the query, in words
         self.unknown = list(dict.fromkeys(term.typed for term in absent if term.typed))  # in no page
         phrases = [index.pages_with(term.match) for term in query.terms if term.required]
         self._allowed = set.intersection(*phrases) if phrases else None
@@ -69,7 +96,7 @@ class Keywords:
         if self.period and match:
             lists.append(self.index.ranked(match, self.period.reach))
         if self.period and self._date_suffices:
-            lists.append(self.index.dated(self.period.start, self.period.end))
+            lists.append(self.index.dated(self.period))
         return lists
 
     @property
@@ -84,22 +111,22 @@ class Keywords:
         for section in sections:
             own = {n: matches[section.id] for n, matches in enumerate(found) if section.id in matches}
             names, labels, properties, body = (
-                sorted((*span, n) for n, columns in own.items() for span in columns[column])
+                sorted(Mark(*span, n) for n, columns in own.items() for span in columns[column])
                 for column in range(len(WEIGHTS))
             )
+            exact = [mark for mark in body if not self._has_other_accents(section, mark)]
             length = 1 - _B + _B * len(section.body) / usual
-            whole = 0.0
-            for n, columns in own.items():
-                *head, in_body = (weight * len(spans) for weight, spans in zip(WEIGHTS, columns, strict=True))
-                whole += self.rarity[n] * _saturated(sum(head) + in_body / length)
-            everywhere = {n for _, _, n in names + labels}
-            passage = max(self.best_window(marks, everywhere)[0] for marks in (body, properties))
-            parts.append((whole, passage + self._adjacency(body)))
-            pointed = bool(names or (len(own) > 1 and (labels or properties or _pairs(body, _WINDOW))))
-            coverage, enough = self._coverage(section, set(own), pointed)
-            evidence.append(
-                Evidence(0, coverage, enough, self._naming(section.names, names), body, properties)
-            )
+            whole, exactly = 0.0, Counter(mark.term for mark in exact)
+            for n, (*head, in_body) in own.items():
+                above = sum(weight * len(spans) for weight, spans in zip(WEIGHTS, head, strict=False))
+                below = exactly[n] + _OTHER_ACCENTS * (len(in_body) - exactly[n])
+                whole += self.rarity[n] * _saturated(above + below / length)
+            everywhere = {mark.term for mark in names + labels}
+            passage = max(self.best_window(marks, everywhere).score for marks in (exact, properties))
+            # A long section has more windows to be lucky in.
+            parts.append((whole, (passage + self._adjacency(exact)) / length**0.2))
+            overlap = self._overlap(section, own, everywhere | {mark.term for mark in properties}, exact)
+            evidence.append(Evidence(0, overlap, self._naming(section.names, names), body, properties))
         best_whole, best_passage = (max(column) or 1 for column in zip(*parts, strict=True))
         scores = (_WHOLE * whole / best_whole + _PASSAGE * passage / best_passage for whole, passage in parts)
         return [
@@ -107,70 +134,80 @@ class Keywords:
             for item, score in zip(evidence, scores, strict=True)
         ]
 
-    def best_window(self, marks: Sequence[Mark], everywhere: Collection[int] = ()) -> tuple[float, int]:
-        """The score of the stretch of text that has most of the query, and where its rarest match starts."""
+    def _has_other_accents(self, section: Section, mark: Mark) -> bool:
+        if not (typed := self.terms[mark.term].accented):
+            return False
+        written = section.body[mark.start : mark.end].lower()
+        return written != typed and unaccented(written) == unaccented(typed)
+
+    def best_window(
+        self, marks: Sequence[Mark], everywhere: Collection[int] = (), gains: Sequence[float] = _GAINS
+    ) -> Window:
         rarity = self.rarity
         inside = [int(n in everywhere) for n in range(len(rarity))]
         best = score = sum([rarity[n] for n in everywhere])
         window, first = marks[:0], 0
         for last, (start, _, n) in enumerate(marks):
-            score += rarity[n] * _GAINS[inside[n]]
+            score += rarity[n] * gains[inside[n]]
             inside[n] += 1
-            while marks[first][0] < start - _WINDOW:
-                gone = marks[first][2]
+            while marks[first].start < start - _WINDOW:
+                gone = marks[first].term
                 inside[gone] -= 1
-                score -= rarity[gone] * _GAINS[inside[gone]]
+                score -= rarity[gone] * gains[inside[gone]]
                 first += 1
             if score > best + 1e-9:
                 best, window = score, marks[first : last + 1]
-        return best, max(window, key=lambda mark: rarity[mark[2]])[0] if window else 0
+        return Window(best, max(window, key=lambda mark: rarity[mark.term]).start if window else 0)
 
     def _adjacency(self, marks: Sequence[Mark]) -> float:
-        return sum(min(self.rarity[n] for n in pair) for pair in _pairs(marks, _BESIDE)) / 2
+        return sum(min(self.rarity[n] for n in pair) for pair in _pairs(marks)) / 2
 
     def _naming(self, names: str, marks: Sequence[Mark]) -> float:
         """For the best of its names, the share of the name that matched times the share of the query."""
         best, start = 0.0, 0
         for name in names.split("\n") if marks else ():
             end = start + len(name)
-            if own := [mark for mark in marks if start <= mark[0] < end]:
+            if own := [mark for mark in marks if start <= mark.start < end]:
                 of_name = min(1, sum(b - a + 1 for a, b, _ in own) / (len(name) + 1))
-                of_query = sum(self.rarity[n] for n in {mark[2] for mark in own}) / sum(self.rarity)
+                of_query = sum(self.rarity[n] for n in {mark.term for mark in own}) / sum(self.rarity)
                 best = max(best, of_name * of_query)
             start = end + 1
         return best
 
-    def _coverage(self, section: Section, matched: set[int], pointed: bool) -> tuple[float, bool]:
-        """Words that no page has count too. Half of the query by rarity is enough.
-
-        So is half of its words, if they are `pointed`: in the page's name, or together and not scattered.
-        """
-        period, day = self.period, section.day
-        dated = period and day is not None and period.start <= day < period.end
-        if (dated and self._date_suffices) or (matched and self._allowed is not None):
-            return 1, True
+    def _overlap(
+        self, section: Section, matched: Collection[int], above: set[int], marks: list[Mark]
+    ) -> Overlap:
+        """`above` are the terms in its names, labels and properties, which stand beside every line."""
+        if (self._date_suffices and self.timeliness(section) >= 1) or (matched and self._allowed is not None):
+            return WHOLE
         if not matched:
-            return 0, False
-        by_number = len(matched) / (len(self.terms) + self._absent)
-        whole = sum(self.rarity) + self._absent * _rarity(1, self.size)
-        by_rarity = round(sum(self.rarity[n] for n in matched) / whole, 6)
-        enough = by_rarity >= 0.5 or (by_number >= 0.5 and pointed)
-        return max(by_number, by_rarity), enough
+            return Overlap()
+        rarity, unique = self.rarity, _rarity(1, self.size)
+        whole = sum(rarity) + self._absent * unique
+        return Overlap(
+            anywhere=sum(rarity[n] for n in matched) / whole,
+            together=self.best_window(marks, above, _ONCE).score / whole,
+            rare_words=sum(rarity[n] * _words_in(self.terms[n]) for n in matched) / unique,
+        )
+
+    def timeliness(self, section: Section) -> float:
+        """A query that is only a date asks for that day's pages, more than for those that mention it."""
+        if not self.period or section.day is None:
+            return 0
+        moment = section.day + self.period.offset * section.is_zoned
+        return 1 + self._only_date if self.period.holds(moment) else self.period.closeness(moment)
 
 
-def _pairs(marks: Sequence[Mark], within: int) -> set[frozenset[int]]:
-    """The terms that follow one another, at most this many characters apart."""
-    return {frozenset((a[2], b[2])) for a, b in pairwise(marks) if a[2] != b[2] and b[0] - a[1] <= within}
+def _words_in(term: Term) -> float:
+    return _GUESSED if term.guessed else 1
+
+
+def _pairs(marks: Sequence[Mark]) -> set[frozenset[int]]:
+    """The terms that stand side by side."""
+    near = ((a.term, b.term) for a, b in pairwise(marks) if b.start - a.end <= _BESIDE)
+    return {frozenset(pair) for pair in near if pair[0] != pair[1]}
 
 
 def _rarity(count: int, size: int) -> float:
     """BM25's idf, in the form that stays above 0. FTS5's own is 0 for most words of a small vault."""
     return log(1 + (size - count + 0.5) / (count + 0.5))
-
-
-def _saturated(count: float) -> float:
-    return count * (_K1 + 1) / (count + _K1)
-
-
-# What one more match adds to a window that has this many. One term's matches never overlap.
-_GAINS = [_saturated(count + 1) - _saturated(count) for count in range(_WINDOW + 3)]

@@ -49,7 +49,7 @@ def _download(settings: SearchSettings, again: bool) -> ModelFiles:
     import logging
 
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
@@ -61,9 +61,16 @@ def _download(settings: SearchSettings, again: bool) -> ModelFiles:
     try:
         with disable_progress_bars():
             tokenizer = get(_TOKENIZER)
+            unreached = None
             for name in _WEIGHTS:
-                with suppress(RemoteEntryNotFoundError):
+                try:
                     return _files(get(name), tokenizer)
+                except RemoteEntryNotFoundError:
+                    pass
+                except LocalEntryNotFoundError as error:  # offline: the cache may have one of the others
+                    unreached = unreached or error
+            if unreached:
+                raise unreached
     except Exception as error:  # the client passes on those of its transports, which share no base
         cause = str(error.__cause__ or error).strip().partition("\n")[0][:160].rstrip(".")
         raise ModelError(
@@ -78,17 +85,21 @@ def _record(root: str) -> str:
     return f"{cache_file(root)}.model"
 
 
+def _named(settings: SearchSettings) -> list[str | None]:
+    return [settings.model, settings.revision]
+
+
 def choose(root: str, settings: SearchSettings, files: ModelFiles) -> None:
     """From now on `chosen` finds these files, with no hub client and no network."""
     os.makedirs(os.path.dirname(_record(root)), mode=0o700, exist_ok=True)
     with open(_record(root), "w") as record:
-        json.dump([settings, files.weights, files.tokenizer], record)
+        json.dump([_named(settings), files.weights, files.tokenizer], record)
 
 
 def chosen(root: str, settings: SearchSettings) -> ModelFiles | None:
     """None until `mem embed` has run with these settings, and once the model's files are gone."""
     with suppress(OSError, ValueError, TypeError), open(_record(root)) as record:
         named, weights, tokenizer = json.load(record)
-        if named == list(settings):
+        if named == _named(settings):
             return _files(weights, tokenizer)
     return None

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from typing import NamedTuple
 
 from ..domain.times import DAY, to_datetime
@@ -13,7 +14,8 @@ _MONTH = f"(?P<month>{'|'.join(_MONTHS)}|(?:{'|'.join(name[:3] for name in _MONT
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
 # Most exact first. A month or a year alone needs a preposition: `march` and `2048` are also just words.
 _SPELLINGS = (
-    rf"{_YEAR}[-/.](?P<month>\d\d)(?:[-/.](?P<day>\d\d))?",
+    rf"{_YEAR}[-/._](?P<month>\d\d)(?:[-/._](?P<day>\d\d))?",
+    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
     rf"{_MONTH} {_DAY}(?:(?:, ?| ){_YEAR})?",
     rf"{_MONTH},? (?:of )?{_YEAR}",
@@ -21,40 +23,55 @@ _SPELLINGS = (
     rf"(?:(?<=\bin )|(?<=\bduring )|(?<=\bof )){_YEAR}",
 )
 _MAY_BE_DATE = re.compile(rf"\d{{4}}|\b(?:{'|'.join(name[:3] for name in _MONTHS)})")
-_RELATIVE = re.compile(r"\b(?:today|yesterday|(this|last) (week|month|year))\b")
+_DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_RELATIVE = re.compile(
+    rf"\b(?:({'|'.join(_DAYS_AHEAD)})(?:['’]s)?|(this|last) (week|month|year)|last ({'|'.join(_WEEKDAYS)}))\b"
+)
 
 # Half-lives in days. People write about a thing in the days after it more than in those before.
 _BEFORE, _AFTER = 3, 7
 
 
 class Period(NamedTuple):
+    """Days of the calendar, counted as if in UTC."""
+
     start: float
     end: float
     spellings: tuple[str, ...]  # how a page might write it. The first is the query's own
+    offset: float = 0  # the user's from UTC, for a day word. A named date is the same in every zone
 
     @property
     def reach(self) -> tuple[float, float]:
         """Beyond these times, `closeness` is next to nothing."""
         return self.start - 3 * _BEFORE * DAY, self.end + 3 * _AFTER * DAY
 
-    def closeness(self, moment: float | None) -> float:
-        """1 within the period, falling toward 0 on both sides."""
-        if moment is None:
-            return 0
-        return float(0.5 ** (max(0, (self.start - moment) / _BEFORE, (moment - self.end) / _AFTER) / DAY))
+    def holds(self, moment: float) -> bool:
+        return self.start <= moment < self.end
+
+    def closeness(self, moment: float) -> float:
+        """Outside the period, it falls from just under 1 toward 0."""
+        return float(0.5 ** (max(1, (self.start - moment) / _BEFORE, (moment - self.end) / _AFTER) / DAY))
 
 
 def find_period(text: str, now: float) -> Period | None:
     """`text` is in lower case. A date with no year is the latest one that has begun."""
-    today = to_datetime(now // DAY * DAY)
     for spelling in _SPELLINGS if _MAY_BE_DATE.search(text) else ():
         if match := re.search(rf"(?<![\w./-]){spelling}(?![\w/-])", text):
             with suppress(ValueError):  # the 31st of February
-                return _named(match, today)
+                return _named(match, _local(now))
     if match := _RELATIVE.search(text):
         with suppress(ValueError, OverflowError):  # a clock at the calendar's end
-            return _relative(match, today)
+            local = _local(now)
+            today = datetime(local.year, local.month, local.day, tzinfo=UTC)
+            return _relative(match, today)._replace(offset=(local.utcoffset() or timedelta()).total_seconds())
     return None
+
+
+def _local(now: float) -> datetime:
+    with suppress(ValueError, OverflowError, OSError):  # a year that the system has no zone for
+        return to_datetime(now).astimezone()
+    return to_datetime(now)
 
 
 def _named(match: re.Match[str], today: datetime) -> Period:
@@ -67,16 +84,18 @@ def _named(match: re.Match[str], today: datetime) -> Period:
 
 
 def _relative(match: re.Match[str], today: datetime) -> Period:
-    back = match[1] == "last"
-    if match[2] == "year":
+    word, which, unit, weekday = match.groups()
+    back = which == "last"
+    if unit == "year":
         return _calendar(match[0], today.year - back)
-    if match[2] == "month":
+    if unit == "month":
         within = today - timedelta(today.day * back)
         return _calendar(match[0], within.year, within.month)
-    if match[2] == "week":
+    if unit == "week":
         monday = (today - timedelta(today.weekday() + 7 * back)).timestamp()
         return Period(monday, monday + 7 * DAY, (match[0],))
-    day = today - timedelta(match[0] == "yesterday")
+    ahead = _DAYS_AHEAD[word] if word else -((today.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7)
+    day = today + timedelta(ahead)
     return _calendar(match[0], day.year, day.month, day.day)
 
 
@@ -90,5 +109,8 @@ def _calendar(typed: str, year: int, month: int | None = None, day: int | None =
         end, spellings = (start + timedelta(31)).replace(day=1), (f"{start:%Y-%m}", f"{name} {year}")
     else:
         end = start + timedelta(1)
-        spellings = (f"{start:%Y-%m-%d}", f"{day} {name} {year}", f"{name} {day} {year}")
+        nth = f"{day}{'th' if day in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
+        pairs = product((name, name[:3]), (day, nth))
+        spelled = (f"{a} {b} {year}" for pair in pairs for a, b in (pair, pair[::-1]))
+        spellings = (f"{start:%Y-%m-%d}", f"{start:%Y%m%d}", *spelled)
     return Period(start.timestamp(), end.timestamp(), (typed, *spellings))

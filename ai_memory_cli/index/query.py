@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
-from unicodedata import category
 
 from ..domain.errors import UsageError
 from .english import STOP_WORDS, forms
+from .identifiers import words_within
 from .periods import Period, find_period
 from .spelling import GAP, UNSPACED, prepare
+from .stems import Stems, is_in_word, stems_for, unaccented
 
 MAX_QUERY = 4096
 _QUOTED = re.compile(r'["“„]([^"“”„]*)["”“]')
 _CONTRACTION = re.compile(r"(?<=\w)(?:['’](?:s|d|m|ll|re|ve))\b|\b\w+n['’]t\b", re.IGNORECASE)
+_JOINED = re.compile(r"\w[-‐–./_:@\\&+#=]+\w|\d\W+\d")  # what makes one thing of several words
 
 
 class Term(NamedTuple):
@@ -22,6 +24,7 @@ class Term(NamedTuple):
     fallbacks: tuple["Term", ...] = ()  # what to look for if no page has it
     required: bool = False
     guessed: bool = False  # two characters of unspaced text, which may well not be a word
+    accented: str = ""  # the word in lower case, if it was typed with accents
 
 
 class Query(NamedTuple):
@@ -30,20 +33,22 @@ class Query(NamedTuple):
     period: Period | None  # if there is one, the last term is for its spellings
 
 
-def parse_query(text: str, now: float) -> Query:
+def parse_query(text: str, now: float, languages: tuple[str, ...]) -> Query:
     if len(text) > MAX_QUERY:
         raise UsageError(f"The query has {len(text):,} characters; the limit is {MAX_QUERY:,}.")
     text = " ".join(text.encode("utf-8", "replace").decode().split())
-    terms = [Term(match, required=True) for phrase in _QUOTED.findall(text) if (match := _any_of([phrase]))]
+    reader = _Reader(stems_for(languages))
+    phrases = (reader.any_of([phrase]) for phrase in _QUOTED.findall(text))
+    terms = [Term(match, required=True) for match in phrases if match]
     rest = _QUOTED.sub(" ", text)
     if period := find_period(rest.lower(), now):
         rest = re.sub(re.escape(period.spellings[0]), " ", rest, count=1, flags=re.IGNORECASE)
     words = [word for word in without_contractions(rest).split() if not _is_stop_word(word)]
-    terms += [term for word in words for term in _terms(word)]
+    terms += [term for word in words for term in reader.terms(word)]
     if period:
-        terms.append(Term(_any_of(period.spellings)))
+        terms.append(Term(reader.any_of(period.spellings)))
     elif not terms:  # `to be or not to be`
-        terms = [term for word in rest.split() for term in _terms(word)]
+        terms = [term for word in rest.split() for term in reader.terms(word)]
     return Query(text, tuple({term.match: term for term in terms}.values()), period)
 
 
@@ -56,47 +61,63 @@ def without_contractions(text: str) -> str:
 
 
 def _is_stop_word(word: str) -> bool:
-    bare = " ".join(_tokens(word))
+    bare = " ".join(_tokens(word)).lower()
     return bare in STOP_WORDS and (len(bare) == 1 or not word.isupper() or bare in ("and", "or"))  # WHO, IT
 
 
-def _terms(word: str) -> Iterator[Term]:
-    """A word's terms. Unspaced text gives each pair of characters, since its words' ends are unknown."""
-    pieces = [word] if word.isascii() else re.split(f"([{UNSPACED}]+)", word)
-    for index, piece in enumerate(pieces):
-        tokens = _tokens(piece)
-        if index % 2 and len(tokens) > 2:
-            yield from (Term(_phrase(pair), guessed=True) for pair in pairwise(tokens))
-        elif index % 2 and tokens:
-            yield Term(_phrase(tokens))
-        elif len(tokens) > 1:  # pre-commit, a/b, v1.2
-            parts = (term for token in tokens if token not in STOP_WORDS for term in _terms(token))
-            joined = ["".join(tokens)] if all(map(str.isalpha, tokens)) and "-" in piece else []
-            yield Term(_any_of([piece, *joined]), word, tuple(parts))
-        elif tokens:
-            prefix = Term(f"{_phrase(tokens)}*", word)
-            if piece.endswith("*") and not piece.startswith("*"):
-                yield prefix
-            else:
-                [token] = tokens
-                guesses = [prefix.match] * token.isalpha() + [
-                    _phrase((token[:cut], token[cut:]))
-                    for cut in range(1, min(len(token), 16))  # e-mail, 1,200
-                ]
-                yield Term(
-                    _any_of(forms(token)), word, (Term(" OR ".join(guesses), word),) * (len(token) >= 4)
-                )
-
-
 def _tokens(text: str) -> list[str]:
-    """As the index's tokenizer cuts them, before it stems them. No quote or operator is left."""
-    kept = (c if category(c)[0] in "LNM" or category(c) == "Co" else GAP for c in prepare(text))
-    return "".join(kept).lower().split()
+    """As the index's tokenizer cuts them. No quote or operator is left."""
+    return "".join(c if is_in_word(c) else GAP for c in prepare(text)).split()
 
 
-def _phrase(tokens: Iterable[str]) -> str:
-    return f'"{" ".join(tokens)}"'
+class _Reader:
+    """Turns typed words into terms over the index's stems."""
 
+    def __init__(self, stems: Stems) -> None:
+        self.stems = stems
 
-def _any_of(phrases: Iterable[str]) -> str:
-    return " OR ".join(dict.fromkeys(_phrase(tokens) for tokens in map(_tokens, phrases) if tokens))
+    def terms(self, word: str) -> Iterator[Term]:
+        """Unspaced text gives each pair of characters, since its words' ends are unknown."""
+        for index, piece in enumerate([word] if word.isascii() else re.split(f"([{UNSPACED}]+)", word)):
+            tokens = _tokens(piece)
+            if index % 2 and len(tokens) > 2:
+                yield from (Term(self._phrase(pair), guessed=True) for pair in pairwise(tokens))
+            elif index % 2 and tokens:
+                yield Term(self._phrase(tokens))
+            elif len(tokens) > 1 and not _JOINED.search(piece):  # l'eau, Ankara'da, one,two
+                yield from self._each(tokens)
+            elif len(tokens) > 1:  # pre-commit, a/b, v1.2
+                joined = ["".join(tokens)] if all(map(str.isalpha, tokens)) and "-" in piece else []
+                yield Term(self.any_of([piece, *joined]), word, self._each(tokens))
+            elif tokens and piece.endswith("*") and not piece.startswith("*"):
+                yield Term(f"{self._phrase(tokens)}*", word)
+            elif tokens:
+                yield self._single(tokens[0], word)
+
+    def _each(self, tokens: Iterable[str]) -> tuple[Term, ...]:
+        return tuple(
+            term for token in tokens if token.lower() not in STOP_WORDS for term in self.terms(token)
+        )
+
+    def _single(self, token: str, typed: str) -> Term:
+        if len(inner := words_within(token)) > 1:  # dueDate, which a page may write as due_date
+            return Term(self.any_of([token, " ".join(inner)]), typed, self._each(inner) * (len(inner) > 2))
+        # A stemmer goes by accents, which the page's writer may have left out.
+        match = self.any_of([token, unaccented(token), *forms(token.lower())])
+        accented = token.lower() if unaccented(token) != token.lower() else ""
+        if len(token) < 4:
+            return Term(match, typed, accented=accented)
+        guesses = [f"{self._phrase([token])}*"] * token.isalpha()
+        if (
+            not self.stems.is_english
+        ):  # typed without its accents, it keeps an ending that the page's stem lost
+            guesses += [self._phrase([token[:cut]]) for cut in range(max(5, len(token) - 4), len(token))]
+        cuts = range(1, min(len(token), 16))
+        guesses += [self._phrase((token[:cut], token[cut:])) for cut in cuts]  # e-mail, 1,200
+        return Term(match, typed, (Term(" OR ".join(guesses), typed),), accented=accented)
+
+    def _phrase(self, tokens: Iterable[str]) -> str:
+        return f'"{self.stems.of(" ".join(tokens)).lower()}"'
+
+    def any_of(self, phrases: Iterable[str]) -> str:
+        return " OR ".join(dict.fromkeys(self._phrase(tokens) for tokens in map(_tokens, phrases) if tokens))

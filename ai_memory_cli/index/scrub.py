@@ -22,7 +22,7 @@ def scrub(catalogue: Catalogue, paths: Collection[str]) -> None:
         catalogue.remember(SCRUB_OWED, False)
         if index.exists:
             # The page may have been indexed under the path that it had before the trash, or with older text.
-            index.drop_outdated()
+            index.drop_stale()
             index.compact()
             catalogue.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM pages)")
     catalogue.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

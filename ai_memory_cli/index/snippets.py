@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from ..domain.paths import fold
 from .passages import Span
 from .spelling import CLOSE, OPEN, restore
 
@@ -21,6 +22,16 @@ _MARKDOWN = (
     (rf"https?://([\w.-]++)[^\s(){OPEN}]*+(?!{OPEN})", r"\1"),
     (rf"!?\[\[|\]\]|\*\*|~~|`|</?(?:a|b|br|div|i|img|p|span)\b[^<>{OPEN}]*+>", ""),
 )
+
+
+def title_end(body: str, title: str) -> int:
+    """Where the text starts, past a first line that only gives the title. 0 if there is none such."""
+    opening = re.match(r"\s*+(?:- )?(?:title:: )?(.{1,600}+)(?:\n[=-]++$)?\s*+", body, re.MULTILINE)
+    return opening.end() if opening and _bare(restore(opening[1])) == _bare(title) != "" else 0
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s#*_`\[\]]+", "", fold(text))
 
 
 def snippet(

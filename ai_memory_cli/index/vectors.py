@@ -158,6 +158,10 @@ class Vectors:
         row = self.db.execute(query, (section.digest, section.id % PARTS)).fetchone()
         return np.divide(self._unpacked(row[0]), _SCALE, dtype=np.float32) if row else None
 
+    def can_read(self, query: str, section: Section, row: int) -> bool:
+        """Whether the model knows the language of a query and of one of the section's rows."""
+        return self.embedder.can_read(" ".join([query, *texts_to_embed(section)[row : row + 1]]))
+
     def nearest(self, query: Vector, at_least: float) -> Iterator[int]:
         """The sections with a passage this close to the query, closest first."""
         blocks = self._blocks()

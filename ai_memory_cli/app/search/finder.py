@@ -21,6 +21,7 @@ from ..core.view import View
 from ..survey import Survey
 from .embed import vault_embedder
 from .index import full_text
+from .order import Ranked, best_first, in_order, with_corrections
 
 if TYPE_CHECKING:
     from ...index.vectors import Vectors
@@ -29,19 +30,8 @@ _SPARE = 20  # pages scored from each shortlist, beyond those asked for
 _SECTIONS_A_PAGE = 3
 _ON_THE_SPOT = 64  # passages that a search embeds: a fraction of a second
 _TIE = 0.02  # the most that retention moves a score
+_CLOSE = 0.8  # of the best hit's score
 _GOOD_PASSAGE = 0.7  # of its page's best
-
-
-class Ranked(NamedTuple):
-    page: Page
-    score: float
-    match: Match
-
-
-class Found(NamedTuple):
-    hits: list[Ranked]
-    in_trash: list[Page]
-    ranking: Ranking
 
 
 class FoundPassage(NamedTuple):
@@ -50,6 +40,28 @@ class FoundPassage(NamedTuple):
     text: str
     focus: int
     score: float
+    is_top: bool  # whether its page counts as read
+
+
+class Found(NamedTuple):
+    hits: list[Ranked]
+    in_trash: list[Page]  # those that answer, and would have been among the hits
+    ranking: Ranking
+
+    def is_top(self, hit: Ranked) -> bool:
+        """Only such a hit counts as a read."""
+        return hit.is_answer and hit.score >= _CLOSE * self.hits[0].score
+
+    def passages(self) -> list[FoundPassage]:
+        """The good passages of the hits that are strong and not outdated, best first. They never overlap."""
+        passages = [
+            FoundPassage(hit.page, *passage, hit.score * share, self.is_top(hit))
+            for hit in self.hits
+            if hit.is_answer
+            for passage, share in self.ranking.passages(hit.match)
+            if share >= _GOOD_PASSAGE
+        ]
+        return sorted(passages, key=lambda passage: -passage.score)
 
 
 def is_hidden(verdict: Verdict) -> bool:
@@ -61,7 +73,8 @@ class Finder:
     """One query. Making it checks its arguments. It tracks no read."""
 
     def __init__(self, run: Run, query: str, wanted: Selection, mode: str | None = None) -> None:
-        self.run, self.query, self.wanted = run, parse_query(query, run.now), wanted
+        self.run, self.wanted = run, wanted
+        self.query = parse_query(query, run.now, run.settings.search.languages)
         self.embedder = None
         self.notice: str | None = None
         if (mode := mode and choice("mode", mode, MODES)) != "keyword":
@@ -74,8 +87,8 @@ class Finder:
         self.mode = "hybrid" if self.embedder else "keyword"
 
     def find(self, view: View, limit: int | None, *, trash: bool = False) -> Found:
-        depth, matches = inf if limit is None else limit + _SPARE, None
-        while matches is None:
+        depth, ranked = inf if limit is None else limit + _SPARE, None
+        while ranked is None:
             index = full_text(view)
             vectors, chooser = self._vectors(index), _Chooser(view, index, self.wanted, depth, trash)
             with index.db:
@@ -83,17 +96,10 @@ class Finder:
                 if index.version is not None:  # else one of them has just begun a long update
                     ranking = Ranking(index, self.query, vectors)
                     matches = ranking.matches(chooser.choose)
-        ranked = []
-        for match in matches:
-            verdict = chooser.verdicts[match.section.id]
-            ranked.append(Ranked(verdict.page, match.score * (1 - _TIE / (1 + verdict.score.value)), match))
-        ranked.sort(key=lambda hit: (-hit.score, hit.page.path))
-        # The best of a bad lot is no answer. That goes for the vault and for the trash, each alone.
-        answered = {hit.page.note.in_trash for hit in ranked if hit.match.convincing}
-        ranked = [hit for hit in ranked if hit.page.note.in_trash in answered]
-        hits = [hit for hit in ranked if hit.page.note.in_trash == trash][:limit]
-        in_trash = [] if trash else [hit.page for hit in ranked[:limit] if hit.page.note.in_trash]
-        return Found(hits, in_trash, ranking)
+                    ranked = with_corrections(map(chooser.ranked, matches), chooser.look_up)
+        hits = in_order((hit for hit in ranked if hit.page.note.in_trash == trash), limit)
+        answers = [] if trash else sorted((hit for hit in ranked if hit.is_answer), key=best_first)[:limit]
+        return Found(hits, [hit.page for hit in answers if hit.page.note.in_trash], ranking)
 
     def _vectors(self, index: FullText) -> "Vectors | None":
         if not self.embedder:
@@ -107,15 +113,7 @@ class Finder:
         return vectors
 
     def passages(self, view: View, limit: int | None) -> list[FoundPassage]:
-        """The good passages of the best `limit` live pages, best first. They never overlap."""
-        found = self.find(view, limit)
-        passages = [
-            FoundPassage(page, *passage, score * share)
-            for page, score, match in found.hits
-            for passage, share in found.ranking.passages(match)
-            if share >= _GOOD_PASSAGE
-        ]
-        return sorted(passages, key=lambda passage: -passage.score)
+        return self.find(view, limit).passages()
 
 
 class _Chooser:
@@ -141,6 +139,17 @@ class _Chooser:
                         chosen.append(id)
             size = min(size * 2, 1000)
         return chosen
+
+    def ranked(self, match: Match) -> Ranked:
+        verdict = self.verdicts[match.section.id]
+        return Ranked(verdict.page, match.score * (1 - _TIE / (1 + verdict.score.value)), match)
+
+    def look_up(self, path: str) -> Ranked | None:
+        """A page that the query did not find, if it may be shown."""
+        for verdict in self._judged({path}).values():
+            for section in self.index.sections(self.index.ids(verdict.page.path)[:1]):
+                return Ranked(verdict.page, 0, Match(section))
+        return None
 
     def _judged(self, paths: set[str]) -> dict[str, Verdict]:
         view = self.view

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
-from ...domain.page import Note
+from ...domain.days import day_of
 from ...domain.paths import is_markdown, stem
-from ...domain.times import parse_time
 from ...index.database import writing
 from ...index.fulltext import File, FullText, Rows, Text, to_rows
 from ..core.parallel import BATCH, in_batches
@@ -19,20 +17,22 @@ if TYPE_CHECKING:
 
 _AT_ONCE = 10_000  # pages. Readers outrun the one writer, and what they have read waits in memory
 _MAX_NAMES = 1000  # characters. Every section of a page repeats its names and labels
+_ZONED = re.compile(r"\d{9,}(?:\.\d+)?|.{,40}\d:\d\d.{,10}(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)", re.IGNORECASE)
 
 
 @query
 def full_text(view: View) -> FullText:
     run, catalogue = view.run, view.catalogue
-    index = FullText(catalogue)
-    if index.version == (catalogue.version or ""):
+    index, languages = FullText(catalogue), run.settings.search.languages
+    if index.version == (catalogue.version or "") and index.languages == languages:
         return index
 
     def read(files: Sequence[File]) -> list[Rows]:
-        return [to_rows(file, _text(run.read(file[1]))) for file in files]
+        return [to_rows(file, _text(run.read(file[1])), languages) for file in files]
 
     # A few changes are one transaction, so that other searches never see a page missing.
     with writing(catalogue.db):
+        index.stem_for(languages)
         if len(missing := index.missing()) <= BATCH:
             index.finish(read(missing))
             return index
@@ -42,6 +42,7 @@ def full_text(view: View) -> FullText:
             index.put(rows)
             run.progress("Indexing", start + done, len(missing))
     with writing(catalogue.db):
+        index.stem_for(languages)
         index.finish(read(index.missing()))
     return index
 
@@ -71,7 +72,7 @@ def _text(file: "PageFile") -> Text:
         _values(block),
         body,
         line,
-        _day(note),
+        *_day(file),
     )
 
 
@@ -81,9 +82,10 @@ def _values(block: str) -> str:
     return "\n".join(filter(None, (line.strip(" \t\"'[]|>") for line in bare.splitlines())))
 
 
-def _day(note: Note) -> float | None:
-    """A daily note's name says which day it is about, whenever it was made."""
-    if named := re.search(r"((?:19|20)\d\d)[-_./](\d\d)[-_./](\d\d)(?!\d)", note.home):
-        with suppress(ValueError):
-            return parse_time("-".join(named.groups()))
-    return note.created or note.keys.created_at
+def _day(file: "PageFile") -> tuple[float | None, bool]:
+    """With whether it is zoned. A daily note's name says which day it is about, whenever it was made."""
+    note, values = file.note, file.document.values if file.document else {}
+    if (named := day_of(note.home)) is not None:
+        return named, False
+    written = values.get("created", values.get("date")) if note.created else values.get("created_at")
+    return note.created or note.keys.created_at, type(written) is str and bool(_ZONED.fullmatch(written))

@@ -1,9 +1,11 @@
 """The `search` verb and its results."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from ...domain.errors import Problem
 from ...domain.page import Page
+from ...domain.times import to_datetime
 from ..core.arguments import checked_limit
 from ..core.base import Base
 from ..core.run import begin
@@ -11,7 +13,8 @@ from ..core.selection import Filters, selection
 from ..core.view import View, query
 
 if TYPE_CHECKING:
-    from .finder import Finder
+    from .finder import Finder, Found
+    from .order import Ranked
 
 
 class Hit(NamedTuple):
@@ -21,6 +24,13 @@ class Hit(NamedTuple):
     snippet: str
     line: int
     highlights: tuple[tuple[int, int], ...]  # the matches in `snippet`, as slices
+    weak: bool  # it has too little of the query to be an answer
+    top: bool  # an answer, not outdated, and close to the best. Only these count as reads
+    outdated: bool
+    superseded_by: str | None
+    updated_at: datetime | None
+    tier: str | None
+    tags: tuple[str, ...]
 
 
 class TrashHit(NamedTuple):
@@ -32,7 +42,7 @@ class TrashHit(NamedTuple):
 class Results(NamedTuple):
     mode: str
     hits: tuple[Hit, ...]
-    in_trash: tuple[TrashHit, ...]  # pages that would have been among the hits
+    in_trash: tuple[TrashHit, ...]  # pages that answer, and would have been among the hits
     unknown_words: tuple[str, ...]  # those of the query that no page has
     notice: str | None  # why it did not go by meaning, or not for every page
     problems: tuple[Problem, ...]
@@ -48,7 +58,7 @@ def search(
     track: bool = True,
     **filters: Unpack[Filters],
 ) -> Results:
-    """The pages that answer a query, best first. Each hit counts as a read.
+    """The pages that match a query, best first. Each `top` hit counts as a read.
 
     It is hybrid once `embed` has run, unless `mode` is "keyword". `trash` searches the trash instead.
     """
@@ -56,24 +66,42 @@ def search(
 
     limit = checked_limit(limit)
     with begin(vault) as run:
-        results, pages = _answer(View(run), Finder(run, query, selection(run, filters), mode), limit, trash)
+        results, read = _answer(View(run), Finder(run, query, selection(run, filters), mode), limit, trash)
         if track:
-            run.track(pages)
+            run.track(read)
         return results
 
 
 @query
 def _answer(view: View, finder: "Finder", limit: int | None, trash: bool) -> tuple[Results, list[Page]]:
+    """With the pages that count as read."""
     found = finder.find(view, limit, trash=trash)
-    hits, pages = [], [hit.page for hit in found.hits]
-    for page, score, match in found.hits:
-        line, snippet, highlights = found.ranking.excerpt(match)
-        hits.append(Hit(page.path, page.note.title, score, snippet, line, highlights))
+    pages = [hit.page for hit in found.hits]
     return Results(
         mode=finder.mode,
-        hits=tuple(hits),
+        hits=tuple(_hit(found, hit) for hit in found.hits),
         in_trash=tuple(TrashHit(page.note.home, page.note.title, page.path) for page in found.in_trash),
         unknown_words=tuple(found.ranking.keywords.unknown),
         notice=finder.notice,
         problems=(*(page.note.problem for page in pages if page.note.problem), *view.scan.problems),
-    ), pages
+    ), [hit.page for hit in found.hits if found.is_top(hit)]
+
+
+def _hit(found: "Found", ranked: "Ranked") -> Hit:
+    page = ranked.page
+    excerpt = found.ranking.excerpt(ranked.match, page.note.title)
+    return Hit(
+        path=page.path,
+        title=page.note.title,
+        score=ranked.score,
+        snippet=excerpt.snippet,
+        line=excerpt.line,
+        highlights=excerpt.highlights,
+        weak=not ranked.match.is_strong,
+        top=found.is_top(ranked),
+        outdated=page.outdated,
+        superseded_by=page.keys.superseded_by,
+        updated_at=None if page.note.problem else to_datetime(page.edited_at),
+        tier=page.tier,
+        tags=page.note.tags,
+    )
