@@ -1,7 +1,5 @@
 """What speaks for a page: rules and holds, before it is trashed and after."""
 
-import os
-import time
 from math import inf
 
 import pytest
@@ -109,7 +107,9 @@ def test_the_user_s_own_expiry_takes_no_protected_page(notes):
 
 
 def test_a_rule_can_match_by_tag_or_property(notes):
-    notes.configure("[[rules]]\ntag = 'keep'\npinned = true\n[[rules]]\nproperty = 'Publish'\ntier = 'semantic'")
+    notes.configure(
+        "[[rules]]\ntag = 'keep'\npinned = true\n[[rules]]\nproperty = 'Publish'\ntier = 'semantic'"
+    )
     notes.page("tagged.md", "Text #Keep/always", age=900)
     notes.page("published.md", age=900, publish="true")
     notes.page("draft.md", age=900, publish="false", tags="[keepsake]")

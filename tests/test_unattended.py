@@ -209,7 +209,7 @@ def test_a_sparse_checkout_trips_the_brake(notes):
 
 def test_a_braked_sweep_recovers_no_page_from_git(notes, tmp_path):
     notes.write(".gitignore", ".trash/\n")
-    notes.page("x.md", age=100)
+    notes.page("x.md", "Read here.", age=100)
     notes.commit(age=100)
     other = notes.clone(tmp_path / "other")
     notes.vault.show("x")

@@ -114,14 +114,10 @@ class Survey:
         settings, cold = self.run.settings, [page.note for page in pages if went_for(page) == "cold"]
         verdicts = self._held(self.scored(pages), self._sources, thorough=True)
         returning, linkers = self._returning(verdicts), self.view.backlinks(cold)
-        # A link to a path that a newer page has taken means that page.
-        taken = {page.path for page in self.view.at([note.home for note in cold if note.path in linkers])}
         fates = []
         for verdict in verdicts:
             page = verdict.page
-            linked_from = (
-                linkers[page.path][0] if page.path in linkers and page.note.home not in taken else None
-            )
+            linked_from = min(linkers.get(page.path, ()), default=None)
             returns, spared = returning.get(page.path), why_not_purged(verdict, linked_from)
             stranded = returns is None and why_it_returns(verdict) == "changed"
             trashed_at = None if spared or not settings.sweep.purge else page.keys.trashed_at

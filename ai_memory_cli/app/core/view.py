@@ -171,7 +171,9 @@ class View:
     def linkers(self, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
         """For each of these, every file that links to it: live, trashed or a board, and itself if it does."""
         if new := [note for note in notes if note.path not in self._linkers]:
-            found = links.linkers(self.catalogue, new)
+            # A link to a path that a newer page has taken means that page, and not the one in the trash.
+            taken = {page.path for page in self.at([note.home for note in new if note.in_trash])}
+            found = links.linkers(self.catalogue, [n for n in new if not (n.in_trash and n.home in taken)])
             self._linkers |= {note.path: found.get(note.path, frozenset()) for note in new}
         return {note.path: self._linkers[note.path] for note in notes}
 
