@@ -129,6 +129,16 @@ def test_a_fast_clock_deletes_nothing(notes):
     assert len(notes.vault.sweep().purged) == 30
 
 
+def test_what_a_fast_clock_trashed_comes_back(notes):
+    notes.page("today.md")
+    notes.page("voucher.md", expires_at=ago(-30))
+    notes.wait(3650)
+    assert len(notes.vault.sweep().trashed) == 2
+    notes.wait(-3650)
+    assert paths(notes.vault.sweep().revived) == ["today.md", "voucher.md"]
+    assert notes.info("voucher.md").expires_at is not None
+
+
 @pytest.mark.parametrize(("age", "slow_by"), [(10, 2300), (3000, 2300), (300, 200)])
 def test_a_slow_clock_shortens_no_window(notes, age, slow_by):
     notes.page("x.md", age=age)

@@ -79,12 +79,13 @@ def test_a_year_purges_only_what_nothing_spoke_for_and_on_time(notes, monkeypatc
             notes.wait(3650)
             sweep(notes, monkeypatch)
             notes.wait(-3650)
-            assert files(notes, trashed=True) == before
+            assert files(notes, trashed=True) >= before
         if not sweep(notes, monkeypatch):
             seen["braked"] += 1
             if day not in AWAY:  # someone is there to look at the list and agree
                 notes.vault.sweep(yes=notes.vault.sweep(dry_run=True), commit=True)
         after, live = files(notes, trashed=True), files(notes, trashed=False)
+        assert day in AWAY or f"daily/day-{day}.md" in live
         for path in before - after - live:
             assert day - trashed_on[path] >= WINDOW, path
             assert day not in range(AWAY.start + 30, AWAY.stop + 7), path

@@ -99,7 +99,9 @@ class Survey:
 
     def _returning(self, trashed: Sequence[Verdict]) -> dict[str, str]:
         """Why each comes back, of those that do: the latest copy of a page, if its path is free."""
-        wanted = [(verdict.page, why) for verdict in trashed if (why := why_it_returns(verdict))]
+        wanted = [
+            (verdict.page, why) for verdict in trashed if (why := why_it_returns(verdict, self.run.now))
+        ]
         wanted.sort(key=lambda pair: (pair[1] == "changed", pair[0].keys.trashed_at or 0))
         taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
         latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
@@ -119,7 +121,7 @@ class Survey:
             page = verdict.page
             linked_from = min(linkers.get(page.path, ()), default=None)
             returns, spared = returning.get(page.path), why_not_purged(verdict, linked_from)
-            stranded = returns is None and why_it_returns(verdict) == "changed"
+            stranded = returns is None and why_it_returns(verdict, self.run.now) == "changed"
             trashed_at = None if spared or not settings.sweep.purge else page.keys.trashed_at
             purge_at = None if trashed_at is None else window_end(trashed_at, settings)
             fates.append(Fate(page, returns, stranded, spared, purge_at))

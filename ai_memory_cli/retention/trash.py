@@ -7,7 +7,7 @@ from ..domain.page import Keys, Note, Page
 from ..domain.settings import Settings
 from ..domain.times import DAY
 from .absence import CLOCK_SLACK
-from .policy import Verdict
+from .policy import TRASHING, Verdict
 
 FORGOTTEN = "forgotten"
 
@@ -48,12 +48,16 @@ def went_for(page: Page) -> str | None:
     return page.keys.trashed_reason if is_ours(page.note) else None
 
 
-def why_it_returns(verdict: Verdict) -> str | None:
+def why_it_returns(verdict: Verdict, now: float) -> str | None:
     """`verdict` is the trashed page's as if it were live. A forgotten or expired page stays put."""
     page = verdict.page
     if has_changed(page):
         return "changed"
-    if went_for(page) != "cold" or verdict.trash:
+    if verdict.trash or went_for(page) not in TRASHING:
+        return None
+    if page.used_at <= now + CLOCK_SLACK < (page.keys.trashed_at or now):  # a fast clock's sweep took it
+        return verdict.reason
+    if went_for(page) != "cold":
         return None
     if page.pinned or page.protected_by_rule:
         return verdict.reason
