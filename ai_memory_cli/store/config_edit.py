@@ -55,7 +55,7 @@ Edit = Callable[[tomlkit.TOMLDocument], None]
 def set_key(key: str, value: Any) -> Edit:
     """An edit that sets a dotted key. Text is read as it would be typed in a shell."""
     name, _, leaf = key.rpartition(".")
-    if isinstance(value, str) and name != "search":
+    if isinstance(value, str) and (name != "search" or leaf in _LISTS):
         value = _typed(value)
     if leaf in _LISTS and isinstance(value, str):
         items = [item.strip() for item in value.split(",") if item.strip()]
