@@ -64,6 +64,12 @@ def top_folder(path: str) -> str:
     return top + slash if slash else "."
 
 
+def numbered(place: str, number: int) -> str:
+    """For a place in the trash that is taken."""
+    base, _, suffix = place.rpartition(".")
+    return f"{base}~{number}.{suffix}"
+
+
 def unnumbered(place: str) -> str:
     """Without the number that a name gets where it is taken in the trash."""
     return re.sub(r"~\d+(?=\.\w+$)", "", place)
