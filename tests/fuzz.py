@@ -11,7 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli import to_json
-    from ai_memory_cli.domain.errors import UnreadableError
+    from ai_memory_cli.domain.links import index_keys, names
     from ai_memory_cli.domain.page import Defaults, Keys, Page
     from ai_memory_cli.domain.settings import MODELS, Settings
     from ai_memory_cli.domain.times import maybe_datetime
@@ -32,9 +32,9 @@ def one_input(data):
     if not (document := file.document):
         return
     note = file.note
-    "".join((note.title, *note.tags, *note.aliases, *note.links)).encode()
-    if flat := read_flat(document.block):
-        assert flat == ({key: entry[0] for key, entry in document.entries.items()}, document.their_block())
+    "".join((note.title, *note.tags, *note.aliases, *names(note), *index_keys(note.links))).encode()
+    if not document.foreign and (flat := read_flat(document.block)):
+        assert flat[0] == {key: entry.value for key, entry in document.entries.items()}
     page = Page(note, note.keys, Defaults(), *last_edit(note, FileTimes(NOW)))
     for name in MODELS:
         model = model_for(settings := Settings(model=name))
@@ -42,10 +42,9 @@ def one_input(data):
         assert model.score(curve, NOW) >= 0
         to_json(maybe_datetime(max(model.cold_at(curve), 0)))
     actors = (*(note.keys.accessed_by or ()), "\0 new")
-    try:
-        written = document.with_keys(page.keys._replace(**CHANGES, accessed_by=actors))
-    except UnreadableError:  # a refusal loses nothing
+    if note.unwritable:
         return
+    written = document.with_keys(page.keys._replace(**CHANGES, accessed_by=actors, content_hash=note.digest))
     assert (written.body, written.bom) == (document.body, document.bom)
     assert written.their_block() == document.their_block()
 

@@ -16,6 +16,7 @@ def links(call: Call, page: opt.PageArgument) -> None:
     def render(found: Links) -> None:
         rows: list[tuple[Part, Part]] = [(("out", "green"), path) for path in found.out]
         rows += [(("back", "cyan"), path) for path in found.back]
+        rows += [(("file", "blue"), path) for path in found.attachments]
         rows += [(("broken", "red"), link.target) for link in found.broken]
         table((), rows)
         if not rows:

@@ -1,90 +1,126 @@
-"""Links between pages.
+"""Links between pages: what a link may mean, and which names a page answers to.
 
-A link is one target, or two joined by a tab, where the second counts only if the first names no page.
-A target is a name or the end of a path (`todo`, `a/todo`), or a whole path with a leading slash.
-Where no page has such a name or alias, the one page with that title will do.
-A page answers to all of its `names`, so an ambiguous link reaches every page that it could mean.
+A false link keeps one page too long, and a missed one breaks a link. So a link that names no page exactly
+reaches every page that it could mean: by title or id, and with case, spacing and punctuation aside.
 """
 
-import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from string import ascii_lowercase, ascii_uppercase, punctuation, whitespace
+from unicodedata import category, normalize
 from urllib.parse import unquote
 
-from .page import Note
+from .days import day_of, iso_day
+from .page import Link, Note
 from .paths import fold, without_suffix
+from .times import DAY
 
-TITLE = "="  # marks a title among a page's names
+MAX_TARGET = 500  # characters. No file has a longer name
 
-_NAME = re.compile(r"[\w-]++(?: [\w-]++)*+")
-_DOTTED = re.compile(r"[\w-]++(?:\.[\w-]++)++")
-_WEB = re.compile(r"(?:[a-z][a-z0-9+.-]*+:)?//|(?:mailto|tel|data|file|command|javascript):\S", re.IGNORECASE)
-_DENDRON_VAULT = re.compile(r"^dendron://[^/]*/")
+# Marks on a page's names. A typed name is looked up among the unmarked ones, and then among the titles.
+TITLE = "="
+_LOOSE = "~"
+_HINT = TITLE + _LOOSE  # loose and, like a title, no name at all where pages share it
+
+_LOWER = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
+_NO_LETTERS = (punctuation + whitespace).encode()
+_ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
+_MAY_HOLD_ID = re.compile(r"[a-z]*+\d|.*?[a-f\d]{12}")
+_LEADING_ID = re.compile(r"((?:\d++[-_.]){0,2}\d++|(?=[a-z]*+\d)[a-z\d]{3,}+)[-_. ]++(.*[^\W\d].*)")
+_LONG_ID = re.compile(r"(?<![^\W_])(?:\d{12,17}|[0-9a-f]{32})(?![^\W_])")  # Zettlr's time, Notion's hash
+_INDEX_PAGES = ("index", "_index", "readme")
 _ATTACHMENT = re.compile(
     r"\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|webm|mov|canvas|base|csv|txt|json|html?|zip)$",
     re.IGNORECASE,
 )
 
 
-def make_links(source: str, url: str, label: str = "") -> list[str]:
-    """What a wikilink or a markdown link comes to. Nothing, for a web address or a page's own heading."""
-    if _NAME.fullmatch(url) and label in ("", url):
-        return [url]
-    if _WEB.match(url := _DENDRON_VAULT.sub("", url)):
-        return []
-    target = _target(url)
-    bare = without_suffix(target)
-    if not bare or bare.startswith("/"):
-        return [bare] if bare else []
-    if bare.startswith(("./", "../")):
-        return [_relative(source, bare)]
-    if bare != target:  # a file: beside this page, else by name, as Obsidian allows
-        return [f"{_relative(source, bare)}\t{bare}"]
-    # Dendron writes `[[label|dotted.target]]`, so the label may be the target.
-    other = _target(_DENDRON_VAULT.sub("", label))
-    if not other or other == bare:
-        return [bare]
-    return [f"{other}\t{bare}", f"{bare}\t{other}"] if _DOTTED.fullmatch(other) else [f"{bare}\t{other}"]
-
-
-def _target(text: str) -> str:
-    """Without its heading or block, and the backslash that escapes a pipe in a table."""
-    return " ".join(text.partition("#")[0].partition("^")[0].rstrip("\\").split())
-
-
-def _relative(source: str, target: str) -> str:
-    return "/" + posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
+def loose(name: str) -> str:
+    """A name without its case, accents, spacing and punctuation, unless that leaves nothing."""
+    if name.isascii():
+        letters = name.encode().translate(_LOWER, _NO_LETTERS).decode()
+    else:
+        plain = _ACCENTS.sub("", normalize("NFKD", fold(name[-MAX_TARGET:])).casefold())
+        letters = "".join([char for char in plain if category(char)[0] in "LMN"])
+    return letters or "".join(fold(name).lstrip(_HINT + "/").split())
 
 
 def names(note: Note) -> list[str]:
-    """Every folded target that reaches this page, and its marked title."""
-    rest = fold(without_suffix(note.home))
-    found = ["/" + rest, rest]
-    while "/" in rest:
-        found.append(rest := rest.partition("/")[2])
-    if "___" in rest or "%" in rest:  # how Logseq spells a slash in a file name
-        found.append(unquote(rest.replace("___", "/")))
-    found += map(fold, note.aliases)
-    found.append(TITLE + fold(note.title))
+    """Every name that reaches this page. A whole path has a leading slash."""
+    path = fold(without_suffix(note.home))
+    exact = tails(path)
+    own, whole = exact[-1], loose(path)
+    if "___" in own or "%" in own:  # how Logseq spells a slash in a file name
+        exact.append(unquote(own.replace("___", "/")))
+    if note.aliases:
+        exact += map(fold, note.aliases)
+    title = fold(note.title)
+    found = ["/" + path, *exact, TITLE + title, f"{_LOOSE}/{whole}", _LOOSE + whole, _HINT + loose(title)]
+    for name in exact[1:]:
+        found.append(_LOOSE + loose(name))
+    if note.ids or note.due or own in _INDEX_PAGES or _MAY_HOLD_ID.match(own):
+        found += _other_names(note, path)
     return found
 
 
-def targets(link: str) -> list[str]:
-    """The names that a link may mean, best first."""
-    named = fold(link).split("\t")
-    return named + [TITLE + name for name in named]
+def _other_names(note: Note, path: str) -> list[str]:
+    """By its ids, by its day, and for an index page by its folder."""
+    folder, _, own = path.rpartition("/")
+    ids = _LONG_ID.findall(own)
+    for name in note.ids:
+        ids += tails(without_suffix(name).strip("/").removesuffix(".html"))
+    # `k7f2 Kiln` is `k7f2`, and a site's `2026-01-05-kiln` is `kiln`.
+    hints = list(parts.groups()) if (parts := _LEADING_ID.fullmatch(own)) else []
+    if (day := day_of(own)) is not None:
+        hints.append(iso_day(day))
+    if note.due is not None and 0 <= (note.created or 0) - note.due < DAY:  # its `date`
+        hints.append(iso_day(note.due))
+    found = [_LOOSE + loose(name) for name in ids] + [_HINT + loose(name) for name in hints]
+    if folder and own in _INDEX_PAGES:
+        found += [f"{_LOOSE}/{loose(folder)}", *(_LOOSE + loose(name) for name in tails(folder))]
+    return found
 
 
-def resolve(link: str, known: Container[str]) -> str | None:
-    """The first of a link's targets that names a page."""
-    return next((target for target in targets(link) if target in known), None)
+def tails(path: str) -> list[str]:
+    """`a/b/c`, `b/c` and `c`."""
+    found = [path]
+    while "/" in path:
+        found.append(path := path.partition("/")[2])
+    return found
 
 
-def shown(link: str) -> str:
-    """A link's target, for a message."""
-    return link.partition("\t")[0].removeprefix("/")
+def index_keys(links: Iterable[Link]) -> list[str]:
+    """A link can reach a page only if one of these is among the `keys_of` the page's names."""
+    return [loose(spelling) for link in links for spelling in link.spellings or (link.target,)]
 
 
-def is_attachment(link: str) -> bool:
-    """Whether a link that names no page is for a picture or the like, and so is not broken."""
-    return bool(_ATTACHMENT.search(shown(link)))
+def keys_of(names: Iterable[str]) -> set[str]:
+    return {name.lstrip(_HINT + "/") for name in names if name.startswith((_LOOSE, _HINT))}
+
+
+def candidates(link: Link) -> list[str]:
+    """Every name that a link may mean, best first."""
+    spellings = link.spellings or (link.target,)
+    return [name for spelling in spellings for name in (fold(spelling), *_near(spelling))]
+
+
+def resolve(link: Link, known: Container[str]) -> list[str]:
+    """The names that a link takes: its first exact one, and any near ones ahead of that."""
+    found: list[str] = []
+    for spelling in link.spellings or (link.target,):
+        if (exact := fold(spelling)) in known:
+            return [*found, exact]
+        found += [name for name in _near(spelling) if name in known]
+    return found
+
+
+def _near(spelling: str) -> tuple[str, ...]:
+    key = loose(spelling)
+    if spelling.startswith("/"):
+        return (f"{_LOOSE}/{key}",)
+    return TITLE + fold(spelling), _LOOSE + key, _HINT + key
+
+
+def is_attachment(link: Link) -> bool:
+    """Whether a link's ending alone shows that it is for a picture or the like, and so for no page."""
+    return bool(_ATTACHMENT.search(link.target))

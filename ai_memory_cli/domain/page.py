@@ -45,6 +45,14 @@ class Keys(NamedTuple):
         return self.content_hash == digest and self.updated_at is not None
 
 
+class Link(NamedTuple):
+    """One link in a page. `domain.links` says which pages it reaches."""
+
+    target: str  # for a message
+    spellings: tuple[str, ...] = ()  # best first, where not just `target`. A whole path starts with a slash
+    guess: bool = False  # it may be no link at all, as a tag may, so it is never called broken
+
+
 class Note(NamedTuple):
     """All that mem takes from one file. It depends on nothing but that file."""
 
@@ -53,7 +61,7 @@ class Note(NamedTuple):
     title: str
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
-    links: tuple[str, ...] = ()  # see domain.links
+    links: tuple[Link, ...] = ()
     digest: str = ""  # of the text without mem's keys; what `content_hash` should be
     mtime: float = 0.0
     created: float | None = None  # the user's `created` or `date`

@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..domain.errors import Problem
-from ..domain.page import Keys, Note
+from ..domain.page import Keys, Link, Note
 from ..domain.paths import folded_tag
 from ..domain.patterns import matcher
 from ..domain.selection import EVERY_PAGE, Selection
@@ -83,18 +83,21 @@ _UPSERT = (
     f"INSERT INTO pages ({', '.join(Row._fields)}) VALUES ({', '.join('?' * len(Row._fields))}) "
     f"ON CONFLICT (path) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in Row._fields[1:])}"
 )
-_SHAPE = repr([kind._fields for kind in (Record, Note, Keys, Problem)])
+_SHAPE = repr([kind._fields for kind in (Record, Note, Keys, Link, Problem)])
+_LINKS = Note._fields.index("links") - 2  # after the path and the keys
 _new = tuple.__new__  # several times as quick as a NamedTuple's own constructor
 
 
 def pack(note: Note, edited_at: float, age_source: str) -> bytes:
     """marshal takes only plain tuples."""
     path, keys, *rest = note if note.problem is None else note._replace(problem=tuple(note.problem))  # type: ignore[arg-type]
+    rest[_LINKS] = [*map(tuple, note.links)]
     return marshal.dumps((path, tuple(keys), rest, edited_at, age_source))
 
 
 def _unpack(blob: bytes) -> Record:
     path, keys, rest, edited_at, age_source = _load(blob)
+    rest[_LINKS] = tuple([_new(Link, link) for link in rest[_LINKS]])
     note = _new(Note, (path, _new(Keys, keys), *rest))
     if note.problem:
         note = note._replace(problem=Problem(*note.problem))
@@ -243,4 +246,4 @@ class Catalogue:
             f" AND ({' OR '.join(f'instr({column}, ?)' for _ in few)})" if few else f" AND {column} != ''"
         )
         rows = self.db.execute(f"SELECT path, {column} FROM pages WHERE {where}", few) if words else ()
-        return [row for row in rows if not words.isdisjoint(row[1].replace("\t", "\n").split("\n"))]
+        return [row for row in rows if not words.isdisjoint(row[1].split("\n"))]

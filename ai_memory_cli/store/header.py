@@ -101,6 +101,11 @@ class PageHandler(YAMLHandler):
 HANDLER = PageHandler()
 
 
+def scalars(block: str) -> list[str]:
+    """Each text in a valid header, however deep, with YAML's quotes and escapes undone."""
+    return [event.value for event in iter(CParser(block).get_event, None) if type(event) is ScalarEvent]
+
+
 def line_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 

@@ -4,23 +4,26 @@ The page is rendered and the HTML searched, which is several times faster than w
 """
 
 import re
+from collections.abc import Sequence
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from pyromark import Markdown, Options
 
-from ..domain.links import make_links
-from ..domain.page import MAX_PARSED
+from ..domain.addresses import guesses, make_links
+from ..domain.page import MAX_PARSED, Link
+from .code import disguised
+from .dialects import links_in, logseq_links, tag_links
 from .properties import MAX_NAME
 from .tasks import planned_days, read_tasks
 
+_MAX_DEPTH = 4  # of prose that markdown takes for code, within more of the same
 _PARSER = Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)
-_LINK = re.compile(r'<(?:a href|img src)="([^"\n]++)"(?:>([^<\n]*+)</a>)?')
-_WIKILINK = re.compile(r"\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\]\]")
-_FILE_LINK = re.compile(r"\]\(<?([^\[\]()<>\n#]++)(?<=\.md)")
-_LIST_UNDER_HEADING = re.compile(r"^(#.*\n)\t(?=- )", re.MULTILINE)  # Logseq's; CommonMark would call it code
-_CODE = re.compile(r"<code[^<>]*+>[^<]*+</code>")
+# One pass finds the links, and whether there is any code or list item that may be a task.
+_ELEMENT = re.compile(r'<(?:(?:a href|img src)="([^"\n]++)"(?:>([^<\n]*+)</a>)?|(code|li(?=>[\n\[A-Z])))')
+_CODE = re.compile(r"<code[^<>]*+>(?!\$?= )[^<]*+</code>")  # `= [[kiln]].size` is Dataview's, and has a link
+_MYST_ROLE = re.compile(r"\{doc\}<code>(?:[^<&]*+&lt;)?([^<&]++)")
 _HEADING = re.compile(r"<h[1-6]>")
 _MARKUP = re.compile(r"<[^<>]*+>")
 # Letters with their marks, and emoji: all but ASCII's signs and the world's spaces and punctuation.
@@ -34,57 +37,85 @@ _ID = re.compile(r"(?:id::|(?:ID|id):(?= \d{12})) ++([\w-]{1,100}+)")  # a Logse
 
 
 class Prose(NamedTuple):
-    heading: str
+    html: str
     tags: list[str]
-    links: list[str]
+    links: list[Link]
     ids: list[str]
     tasks: list[str]
     days: list[float]
 
 
-def links_in(path: str, text: str) -> list[str]:
-    """For text that is not markdown: front matter and raw HTML."""
-    found = dict.fromkeys(match.groups("") for match in _WIKILINK.finditer(text)) if "[[" in text else {}
-    if "](" in text:
-        found |= dict.fromkeys((unquote(match[1]), "") for match in _FILE_LINK.finditer(text))
-    return [link for url, label in found for link in make_links(path, url, label)]
-
-
-def read_prose(path: str, body: str) -> Prose:
-    if len(body) > MAX_PARSED:  # a link or a task in code counts past this point, which errs toward keeping
-        cut = body.rfind("\n", 0, MAX_PARSED) + 1
-        prose, rest = read_prose(path, body[:cut]), body[cut:]
-        tasks = read_tasks(rest, rendered=False)
-        return prose._replace(
-            links=prose.links + links_in(path, rest),
-            ids=prose.ids + _ID.findall(rest),
-            tasks=prose.tasks + tasks.open,
-            days=prose.days + tasks.days + planned_days(rest),
-        )
-    html = _PARSER.html(_LIST_UNDER_HEADING.sub(r"\1", body) if "\t" in body else body)
-    heading = ""
-    if opening := _HEADING.search(html):
-        heading = html[opening.end() : html.find("</h", opening.end())]
-        heading = unescape(_MARKUP.sub("", heading) if "<" in heading else heading)
-    links = [link for url, label in _LINK.findall(html) for link in _links(path, url, label)]
-    tags = []
-    if "#" in html or "[" in html:
-        prose = _CODE.sub("", html)
-        links += links_in(path, prose)
-        tags = _TAG.findall(_MARKUP.sub(">", prose)) if _TAG.search(prose) else []
-    found = Prose(heading, tags, links, [], [], [])
-    if "<li>" in html:
+def read_prose(path: str, body: str, depth: int = 0) -> Prose:
+    if len(body) > MAX_PARSED or depth > _MAX_DEPTH:
+        # A link or a task in code counts past this point, which errs toward keeping.
+        cut = body.rfind("\n", 0, MAX_PARSED) + 1 if depth <= _MAX_DEPTH else 0
+        return _joined(read_prose(path, body[:cut]), _unrendered(path, body[cut:]))
+    html = _PARSER.html(body)
+    links: list[Link] = []
+    elements = set()
+    for url, label, element in _ELEMENT.findall(html):
+        if not url:
+            elements.add(element)
+        elif "%" in url or "&" in url or "(" in url:
+            links += _encoded_links(path, _unescaped(url), _unescaped(label))
+        else:
+            links += make_links(path, url, label)
+    found = Prose(html, [], links, [], [], [])
+    prose = _CODE.sub("", html) if "code" in elements else html
+    if "#" in prose and _TAG.search(prose):
+        found.tags.extend(dict.fromkeys(_TAG.findall(_MARKUP.sub(">", prose))))
+        links += tag_links(found.tags)
+    if "[" in prose or "(" in prose or "{" in prose or ":" in prose or "<" in body:
+        links += links_in(path, _unescaped(prose))
+        links += logseq_links(body) if "[[" in prose or "::" in prose else ()
+        found.ids.extend(_ID.findall(prose) if "id:" in prose or "ID:" in prose else ())
+        found.days.extend(planned_days(prose))
+    if "li" in elements:
         tasks = read_tasks(html)
         found.tasks.extend(tasks.open)
         found.days.extend(tasks.days)
-    if ":" in body:
-        prose = _CODE.sub("", html)
-        found.ids.extend(_ID.findall(prose) if "id:" in prose or "ID:" in prose else ())
-        found.days.extend(planned_days(prose))
+    if "code" in elements:
+        blocks = disguised(body, html)
+        links += guesses(links_in(path, "\n".join(blocks.others)))
+        links += guesses([link for url in _MYST_ROLE.findall(html) for link in make_links(path, url)])
+        for block in blocks.prose:
+            _joined(found, read_prose(path, block, depth + 1))
     return found
 
 
-def _links(path: str, url: str, label: str) -> list[str]:
-    if "%" in url or "&" in url:
-        url, label = unquote(unescape(url).partition("#")[0]), unescape(label)
+def first_heading(html: str) -> str:
+    if not (opening := _HEADING.search(html)):
+        return ""
+    heading = html[opening.end() : html.find("</h", opening.end())]
+    return unescape((_MARKUP.sub("", heading) if "<" in heading else heading)[: 6 * MAX_NAME])
+
+
+def _unescaped(html: str) -> str:
+    """Of the renderer's own escapes only, which is quick, and safe in any raw HTML."""
+    if "&" in html:
+        for escape, char in (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&#x27;", "'"), ("&amp;", "&")):
+            html = html.replace(escape, char)
+    return html
+
+
+def _encoded_links(path: str, url: str, label: str) -> Sequence[Link]:
+    if url.startswith(("%5B%5B", "((")):  # Logseq's `[label]([[kiln]])`
+        return links_in(path, unquote(url))
+    if "%5D%5B" in url and ":" in url:  # Org's `[[file:kiln.md][label]]`
+        return make_links(path, url.partition("%5D%5B")[0])
     return make_links(path, url, label)
+
+
+def _unrendered(path: str, text: str) -> Prose:
+    tasks = read_tasks(text, rendered=False)
+    return Prose("", [], links_in(path, text), _ID.findall(text), tasks.open, tasks.days + planned_days(text))
+
+
+def _joined(first: Prose, second: Prose) -> Prose:
+    """The first, with all that the second has but its HTML."""
+    first.tags.extend(second.tags)
+    first.links.extend(second.links)
+    first.ids.extend(second.ids)
+    first.tasks.extend(second.tasks)
+    first.days.extend(second.days)
+    return first

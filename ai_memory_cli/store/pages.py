@@ -3,21 +3,27 @@
 import os
 import re
 import stat
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
 
 import frontmatter
 
+from ..domain.addresses import guesses, make_links
 from ..domain.days import last_day_in
 from ..domain.errors import PageError, Problem, UnreadableError
-from ..domain.page import MAX_PAGE_BYTES, Keys, Note
-from ..domain.paths import is_markdown, stem
+from ..domain.page import MAX_PAGE_BYTES, Keys, Link, Note
+from ..domain.paths import BOARDS, TRASH, is_markdown, stem
+from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import logseq_properties
-from .header import HANDLER
-from .markdown import links_in, read_prose
-from .properties import one_line, read_properties
+from .header import HANDLER, scalars
+from .markdown import first_heading, read_prose
+from .properties import Properties, one_line, read_properties
 
+_LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
+_ESCAPED = re.compile(r"''|\\|\[\[[^\[\]\n]*+\n")  # a link that reads otherwise than it is written
+_GROUP_BYTES = 128 * 1024
+_Item = TypeVar("_Item")
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
 
@@ -45,9 +51,33 @@ class PageFile(NamedTuple):
         return self.document
 
 
+class _Loaded(NamedTuple):
+    path: str
+    data: bytes
+    status: os.stat_result | None
+
+
 def read_page(root: str, path: str) -> PageFile:
     """Never raises: whatever goes wrong becomes the note's `problem`."""
-    if not is_markdown(path):  # a picture that Obsidian put in the trash
+    return next(read_pages(root, [path]))
+
+
+def read_pages(root: str, paths: Iterable[str]) -> Iterator[PageFile]:
+    """Each step is taken for many pages in turn: its code stays in the CPU's cache, which saves a third."""
+    group: list[PageFile | _Loaded] = []
+    size = 0
+    for path in paths:
+        group.append(file := _load(root, path))
+        if (size := size + len(file.data)) > _GROUP_BYTES:
+            yield from _parsed(group)
+            group, size = [], 0
+    yield from _parsed(group)
+
+
+def _load(root: str, path: str) -> PageFile | _Loaded:
+    """A page's bytes, or all that there is to say of a file that will not be parsed as one."""
+    board = path.endswith(BOARDS)
+    if not board and not is_markdown(path):  # a picture that Obsidian put in the trash
         return PageFile(Note(path, Keys(), stem(path)))
     try:
         descriptor = os.open(f"{root}/{path}", _FLAGS)
@@ -64,18 +94,37 @@ def read_page(root: str, path: str) -> PageFile:
         return PageFile(_unreadable(path, f"cannot be read: {error.strerror}"))
     if len(data) != status.st_size:
         return PageFile(_unreadable(path, "it changed while it was being read; try again"))
-    return parse_page(path, data, status)
+    if board:
+        find = canvas_links if path.endswith(".canvas") else links_in
+        links = _unique(find(path, data.decode("utf-8-sig", "replace")))
+        return PageFile(Note(path, Keys(), stem(path), links=links, mtime=status.st_mtime), status=status)
+    return _Loaded(path, data, status)
+
+
+def _parsed(group: list[PageFile | _Loaded]) -> list[PageFile]:
+    documents = iter([_document(file.data) for file in group if isinstance(file, _Loaded)])
+    return [_page(file, next(documents)) if isinstance(file, _Loaded) else file for file in group]
 
 
 def parse_page(path: str, data: bytes, status: os.stat_result | None = None) -> PageFile:
+    return _page(_Loaded(path, data, status), _document(data))
+
+
+def _document(data: bytes) -> Document | UnreadableError:
     try:
-        document = Document(_decode(data))
+        return Document(_decode(data))
     except UnreadableError as error:
-        # Doubt means keep, and that goes for the pages it links to.
-        text = data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
-        links = _unique(read_prose(path, text).links + links_in(path, text))
-        return PageFile(_unreadable(path, str(error), error.line)._replace(links=links), None, data, status)
-    return PageFile(to_note(path, document, status.st_mtime if status else 0.0), document, data, status)
+        return error
+
+
+def _page(file: _Loaded, document: Document | UnreadableError) -> PageFile:
+    path, data, status = file
+    if isinstance(document, Document):
+        return PageFile(to_note(path, document, status.st_mtime if status else 0.0), document, data, status)
+    # Doubt means keep, and that goes for the pages it links to.
+    text = data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
+    links = _unique(read_prose(path, text).links + links_in(path, text))
+    return PageFile(_unreadable(path, str(document), document.line)._replace(links=links), None, data, status)
 
 
 def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
@@ -101,27 +150,47 @@ def to_note(path: str, document: Document, mtime: float) -> Note:
     if logseq := logseq_properties(body):  # they may lie under a header
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
         values = values | named if document.foreign else named | values
-    said, prose = read_properties(values), read_prose(path, body)
-    title = said.title or one_line(prose.heading) or stem(path)
-    days = [*said.days, *prose.days, last_day_in(document.keys.trashed_from or path), last_day_in(said.title)]
+    home = (
+        Note(path, document.keys, "").home if path.startswith(TRASH) else path
+    )  # its links and its day go by this
+    said, prose = read_properties(values), read_prose(home, body)
+    title = said.title or one_line(first_heading(prose.html)) or stem(path)
+    days = [*said.days, *prose.days]
+    for name in (home, said.title):
+        if "20" in name and (day := last_day_in(name)):
+            days.append(day)
     return Note(
         path=path,
         keys=document.keys,
         title=title,
         tags=_unique([*said.tags, *prose.tags]),
         aliases=said.aliases,
-        links=_unique(prose.links + links_in(path, document.block)),
+        links=_unique(prose.links + _header_links(home, document, said)),
         digest=document.digest,
         mtime=mtime,
         created=said.created,
         dated=said.dated,
         unwritable=document.why_unwritable(),
         project=said.project,
-        ids=_unique([*said.ids, *prose.ids]),
+        ids=_unique([*said.ids, *prose.ids, said.title if "title" in logseq else ""]),
         flags=said.flags,
         tasks=_unique(prose.tasks),
-        due=max(filter(None, days), default=None),
+        due=max(days) if days else None,
     )
+
+
+def _header_links(path: str, document: Document, said: Properties) -> list[Link]:
+    block = document.their_block()
+    links = links_in(path, block) if "[[" in block or "(" in block or "/" in block or "<" in block else []
+    if ("\\" in block or "[[" in block or "](" in block) and _ESCAPED.search(block):
+        texts = document.values.values() if document.foreign else scalars(document.block)
+        decoded = (item for text in texts for item in (text if type(text) is list else [str(text)]))
+        links = links_in(path, "\n".join(decoded)) + guesses(links)
+    if said.files:
+        links += guesses([link for file in said.files for link in make_links(path, file)])
+    if said.tags and _LOGSEQ_FOLDER.search(path):  # there, each tag is a page
+        links += tag_links(list(said.tags))
+    return links
 
 
 def _decode(data: bytes) -> str:
@@ -134,7 +203,7 @@ def _decode(data: bytes) -> str:
         raise UnreadableError("the file is not UTF-8; save it as UTF-8", line) from None
 
 
-def _unique(items: list[str]) -> tuple[str, ...]:
+def _unique(items: list[_Item]) -> tuple[_Item, ...]:
     return tuple(dict.fromkeys(filter(None, items))) if items else ()
 
 

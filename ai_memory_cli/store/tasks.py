@@ -12,8 +12,10 @@ _MAX_LINE = 1000  # characters of a task's text
 _OPEN = r"\[[ /]\]|(?:TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS):?"
 _RENDERED = re.compile(rf"<li>(?:\n<p>|\n<h\d>)?(?:({_OPEN})|\[[xX>]\]|DONE)[ \t](.*+)")
 _WRITTEN = re.compile(rf"(?m)^[ \t>]*+(?:[-*+]|\d++[.)]) ++(?:({_OPEN})|\[[xX>]\]|DONE)[ \t](.*+)")
-# Logseq's line under a task, and a block's or Dataview's property.
-_PLANNED = re.compile(r"(?:SCHEDULED:|DEADLINE:|(?:[Dd]ue|[Ss]cheduled|[Dd]eadline)::)(.{1,60})")
+# Logseq's line under a task, and a block's or Dataview's property. The colon leads, as it is quick to find.
+_PLANNED = re.compile(
+    r":(?:(?<=SCHEDULED:)|(?<=DEADLINE:)|(?:(?<=[Dd]ue:)|(?<=[Ss]cheduled:)|(?<=[Dd]eadline:)):)(.{1,60})"
+)
 _NO_TEXT = re.compile(r"</?(?:li|p|ul|ol|br|h\d)(?: [^<>]*+)?>|<!--[^<>]*+>|&nbsp;")
 
 
@@ -35,6 +37,4 @@ def read_tasks(text: str, *, rendered: bool = True) -> Tasks:
 
 
 def planned_days(text: str) -> list[float]:
-    if "::" not in text and "SCHEDULED" not in text and "DEADLINE" not in text:
-        return []
     return [day for line in set(_PLANNED.findall(text)) if (day := last_day_in(line))]

@@ -1,63 +1,89 @@
-"""Following links through the catalogue."""
+"""Following links through the catalogue. `domain.links` has the rules."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
-from ...domain.links import TITLE, names, resolve, targets
-from ...domain.page import Note
+from ...domain.links import TITLE, candidates, index_keys, keys_of, names, resolve
+from ...domain.page import Link, Note
 from ...domain.paths import TRASH
-from ...index.catalogue import Catalogue
+from ...index.catalogue import BOARD, Catalogue
 
 
-def linkers(catalogue: Catalogue, notes: Iterable[Note]) -> dict[str, frozenset[str]]:
+def linkers(catalogue: Catalogue, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
     """For each of these pages that has any, the files that link to it. Pages of one name share a set."""
-    owners: dict[str, list[str]] = {}
+    # A page that has taken a trashed one's path has taken its links too.
+    taken = {record.note.path for record in catalogue.at(note.home for note in notes if note.in_trash)}
+    owners = defaultdict(list)
     for note in notes:
-        for name in names(note):
-            owners.setdefault(name, []).append(note.path)
-    mentions = {name.removeprefix(TITLE) for name in owners} | owners.keys()
-    sources = catalogue.mentioning("links", mentions)
-    links = [
-        (source, link)
-        for source, text in sources
-        for link in text.split("\n")
-        if link in mentions or ("\t" in link and not mentions.isdisjoint(link.split("\t")))
-    ]
-    # A link may prefer some other page to ours. Only then must the vault's names be searched.
-    unsure = {link for _, link in links if link not in owners}
-    named = _named(catalogue, {name for link in unsure for name in _rivals(targets(link), owners)})
-    known = named.keys() | {name for name in owners if not name.startswith(TITLE)}
-    known |= {name for name, paths in owners.items() if len(paths) == 1 and paths[0].startswith(TRASH)}
-    found: dict[str, set[str]] = {}
-    for source, link in links:
-        target = resolve(link, known) if link in unsure else link
-        if target and target in owners:
-            found.setdefault(target, set()).add(source)
-    reached: dict[str, frozenset[str]] = {}
-    for name, paths in found.items():
-        shared = frozenset(paths)
-        for path in owners[name]:
-            reached[path] = reached[path] | shared if path in reached else shared
-    return reached
+        if not note.in_trash or note.home not in taken:
+            for name in set(names(note)):
+                owners[name].append(note.path)
+    sources = _sources(catalogue, keys_of(owners))
+    reached: dict[str, set[frozenset[str]]] = defaultdict(set)
+    for in_trash in {note.in_trash for note in notes}:
+        ours = {
+            name: own
+            for name, paths in owners.items()
+            if (own := [path for path in paths if path.startswith(TRASH) == in_trash])
+        }
+        for name, paths in _by_name(catalogue, sources, ours, in_trash=in_trash).items():
+            for path in ours[name]:
+                reached[path].add(paths)
+    return {
+        path: sets.pop() if len(sets) == 1 else frozenset().union(*sets) for path, sets in reached.items()
+    }
 
 
-def _rivals(candidates: list[str], ours: dict[str, list[str]]) -> list[str]:
-    """The names that must be looked up to know whether a link takes one of ours."""
-    for index, name in enumerate(candidates):
-        if name in ours:
-            return candidates if name.startswith(TITLE) else candidates[:index]
-    return []
+def _sources(catalogue: Catalogue, keys: set[str]) -> dict[Link, list[str]]:
+    """The links that may reach a page with one of these keys, and the files that have each."""
+    sources = defaultdict(list)
+    for record in catalogue.at(path for path, _ in catalogue.mentioning("links", keys)):
+        for link in record.note.links:
+            sources[link].append(record.note.path)
+    return {link: paths for link, paths in sources.items() if not keys.isdisjoint(index_keys([link]))}
 
 
-def _named(catalogue: Catalogue, wanted: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
-    """A title that many pages share is a template's heading, and names none of them."""
-    named = catalogue.named(wanted, trashed=trashed)
-    return {name: paths for name, paths in named.items() if len(paths) == 1 or not name.startswith(TITLE)}
+def _by_name(
+    catalogue: Catalogue, sources: dict[Link, list[str]], ours: Collection[str], *, in_trash: bool
+) -> dict[str, frozenset[str]]:
+    """For each of our names that is linked to, the files that link to it."""
+    found = defaultdict(set)
+    unsure: dict[Link, list[str]] = {}
+    for link, paths in sources.items():
+        wanted = candidates(link)
+        if wanted[0] in ours:
+            found[wanted[0]].update(paths)
+        elif any(name in ours for name in wanted):  # it may prefer some other page, so the vault is searched
+            unsure[link] = wanted
+    named = _named(catalogue, {name for wanted in unsure.values() for name in wanted})
+    live = {name for name, paths in named.items() if not all(path.startswith(TRASH) for path in paths)}
+    # No trashed page takes a link from a live one. A title is a trashed page's only if no live page has it.
+    known = named.keys() - {name for name in live if name.startswith(TITLE)} if in_trash else live
+    for link in unsure:
+        for name in resolve(link, known):
+            if name in ours:
+                found[name].update(sources[link])
+    return {name: frozenset(paths) for name, paths in found.items()}
+
+
+def _named(catalogue: Catalogue, wanted: set[str]) -> dict[str, list[str]]:
+    """The pages, live or trashed, that answer to each name. A title that pages share names none of them."""
+    named = defaultdict(list)
+    for path, own in catalogue.mentioning("names", wanted, f"+kind != {BOARD}"):
+        for name in wanted.intersection(own.split("\n")):
+            named[name].append(path)
+    for name in [name for name, paths in named.items() if len(paths) > 1 and name.startswith(TITLE)]:
+        live = [path for path in named.pop(name) if not path.startswith(TRASH)]
+        if len(live) == 1:
+            named[name] = live
+    return dict(named)
 
 
 def destinations(
-    catalogue: Catalogue, links: Iterable[str], *, trashed: bool = False
-) -> dict[str, list[str]]:
+    catalogue: Catalogue, links: Iterable[Link], *, trashed: bool = False
+) -> dict[Link, list[str]]:
     """The live pages, or the trashed ones, that each link reaches. Empty where it reaches none."""
     links = set(links)
-    known = _named(catalogue, {name for link in links for name in targets(link)}, trashed=trashed)
-    return {link: sorted(known.get(resolve(link, known) or "", ())) for link in links}
+    named = _named(catalogue, {name for link in links for name in candidates(link)})
+    reached = ((link, {path for name in resolve(link, named) for path in named[name]}) for link in links)
+    return {link: sorted(p for p in paths if p.startswith(TRASH) == trashed) for link, paths in reached}

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...domain.links import names
+from ...domain.links import index_keys, names
 from ...domain.page import Note, Page
 from ...domain.paths import BOARDS, TRASH, fold
 from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
@@ -91,18 +91,18 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
 
 class _RowMaker:
     def __init__(self, run: Run, started: int) -> None:
-        from ...store.pages import read_page  # a warm dry run needs no YAML, and the workers share it
+        from ...store.pages import read_pages  # a warm dry run needs no YAML, and the workers share it
 
         self.root, self.settings, self.ages, self.started = run.root, run.saved, run.ages, started
         self.model = model_for(run.saved)
-        self.read_page = read_page
+        self.read_pages = read_pages
         self.without_git = run.ages.of(())
 
     def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
         """Rows, the notes that must wait for git, and whether every stamp can be trusted."""
         rows, waiting, trusted = [], [], True
-        for path, stamp in files:
-            note, _, _, status = self.read_page(self.root, path)
+        pages = self.read_pages(self.root, [path for path, _ in files])
+        for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
             if self._is_racy(status.st_ctime_ns) if status else note.problem:
                 stamp, trusted = 0, False
             if self.ages.needs_git(note):
@@ -136,7 +136,7 @@ class _RowMaker:
             page.used_at if dated else None,
             _chore(page) if tier and not note.unwritable else 0,
             depends_on_file(note),
-            fold("\n".join(note.links)),
+            "\n".join(index_keys(note.links)),
             marshal.dumps(curve),
             fold("\n".join(note.tags)),
             "\n".join(names(note)),

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import Concatenate, ParamSpec, TypeVar
 
 from ...domain.errors import Problem
-from ...domain.page import Note, Page
+from ...domain.page import Link, Note, Page
 from ...domain.paths import TRASH
 from ...domain.selection import EVERY_PAGE, Selection
 from ...domain.settings import Rule
@@ -187,7 +187,7 @@ class View:
         return {path: sources for path, sources in found if sources}
 
     @query
-    def destinations(self, wanted: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
+    def destinations(self, wanted: set[Link], *, trashed: bool = False) -> dict[Link, list[str]]:
         """The live pages, or the trashed ones, that each link reaches. Empty where it reaches none."""
         return links.destinations(self.catalogue, wanted, trashed=trashed)
 

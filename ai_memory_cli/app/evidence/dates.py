@@ -1,16 +1,18 @@
 """A page about a day that is still to come."""
 
+from ...domain.days import iso_day
 from ...domain.times import DAY
 from ...retention.policy import Hold
 from .source import Case, Holds, Source
 
-_AFTERWARDS = 30 * DAY
+_AFTERWARDS = 31 * DAY - 1  # from the start of its day to the end of the 30th after
 
 
 def _find(case: Case) -> Holds:
     for page in case.pages:
-        if page.note.due is not None:
-            yield page, Hold("upcoming", "a date that it gives", page.note.due + _AFTERWARDS)
+        # A day that had come by the last edit is a record, as a daily note's is, and no plan.
+        if (due := page.note.due) is not None and due > page.edited_at:
+            yield page, Hold("upcoming", f"its date, {iso_day(due)}", due + _AFTERWARDS)
         if page.keys.expires_at is not None:
             yield page, Hold("upcoming", "`expires_at`", page.keys.expires_at)
 

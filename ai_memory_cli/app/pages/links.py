@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from ...domain.errors import Problem
-from ...domain.links import is_attachment, shown
+from ...domain.links import is_attachment
+from ...store.attachments import Attachments
 from ..core.base import Base
 from ..core.lookup import find
 from ..core.run import begin
@@ -21,6 +22,7 @@ class Links(NamedTuple):
     back: tuple[str, ...]
     broken: tuple[BrokenLink, ...]
     problems: tuple[Problem, ...]
+    attachments: tuple[str, ...] = ()
 
 
 def links(vault: Base, page: str) -> Links:
@@ -29,13 +31,16 @@ def links(vault: Base, page: str) -> Links:
         view = View(run)
         note = run.read(find(view, page)).note
         live = view.destinations(set(note.links))
-        lost = [link for link in note.links if not live[link] and not is_attachment(link)]
+        others = [link for link in note.links if not live[link]]
+        files = Attachments(run.root).destinations(others)
+        lost = [link for link in others if not (link.guess or files[link] or is_attachment(link))]
         trashed = view.destinations(set(lost), trashed=True)
-        broken = (BrokenLink(target=shown(link), in_trash=min(trashed[link], default=None)) for link in lost)
+        broken = (BrokenLink(target=link.target, in_trash=min(trashed[link], default=None)) for link in lost)
         return Links(
             path=note.path,
             out=tuple(sorted({path for paths in live.values() for path in paths} - {note.path})),
             back=tuple(view.backlinks([note]).get(note.path, ())),
             broken=tuple(dict.fromkeys(broken)),
             problems=(note.problem,) if note.problem else (),
+            attachments=tuple(sorted({path for paths in files.values() for path in paths})),
         )

@@ -5,10 +5,18 @@ from typing import NamedTuple
 from ..core.base import Base
 from ..core.run import begin
 from ..survey import Survey
-from .checks import git, links, pages, schedule, settings
+from .checks import attachments, git, headers, links, pages, schedule, settings
 from .checks.finding import Finding
 
-CHECKS = (pages.check, links.check, settings.check, git.check, schedule.check)
+CHECKS = (
+    pages.check,
+    headers.check,
+    links.check,
+    attachments.check,
+    settings.check,
+    git.check,
+    schedule.check,
+)
 
 
 class Checkup(NamedTuple):
