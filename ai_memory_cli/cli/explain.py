@@ -8,30 +8,30 @@ from . import options as opt
 from .call import Call
 from .charts import draw_curve
 from .output import count, day, say, score, table
+from .trash_words import in_trash
 from .words import ago, outlook, reason
 
 
 def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Model = None) -> None:
-    """Show how a page's score is made, and when it goes cold.
+    """Show how a page's score is made, and when it goes cold or why it was trashed.
 
     \b
     mem explain sourdough
     mem explain sourdough --at +90d --model fsrs
     """
-    call.report(call.vault.explain(page, at=at, model=model), _render)
+    call.report(call.vault.explain(page, at=at, model=model), lambda found: _render(call, found))
 
 
-def _render(page: Explanation) -> None:
+def _render(call: Call, page: Explanation) -> None:
     say((page.title, "bold"), (f"  {page.path}", "dim"))
-    say(
-        ("Trash" if page.verdict == "trash" else "Keep", "bold"),
-        " (",
-        reason(page.reason),
-        f"): {_because(page)}.",
-    )
+    if page.trash_path:
+        say(*in_trash(call, page))
+    else:
+        verdict = "Trash" if page.verdict == "trash" else "Keep"
+        say((verdict, "bold"), " (", reason(page.reason), f"): {_because(page)}.")
     if page.score is None:
         return
-    if page.reason not in ("pinned", "no-tier"):  # the line above has said all
+    if not page.trash_path and page.reason not in ("pinned", "no-tier"):  # else the line above has said all
         say(outlook(page, page.at))
     say()
     queued = f" ({page.queued_reads} queued)" if page.queued_reads else ""

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from ..app.pages.list import SORTS, Listing
+from ..app.pages.tags import Tags
 from . import options as opt
 from .call import Call
 from .output import console, count, day, is_terminal, say, score, table, warn
@@ -68,3 +69,20 @@ def list_pages(
         **filters,
     )
     call.report(listing, render)
+
+
+def tags(call: Call, filters: opt.Filters, limit: opt.Limit = None) -> None:
+    """List the tags, with how many pages have each.
+
+    \b
+    mem tags
+    mem tags --path daily/ --since 30d
+    """
+
+    def render(found: Tags) -> None:
+        if found.tags:
+            table(("pages", "tag"), ((f"{tag.count:,}", tag.tag) for tag in found.tags), right=(0,))
+        else:
+            warn("No tags.")
+
+    call.report(call.vault.tags(limit=limit, **filters), render)

@@ -6,6 +6,7 @@ from ..app.pages.show import Shown
 from . import options as opt
 from .call import Call
 from .output import clean, console, is_terminal, say, score, warn
+from .trash_words import in_trash
 
 _MAX_RENDERED = 200_000  # characters. rich lays markdown out slowly, so longer pages are shown as written
 
@@ -13,7 +14,7 @@ _MAX_RENDERED = 200_000  # characters. rich lays markdown out slowly, so longer 
 def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> None:
     """Print a page. This counts as a read, and leaves git clean.
 
-    A pipe gets the page's text alone, without its front matter.
+    A pipe gets the page's text alone, without its front matter. A trashed page is shown too.
 
     \b
     mem show daily/2026-09-01
@@ -23,6 +24,8 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     def render(shown: Shown) -> None:
         if not is_terminal():
             sys.stdout.write(shown.body)
+            if shown.trash_path:
+                warn(*in_trash(call, shown))
             if shown.backlinks:
                 warn("Linked from: ", ", ".join(shown.backlinks))
             return
@@ -37,6 +40,8 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
         if not shown.body.lstrip().startswith(f"# {shown.title}"):
             say((shown.title, "bold"))
         say((" · ".join(facts), "dim"))
+        if shown.trash_path:
+            say(*in_trash(call, shown))
         say()
         text = clean(shown.body.replace("\r\n", "\n"), keep="\n\t")
         # rich drops HTML, and turns `&#27;` back into an escape; such pages are shown as written.

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from ...domain.errors import Problem
 from ..core.base import Base
-from ..core.lookup import find
 from ..core.run import begin
 from ..core.view import View
-from ..results import PageInfo, describe
 from ..survey import Survey
+from .examine import PageAnywhere, examine, find_anywhere
 
 
 @dataclass(frozen=True, kw_only=True)
-class Shown(PageInfo):
+class Shown(PageAnywhere):
     body: str
     content_hash: str  # of the text as it was read
     backlinks: tuple[str, ...]
@@ -20,16 +19,15 @@ class Shown(PageInfo):
 
 
 def show(vault: Base, page: str, *, track: bool = True) -> Shown:
-    """A page's text and standing, as they were before this read. The read is queued, not written."""
+    """A page's text and standing, as they were before this read. A trashed page gets no read."""
     with begin(vault) as run:
         survey = Survey(run)
-        file = run.read(find(survey.view, page))
+        file, verdict, info = examine(survey, page)
         note = file.note
         if not file.data and note.problem:
             file.readable()
-        [verdict] = survey.verdicts(run.pages([note]), thorough=True)
         shown = Shown(
-            **vars(describe(verdict, run.now)),
+            **vars(info),
             body=file.body,
             content_hash=note.digest,
             backlinks=tuple(survey.view.backlinks([note]).get(note.path, ())),
@@ -43,4 +41,4 @@ def show(vault: Base, page: str, *, track: bool = True) -> Shown:
 def text(vault: Base, page: str) -> str:
     """A page's text without its front matter. A glance: it is no read, and needs no look at other pages."""
     with begin(vault) as run:
-        return run.read(find(View(run), page)).body
+        return run.read(find_anywhere(View(run), page)).body

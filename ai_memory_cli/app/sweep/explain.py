@@ -8,9 +8,8 @@ from ...domain.errors import Problem
 from ...domain.times import DAY, LAST, maybe_datetime, to_datetime
 from ..core.arguments import Moment
 from ..core.base import Base
-from ..core.lookup import find
 from ..core.run import begin
-from ..results import PageInfo, describe
+from ..pages.examine import PageAnywhere, examine
 from ..survey import Survey
 
 CURVE_POINTS = 60
@@ -28,7 +27,7 @@ class HoldInfo(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Explanation(PageInfo):
+class Explanation(PageAnywhere):
     model: str
     threshold: float
     age_days: float
@@ -47,10 +46,8 @@ class Explanation(PageInfo):
 def explain(vault: Base, page: str, *, at: Moment | None = None, model: str | None = None) -> Explanation:
     """A page's formula with its own numbers, its verdict, and its curve. Explaining is not reading."""
     with begin(vault, at, model) as run:
-        survey = Survey(run)
-        note = run.read(find(survey.view, page)).note
-        [verdict] = survey.verdicts(run.pages([note]), thorough=True)
-        found, info, curve = verdict.page, describe(verdict, run.now), run.model.curve(verdict.page)
+        file, verdict, info = examine(Survey(run), page)
+        note, found, curve = file.note, verdict.page, run.model.curve(verdict.page)
         start = min(run.now, max(found.age_start, found.keys.last_accessed_at or found.age_start))
         cold_at = min(info.cold_at.timestamp(), run.now + 3650 * DAY) if info.cold_at else run.now + 365 * DAY
         end = min(LAST, start + 1.25 * max(cold_at - start, run.now - start, 7 * DAY))
