@@ -171,9 +171,7 @@ class View:
     def linkers(self, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
         """For each of these, every file that links to it: live, trashed or a board, and itself if it does."""
         if new := [note for note in notes if note.path not in self._linkers]:
-            # A link to a path that a newer page has taken means that page, and not the one in the trash.
-            taken = {page.path for page in self.at([note.home for note in new if note.in_trash])}
-            found = links.linkers(self.catalogue, [n for n in new if not (n.in_trash and n.home in taken)])
+            found = links.linkers(self.catalogue, new)
             self._linkers |= {note.path: found.get(note.path, frozenset()) for note in new}
         return {note.path: self._linkers[note.path] for note in notes}
 
