@@ -9,6 +9,7 @@ from .app.pages.links import BrokenLink, Links
 from .app.pages.list import Listing
 from .app.pages.new import Written
 from .app.pages.show import Shown
+from .app.pages.tags import Tag, Tags
 from .app.pages.update import Excerpt, Updated
 from .app.results import Changes, PageInfo, TrashEntry, to_json
 from .app.search.context import Pack, Part
@@ -20,8 +21,10 @@ from .app.sweep.purge import Purged
 from .app.sweep.report import BrakeError, SweepReport, Trashed
 from .app.sweep.status import Band, Status, TrashSummary, Week
 from .app.sweep.sync import SyncReport
+from .app.trash.decide import Decided, Undone
 from .app.trash.forget import Forgotten
 from .app.trash.list import Trash
+from .app.trash.log import Event, Log
 from .app.trash.restore import Restored
 from .app.upkeep.adopt import Adopted
 from .app.upkeep.checks.finding import Finding

@@ -3,11 +3,11 @@
 from .app.agents import remember, sessions
 from .app.backtest import backtest, tune
 from .app.core.base import Base
-from .app.pages import edit, feedback, keys, links, new, show, update
+from .app.pages import edit, feedback, keys, links, new, show, tags, update
 from .app.pages import list as page_list
 from .app.search import context, embed, search
 from .app.sweep import explain, purge, status, sweep, sync
-from .app.trash import forget, restore
+from .app.trash import decide, forget, log, restore
 from .app.trash import list as trash_list
 from .app.upkeep import adopt, doctor, git, schedule, setup, watch
 from .consolidate import consolidate
@@ -31,6 +31,7 @@ class Vault(Base):
     links = links.links
     list = page_list.list_pages
     at_risk = page_list.at_risk
+    tags = tags.tags
 
     set = keys.set_keys
     pin = keys.pin
@@ -49,6 +50,10 @@ class Vault(Base):
     restore = restore.restore
     purge = purge.purge
     trash = trash_list.list_trash
+    clear_log = log.clear_log
+    log = log.log
+    undo = decide.undo
+    decide = decide.decide
 
     backtest = backtest.backtest
     tune = tune.tune

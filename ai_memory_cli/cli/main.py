@@ -36,6 +36,7 @@ PANELS = {
         "review": "review:review",
         "forget": "trash:forget",
         "trash": "trash:trash",
+        "log": "log:log",
         "restore": "trash:restore",
         "purge": "trash:purge",
         "backtest": "backtest:backtest",
@@ -45,6 +46,7 @@ PANELS = {
         "search": "search:search",
         "embed": "search:embed",
         "links": "links:links",
+        "tags": "list:tags",
         "context": "agents:context",
     },
     "Upkeep": {
