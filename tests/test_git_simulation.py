@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from collections import defaultdict
 
 import pytest
@@ -20,7 +21,12 @@ hard_delete_after_days = {WINDOW}
 match = "tiny/"
 tier = "episodic"
 """
-PAGES = [f"{folder}/{number}.md" for folder in ("long", "tiny") for number in range(9)]
+PATHS = [f"{folder}/{number}.md" for folder in ("long", "tiny") for number in range(9)]
+
+
+def page_at(notes, place):
+    """A path may hold several pages in turn. Each has a name of its own in its text."""
+    return re.search(r"\w+/\d take \d+", notes.read(place))[0]
 
 
 class Model:
@@ -44,16 +50,21 @@ class World:
     def __init__(self, notes, seed, monkeypatch):
         self.random, self.monkeypatch = random.Random(seed), monkeypatch
         notes.configure(SETTINGS)
-        for page in PAGES:
-            if page.startswith("tiny"):
-                notes.write(page, f"{page}\n")
-            else:
-                notes.page(page, LONG.replace("page", f"page called {page}"))
+        self.used_at = {}
+        for path in PATHS:
+            self.create(notes, path)
         self.clones = [notes, pair(notes, "second"), pair(notes, "third")]
         self.models = [Model() for _ in self.clones]
         self.edits = defaultdict(list)
-        self.used_at = dict.fromkeys(PAGES, notes.now)
         self.seen = defaultdict(int)
+
+    def create(self, notes, path):
+        page = f"{path.removesuffix('.md')} take {len(self.used_at)}"
+        self.used_at[page] = notes.now
+        if path.startswith("tiny"):
+            notes.write(path, f"{page}\n")
+        else:
+            notes.page(path, LONG.replace("page", f"page called {page}"))
 
     def wait(self, **time):
         for clone in self.clones:
@@ -69,28 +80,37 @@ class World:
             return self.sweep(who)
         if action == "pull":
             return self.pull(who, (who + self.random.choice((1, 2))) % 3)
-        page = self.random.choice(PAGES[who::3] if action == "edit" else PAGES)  # each edits its own
-        if not notes.has(page):
+        path = self.random.choice(PATHS[who::3] if action == "edit" else PATHS)  # each edits its own
+        if not notes.has(path):
+            if action == "edit" and self.random.random() < 0.5:
+                self.create(notes, path)
+                self.seen["reused"] += 1
+                notes.commit()
             return None
+        page = page_at(notes, path)
         self.used_at[page] = notes.now
         if action == "show":
-            notes.vault.show(page)
+            notes.vault.show(path)
             model.queued[page].append(notes.now.timestamp())
         elif action == "touch":
-            notes.as_actor(f"clone {who}").touch(page)
+            notes.as_actor(f"clone {who}").touch(path)
             model.fold(page)
             model.counted[page].add(notes.now.timestamp())
         else:
-            self.edits[page].append(f"Edit {len(self.edits[page])}.\n")
-            notes.write(page, notes.read(page) + self.edits[page][-1])
+            self.edits[page].append(f"Edit {len(self.edits[page])} of {page}.\n")
+            notes.write(path, notes.read(path) + self.edits[page][-1])
         return None if action == "show" else notes.commit()
 
     def sweep(self, who):
-        report = self.clones[who].vault.sweep(yes=True, commit=True)
-        assert (report.problems, report.commit.left_out) == ((), ())
+        notes = self.clones[who]
+        report = notes.vault.sweep(yes=True, commit=True)
+        assert report.commit.left_out == ()
+        for problem in report.problems:  # a page that is wanted back, and whose path a new one has
+            assert "its path is taken" in problem.message
+            self.seen["stranded"] += 1
         for what in ("trashed", "revived", "purged"):
             self.seen[what] += len(getattr(report, what))
-        for page in PAGES:
+        for page in self.used_at:
             self.models[who].fold(page)
 
     def pull(self, who, source):
@@ -136,16 +156,18 @@ def test_three_clones_converge(notes, monkeypatch, seed):
 
     assert notes.snapshot() == world.clones[1].snapshot() == world.clones[2].snapshot()
     print(dict(world.seen))
-    assert world.seen["trashed"] and world.seen["revived"]
+    assert world.seen["trashed"] and world.seen["revived"] and world.seen["reused"]
+    places = defaultdict(list)
+    for place in notes.snapshot():
+        if place.endswith(".md"):
+            places[page_at(notes, place)].append(place)
     counts, expected = {}, {}
-    for page in PAGES:
-        places = [place for place in (page, f".trash/{page}") if notes.has(place)]
-        if not places:
-            assert (notes.now - world.used_at[page]).days > WINDOW
+    for page, used_at in world.used_at.items():
+        if page not in places:
+            assert (notes.now - used_at).days > WINDOW
             continue
-        [place] = places
+        [place] = places[page]
         assert notes.read(place).endswith("".join(world.edits[page]))
         counts[page] = keys_of(notes, place).access_count or 0
         expected[page] = len(world.models[0].counted[page])
     assert counts == expected
-    assert not [path for path in notes.snapshot() if "~" in path]

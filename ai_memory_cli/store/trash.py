@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from ..domain.errors import PageError
-from ..domain.paths import TRASH, nfc
+from ..domain.paths import TRASH, nfc, numbered
 from . import access, files
 from .git import ignore_list
 from .git.privacy import exposed
@@ -109,11 +109,6 @@ def _first_free(root: str, path: str, taken: Container[str]) -> str:
         number += 1
         place = numbered(TRASH + path, number)
     return place
-
-
-def numbered(place: str, number: int) -> str:
-    base, _, suffix = place.rpartition(".")
-    return f"{base}~{number}.{suffix}"
 
 
 def take_out(root: str, place: str, path: str) -> None:

@@ -1,19 +1,23 @@
-"""Pages that another clone swept into a trash that git ignores, while a read of them was queued here.
+"""Pages that another clone swept, while a read of them was queued here, and of which no copy arrived.
 
-The pull deletes such a page with no conflict and leaves no copy to revive. So one is made from git.
+That clone may have purged the page too, or kept its copy out of git. So one is made from git's history.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ...domain.errors import MemError
 from ...domain.page import Page
 from ...domain.paths import TRASH
-from ...store.git.history import removed_elsewhere
-from ...store.git.repository import ignored
+from ...retention.policy import TRASHING
+from ...store import files
+from ...store.git import ignore_list
+from ...store.git.privacy import kept_out_of_git
+from ...store.git.removals import Removal, Removals
 from ...store.scan import may_hold_page
+from ...store.trash import free_place
 from ..core.run import Run
 from ..core.write import render
 from ..survey import Survey
@@ -24,26 +28,41 @@ if TYPE_CHECKING:
 
 
 def lost_copies(run: Run) -> Iterator["PageFile"]:
-    """Each as the other clone's trash has it, not yet written to ours."""
+    """Each as the other clone's trash had it, not yet written to ours."""
     if not (run.reads.gone and run.ages.repository):
         return
-    places = [TRASH + path for path in run.reads.gone if may_hold_page(run.root, path, run.settings.ignore)]
-    with suppress(MemError):
-        for place in sorted(ignored(run.root, (p for p in places if not os.path.lexists(f"{run.root}/{p}")))):
-            if copy := _as_swept(run, place.removeprefix(TRASH)):
+    deleted = (path for path in run.reads.gone if run.ages.committed(path).deleted and run.reads.lost(path))
+    paths = sorted(path for path in deleted if may_hold_page(run.root, path, run.settings.ignore))
+    removals, unseen = Removals(run.root), cache(lambda: kept_out_of_git(run.root, paths))
+    for path in paths:
+        with suppress(MemError):
+            removal = removals.of(path)
+            if not removal or not (removal.purged or TRASH + path in unseen()):
+                continue
+            if copy := _as_swept(run, path, removal):
                 yield copy
 
 
-def _as_swept(run: Run, path: str) -> "PageFile | None":
+def put_back(run: Run, copy: "PageFile") -> None:
+    """Git is not to see it, since it may be private and is only passing through the trash."""
+    place = copy.note.path
+    files.make_parents(run.root, place)
+    if not ignore_list.is_foreign(run.root, ignore_list.list_for(place)):
+        ignore_list.add(run.root, place)
+    files.create(run.root, place, copy.data)
+
+
+def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":
     from ...store.pages import parse_page
 
-    if not (removal := removed_elsewhere(run.root, path)):
-        return None
-    at, edited_at, data = removal
-    file = parse_page(path, data)
+    file = parse_page(path, removal.data)
     note = file.note
-    page = Page(note, note.keys, run.settings.defaults_for(note), note.keys.updated_at or edited_at, "git")
-    [verdict] = Survey(Run(run.vault, at, run.cache, run.saved)).scored([page])
-    if not verdict.trash:  # no sweep would have taken it, so someone deleted it
+    edited_at = note.keys.updated_at or removal.edited_at
+    page = Page(note, note.keys, run.settings.defaults_for(note), edited_at, "git")
+    reason = note.keys.trashed_reason
+    if not removal.purged:  # a sweep took it if a sweep would have. Otherwise someone deleted it
+        reason = Survey(Run(run.vault, removal.at, run.cache, run.saved)).scored([page])[0].reason
+    if reason not in TRASHING:
         return None
-    return parse_page(TRASH + path, render(file, as_trashed(page, at, verdict.reason, TRASH + path)))
+    place = free_place(run.root, path)
+    return parse_page(place, render(file, as_trashed(page, removal.at, reason, place)))

@@ -14,9 +14,12 @@ from ...store.document import Document
 from ...store.git.ancestry import Lineage, mistaken_origin
 from ...store.git.conflicts import Sides, Stages, blob, unmerged
 from ...store.git.merging import Conflict, merge, read, to_bytes
-from ...store.git.repository import Repository, ignored, stage
+from ...store.git.namesakes import home_of
+from ...store.git.privacy import kept_out_of_git
+from ...store.git.repository import Repository, stage
 from ...store.pages import PageFile, parse_page
 from ..core.write import Writer, reporting
+from .namesakes import Rearrangement
 
 _MARKER = re.compile(rb"([<|=>])\1{6}")
 _YOURS = "settle it yourself, then `git add` it"
@@ -47,6 +50,10 @@ class Resolver:
                 if path in done:
                     continue
                 with reporting(problems, path):
+                    if several := self._namesakes(path):
+                        done |= several.settle(dry_run=dry_run)
+                        kept.append(several.home)
+                        continue
                     settlement = self._plan(path, self.unmerged[path])
                     if not dry_run:
                         self._apply(settlement)
@@ -57,6 +64,12 @@ class Resolver:
             if done and not dry_run:
                 stage(self.root, done)
         return sorted(kept), [problem for problem in problems if problem.path not in done]
+
+    def _namesakes(self, path: str) -> Rearrangement | None:
+        if not is_page_path(path.removeprefix(TRASH)):
+            return None
+        versions = map(self._document, self.unmerged[path] if path != unnumbered(path) else ())
+        return Rearrangement(self.sides, home_of(path, *versions))
 
     def _apply(self, settlement: Settlement) -> None:
         file, data, copy, _, revived = settlement
@@ -77,7 +90,7 @@ class Resolver:
             raise PageError(path, "it is gone from here; `git rm` it if that is right")
         if not stages.base:
             return self._moved_two_ways(file, stages)
-        base = self._document(stages.base)
+        base = read(blob(self.root, stages.base, path))
         if base and len(self.sides.bases) > 1:
             base = self._common_base(path, base) or base
         by_us = stages.ours is None
@@ -210,7 +223,7 @@ class Resolver:
 
     @cached_property
     def _ignored_places(self) -> set[str]:
-        return ignored(self.root, (TRASH + path for path in self.unmerged))
+        return kept_out_of_git(self.root, list(self.unmerged))
 
 
 def _merge(

@@ -1,11 +1,12 @@
 """What git knows of a merge that has stopped."""
 
+import os
 from functools import cached_property
 from typing import NamedTuple
 
-from ...domain.paths import TRASH
 from .ancestry import merge_bases, tree
-from .repository import PLAIN_LOG, Repository, ask, fields, git
+from .history import ever_trashed
+from .repository import Repository, ask, fields, git
 
 _INCOMING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 
@@ -28,8 +29,12 @@ def unmerged(root: str) -> dict[str, Stages]:
     return found
 
 
-def blob(root: str, name: str) -> bytes:
-    return git(root, "cat-file", "blob", name)
+def blob(root: str, name: str, path: str | None = None) -> bytes:
+    """With a `path`, as git would check it out there: decrypted, say."""
+    if path is None:
+        return git(root, "cat-file", "blob", name)
+    prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix"))[:-1]
+    return git(root, "cat-file", "--filters", f"--path={prefix}{path}", name)
 
 
 class Sides:
@@ -57,12 +62,12 @@ class Sides:
 
     @cached_property
     def ever_trashed(self) -> set[str]:
-        """Every path in the trash that either side's history has seen."""
-        options = ("--format=", "--name-only", "--no-renames", "--full-history", "--relative", "-z")
-        return set(fields(git(self.root, *PLAIN_LOG, *options, *self.commits, "--", TRASH)))
+        return ever_trashed(self.root, self.commits)
 
     def last_version(self, path: str, *, ours: bool) -> bytes:
         """A path's text just before that side removed it. Empty if git cannot say."""
         side = "HEAD" if ours else self.incoming
         removal = side and git(self.root, "rev-list", "-1", side, "--", path).decode().strip()
-        return ask(self.root, "cat-file", "blob", f"{removal}^:./{path}", most=128)[1] if removal else b""
+        return (
+            ask(self.root, "cat-file", "--filters", f"{removal}^:./{path}", most=128)[1] if removal else b""
+        )

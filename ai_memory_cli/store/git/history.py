@@ -130,12 +130,7 @@ def _differing(root: str, paths: list[str], blobs: dict[str, str]) -> Iterator[s
         yield from (path for path, now in zip(map(nfc, some), hashes, strict=True) if now != blobs[path])
 
 
-def removed_elsewhere(root: str, path: str) -> tuple[int, int, bytes] | None:
-    """When another clone deleted a path, when it had last changed, and its last text."""
-    rows = git(root, *PLAIN_LOG, "-2", "--format=%H %ct", "--", path).split()
-    if len(rows) < 4 or rows[0] + b" commit" in git(root, "log", "-g", "--format=%H %gs"):
-        return None
-    commit = rows[0].decode()
-    changes = [change for _, changes in read_log(root, "-M", "-1", commit) for change in changes]
-    deleted = next((c for c in changes if (c.status, c.path) == ("D", nfc(path))), None)  # and not renamed
-    return deleted and (int(rows[1]), int(rows[3]), git(root, "cat-file", "blob", f"{commit}^:./{path}"))
+def ever_trashed(root: str, commits: Sequence[str]) -> set[str]:
+    """Every path in the trash that the histories of these commits have seen."""
+    options = ("--format=", "--name-only", "--no-renames", "--full-history", "--relative", "-z")
+    return set(fields(git(root, *PLAIN_LOG, *options, *commits, "--", TRASH)))

@@ -18,6 +18,7 @@ from .trails import Step, Trail, follow
 from .versions import Version
 
 BULK = 50  # a commit that edits more pages is a script's work, not a visit to each
+_RETURNS = ("restored_at", "revived_at")
 ReadVersions = Callable[[list[str], bool], dict[str, Version]]  # `read_versions`, for any number of ids
 
 
@@ -139,7 +140,8 @@ def _is_restored(before: Version | None, after: Version | None) -> bool:
         return False
     keys = after.keys
     reverted = after == before and keys.content_hash is not None
-    return reverted or keys.trashed_at is not None or keys.restored_at not in (None, before.keys.restored_at)
+    returned = any(getattr(keys, key) not in (None, getattr(before.keys, key)) for key in _RETURNS)
+    return reverted or returned or keys.trashed_at is not None
 
 
 def _once_a_day(born: float, edits: list[int], reads: list[float]) -> tuple[Use, ...]:

@@ -7,6 +7,7 @@ import os
 from collections.abc import Collection, Mapping
 from functools import cache
 
+from ...domain.paths import TRASH
 from ..files import folders_above
 from .repository import fields, git, ignored, joined
 
@@ -27,6 +28,12 @@ def exposed(root: str, homes: Mapping[str, str]) -> dict[str, str]:
         elif any(map(is_repository, folders_above(home))):
             found[place] = f"{home} belongs to another repository"
     return found
+
+
+def kept_out_of_git(root: str, paths: Collection[str]) -> set[str]:
+    """The places of those pages that git would see deleted, and not moved, if they were trashed."""
+    homes = {TRASH + path: path for path in paths}
+    return ignored(root, homes) | exposed(root, homes).keys()
 
 
 def _filters(root: str, paths: Collection[str]) -> dict[str, str]:
