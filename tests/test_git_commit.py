@@ -1,9 +1,11 @@
 """`--commit` takes what mem changed, and nothing of the user's."""
 
+import shlex
+
 import pytest
 
 from .clones import LONG
-from .notes import Notes
+from .notes import MEM, Notes
 
 
 def committed(notes):
@@ -87,6 +89,17 @@ def test_a_hook_that_refuses_is_reported_and_leaves_nothing_staged(notes):
     assert "not today" in notes.mem("sweep", "--commit", "-q", code=1).stderr
     assert notes.has(".trash/x.md")
     assert notes.git("diff", "--cached") == ""
+
+
+@pytest.mark.parametrize("command", ["sweep", "sync"])
+def test_a_hook_may_run_mem(notes, command):
+    notes.page("x.md", age=100)
+    notes.page("read.md")
+    notes.commit(age=100)
+    notes.vault.show("read")
+    notes.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec {shlex.join(MEM)} sync\n").chmod(0o755)
+    report = getattr(notes.vault, command)(commit=True)
+    assert (report.problems, notes.git("status", "--porcelain")) == ((), "")
 
 
 def test_a_commit_that_cannot_be_made_stops_the_sweep_first(notes, monkeypatch):

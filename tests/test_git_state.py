@@ -6,7 +6,8 @@ import pytest
 
 from ai_memory_cli.store.git.sparse import left_out
 
-from .clones import attempt
+from .clones import LONG, attempt
+from .notes import Notes
 
 
 @pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
@@ -37,3 +38,43 @@ def test_no_sweep_runs_during_a_conflict(notes, refs, operation):
     assert f"git {operation} is under way" in notes.mem("sweep", code=1).stderr
     notes.git(operation, "--abort")
     assert [page.path for page in notes.vault.sweep().trashed] == ["old.md"]
+
+
+def renamed_and_edited(notes):
+    notes.page("old.md", "Left alone.", age=100)
+    notes.page("x.md", LONG, age=100)
+    notes.commit(age=100)
+    notes.git("mv", "x.md", "y.md")
+    notes.write("y.md", notes.read("y.md") + "More.\n", age=2)
+    notes.commit(age=2)
+
+
+@pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+def test_nothing_is_fetched_into_a_partial_clone(notes, tmp_path, lacking):
+    renamed_and_edited(notes)
+    notes.git("config", "uploadpack.allowFilter", "true")
+    notes.git("clone", "-q", f"--filter={lacking}", notes.root.as_uri(), tmp_path / "partial")
+    partial = Notes(tmp_path / "partial")
+    partial.git("config", "remote.origin.uploadpack", f"touch '{tmp_path.as_posix()}/asked'; git upload-pack")
+    report = partial.vault.sweep(dry_run=True)
+    if lacking == "blob:none":
+        assert ([page.path for page in report.trashed], report.problems) == (["old.md"], ())
+    else:
+        assert report.trashed == () and "ages are guessed" in report.problems[0].message
+    partial.vault.doctor()
+    partial.vault.adopt("*", "episodic", dry_run=True)
+    partial.vault.sweep(commit=True)
+    assert not (tmp_path / "asked").exists()
+
+
+def test_a_history_that_cannot_be_read_is_reported_until_it_is_mended(notes):
+    renamed_and_edited(notes)
+    tree = notes.git("rev-parse", "HEAD^^{tree}").strip()
+    file = notes.root / f".git/objects/{tree[:2]}/{tree[2:]}"
+    file.rename(notes.root / ".git/lost")
+    for command in (["sweep", "--dry-run"], ["sweep", "--dry-run"], ["adopt", "*", "--dry-run"]):
+        assert "ages are guessed" in notes.mem(*command).stderr
+    assert "git log failed" in notes.mem("doctor", code=1).stdout
+    (notes.root / ".git/lost").rename(file)
+    assert notes.vault.sweep(dry_run=True).problems == ()
+    assert notes.vault.explain("y").age_days == 2

@@ -1,26 +1,31 @@
 """Each file's time: from git where it is committed, else from the file system."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
 from ...domain.errors import Problem
 from ...domain.page import Note, Page
 from ...domain.paths import BOARDS, nfc
-from ...retention.age import COMMIT, GUESS, FileTimes
+from ...domain.times import DAY
+from ...retention.age import APART, COMMIT, GUESS, NO_COPY, FileTimes, Span, copy_span, may_hide_edit
 from ...store.git import history
 from ...store.git.repository import GitError, Repository, in_repository
+from ...store.scan import scan
 from .cache import Cache
+
+_COPIED = "copied"
 
 
 class Ages:
     """Asks git only about pages that need it, and keeps the history in the cache."""
 
-    def __init__(self, root: str, cache: Cache) -> None:
-        self.root, self.cache = root, cache
+    def __init__(self, root: str, cache: Cache, ignore: tuple[str, ...] = ()) -> None:
+        self.root, self.cache, self.ignore = root, cache, ignore
         self.in_git = in_repository(root)
         self.trouble: Problem | None = None  # why git could not be asked
+        self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -28,40 +33,70 @@ class Ages:
         try:
             return Repository.at(self.root) if self.in_git else None
         except GitError as error:
-            self.trouble = Problem(".", None, f"ages are guessed from file times. {error}")
+            self._failed(error)
             return None
 
-    @cached_property
-    def _is_shallow(self) -> bool:
-        return bool(self.repository and self.repository.has("shallow"))
+    def _failed(self, error: GitError) -> None:
+        self.trouble = Problem(".", None, f"ages are guessed from file times. {error}")
 
     @cached_property
     def state(self) -> str:
         """Changes whenever git's answer about an unchanged file could."""
         if not (repository := self.repository):
             return str(self.in_git)
-        index = os.stat(f"{repository.git_dir}/index").st_mtime_ns if repository.has("index") else 0
-        return f"{repository.head} {self._depth(repository)} {index}"
+        return f"{repository.head} {_stamp(repository.shallow_file)} {_stamp(repository.index_file)}"
 
-    @staticmethod
-    def _depth(repository: Repository) -> int:
-        """Deepening a shallow clone changes its history and not its HEAD."""
-        return os.stat(f"{repository.git_dir}/shallow").st_mtime_ns if repository.has("shallow") else 0
+    @property
+    def lasting_state(self) -> str | None:
+        """None if the history could not be read. It may be mended with no change of `state`."""
+        return None if self.repository and self.trouble else self.state
 
     @cached_property
-    def _committed(self) -> dict[str, history.Times] | None:
+    def _history(self) -> history.History | None:
         if not (repository := self.repository):
             return None
-        place = (repository.prefix, self._depth(repository))
-
+        # Deepening a shallow clone changes its history and not its HEAD.
+        place = (repository.prefix, _stamp(repository.shallow_file))
         old_place, head, times = self.cache.recall("history") or (None, None, {})
         if (old_place, head) != (place, repository.head):
             try:
                 times = history.committed(repository, head if old_place == place else None, times)
-            except GitError:
+            except GitError as error:
+                self._failed(error)
                 return None
             self.cache.remember("history", (place, repository.head, times))
         return dict(times)
+
+    def committed(self, path: str) -> history.Times:
+        return history.Times(*(self._history or {}).get(nfc(path), history.NEVER))
+
+    def scanned(self, mtimes: list[float]) -> None:
+        """Take note of every file's time, which saves a walk of the vault."""
+        self._mtimes = mtimes
+        self.__dict__.pop("_copy", None)
+
+    def copy_moved_for(self, mtimes: Iterable[float]) -> bool:
+        """Whether any of these times was taken for a copy's and no longer is, or the reverse."""
+        old, new = self._remembered_copy, self._copy
+        return old != new and any(old.holds(time) != new.holds(time) for time in mtimes)
+
+    def remember_copy(self) -> None:
+        self._remembered_copy = self._copy
+        self.cache.remember(_COPIED, tuple(self._copy))
+
+    @cached_property
+    def _remembered_copy(self) -> Span:
+        return Span(*self.cache.recall(_COPIED) or NO_COPY)
+
+    @cached_property
+    def _copy(self) -> Span:
+        return copy_span(scan(self.root, self.ignore).mtimes if self._mtimes is None else self._mtimes)
+
+    def _stands_apart(self, mtime: float) -> bool:
+        # A command for one page walks the vault only if the last scan cannot vouch for this time.
+        if self._mtimes is None and self._remembered_copy.holds(mtime):
+            return False
+        return not self._copy.holds(mtime)
 
     def needs_git(self, note: Note) -> bool:
         return self.in_git and depends_on_file(note)
@@ -70,36 +105,52 @@ class Ages:
         """Gives the times of any of these notes, after one question to git."""
         paths = [note.path for note in notes if self.needs_git(note)]
         tree = None
-        if paths and self.repository and self._committed is not None:
-            with suppress(GitError):
+        if paths and self.repository and self._history is not None:
+            try:
                 tree = history.work_tree(self.repository, paths)
+            except GitError as error:
+                self._failed(error)
         return partial(self._times, tree)
 
     def _times(self, tree: history.WorkTree | None, note: Note) -> FileTimes:
         if not self.needs_git(note):
-            return FileTimes(note.mtime)
-        if tree is None or self._committed is None:
+            return self._or_apart(note, FileTimes(note.mtime))
+        if tree is None or self.repository is None:
             # There is a repository, and git will not say what changed. Doubt means keep.
             return FileTimes(note.mtime, GUESS, note.mtime)
         path = nfc(note.path)
         change = tree.uncommitted.get(path)
-        if change is None and path in tree.tracked and path in self._committed:
-            touched, changed, _, _ = self._committed[path]
-            if self._is_shallow and not changed:  # the change may be in the history that was left behind
-                return FileTimes(touched, GUESS, touched)
-            return FileTimes(touched, COMMIT, changed or None)
+        if change is None and path in tree.tracked and (past := self.committed(path)).touched:
+            if self.repository.is_shallow and not past.changed:  # it may be in the history left behind
+                return FileTimes(past.touched, GUESS, past.touched)
+            times = FileTimes(past.touched, COMMIT, past.changed or None)
+            # The commit that adds a page may hold an edit, as a squash does. A later time is a checkout's.
+            may_hold_edit = past.changed < past.added and past.changed < note.mtime <= past.added + DAY
+            return self._or_apart(note, times) if may_hold_edit else times
         if change is None or change.status == "A":
-            return FileTimes(note.mtime)
+            return self._or_apart(note, FileTimes(note.mtime))
         if change.source and change.status == "R100":
-            return FileTimes(note.mtime, changed=self._committed.get(change.source, history.NEVER)[1] or None)
+            return FileTimes(note.mtime, changed=self.committed(change.source).changed or None)
         return FileTimes(note.mtime, changed=note.mtime)
+
+    def _or_apart(self, note: Note, times: FileTimes) -> FileTimes:
+        """Where git cannot tell, a file time that the other files do not share is an edit."""
+        if may_hide_edit(note) and depends_on_file(note) and self._stands_apart(note.mtime):
+            return times._replace(changed=note.mtime, changed_source=APART)
+        return times
 
     def returned_at(self, page: Page) -> float | None:
         """When a commit brought the page back, if one had removed it since its age began."""
-        _, _, deleted, added = (self._committed or {}).get(nfc(page.path), history.NEVER)
-        return added if page.present_since < deleted <= added else None
+        past = self.committed(page.path)
+        return past.added if page.present_since < past.deleted <= past.added else None
 
 
 def depends_on_file(note: Note) -> bool:
     """Whether a live page's age rests on more than its own keys."""
     return not (note.is_stamped or note.problem or note.in_trash or note.path.endswith(BOARDS))
+
+
+def _stamp(file: str) -> int:
+    with suppress(OSError):
+        return os.stat(file).st_mtime_ns
+    return 0

@@ -91,7 +91,6 @@ def in_repository(root: str) -> bool:
 
 class Repository(NamedTuple):
     root: str  # the vault's
-    git_dir: str
     prefix: str  # the vault's path within the repository: empty, or ending in a slash
     head: str | None  # None before the first commit
     is_shallow: bool
@@ -100,13 +99,12 @@ class Repository(NamedTuple):
 
     @classmethod
     def at(cls, root: str) -> "Repository":
-        questions = ("--absolute-git-dir", "--show-prefix", "--is-shallow-repository")
+        questions = ("--show-prefix", "--is-shallow-repository")
         files = ("--git-path", "index", "--git-path", "shallow")
         output = git(root, "rev-parse", *questions, *files, "--revs-only", "HEAD")
-        git_dir, prefix, shallow, index, cuts, head = os.fsdecode(output).split("\n")[:6]
+        prefix, shallow, index, cuts, head = os.fsdecode(output).split("\n")[:5]
         return cls(
             root=root,
-            git_dir=git_dir,
             prefix=prefix,
             head=head or None,
             is_shallow=shallow == "true",
@@ -139,6 +137,3 @@ class Repository(NamedTuple):
         """Whether this clone leaves objects with its remote until they are needed."""
         marks = r"^(remote\..*\.promisor|extensions\.partialclone)$"
         return ask(self.root, "config", "--get-regexp", marks)[0] == 0
-
-    def has(self, file: str) -> bool:
-        return os.path.exists(f"{self.git_dir}/{file}")

@@ -1,4 +1,4 @@
-"""A merge that has stopped, and a clone that has no merge driver."""
+"""A merge that has stopped, a clone that has no merge driver, and a history that cannot be read."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,8 @@ from ....domain.page import Page
 from ....store.git.repository import GitError, Repository, git
 from ...survey import Survey
 from .finding import Finding
+
+_MEND_GIT = "Make `git status` and `git log --raw` work here. Until then ages come from the files' times."
 
 
 def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
@@ -28,5 +30,8 @@ def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
             shared = any(page.tier for page in pages) and bool(git(run.root, "remote"))
             yield Finding("merge-driver", None, None, cause, "`mem git install`", shared)
     except GitError as error:
-        remedy = "Make `git status` work here. Until then ages come from the files' modification times."
-        yield Finding("git-failed", None, None, str(error), remedy, True)
+        yield Finding("git-failed", None, None, str(error), _MEND_GIT, True)
+        return
+    run.ages.committed("")  # reads the history, if no page has needed it yet
+    if run.ages.trouble:
+        yield Finding("git-failed", None, None, run.ages.trouble.message, _MEND_GIT, True)
