@@ -78,7 +78,23 @@ def test_a_write_keeps_the_mode_and_moves_the_time_on(notes, mode):
     for verb in (notes.vault.touch, notes.vault.forget, notes.vault.restore):
         verb("x")
     assert file.stat().st_mode == before.st_mode
-    assert file.stat().st_mtime > before.st_mtime
+    assert 0 < file.stat().st_mtime - before.st_mtime < 10
+
+
+def test_a_read_moves_the_time_on_by_two_seconds_and_git_sees_it(notes):
+    file = notes.page("x.md", age=10, access_count=1)
+    notes.vault.show("x")
+    notes.vault.sync()
+    notes.commit()
+    notes.git("config", "core.checkStat", "minimal")  # as a sync tool does: size and whole seconds
+    notes.git("config", "core.trustctime", "false")
+    before = file.stat()
+    notes.wait(1)
+    notes.vault.show("x")
+    notes.vault.sweep()
+    assert (file.stat().st_size, file.stat().st_mtime) == (before.st_size, before.st_mtime + 2)
+    assert notes.git("status", "--porcelain") == " M x.md\n"
+    assert notes.info("x.md").access_count == 3
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")

@@ -63,6 +63,14 @@ def overwrite(root: str, path: str, data: bytes) -> None:
         patiently(os.replace, temporary, target)
 
 
+def append(root: str, name: str, data: bytes) -> None:
+    """Add to one of mem's own files in the local folder. This alone needs no lock."""
+    with open(f"{local_folder(root)}/{name}", "ab") as file:
+        if not file.tell():
+            access.share(file.name)
+        file.write(data)
+
+
 def replace(root: str, path: str, old: bytes, new: bytes, *, keys_only: bool = False) -> None:
     """Replace a file's bytes, only if they are still `old`. Its mode, owner and attributes stay.
 

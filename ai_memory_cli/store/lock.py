@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..domain.errors import LockedError, MemError
 from . import access
-from .files import clear_temporary, local_folder
+from .files import LOCAL, clear_temporary, local_folder
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -23,11 +23,11 @@ def vault_lock(root: str, timeout: float, check: Callable[[], object] | None = N
     lock = _acquire(root, timeout, check)
     try:
         check()
-        _share(lock.lock_file)
         clear_temporary(root)
         yield
     finally:
         clear_temporary(root)
+        _share_all(f"{root}/{LOCAL}")
         lock.release()
 
 
@@ -36,7 +36,7 @@ def _acquire(root: str, timeout: float, check: Callable[[], object]) -> "BaseFil
 
     deadline = time.monotonic() + timeout
     try:
-        _share(folder := local_folder(root))
+        folder = local_folder(root)
         lock = FileLock(f"{folder}/lock", mode=os.stat(folder).st_mode & 0o066 | 0o600)
         while True:
             with suppress(Timeout):
@@ -49,7 +49,9 @@ def _acquire(root: str, timeout: float, check: Callable[[], object]) -> "BaseFil
         raise MemError(f"Cannot write to the vault {root}: {error.strerror}.") from None
 
 
-def _share(path: str) -> None:
+def _share_all(folder: str) -> None:
     """At every run, since a vault may be given to a group after these were made."""
     with suppress(OSError):
-        access.share(path)
+        access.share(folder)
+        for name in os.listdir(folder):
+            access.share(f"{folder}/{name}")
