@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..domain.times import DAY
-from .files import LOCAL, local_folder, overwrite
+from .files import LOCAL, append, overwrite
 
 EMPTIED = "emptied"  # when mem last trashed each path. `git revert` brings a page back with no other trace
 MISDATED = "misdated"  # places in the trash that a slow clock filled, each with a time that had come by then
@@ -54,5 +54,4 @@ def record_uses(root: str, more: Iterable[float], now: float) -> None:
     known = {at // DAY for at in uses(root)}
     new = {at // DAY: at for at in sorted(more) if now - _REMEMBERED < at <= now and at // DAY not in known}
     if new:
-        with open(f"{local_folder(root)}/{_USES}", "ab") as file:
-            file.write(b"".join(b"\n%d" % at for at in new.values()))
+        append(root, _USES, b"".join(b"\n%d" % at for at in new.values()))

@@ -53,13 +53,17 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
     changed = [
         item for item in zip(found.paths, found.stamps, strict=True) if known.pop(item[0], None) != item[1]
     ]
-    left_trash = {r.note.digest for r in catalogue.at(path for path in known if path.startswith(TRASH))}
+    gone = {record.note.digest for record in catalogue.at(known)}
     catalogue.remove(known)
     new_settings, new_git = _outdated(run, catalogue)
+    reread = {path for path, _ in changed}
+    run.ages.scanned(found.mtimes)
+    if catalogue.uses_git() and not new_git:
+        unchanged = (at for path, at in zip(found.paths, found.mtimes, strict=True) if path not in reread)
+        new_git = run.ages.copy_moved_for(unchanged)
     waiting: list[tuple[int, Note]] = []  # rows to make here, after one question to git
     dated: dict[str, tuple[float, str]] = {}  # rows that stand unless git now gives another last edit
     if new_settings or new_git:
-        reread = {path for path, _ in changed}
         stored = catalogue.stored(only_from_git=not new_settings)
         waiting = [(stamp, note) for stamp, (note, _, _) in stored if note.path not in reread]
         if not new_settings:
@@ -79,14 +83,16 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
             ]
         for start in range(0, len(waiting), BATCH):
             catalogue.put([maker.row(*item, times) for item in waiting[start : start + BATCH]])
-    if left_trash - {record.note.digest for record in catalogue.with_digests(left_trash)}:
+    if gone and gone - {record.note.digest for record in catalogue.at(reread)}:
         catalogue.remember(SCRUB_OWED, True)  # another clone purged it, say
     if not is_blank(read_config(run.root)):
         catalogue.remember(HAD_SETTINGS, True)
     catalogue.remember("root", os.fsencode(run.root))
     catalogue.remember("scanned", _signature(found) if settled else None)
     catalogue.remember("settings", repr(run.saved))
-    catalogue.remember("git", catalogue.uses_git() and run.ages.state)
+    catalogue.remember("git", catalogue.uses_git() and run.ages.lasting_state)
+    if catalogue.uses_git():
+        run.ages.remember_copy()
 
 
 class _RowMaker:

@@ -53,7 +53,7 @@ class Run:
         self.now, self.cache = now, cache
         self.saved, self.settings = saved, settings or saved
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
-        self.ages = Ages(self.root, cache)
+        self.ages = Ages(self.root, cache, saved.ignore)
 
     def preview(self, settings: Settings) -> "Run":
         """The same run under other settings than the saved ones, which the catalogue keeps to."""

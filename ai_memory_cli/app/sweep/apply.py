@@ -15,6 +15,7 @@ from ..core.view import View, query
 from ..core.write import Writer, reporting
 from ..survey import Fate
 from ..trash.moves import put_in_trash, take_from_trash
+from .recover import put_back
 
 if TYPE_CHECKING:
     from ...store.pages import PageFile
@@ -52,7 +53,7 @@ class Applier:
         run, reasons = self.run, {fate.page.path: fate.returns for fate in fates}
         for copy in recovered:
             with reporting(self.failures, copy.note.path):
-                files.create(run.root, copy.note.path, copy.data)
+                put_back(run, copy)
 
         def act(_: "PageFile", page: Page) -> None:
             take_from_trash(run, page, page.note.home, lambda found: revive(found, run.now))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..core.base import Base
 from ..core.run import begin
 from ..survey import Survey
-from .checks import attachments, git, headers, links, pages, schedule, settings
+from .checks import attachments, git, headers, links, pages, privacy, schedule, settings
 from .checks.finding import Finding
 
 CHECKS = (
@@ -15,6 +15,7 @@ CHECKS = (
     attachments.check,
     settings.check,
     git.check,
+    privacy.check,
     schedule.check,
 )
 
