@@ -40,6 +40,14 @@ class ReadsSettings(NamedTuple):
     editors: bool = True
 
 
+class DailySettings(NamedTuple):
+    """None leaves it to Obsidian's or Logseq's own settings."""
+
+    folder: str | None = None
+    format: str | None = None
+    template: str | None = None
+
+
 class SearchSettings(NamedTuple):
     model: str = "Xenova/all-MiniLM-L6-v2"  # a name on the model hub, or a folder
     revision: str | None = None  # None: the revision that mem pins for its default model
@@ -80,6 +88,7 @@ class Settings(NamedTuple):
     fsrs: FsrsSettings = FsrsSettings()
     sweep: SweepSettings = SweepSettings()
     reads: ReadsSettings = ReadsSettings()
+    daily: DailySettings = DailySettings()
     search: SearchSettings = SearchSettings()
     rules: tuple[Rule, ...] = ()
 

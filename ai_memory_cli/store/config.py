@@ -14,6 +14,7 @@ from ..domain.paths import CONFIG
 from ..domain.patterns import matcher
 from ..domain.settings import (
     MODELS,
+    DailySettings,
     DecaySettings,
     FsrsSettings,
     ReadsSettings,
@@ -120,6 +121,7 @@ SCHEMA: dict[str, dict[str, Check]] = {
         "idle_days": _number(1),
     },
     "reads": {"editors": _boolean},
+    "daily": {"folder": _text, "format": _text, "template": lambda v: v if v == "" else _text(v)},
     "search": {"model": _text, "revision": _text, "languages": _list(language_name)},
 }
 KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
@@ -189,6 +191,7 @@ def parse_settings(text: str) -> Settings:
         fsrs=FsrsSettings(**tables["fsrs"]),
         sweep=SweepSettings(**tables["sweep"]),
         reads=ReadsSettings(**tables["reads"]),
+        daily=DailySettings(**tables["daily"]),
         search=SearchSettings(**tables["search"]),
         rules=tuple(_rule(number, rule) for number, rule in enumerate(rules, 1)),
     )

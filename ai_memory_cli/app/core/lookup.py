@@ -1,35 +1,56 @@
 """Finding the page that a name means: a path, a file name, an alias or a title."""
 
 import os
+import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...domain.errors import AmbiguousError, MemError, NotFoundError
 from ...domain.links import TITLE
 from ...domain.page import Page
-from ...domain.paths import SUFFIXES, TRASH, fold, nfc, stem, without_suffix
+from ...domain.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, without_suffix
 from ...store.scan import is_page
-from .run import Run
-from .view import View
+from .base import Base
+
+if TYPE_CHECKING:  # `append` finds a path without loading these
+    from .run import Run
+    from .view import View
 
 Found = str | MemError  # a path, or why there is none
 
 
-def find(view: View, name: str) -> str:
-    [found] = find_all(view, [name])
+class Location(NamedTuple):
+    path: str
+    line: int | None
+
+
+def find(view: "View", name: str) -> str:
+    return locate(view, name).path
+
+
+def locate(view: "View", name: str) -> Location:
+    """A page, or `PAGE:LINE` as search and grep print it. A title such as `Call at 10:30` comes first."""
+    at = re.fullmatch(r"(.+?):(\d{1,9})(?::\d*)?", name)
+    readings = [Location(name, None), *([Location(at[1], max(1, int(at[2])))] if at else ())]
+    for reading in readings[1:] if at and is_markdown(at[1]) else readings:
+        [found] = find_all(view, [reading.path])
+        if not isinstance(found, NotFoundError):
+            break
     if isinstance(found, MemError):
         raise found
-    return found
+    return Location(found, reading.line)
 
 
-def find_all(view: View, names: Sequence[str]) -> list[Found]:
+def find_all(view: "View", names: Sequence[str]) -> list[Found]:
     """Live pages. A path costs a stat, whatever the vault's size; other names share one refresh."""
-    direct = {name: paths for name in names if (paths := _on_disk(view.run, name))}
+    vault, ignore = view.run.vault, view.run.settings.ignore
+    direct = {name: paths for name in names if (paths := on_disk(vault, ignore, name))}
     others = [name for name in names if name not in direct]
     looked_up = _look_up(view, others) if others else {}
     return [_only(name, direct[name]) if name in direct else looked_up[name] for name in names]
 
 
-def find_in_trash(view: View, names: Sequence[str]) -> list[list[Page] | MemError]:
+def find_in_trash(view: "View", names: Sequence[str]) -> list[list[Page] | MemError]:
     """For each name, the trashed copies of one page, latest first. A path in `.trash` names one copy."""
     places = {name: [p + s for p in _spellings(view.run, name) for s in ("", *SUFFIXES)] for name in names}
     matches = _matches(view, names, trashed=True)
@@ -49,7 +70,7 @@ def find_in_trash(view: View, names: Sequence[str]) -> list[list[Page] | MemErro
     return found
 
 
-def from_root(run: Run, path: str) -> str:
+def from_root(run: "Run", path: str) -> str:
     """A path that may not exist yet. One that starts with a dot is from the current folder, as for a PAGE."""
     path = path.replace(os.sep, "/")
     if "\0" in path or not (os.path.isabs(path) or path.partition("/")[0] in (".", "..")):
@@ -71,7 +92,7 @@ def as_on_disk(root: str, path: str) -> str:
     return done + name
 
 
-def _spellings(run: Run, name: str) -> list[str]:
+def _spellings(run: "Run | Base", name: str) -> list[str]:
     """The paths within the vault that a name may be, from the root and from the current folder."""
     if not name or "\0" in name or name != name.encode("utf-8", "replace").decode():
         return []
@@ -86,27 +107,27 @@ def _spellings(run: Run, name: str) -> list[str]:
     return sorted(set(paths))
 
 
-def _on_disk(run: Run, name: str) -> list[str]:
+def on_disk(vault: Base, ignore: tuple[str, ...], name: str, *, any_case: bool = False) -> list[str]:
     def exists(path: str) -> bool:
         # Where letter case is ignored, only the catalogue has the spelling that rules must be tested on.
-        return is_page(run.root, path, run.settings.ignore) and not os.path.exists(
-            f"{run.root}/{path.swapcase()}"
+        return is_page(vault.root, path, ignore) and (
+            any_case or not os.path.exists(f"{vault.root}/{path.swapcase()}")
         )
 
-    spelled = ([path, *(path + suffix for suffix in SUFFIXES)] for path in _spellings(run, name))
+    spelled = ([path, *(path + suffix for suffix in SUFFIXES)] for path in _spellings(vault, name))
     return [
         found for paths in spelled for found in (paths[:1] if exists(paths[0]) else filter(exists, paths[1:]))
     ]
 
 
-def _keys(run: Run, name: str) -> list[set[str]]:
+def _keys(run: "Run", name: str) -> list[set[str]]:
     """The folded names to try, best first: whole paths, then file names and aliases, then titles."""
     text = fold(name.encode("utf-8", "replace").decode())
     paths = {"/" + fold(without_suffix(path)) for path in _spellings(run, name)}
     return [paths, {without_suffix(text), text} if text[:1] not in "/" else set(), {TITLE + text}]
 
 
-def _matches(view: View, names: Sequence[str], *, trashed: bool) -> dict[str, list[str]]:
+def _matches(view: "View", names: Sequence[str], *, trashed: bool) -> dict[str, list[str]]:
     keys = {name: _keys(view.run, name) for name in names}
     known = view.named({key for ranks in keys.values() for rank in ranks for key in rank}, trashed=trashed)
     ranked = {
@@ -116,7 +137,7 @@ def _matches(view: View, names: Sequence[str], *, trashed: bool) -> dict[str, li
     return {name: next(filter(None, ranks), []) for name, ranks in ranked.items()}
 
 
-def _look_up(view: View, names: Sequence[str]) -> dict[str, Found]:
+def _look_up(view: "View", names: Sequence[str]) -> dict[str, Found]:
     matches = _matches(view, names, trashed=False)
     missing = [name for name in names if not matches[name]]
     trashed = _matches(view, missing, trashed=True)
@@ -133,7 +154,7 @@ def _look_up(view: View, names: Sequence[str]) -> dict[str, Found]:
     return found
 
 
-def _hint(view: View, name: str, suggest: bool) -> str:
+def _hint(view: "View", name: str, suggest: bool) -> str:
     from difflib import get_close_matches
 
     run = view.run

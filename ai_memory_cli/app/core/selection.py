@@ -1,7 +1,7 @@
 """From the keyword arguments that select pages to a checked `Selection`."""
 
 import os
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
 from ...domain.errors import UsageError
 from ...domain.page import TIERS
@@ -9,7 +9,9 @@ from ...domain.patterns import literal, matcher
 from ...domain.selection import Selection
 from .arguments import Duration, Many, Moment, as_tuple, back, choice, later
 from .lookup import from_root
-from .run import Run
+
+if TYPE_CHECKING:  # every command loads this file, for `Filters`
+    from .run import Run
 
 
 class Filters(TypedDict, total=False):
@@ -24,7 +26,7 @@ class Filters(TypedDict, total=False):
     orphans: bool
 
 
-def selection(run: Run, filters: Filters) -> Selection:
+def selection(run: "Run", filters: Filters) -> Selection:
     if unknown := filters.keys() - Filters.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     cold_by = run.now if filters.get("cold") else None
@@ -44,7 +46,7 @@ def selection(run: Run, filters: Filters) -> Selection:
     )
 
 
-def path_pattern(run: Run, text: str) -> str:
+def path_pattern(run: "Run", text: str) -> str:
     """A gitignore pattern, allowing for the `.`, `./daily` and whole paths that a shell teaches."""
     pattern = text.replace(os.sep, "/")
     if pattern.partition("/")[0] in (".", "..") or f"{pattern}/".startswith(
