@@ -1,12 +1,13 @@
-"""The values that many commands give, and any result as JSON."""
+"""The values that many commands give."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..domain.errors import Problem
-from ..domain.times import iso, maybe_datetime, to_datetime
+from ..domain.json_values import to_json as to_json
+from ..domain.times import maybe_datetime, to_datetime
 from ..retention.policy import Verdict
 from .survey import Fate
 
@@ -97,19 +98,3 @@ def trash_entry(fate: Fate) -> TrashEntry:
         returns=fate.returns,
         spared=fate.spared,
     )
-
-
-_PLAIN = frozenset((str, int, float, bool, type(None)))
-
-
-def to_json(value: Any) -> Any:
-    """Any result as the dicts, lists and text that `--json` and the MCP tools give."""
-    kind = type(value)
-    if kind in _PLAIN:
-        return value
-    if kind is datetime:
-        return iso(value)
-    if kind is tuple or kind is list:
-        return [to_json(item) for item in value]
-    fields = value._asdict() if isinstance(value, tuple) else getattr(value, "__dict__", value)  # type: ignore[attr-defined]
-    return {key: item if type(item) in _PLAIN else to_json(item) for key, item in fields.items()}

@@ -6,14 +6,15 @@ import sys
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
 from typer.main import get_command
 
-from ..app.results import to_json
 from ..domain.errors import Problem
+from ..domain.json_values import to_json
 from ..domain.times import to_datetime
 from ..vault import Vault
 from . import options, output
@@ -117,6 +118,14 @@ def tidy_flags(parameters: list[Any]) -> None:
 
 
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """An argument such as "- [ ] milk" is text, and no bundle of options."""
+        valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
+        items = [n for n, (a, b) in enumerate(pairwise(["", *args])) if b[:2] == "- " and a not in valued]
+        if items and "--" not in args:
+            args = [arg for n, arg in enumerate(args) if n not in items] + ["--", *(args[n] for n in items)]
+        return super().parse_args(ctx, args)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         tidy_flags(self.get_params(ctx))
         super().format_help(ctx, formatter)
