@@ -74,6 +74,15 @@ def read_pages(root: str, paths: Iterable[str]) -> Iterator[PageFile]:
     yield from _parsed(group)
 
 
+def reread(root: str, note: Note) -> PageFile:
+    """The text of a page whose note is known. That spares parsing its markdown, which is most of the work."""
+    file = _load(root, note.path)
+    if not isinstance(file, _Loaded):
+        return file
+    document = _document(file.data)
+    return PageFile(note, document if isinstance(document, Document) else None, file.data, file.status)
+
+
 def _load(root: str, path: str) -> PageFile | _Loaded:
     """A page's bytes, or all that there is to say of a file that will not be parsed as one."""
     board = path.endswith(BOARDS)
