@@ -93,6 +93,33 @@ def test_a_command_that_names_it_says_why_it_cannot_write(notes, text):
     assert notes.snapshot() == before
 
 
+def test_sweeps_keep_such_pages_quietly_and_the_dry_run_agrees(notes):
+    notes.configure(EPISODIC)
+    texts = [*HEADERS.values(), *ODD, "---\n{expires_at: 2024-01-05, tier: episodic}\n---\n"]
+    for number, text in enumerate(texts):
+        notes.write(f"{number}.md", text, age=900)
+    before = notes.snapshot()
+    preview = notes.vault.sweep(dry_run=True)
+    assert (preview.kept, preview.problems) == ({"unwritable": len(texts)}, ())
+    assert notes.vault.sweep() == preview._replace(dry_run=False)
+    assert notes.vault.search("kiln").hits and notes.vault.show("0").body
+    for _ in range(2):
+        done = notes.mem("sweep", "-q")
+        assert done.stdout + done.stderr == ""
+    assert notes.snapshot() == before
+
+
+@pytest.mark.parametrize("name", ["logseq", "toml after a blank line", "yaml, named", "json"])
+def test_doctor_finds_a_header_that_was_stacked_on_another(notes, name):
+    ours = f"---\nupdated_at: {ago(9)}\naccess_count: 1\ncontent_hash: 0123456789abcdef\n---\n"
+    notes.write("stacked.md", ours + HEADERS[name])
+    notes.write("whole.md", HEADERS[name])
+    notes.write("plain.md", ours + "Text\n")
+    notes.vault.new("Made by mem", HEADERS[name])
+    found = [f for f in notes.vault.doctor().findings if f.kind == "stacked-header"]
+    assert [(f.path, f.needs_action) for f in found] == [("stacked.md", True)]
+
+
 @pytest.mark.parametrize("text", PROSE)
 def test_prose_is_not_taken_for_a_header(notes, text):
     notes.configure(EPISODIC)
@@ -130,6 +157,17 @@ def test_a_shared_key_that_a_pages_hash_was_made_with_is_theirs(line):
     document = parse_page("x.md", text.encode()).readable()
     written = document.with_keys(document.keys._replace(opened_at=1e9, marked_as="wrong"))
     assert written.block.startswith(line) and written.keys.vouch_for(written.digest)
+
+
+def test_reads_and_sweeps_leave_the_users_shared_keys_alone(notes):
+    lines = "superseded_by: [a, b]\nopened_at: 1998-04-01\nmarked_as: paid\n"
+    notes.write("x.md", f"---\n{lines}tier: episodic\n---\nText\n", age=200)
+    notes.vault.show("x")
+    assert notes.vault.sweep().problems == ()
+    notes.wait(400)
+    assert [page.path for page in notes.vault.sweep().trashed] == ["x.md"]
+    notes.vault.sweep()
+    assert notes.read(".trash/x.md").startswith(f"---\n{lines}")
 
 
 def test_mem_writes_and_clears_its_own_shared_keys():

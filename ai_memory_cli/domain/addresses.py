@@ -36,7 +36,7 @@ def _links_from(folder: str, url: str, label: str) -> Sequence[Link]:
     if _APP.match(url):
         return _app_links(url)
     target = _target(url)
-    if not (bare := without_suffix(target)) or len(bare) > MAX_TARGET:
+    if not (bare := without_suffix(target)).strip("/") or len(bare) > MAX_TARGET:
         return []
     page = _WEB_ENDING.sub("", bare)  # as a site serves it
     if bare.startswith("/"):  # a site's root is seldom the vault's
@@ -65,22 +65,21 @@ def _named(name: str, whole: str, label: str) -> list[Link]:
     return [_link(label, name), link] if label != name and _DOTTED.fullmatch(label) else [link]
 
 
-def anywhere(path: str) -> Link:
+def anywhere(path: str) -> list[Link]:
     """A guess at a path from some other root, which may lie above or below the vault's."""
     bare = without_suffix(path[-MAX_TARGET:].replace("\\", "/").replace("\n", " ").strip("/"))
-    return _link("/" + bare, *tails(bare))._replace(guess=True)
+    return guesses([_link("/" + bare, *tails(bare))]) if bare else []
 
 
-def guesses(links: list[Link]) -> list[Link]:
+def guesses(links: Sequence[Link]) -> list[Link]:
     return [Link(link.target, link.spellings, True) for link in links]
 
 
 def _app_links(url: str) -> list[Link]:
     """`obsidian://open?file=kiln`, `logseq://graph/notes?page=kiln`, `file:///notes/kiln.md` and so on."""
     if named := _APP_TARGET.findall(url):
-        return [anywhere(target) for name in named if (target := _target(name))]
-    path = _target(url.partition("://")[2])
-    return [anywhere(path)] if path else []
+        return [link for name in named for link in anywhere(_target(name))]
+    return anywhere(_target(url.partition("://")[2]))
 
 
 def _link(*spellings: str, shown: str = "") -> Link:

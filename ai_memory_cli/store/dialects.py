@@ -48,10 +48,8 @@ def links_in(path: str, text: str) -> list[Link]:
     urls = [_said(match) for sign, pattern in _GUESSED if sign in text for match in pattern.finditer(text)]
     links += guesses([link for url in dict.fromkeys(urls) for link in make_links(path, url)])
     if "{" in text:  # Hugo's, Jekyll's and Hexo's tags
-        arguments = (match for tag in set(_TEMPLATE_TAG.findall(text)) for match in _ARGUMENT.finditer(tag))
-        links += [
-            anywhere(url.partition("#")[0]) for url in sorted(set(map(_said, arguments))) if url[0] != "#"
-        ]
+        arguments = (match for tag in _TEMPLATE_TAG.findall(text) for match in _ARGUMENT.finditer(tag))
+        links += [link for url in map(_said, arguments) for link in anywhere(url.partition("#")[0])]
     return links
 
 
@@ -77,5 +75,5 @@ def canvas_links(path: str, text: str) -> list[Link]:
     for key, quoted in _CARD.findall(text):
         with suppress(ValueError):
             value = json.loads(quoted).encode("utf-8", "replace").decode()
-            links += [anywhere(value)] if key in ("file", "background") else links_in(path, value)
+            links += anywhere(value) if key in ("file", "background") else links_in(path, value)
     return links

@@ -100,7 +100,7 @@ def _unescaped(html: str) -> str:
 
 def _encoded_links(path: str, url: str, label: str) -> Sequence[Link]:
     if url.startswith(("%5B%5B", "((")):  # Logseq's `[label]([[kiln]])`
-        return links_in(path, unquote(url))
+        return links_in(path, unquote(url)) or make_links(path, url, label)
     if "%5D%5B" in url and ":" in url:  # Org's `[[file:kiln.md][label]]`
         return make_links(path, url.partition("%5D%5B")[0])
     return make_links(path, url, label)
