@@ -1,16 +1,48 @@
 """`Vault`: every command as a method."""
 
-from .app.agents import remember, sessions
-from .app.backtest import backtest, tune
+from typing import TYPE_CHECKING
+
 from .app.core.base import Base
-from .app.pages import edit, feedback, keys, links, new, show, tags, update
-from .app.pages import list as page_list
-from .app.search import context, embed, search
-from .app.sweep import explain, purge, status, sweep, sync
-from .app.trash import decide, forget, log, restore
-from .app.trash import list as trash_list
-from .app.upkeep import adopt, doctor, git, schedule, setup, watch
-from .consolidate import consolidate
+from .app.on_demand import OnDemand
+
+if TYPE_CHECKING:
+    import ai_memory_cli.app.agents.remember
+    import ai_memory_cli.app.agents.sessions
+    import ai_memory_cli.app.backtest.backtest
+    import ai_memory_cli.app.backtest.tune
+    import ai_memory_cli.app.pages.edit
+    import ai_memory_cli.app.pages.feedback
+    import ai_memory_cli.app.pages.keys
+    import ai_memory_cli.app.pages.links
+    import ai_memory_cli.app.pages.list
+    import ai_memory_cli.app.pages.new
+    import ai_memory_cli.app.pages.show
+    import ai_memory_cli.app.pages.tags
+    import ai_memory_cli.app.pages.update
+    import ai_memory_cli.app.search.context
+    import ai_memory_cli.app.search.embed
+    import ai_memory_cli.app.search.search
+    import ai_memory_cli.app.sweep.explain
+    import ai_memory_cli.app.sweep.purge
+    import ai_memory_cli.app.sweep.status
+    import ai_memory_cli.app.sweep.sweep
+    import ai_memory_cli.app.sweep.sync
+    import ai_memory_cli.app.trash.decide
+    import ai_memory_cli.app.trash.forget
+    import ai_memory_cli.app.trash.list
+    import ai_memory_cli.app.trash.log
+    import ai_memory_cli.app.trash.restore
+    import ai_memory_cli.app.upkeep.adopt
+    import ai_memory_cli.app.upkeep.doctor
+    import ai_memory_cli.app.upkeep.git
+    import ai_memory_cli.app.upkeep.schedule
+    import ai_memory_cli.app.upkeep.setup
+    import ai_memory_cli.app.upkeep.watch
+    import ai_memory_cli.consolidate.consolidate
+else:
+    ai_memory_cli = OnDemand(__package__)
+
+app = ai_memory_cli.app
 
 
 class Vault(Base):
@@ -19,57 +51,57 @@ class Vault(Base):
     It holds no state between calls, so it is always fresh and can be shared between threads.
     """
 
-    init = setup.init
-    config = setup.config
-    reindex = setup.reindex
-    adopt = adopt.adopt
+    init = app.upkeep.setup.init
+    config = app.upkeep.setup.config
+    reindex = app.upkeep.setup.reindex
+    adopt = app.upkeep.adopt.adopt
 
-    new = new.new
-    text = show.text
-    show = show.show
-    edit = edit.edit
-    links = links.links
-    list = page_list.list_pages
-    at_risk = page_list.at_risk
-    tags = tags.tags
+    new = app.pages.new.new
+    text = app.pages.show.text
+    show = app.pages.show.show
+    edit = app.pages.edit.edit
+    links = app.pages.links.links
+    list = app.pages.list.list_pages
+    at_risk = app.pages.list.at_risk
+    tags = app.pages.tags.tags
 
-    set = keys.set_keys
-    pin = keys.pin
-    unpin = keys.unpin
-    touch = keys.touch
-    keep = keys.keep
-    promote = keys.promote
-    feedback = feedback.feedback
+    set = app.pages.keys.set_keys
+    pin = app.pages.keys.pin
+    unpin = app.pages.keys.unpin
+    touch = app.pages.keys.touch
+    keep = app.pages.keys.keep
+    promote = app.pages.keys.promote
+    feedback = app.pages.feedback.feedback
 
-    sweep = sweep.sweep
-    sync = sync.sync
-    explain = explain.explain
-    status = status.status
+    sweep = app.sweep.sweep.sweep
+    sync = app.sweep.sync.sync
+    explain = app.sweep.explain.explain
+    status = app.sweep.status.status
 
-    forget = forget.forget
-    restore = restore.restore
-    purge = purge.purge
-    trash = trash_list.list_trash
-    clear_log = log.clear_log
-    log = log.log
-    undo = decide.undo
-    decide = decide.decide
+    forget = app.trash.forget.forget
+    restore = app.trash.restore.restore
+    purge = app.sweep.purge.purge
+    trash = app.trash.list.list_trash
+    clear_log = app.trash.log.clear_log
+    log = app.trash.log.log
+    undo = app.trash.decide.undo
+    decide = app.trash.decide.decide
 
-    backtest = backtest.backtest
-    tune = tune.tune
+    backtest = app.backtest.backtest.backtest
+    tune = app.backtest.tune.tune
 
-    search = search.search
-    embed = embed.embed
-    context = context.context
+    search = app.search.search.search
+    embed = app.search.embed.embed
+    context = app.search.context.context
 
-    git_install = git.git_install
-    git_resolve = git.git_resolve
-    schedule = schedule.schedule
-    watch = watch.watch
-    doctor = doctor.doctor
+    git_install = app.upkeep.git.git_install
+    git_resolve = app.upkeep.git.git_resolve
+    schedule = app.upkeep.schedule.schedule
+    watch = app.upkeep.watch.watch
+    doctor = app.upkeep.doctor.doctor
 
-    remember = remember.remember
-    read = update.read
-    update = update.update
-    end_session = sessions.end_session
-    consolidate = consolidate.consolidate
+    remember = app.agents.remember.remember
+    read = app.pages.update.read
+    update = app.pages.update.update
+    end_session = app.agents.sessions.end_session
+    consolidate = ai_memory_cli.consolidate.consolidate.consolidate
