@@ -28,6 +28,10 @@ def test_the_sample_shows_every_reason_and_all_views_agree(tmp_path, model):
         "protected-tier",
         "warm",
         "linked",
+        "opened" if model == "decay" else "warm",  # FSRS makes more of one read
+        "bookmarked",
+        "open-task",
+        "upcoming",
         "cold",
     }
     assert all(notes.vault.explain(path).reason == reason for path, reason in reasons.items())
