@@ -124,7 +124,7 @@ def test_a_vault_in_a_subfolder_with_odd_names(notes):
 
 
 def test_a_folded_read_counts_when_it_was_made(notes):
-    notes.configure(EPISODIC)
+    notes.configure(f"{EPISODIC}[sweep]\nkeep_opened = false\n")
     edit(notes, "a.md")
     notes.wait(70)
     notes.vault.show("a.md")
@@ -214,6 +214,94 @@ def test_tiers_pins_and_links_protect_unless_all(notes):
     assert figures(notes, all_pages=True) == (5, 5, 5)
     notes.configure("[sweep]\nkeep_linked = false\n")
     assert figures(notes) == (5, 5, 2)
+
+
+def write(notes, path, text, after=0):
+    notes.wait(after)
+    notes.write(path, f"{text}\n")
+    notes.commit()
+
+
+def time_in_trash(notes):
+    """In days, of the pages under daily/."""
+    found = notes.vault.backtest()
+    [folder] = (folder for folder in found.folders if folder.name == "daily/")
+    return (1 - folder.size) * folder.pages * (found.until - found.since).days
+
+
+DAILY = '[[rules]]\nmatch = "daily/"\ntier = "episodic"\n'
+
+
+@pytest.mark.parametrize(
+    ("linked", "misses", "trashed"),
+    [((0, 120), 1, 80), ((150, None), 0, 150 - UNREAD), ((200, None), 1, 200 - UNREAD)],
+)
+def test_a_link_counts_while_it_stood(notes, linked, misses, trashed):
+    notes.configure(DAILY)
+    start, end = linked
+    edit(notes, "daily/a.md")
+    write(notes, "home.md", "See [[a]].", after=start)
+    if end:
+        write(notes, "home.md", "Nothing.", after=end - start)
+    edit(notes, "daily/a.md", after=200 - (end or start))
+    assert (figures(notes)[2], time_in_trash(notes)) == (misses, pytest.approx(trashed))
+
+
+def test_a_warm_page_s_link_counts_and_passes_no_further(notes):
+    notes.configure(DAILY)
+    for name, text in (("a", "[[b]]"), ("b", "[[c]]"), ("c", "End.")):
+        notes.write(f"daily/{name}.md", f"{text}\n")
+    notes.commit()
+    edit(notes, "daily/a.md", after=60)
+    edit(notes, "daily/b.md", "daily/c.md", after=60)
+    assert figures(notes) == (3, 3, 1)
+    assert time_in_trash(notes) == pytest.approx(120 - UNREAD)
+
+
+@pytest.mark.parametrize(
+    ("text", "setting", "held"),
+    [
+        ("- [ ] Call the roofer", "keep_open_task", 150),
+        ("---\nstarred: true\n---", "keep_bookmarked", 150),
+        ("---\ndue: 2026-09-01\n---", "keep_upcoming", 122.5),
+    ],
+)
+def test_what_a_page_said_held_it_for_as_long_as_it_did(notes, text, setting, held):
+    notes.configure(DAILY)
+    write(notes, "daily/a.md", text)
+    write(notes, "daily/a.md", "Done.", after=150)
+    assert (figures(notes)[2], time_in_trash(notes)) == (held < 150, pytest.approx(150 - held, abs=0.01))
+    notes.configure(f"{DAILY}[sweep]\n{setting} = false\n")
+    assert time_in_trash(notes) == pytest.approx(150 - UNREAD)
+
+
+def test_a_template_s_task_held_nothing(notes):
+    notes.configure(DAILY)
+    for number in range(5):
+        write(notes, f"daily/{number}.md", f"Day {number}\n\n- [ ] Stretch")
+    edit(notes, "daily/0.md", after=100)
+    assert figures(notes) == (5, 1, 1)
+
+
+def test_an_opening_held_a_page_as_long_as_a_new_one_lasts(notes):
+    notes.configure(DAILY)
+    edit(notes, "daily/a.md")
+    notes.wait(70)
+    notes.vault.show("a")
+    notes.vault.sync()
+    notes.commit()
+    edit(notes, "daily/a.md", after=75)
+    assert figures(notes) == (1, 2, 0)
+
+
+def test_another_half_life_can_be_tried(notes):
+    notes.configure(EPISODIC)
+    for after in (0, 100):
+        edit(notes, "a.md", after=after)
+    assert (figures(notes), figures(notes, half_life_days=50)) == ((1, 1, 1), (1, 1, 0))
+    assert "half-life of 50 days" in notes.mem("backtest", "--half-life-days", 50).stdout
+    assert "--half-life-days" in notes.mem("backtest", "--half-life-days", 0, code=2).stderr
+    assert notes.git("status", "--porcelain") == ""
 
 
 def test_a_deleted_page_keeps_its_own_tier(notes):

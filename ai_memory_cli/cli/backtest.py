@@ -10,25 +10,32 @@ from .call import Call
 from .charts import draw_tradeoff, percent
 from .output import Part, count, day, say, table
 
-AllPages = Annotated[bool, typer.Option("--all", help="Treat every page as episodic, with no pins or links.")]
+AllPages = Annotated[bool, typer.Option("--all", help="Treat every page as episodic, with no pins or holds.")]
 _MARKS = (("●", "bold green"), ("○", "cyan"), ("+", "yellow"), ("*", "magenta"))  # in the policies' order
 _FEW_RETURNS = 20
-_AS_EPISODIC = "Every page is treated as episodic, with no pins or links."
+_AS_EPISODIC = "Every page is treated as episodic, with no pins or holds."
 
 
-def backtest(call: Call, all_pages: AllPages = False) -> None:
+def backtest(
+    call: Call,
+    all_pages: AllPages = False,
+    half_life_days: Annotated[
+        float | None, typer.Option(metavar="DAYS", help="Try this half-life, and change no setting.")
+    ] = None,
+) -> None:
     """Replay the git history, to see what forgetting would have cost.
 
     A return is a day on which you came back to a page. A miss is a return that would have found it in the trash.
 
     \b
     mem backtest
-    mem backtest --all
+    mem backtest --all --half-life-days 90
     """  # noqa: E501
-    call.report(call.vault.backtest(all_pages=all_pages), lambda found: _render_backtest(call, found))
+    found = call.vault.backtest(all_pages=all_pages, half_life_days=half_life_days)
+    call.report(found, lambda found: _render_backtest(call, found, half_life_days))
 
 
-def _render_backtest(call: Call, found: Backtest) -> None:
+def _render_backtest(call: Call, found: Backtest, half_life_days: float | None) -> None:
     say(
         (f"{count(found.pages)}, {count(found.returns, 'return')}", "bold"),
         (f" · git history from {day(found.since)} to {day(found.until)}", "dim"),
@@ -38,6 +45,8 @@ def _render_backtest(call: Call, found: Backtest) -> None:
         return
     if found.all_pages:
         say(_AS_EPISODIC)
+    if half_life_days:
+        say(f"With a half-life of {half_life_days:g} days. No setting was changed.")
     if found.can_decay:
         _policies(found)
     else:

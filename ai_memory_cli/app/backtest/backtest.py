@@ -1,21 +1,23 @@
 """How large the vault would have been, and how often its owner would have found a page in the trash."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import datetime
+from math import inf, log
 from typing import NamedTuple
 
+from ...domain.errors import UsageError, param
 from ...domain.page import Note
 from ...domain.paths import top_folder
-from ...domain.settings import MODELS, Settings
+from ...domain.settings import MODELS
 from ...domain.times import DAY, to_datetime
 from ...retention.backtest.baselines import Untouched, foresight
-from ...retention.backtest.replay import Cost, cost, total
-from ...retention.model import model_for
+from ...retention.backtest.replay import Cost, cost, kept, total
 from ..core.base import Base
 from ..core.run import Run, begin
-from .subjects import Subject, subjects
+from .subjects import Subject, as_swept, subjects
 
 _CURVE_POINTS = 61
+_SHORTEST = 1e-6  # days of half-life
 
 
 class Outcome(NamedTuple):
@@ -43,7 +45,7 @@ class Folder(NamedTuple):
     returns: int
     size: float
     miss_rate: float
-    if_episodic: Outcome  # with no pins or links
+    if_episodic: Outcome  # with no pins or holds
 
 
 class Backtest(NamedTuple):
@@ -59,66 +61,78 @@ class Backtest(NamedTuple):
     curve: tuple[Policy, ...]  # `untouched` at every size
 
 
-def backtest(vault: Base, *, all_pages: bool = False) -> Backtest:
-    """Replay the git history. `all_pages` treats every page as episodic, with no pins or links."""
+class _Row(NamedTuple):
+    page: Subject
+    as_set: Cost  # under its tier, its pin and its holds
+    if_episodic: Cost
+
+
+def backtest(vault: Base, *, all_pages: bool = False, half_life_days: float | None = None) -> Backtest:
+    """Replay the git history. `all_pages` treats every page as episodic, with no pins or holds.
+
+    `half_life_days` tries another half-life for the decay model, and changes no setting.
+    """
+    if half_life_days is not None and not _SHORTEST <= half_life_days < inf:
+        raise UsageError(f"{param('half_life_days')}: `{half_life_days}` is not a number of days above 0.")
     with begin(vault) as run:
         pages, settings = subjects(run, all_pages=all_pages), run.settings
+        if half_life_days is not None:
+            settings = settings._replace(decay=settings.decay._replace(rate=log(2) / half_life_days))
+            run = run.preview(settings)
         rows, gaps = [], []
-        for page in run.counting("Replaying", pages):
-            own = page.gaps(settings)
-            rows.append((page, cost(own, run.model)))
+        for page, own in zip(pages, as_swept(run, pages), strict=True):
+            spent = cost(own, run.model)
+            bare = cost([gap._replace(held=()) for gap in own], run.model) if own[0].held else spent
+            rows.append(_Row(page, spent if page.can_decay else spent.if_kept(), bare))
             gaps += own if page.can_decay else []
-        ours = _as_set(rows)
+        ours = total(row.as_set for row in rows)
         whole = ours.if_kept()
         other = next(name for name in MODELS if name != settings.model)
-        theirs = _replay(run, [page for page in pages if page.can_decay], settings._replace(model=other))
+        theirs = _cost(run.preview(settings._replace(model=other)), pages)
         untouched = Untouched(gaps, whole)
         limit = untouched.limit_for(ours.time_in_trash)
         return Backtest(
-            len(pages),
-            whole.returns,
-            (
+            pages=len(pages),
+            returns=whole.returns,
+            policies=(
                 _policy(settings.model, ours),
-                _policy(other, theirs._replace(time=whole.time, returns=whole.returns)),
+                _policy(other, theirs),
                 _policy("untouched", untouched.cost(limit), limit / DAY),
                 _policy("foresight", foresight(gaps, whole)),
             ),
-            all_pages,
-            to_datetime(min(page.life.born for page in pages)),
-            to_datetime(max(page.life.end for page in pages)),
-            sum(page.can_decay for page in pages),
-            Outcome.of(total(spent for page, spent in rows if page.can_decay)),
-            _folders(rows),
-            tuple(_policy("untouched", spent, at / DAY) for at, spent in untouched.curve(_CURVE_POINTS)),
+            all_pages=all_pages,
+            since=to_datetime(min(page.life.born for page in pages)),
+            until=to_datetime(max(page.life.end for page in pages)),
+            can_decay=sum(page.can_decay for page in pages),
+            decaying=Outcome.of(total(row.as_set for row in rows if row.page.can_decay)),
+            folders=_folders(rows),
+            curve=tuple(_policy("untouched", c, at / DAY) for at, c in untouched.curve(_CURVE_POINTS)),
         )
 
 
 def cost_for(run: Run, matches: Callable[[Note], bool]) -> Cost:
     """What the run's settings would have done to the pages that match."""
-    pages = [page for page in subjects(run) if matches(page.page.note)]
-    return _as_set((page, cost(page.gaps(run.settings), run.model)) for page in pages)
+    return _cost(run, subjects(run), matches)
 
 
-def _replay(run: Run, pages: list[Subject], settings: Settings) -> Cost:
-    model = model_for(settings)
-    return total(cost(page.gaps(settings), model) for page in run.counting(f"Trying {model.name}", pages))
-
-
-def _as_set(rows: Iterable[tuple[Subject, Cost]]) -> Cost:
-    """The total as tiers, pins and links have it."""
-    return total(spent if page.can_decay else spent.if_kept() for page, spent in rows)
+def _cost(run: Run, pages: list[Subject], matches: Callable[[Note], bool] = lambda note: True) -> Cost:
+    spent = []
+    for page, gaps in zip(pages, as_swept(run, pages), strict=True):
+        if matches(page.page.note):
+            spent.append(cost(gaps, run.model) if page.can_decay else kept(gaps))
+    return total(spent)
 
 
 def _policy(name: str, spent: Cost, days: float | None = None) -> Policy:
     return Policy(name, spent.size, spent.miss_rate, spent.misses, days)
 
 
-def _folders(rows: list[tuple[Subject, Cost]]) -> tuple[Folder, ...]:
-    groups: dict[str, list[tuple[Subject, Cost]]] = {}
-    for page, spent in rows:
-        groups.setdefault(top_folder(page.life.path), []).append((page, spent))
+def _folders(rows: list[_Row]) -> tuple[Folder, ...]:
+    groups: dict[str, list[_Row]] = {}
+    for row in rows:
+        groups.setdefault(top_folder(row.page.life.path), []).append(row)
     folders = []
     for name, group in sorted(groups.items()):
-        now, episodic = _as_set(group), Outcome.of(total(spent for _, spent in group))
-        folders.append(Folder(name, len(group), now.returns, now.size, now.miss_rate, episodic))
+        now, episodic = total(row.as_set for row in group), total(row.if_episodic for row in group)
+        folders.append(Folder(name, len(group), now.returns, now.size, now.miss_rate, Outcome.of(episodic)))
     return tuple(folders)

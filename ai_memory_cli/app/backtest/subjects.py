@@ -1,28 +1,94 @@
-"""The pages of a replay: each one's past, under the tier, pin and links that it has today."""
+"""The pages of a replay: each one's past, under the tier and the pin that it has today."""
 
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...domain.page import Keys, Note, Page
 from ...domain.paths import nfc
 from ...domain.settings import Settings
-from ...retention.backtest.replay import Gap, Life, live_through
+from ...retention.backtest.periods import Period, Periods, union, without
+from ...retention.backtest.replay import Gap, Life, cold_gaps, live_through
 from ...retention.policy import standing
 from ..core.parallel import in_batches
 from ..core.run import Run
 from ..core.view import View
+from .holds import Past, opened, pasts
 
 
 class Subject(NamedTuple):
     life: Life
-    page: Page  # made episodic where it cannot decay, to show what that would cost
-    can_decay: bool
+    page: Page  # made episodic where it is protected, to show what that would cost
+    protected: bool  # by its tier or a pin
+    past: Past | None = None  # None where holds are left out
+    held: Periods = ()  # under any model: by its own text, or by a link from a protected page
+
+    @property
+    def can_decay(self) -> bool:
+        always_held = self.held and not any(without(self.held, self.life.born, self.life.end))
+        return not (self.protected or always_held)
 
     def gaps(self, settings: Settings) -> list[Gap]:
-        return live_through(self.life, self.page, settings)
+        return live_through(self.life, self.page, settings, self.held)
 
 
 def subjects(run: Run, *, all_pages: bool = False) -> list[Subject]:
     """A page that is gone has the keys that it was last committed with."""
+    lives = _lives(run)
+    today = {} if all_pages else {nfc(p.path): p._replace(keys=p.note.keys) for p in View(run).live()}
+    found = []
+    for life in lives:
+        live = today.get(life.path) if life.present else None
+        note = Note(life.path, Keys(), "")
+        page = live or Page(note, life.keys, run.settings.defaults_for(note), life.born, "git")
+        as_it_is = not all_pages and _can_decay(run, page)
+        found.append(Subject(life, page if as_it_is else _episodic(page), not (as_it_is or all_pages)))
+    if all_pages or all(subject.protected for subject in found):
+        return found
+    known = pasts(run, lives, [subject.page for subject in found])
+    found = [subject._replace(past=past) for subject, past in zip(found, known, strict=True)]
+    linked = _linked(found, lambda index: () if found[index].protected else None)
+    return [s._replace(held=union((*known[i].held, *linked.get(i, ())))) for i, s in enumerate(found)]
+
+
+def as_swept(run: Run, pages: Sequence[Subject]) -> list[list[Gap]]:
+    """Each page's gaps with every hold, those that depend on the run's model too."""
+    settings = run.settings
+    plain = [page.gaps(settings) for page in run.counting(f"Replaying {run.model.name}", pages)]
+    if not any(page.past for page in pages):
+        return plain
+    openings = opened(run, [page.life for page in pages], [page.page for page in pages])
+
+    def away(index: int) -> Periods | None:
+        """A page keeps others only while it stays on its own merits."""
+        page = pages[index]
+        if page.protected or not page.past:
+            return None
+        own = _holding(plain[index], union((*page.past.held, *openings.get(index, ()))))
+        return union(period for cold in cold_gaps(own, run.model) for period in cold.in_trash())
+
+    linked = _linked(pages, away)
+    return [
+        _holding(gaps, union((*page.held, *openings.get(index, ()), *linked.get(index, ()))))
+        for index, (page, gaps) in enumerate(zip(pages, plain, strict=True))
+    ]
+
+
+def _holding(gaps: list[Gap], held: Periods) -> list[Gap]:
+    return gaps if held == gaps[0].held else [gap._replace(held=held) for gap in gaps]
+
+
+def _linked(pages: Sequence[Subject], away: Callable[[int], Periods | None]) -> dict[int, list[Period]]:
+    """When each page had a link from one that was not `away`. None leaves a page's links out."""
+    found = defaultdict(list)
+    for index, page in enumerate(pages):
+        if page.past and page.past.links and (absences := away(index)) is not None:
+            for target, periods in page.past.links.items():
+                found[target] += [part for period in periods for part in without(absences, *period)]
+    return found
+
+
+def _lives(run: Run) -> list[Life]:
     from ...store.git.lives import read_lives
     from ...store.git.versions import Version, read_versions
 
@@ -33,31 +99,7 @@ def subjects(run: Run, *, all_pages: bool = False) -> list[Subject]:
             versions |= batch
         return versions
 
-    lives = read_lives(run.root, run.settings.ignore, read)
-    today, linked = ({}, set()) if all_pages else _today(run)
-    found = []
-    for life in lives:
-        live = today.get(life.path) if life.present else None
-        note = Note(life.path, Keys(), "")
-        page = live or Page(note, life.keys, run.settings.defaults_for(note), life.born, "git")
-        as_it_is = not all_pages and _can_decay(run, page) and not (live and live.path in linked)
-        found.append(Subject(life, page if as_it_is else _episodic(page), as_it_is or all_pages))
-    return found
-
-
-def _today(run: Run) -> tuple[dict[str, Page], set[str]]:
-    """The live pages, and those that a link keeps for good. One from a page that decays may not last."""
-    view = View(run)
-    pages = [page._replace(keys=page.note.keys) for page in view.live()]
-    idle = {page.path for page in pages if not page.defaults.keeps_links}
-    decaying = {page.path: page.note for page in pages if _can_decay(run, page)}
-    sources = view.backlinks(list(decaying.values())) if run.settings.sweep.keep_linked else {}
-    linked = {
-        path
-        for path, paths in sources.items()
-        if any(source not in decaying and source not in idle for source in paths)
-    }
-    return {nfc(page.path): page for page in pages}, linked
+    return read_lives(run.root, run.settings.ignore, read)
 
 
 def _can_decay(run: Run, page: Page) -> bool:

@@ -54,7 +54,7 @@ def tune(
             raise UsageError(f"The {model} model has no half-life. Run `mem config model decay` first.")
         found = subjects(run, all_pages=all_pages)
         if not any(page.can_decay for page in found):
-            all_pages, found = True, [page._replace(can_decay=True) for page in found]
+            all_pages, found = True, [page._replace(protected=False, held=()) for page in found]
         governed = [page for page in found if page.can_decay and not page.page.defaults.half_life_days]
         if not governed:
             raise MemError(

@@ -103,6 +103,11 @@ def cold_gaps(gaps: Iterable[Gap], model: Model) -> Iterator[ColdGap]:
             yield ColdGap(gap, model.cold_at(curve), missed)
 
 
+def kept(gaps: Sequence[Gap]) -> Cost:
+    """Of a page that is never trashed."""
+    return Cost(time=max(0, gaps[-1].end - gaps[0].start), returns=sum(gap.returned for gap in gaps))
+
+
 def cost(gaps: Sequence[Gap], model: Model, since: float = -inf) -> Cost:
     """What the model would have done to one page, after `since`."""
     cold = [found for found in cold_gaps(gaps, model) if found.gap.end > since]

@@ -1,13 +1,15 @@
-"""Past versions of pages, read only as far as it takes to tell mem's writes from the owner's."""
+"""Past versions of pages. A `Version` is just enough to tell mem's writes from the owner's."""
 
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from typing import NamedTuple
 
 from ...domain.errors import UnreadableError
-from ...domain.page import MAX_PAGE_BYTES, Keys
+from ...domain.page import MAX_PAGE_BYTES, Keys, Note
+from ...retention.backtest.replay import Text
 from ..document import Document
 from ..header import MAX_HEADER_BYTES
+from ..pages import parse_page
 from .repository import GitError, git
 
 _LACKING = "Git cannot read past versions of the pages. If this is a partial clone, use a full one."
@@ -22,7 +24,7 @@ class Version(NamedTuple):
 def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, Version]:
     """Those that can be read. `keyed_only` spares parsing the ones that cannot hold a tier or a hash."""
     versions = {}
-    for name, data in read_blobs(root, ids):
+    for name, data in _blobs(root, ids):
         if len(data) <= MAX_PAGE_BYTES and (not keyed_only or _may_have_keys(data)):
             try:
                 document = Document(data.decode())
@@ -32,12 +34,21 @@ def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, 
     return versions
 
 
+def read_notes(root: str, texts: Sequence[Text]) -> list[Note]:
+    """Each of these versions, read in full."""
+    blobs = _blobs(root, [text.blob for text in texts])
+    return [
+        parse_page(text.path, data if len(data) <= MAX_PAGE_BYTES else b"").note
+        for text, (_, data) in zip(texts, blobs, strict=True)
+    ]
+
+
 def _may_have_keys(data: bytes) -> bool:
     start = data[:MAX_HEADER_BYTES].lower()
     return any(key in start for key in _KEYS)
 
 
-def read_blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+def _blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     request = "\n".join(ids).encode()
     try:
         stream = BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin=request))
