@@ -1,5 +1,8 @@
 """Context packs."""
 
+from base64 import b64encode
+from hashlib import sha384
+
 import pyromark
 import pytest
 from hypothesis import given, settings
@@ -7,6 +10,8 @@ from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
 from ai_memory_cli.domain.tokens import count_tokens
+
+from .made_up_secrets import made_up
 
 FILLER = "\n\n".join(f"Paragraph {n} is about the weather, at some length. " * 6 for n in range(60))
 
@@ -109,3 +114,43 @@ def test_a_passage_that_is_cut_keeps_its_match(notes, filler):
     assert "tapir 4471" in pack.text
     assert pack.tokens <= 60
     assert not notes.vault.context("tapir", budget=10**30).parts[0].truncated
+
+
+def test_only_the_latest_working_pages_come_unless_they_are_asked_for(notes):
+    notes.page("fact.md", "The stopcock is under the sink.", tier="semantic")
+    for age in range(40):
+        notes.page(f"{age}.md", "Where I left off. " * 30, age=age, tier="working", session=f"s{age // 5}")
+    pack = notes.vault.context()
+    assert [part.path for part in pack.parts] == ["0.md", "1.md", "2.md", "fact.md"]
+    assert pack.older_working == 37 and "left out: 37" in pack.text
+    assert len(notes.vault.context(session="s3").parts) == 5 + 1
+    assert len(notes.vault.context(tier="working", budget=20_000).parts) == 40
+
+
+def test_it_names_what_matches_in_the_trash(notes):
+    notes.page("walrus.md", "The walrus needs feeding at noon.")
+    notes.vault.forget("walrus")
+    pack = notes.vault.context("walrus feeding", budget=50)
+    assert (
+        pack.trashed == (".trash/walrus.md",) and ".trash/walrus.md" in pack.text and "noon" not in pack.text
+    )
+
+
+def test_a_pack_has_no_secret_though_the_page_keeps_it(notes):
+    line, secret = made_up()["stripe"]
+    key = [b64encode(sha384(bytes([n])).digest()).decode() for n in range(50)]
+    fence = "-----{} RSA PRIVATE" + " KEY-----"
+    block = "\n".join([fence.format("BEGIN"), *key, fence.format("END")])
+    notes.vault.new(f"Walrus {secret}", f"Walrus: {line}\n\n{block}\nThat is the tapir key.", path="a.md")
+    assert secret in notes.read("a.md")
+    for query in ("", "walrus", "tapir"):
+        pack = notes.vault.context(query)
+        assert pack.redacted and not any(part in str(pack) for part in (secret, *key))
+
+
+def test_other_projects_cannot_crowd_out_this_one(notes):
+    for number in range(60):
+        notes.page(f"{number}.md", tier="semantic", project="billing@0123abcd")
+    notes.page("ours.md", age=50, project="shop@0123abcd")
+    notes.vault.within = ("shop@0123abcd",)
+    assert parts(notes.vault.context(budget=50)) == [("ours.md", "strong")]

@@ -32,7 +32,7 @@ def context(
 ) -> None:
     """Print one markdown pack for a prompt, within a budget.
 
-    Working pages come first, then the best passages for the query, or with no query the pinned and strongest pages. Only what the query found counts as read.
+    The latest working pages come first, then the best passages for the query, or with no query the pinned and strongest pages. Only what the query found counts as read. From a folder outside the vault, other projects' pages are left out.
 
     \b
     mem context --budget 1000
@@ -41,6 +41,8 @@ def context(
 
     def render(pack: Pack) -> None:
         sys.stdout.write(clean(pack.text, keep="\n\t") if is_terminal() else pack.text)
+        if pack.redacted:
+            warn((f"Redacted: {', '.join(pack.redacted)}.", "dim"))
         if not pack.parts:
             warn("No pages match.")
 
@@ -61,10 +63,10 @@ def mcp(
 ) -> None:
     """Serve the vault to an agent over MCP, on stdin and stdout.
 
-    The client starts this. Its name is the actor, unless --actor gives another.
+    The client starts this: see `mem connect`. Its name is the actor, unless --actor gives another.
 
     \b
-    claude mcp add mem -- mem mcp --vault ~/notes
+    mem mcp --vault ~/notes --read-only
     """
     vault = call.vault
     if not find_spec("mcp"):

@@ -7,9 +7,11 @@ own, since many people have such a key already: it hides a page from no one, and
 import re
 from collections.abc import Container
 
+from .page import Note
 from .paths import fold
 
 GLOBAL, ALL = "global", "all"
+SESSIONS = "agent-sessions/"  # the folder in which hooks record
 _ID = re.compile(r"([^\s@]+)@[0-9a-f]{8}")
 
 
@@ -33,3 +35,8 @@ def is_agents(project: str | None) -> bool:
 def is_visible(project: str | None, own: Container[str]) -> bool:
     """Whether an agent that works on the project with these ids finds a page without asking for more."""
     return not project or project in own or not _ID.fullmatch(project)
+
+
+def is_session(note: Note) -> bool:
+    """Whether a page is a hook's record of a session."""
+    return note.path.startswith(SESSIONS) and bool(note.keys.session) and is_agents(note.project)

@@ -1,24 +1,28 @@
 """The `context` verb: what goes into a pack, and in what order."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+import os
+from collections.abc import Iterator
 from typing import NamedTuple, Unpack
 
 from ...domain.errors import Problem, UsageError, param
 from ...domain.page import Page, session_name
+from ...domain.projects import is_session
 from ...domain.selection import EVERY_PAGE, Selection
+from ...domain.tokens import count_tokens
+from ...store.projects import project_of
 from ..core.arguments import checked_limit
 from ..core.base import Base
 from ..core.run import Run, begin
 from ..core.selection import Filters, selection
 from ..core.view import View, once_each, query
 from ..survey import Survey
-from .finder import Finder, FoundPassage, is_hidden
+from .finder import Finder, FoundPassage
 from .packing import Piece, fit, size
+from .pieces import LATEST_WORKING, PASSAGE, newest_first, passage, standing, whole
 
 BUDGET, MIN_BUDGET, MAX_BUDGET = 2000, 50, 10**8
 _SMALLEST = 5  # tokens: no part takes fewer
-_PASSAGE = 250  # tokens: about the longest that search gives
+_TRASH_NAMED = 3
 
 
 class Part(NamedTuple):
@@ -35,6 +39,9 @@ class Pack(NamedTuple):
     budget: int
     tokens: int  # an estimate that errs high
     parts: tuple[Part, ...]
+    trashed: tuple[str, ...]  # what matches the query in the trash
+    older_working: int  # working pages that newer ones have pushed out
+    redacted: tuple[str, ...]  # the kinds of secret taken out
     problems: tuple[Problem, ...]
 
 
@@ -59,38 +66,65 @@ def context(
     budget = min(budget, MAX_BUDGET)
     limit, own = checked_limit(limit), session_name(session)
     with begin(vault) as run:
-        view, wanted = View(run), selection(run, filters)
+        view, wanted = View(run), _scoped(run, selection(run, filters))
         finder = Finder(run, query, wanted) if query and query.strip() else None
 
         def is_ours(page: Page) -> bool:
             """A working page of no session belongs to all of them."""
             return not own or page.tier != "working" or session_name(page.keys.session) in ("", own)
 
-        working = view.select(list(filter(is_ours, view.live(Selection(tiers=("working",))))), wanted)
-        working.sort(key=lambda page: (-page.edited_at, page.path))
-        first = _whole(run, working[:limit], "working", budget)
-        hits = _passages(view, finder, min(budget // 100 + 5, 200)) if finder else []
-        matches = [Piece(h.page, h.line, h.text, "match", focus=h.focus) for h in hits if is_ours(h.page)]
-        pieces = (
-            _answering(first, matches, budget)[:limit]
-            if finder
-            else _standing(view, wanted, first, budget, limit)
-        )
-        found = {hit.page.path for hit in hits}
+        every = view.select(view.live(Selection(tiers=("working",))), wanted)
+        every = newest_first(page for page in every if is_ours(page) and not page.outdated)
+        latest = len(every) if "working" in wanted.tiers else LATEST_WORKING
+        working = [p for n, p in enumerate(every) if n < latest or (own and session_name(p.keys.session))]
+        hits, trashed = _found(view, finder, min(budget // 100 + 5, 200)) if finder else ([], [])
+        footer = _footer(trashed, len(every) - len(working), budget)
+        room = budget - (count_tokens(footer) + 1 if footer else 0)
+        if finder:
+            matches = [Piece(h.page, h.line, h.text, "match", focus=h.focus) for h in hits if is_ours(h.page)]
+            first = whole(run, working[:limit], "working", room)
+            pieces = _answering(first, [passage(run, match) for match in matches], room)[:limit]
+        else:
+            pieces = standing(run, working, _candidates(view, wanted, room), room, limit)
         pages = {piece.page.path: piece.page for piece in pieces}
         if track:
-            run.track(page for page in pages.values() if page.path in found)
-        parts = (
-            Part(p.page.path, p.page.note.title, p.line, p.reason, size([p]), p.truncated) for p in pieces
+            run.track(once_each(hit.page for hit in hits if hit.is_top and hit.page.path in pages))
+        return Pack(
+            text="\n".join([piece.markdown() for piece in pieces] + [footer] * bool(footer)),
+            budget=budget,
+            tokens=size(pieces) + budget - room,
+            parts=tuple(
+                Part(p.page.path, p.page.note.title, p.line, p.reason, size([p]), p.truncated) for p in pieces
+            ),
+            trashed=tuple(trashed),
+            older_working=len(every) - len(working),
+            redacted=tuple(dict.fromkeys(kind for piece in pieces for kind in piece.redacted)),
+            problems=tuple(page.note.problem for page in pages.values() if page.note.problem),
         )
-        text = "\n".join(piece.markdown() for piece in pieces)
-        problems = tuple(page.note.problem for page in pages.values() if page.note.problem)
-        return Pack(text, budget, size(pieces), tuple(parts), problems)
+
+
+def _scoped(run: Run, wanted: Selection) -> Selection:
+    """A pack that is made in a project's folder is for an agent that works there."""
+    here, root = os.path.join(run.cwd or run.root, ""), os.path.join(run.root, "")
+    if here.startswith(root) or wanted.project or wanted.within is not None:
+        return wanted
+
+    return wanted._replace(within=project_of(here).ids)
 
 
 @query
-def _passages(view: View, finder: Finder, limit: int) -> list[FoundPassage]:
-    return finder.passages(view, limit)
+def _found(view: View, finder: Finder, limit: int) -> tuple[list[FoundPassage], list[str]]:
+    found = finder.find(view, limit)
+    return found.passages(), [page.path for page in found.in_trash if not page.outdated]
+
+
+def _footer(trashed: list[str], older_working: int, budget: int) -> str:
+    """What the pack leaves out, as far as half of the budget can say it."""
+    lines = [f"In the trash, and matching: {' '.join(path.split())}\n" for path in trashed[:_TRASH_NAMED]]
+    lines += [f"Older working pages left out: {older_working}\n"] * bool(older_working)
+    while count_tokens("".join(lines)) > budget // 2:
+        lines.pop()
+    return "".join(lines)
 
 
 def _answering(first: Iterator[Piece], matches: list[Piece], budget: int) -> list[Piece]:
@@ -102,32 +136,27 @@ def _answering(first: Iterator[Piece], matches: list[Piece], budget: int) -> lis
         earlier = shown.get(match.page.path)
         return not earlier or (earlier.truncated and match.text not in earlier.text)
 
-    return pieces + fit(filter(adds, matches), budget - size(pieces), _PASSAGE)
+    return pieces + fit(filter(adds, matches), budget - size(pieces), PASSAGE)
 
 
-def _standing(
-    view: View, wanted: Selection, first: Iterator[Piece], budget: int, limit: int | None
-) -> list[Piece]:
-    run, held = view.run, view.live(wanted._replace(pinned=True))
-    unfit = len(held) + len(view.due((), run.now))  # pinned or expired, however strong
-    others = view.strongest(unfit + budget // _SMALLEST) if wanted == EVERY_PAGE else view.live(wanted)
-    verdicts = Survey(run).scored(
-        p for p in once_each(held + others) if p.tier != "working" and not p.note.problem
-    )
-    verdicts.sort(key=lambda verdict: (-verdict.score.value, verdict.page.path))
-    pinned = _whole(run, [v.page for v in verdicts if v.reason == "pinned"], "pinned", budget)
-    strong = _whole(
-        run, [v.page for v in verdicts if v.reason != "pinned" and not is_hidden(v)], "strong", budget
-    )
-    pieces = fit(islice(chain(first, pinned), limit), budget)
-    rest = islice(strong, None if limit is None else limit - len(pieces))
-    return pieces + fit(rest, budget - size(pieces), max(_PASSAGE, budget // 10))
+def _candidates(view: View, wanted: Selection, budget: int) -> list[Page]:
+    """The pinned pages, and enough of the strongest. Of the records of sessions, only the latest."""
+    held = view.live(wanted._replace(pinned=True))
+    if wanted._replace(within=None) != EVERY_PAGE:
+        others = view.live(wanted)
+    else:
+        enough = len(held) + len(view.due((), view.run.now))  # pinned or expired, however strong
+        others = _strongest(view, wanted, enough + budget // _SMALLEST)
+    earlier = {page.path for page in newest_first(page for page in others if is_session(page.note))[1:]}
+    return once_each(held + [page for page in others if page.path not in earlier])
 
 
-def _whole(run: Run, pages: Sequence[Page], reason: str, budget: int) -> Iterator[Piece]:
-    """A page is opened only once the pack has room for it."""
-    for page in pages:
-        if document := run.read(page.path).document:
-            body = document.body.lstrip("\r\n")
-            line = document.body_line + document.body.count("\n", 0, len(document.body) - len(body))
-            yield Piece(page, line, body.rstrip()[: 5 * budget], reason)  # more than can ever fit
+def _strongest(view: View, wanted: Selection, enough: int) -> list[Page]:
+    """It asks for more while other projects, sessions and outdated pages take up the places."""
+    count = 2 * enough
+    while True:
+        verdicts = sorted(Survey(view.run).scored(view.strongest(count)), key=lambda v: -v.score.value)
+        pages = view.select([verdict.page for verdict in verdicts[:count]], wanted)
+        if len(verdicts) < count or sum(not (p.outdated or is_session(p.note)) for p in pages) >= enough:
+            return pages
+        count *= 8

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...domain.page import Page
+from ...domain.times import iso_day
 from ...domain.tokens import count_tokens
 
 _WORTH_SHOWING = 80  # tokens: a heading and a sentence or two
@@ -18,15 +19,18 @@ class Piece(NamedTuple):
     reason: str
     truncated: bool = False
     focus: int = 0  # where in `text` the query's best match is
+    dated: bool = False  # its heading gives the day of the last edit
+    redacted: tuple[str, ...] = ()  # the kinds of secret taken out
 
     def markdown(self) -> str:
         """The text is quoted, so that its headings and open code fences end with it."""
         title = self.page.note.title[:100]
         text = re.sub(rf"\A#+ +{re.escape(title)}\s*(?:\n|\Z)", "", self.text)
         lines = [f"> {line}".rstrip() for line in text.splitlines()] + ["> […]"] * self.truncated
-        why = f", {self.reason}" if self.reason in ("working", "pinned") else ""
+        why = f", {self.reason}" if self.reason not in ("match", "strong") else ""
+        day = f", {iso_day(self.page.edited_at)}" if self.dated else ""
         place = " ".join(self.page.path.splitlines())
-        return "\n".join([f"## {title} ({place}:{self.line}{why})", *lines, ""])
+        return "\n".join([f"## {title} ({place}:{self.line}{why}{day})", *lines, ""])
 
 
 def size(pieces: Iterable[Piece]) -> int:
