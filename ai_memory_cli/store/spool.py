@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..domain.transcript import Entry
-from .files import LOCAL, local_folder
+from .files import LOCAL, append, local_folder, make_folder
 
 
 class Spooled(NamedTuple):
@@ -22,12 +22,10 @@ class Spooled(NamedTuple):
 
 
 def add(root: str, spooled: Spooled) -> None:
-    folder = f"{local_folder(root)}/turns"
-    os.makedirs(folder, exist_ok=True)
-    path = f"{folder}/{time.time_ns():020}-{os.urandom(4).hex()}"
-    with open(path, "x", encoding="utf-8") as file:
-        json.dump(spooled, file)
-    os.rename(path, f"{path}.json")
+    folder, name = local_folder(root), f"turns/{time.time_ns():020}-{os.urandom(4).hex()}"
+    make_folder(f"{folder}/turns")
+    append(root, name, json.dumps(spooled).encode())
+    os.rename(f"{folder}/{name}", f"{folder}/{name}.json")  # so that no one reads half of it
 
 
 def waiting(root: str) -> dict[str, Spooled]:

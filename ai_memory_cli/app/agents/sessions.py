@@ -1,12 +1,15 @@
-"""Ending a working session."""
+"""Closing working pages, so that they fade."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...domain.errors import Problem, UsageError
+from ...domain.errors import PageError, Problem, UsageError
 from ...domain.page import Page, session_name
+from ...domain.projects import is_agents
 from ...domain.selection import Selection
 from ..core.base import Base
-from ..core.run import begin
+from ..core.lookup import find
+from ..core.run import Run, begin
 from ..core.view import View
 from ..pages.change import change
 from ..pages.keys import unpinned
@@ -26,19 +29,54 @@ def end_session(vault: Base, name: str, *, dry_run: bool = False) -> Ended:
     if not (name := session_name(name)):
         raise UsageError("Name the session to end.")
     with begin(vault) as run:
+        working = _working(View(run))
+        ending = [page for page in working if session_name(page.keys.session) == name]
+        return _close(run, name, ending, working, dry_run)
 
-        def belongs(page: Page) -> bool:
-            return page.tier == "working" and session_name(page.keys.session) == name
 
-        def edit(page: Page) -> Page:
-            if not belongs(page):  # it changed after the catalogue listed it
-                return page
-            # A rule's pin outlives the session, and is no reason to keep the page in the working tier.
-            unruled = page._replace(defaults=page.defaults._replace(pinned_by=None))
-            return unpinned(unruled, run.now)._replace(defaults=page.defaults)
+def close(vault: Base, *pages: str, session: str | None = None) -> Ended:
+    """As `end_session`, for an agent: these pages, or a session's, or else all of its project's.
 
-        working = [page for page in View(run).live(Selection(tiers=("working",))) if not page.note.problem]
-        paths = sorted(f"{run.root}/{page.path}" for page in working if belongs(page))
-        done = change(run, paths, edit, dry_run=dry_run) if paths else Changes(dry_run, (), (), ())
-        others = {session_name(page.keys.session) for page in working} - {"", name}
-        return Ended(dry_run, name, done.pages, tuple(sorted(others)), done.problems)
+    A working page with neither a session nor an agent's project is the user's, and is refused.
+    """
+    name = session_name(session)
+    with begin(vault) as run:
+        working = _working(view := View(run))
+        closable = {p.path: p for p in working if p.keys.session or is_agents(p.note.project)}
+        if pages:
+            paths = [find(view, page) for page in pages]
+            if wrong := [path for path in paths if path not in closable]:
+                raise PageError(wrong[0], "it is not a working page of a session or of this project")
+            ending = [closable[path] for path in paths]
+        elif name:
+            ending = [page for page in working if session_name(page.keys.session) == name]
+        else:
+            ending = [page for page in working if page.note.project in (vault.within or ())]
+        return _close(run, name, ending, working, dry_run=False)
+
+
+def _working(view: View) -> list[Page]:
+    wanted = Selection(tiers=("working",), within=view.run.vault.within)
+    return [page for page in view.live(wanted) if not page.note.problem]
+
+
+def _close(run: Run, name: str, ending: Sequence[Page], working: Sequence[Page], dry_run: bool) -> Ended:
+    sessions = {page.path: page.keys.session for page in ending}
+
+    def edit(page: Page) -> Page:
+        if page.tier != "working" or page.keys.session != sessions[page.path]:  # it has changed meanwhile
+            return page
+        # A rule's pin outlives the session, and is no reason to keep the page in the working tier.
+        unruled = page._replace(defaults=page.defaults._replace(pinned_by=None))
+        return unpinned(unruled, run.now)._replace(defaults=page.defaults)
+
+    paths = sorted(f"{run.root}/{path}" for path in sessions)
+    done = change(run, paths, edit, dry_run=dry_run) if paths else Changes(dry_run, (), (), ())
+    others = {session_name(page.keys.session) for page in working if page.path not in sessions} - {""}
+    return Ended(
+        dry_run=dry_run,
+        session=name,
+        pages=done.pages,
+        open_sessions=tuple(sorted(others)),
+        problems=done.problems,
+    )

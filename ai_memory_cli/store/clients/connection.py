@@ -1,5 +1,6 @@
 """mem's entries in a client's settings: one MCP server, and a hook for each event."""
 
+import json
 import os
 import re
 import shlex
@@ -116,6 +117,15 @@ class Connection:
 
     def changed_files(self) -> list[SettingsFile]:
         return [file for file in dict.fromkeys((self.servers_file, self.hooks_file)) if file.changed]
+
+
+def mentions(client: Client, root: str) -> bool:
+    """For settings that cannot be parsed: whether they seem to name this vault."""
+    for name in (client.servers_file, client.hooks_file):
+        with suppress(OSError), open(client.path(name), "rb") as file:
+            if b"--vault" in (data := file.read()) and json.dumps(root)[1:-1].encode() in data:
+                return True
+    return False
 
 
 def _handlers(groups: Any) -> Iterator[Any]:

@@ -1,0 +1,37 @@
+"""`mem hook`, without Typer: that would double its time, and exit 2 on a wrong argument."""
+
+import sys
+from contextlib import suppress
+
+
+def run(arguments: list[str]) -> None:
+    """Never fails, since a client rejects the user's prompt when its hook does."""
+    try:
+        from ..app.agents.hook import handle_event
+        from ..store.clients.events import MAX_EVENT_BYTES
+
+        vault, words = _parsed(arguments)
+        if len(words) != 2 or sys.stdin.isatty():
+            raise ValueError("Name one client, and send one event on stdin. See `mem hook --help`.")
+        if answer := handle_event(vault, words[1], sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)):
+            print(answer, flush=True)
+    except (Exception, KeyboardInterrupt) as error:
+        with suppress(Exception):
+            print(f"mem hook: {error}", file=sys.stderr, flush=True)
+
+
+def is_hook(arguments: list[str]) -> bool:
+    return _parsed(arguments)[1][:1] == ["hook"] and not {"-h", "--help"} & set(arguments)
+
+
+def _parsed(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The vault, and the words that are no options."""
+    vault, words, rest = None, [], iter(arguments)
+    for word in rest:
+        name, equals, value = word.partition("=")
+        if name in ("--vault", "--actor"):
+            value = value if equals else next(rest, "")
+            vault = value if name == "--vault" else vault
+        elif not word.startswith("-"):
+            words.append(word)
+    return vault, words
