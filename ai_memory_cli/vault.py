@@ -6,6 +6,7 @@ from .app.core.base import Base
 from .app.on_demand import OnDemand
 
 if TYPE_CHECKING:
+    import ai_memory_cli.app.agents.connect
     import ai_memory_cli.app.agents.remember
     import ai_memory_cli.app.agents.sessions
     import ai_memory_cli.app.backtest.backtest
@@ -100,8 +101,10 @@ class Vault(Base):
     watch = app.upkeep.watch.watch
     doctor = app.upkeep.doctor.doctor
 
+    connect = app.agents.connect.connect
     remember = app.agents.remember.remember
     read = app.pages.update.read
     update = app.pages.update.update
+    close = app.agents.sessions.close
     end_session = app.agents.sessions.end_session
     consolidate = ai_memory_cli.consolidate.consolidate.consolidate

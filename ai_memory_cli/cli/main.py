@@ -57,7 +57,13 @@ PANELS = {
         "schedule": "schedule:schedule",
         "git": "git:GROUP",
     },
-    "Agents": {"mcp": "agents:mcp", "session": "agents:SESSION", "consolidate": "agents:consolidate"},
+    "Agents": {
+        "connect": "connect:connect",
+        "hook": "connect:hook",
+        "mcp": "agents:mcp",
+        "session": "agents:SESSION",
+        "consolidate": "agents:consolidate",
+    },
 }
 COMMANDS = {name: (panel, target) for panel, commands in PANELS.items() for name, target in commands.items()}
 

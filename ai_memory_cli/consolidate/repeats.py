@@ -11,6 +11,7 @@ from ..app.survey import Survey
 from ..domain.page import Page
 from ..domain.paths import nfc
 from ..domain.resemblance import sketch
+from ..domain.selection import Selection
 from ..index.english import STOP_WORDS
 from ..index.fulltext import Section
 from ..index.models import ModelError
@@ -28,7 +29,7 @@ _FEWEST_PAIRS = 6  # of words. Stubs that say next to nothing are no duplicates
 @query
 def find_repeats(view: View, min_reads: int) -> Consolidation:
     run, index = view.run, full_text(view)
-    pages = [page for page in view.live() if not page.note.problem]
+    pages = [page for page in view.live(Selection(within=run.vault.within)) if not page.note.problem]
     episodic = {page.path: page for page in pages if page.tier == "episodic"}
     sections: dict[str, list[Section]] = {}
     bodies, sketches = {}, {}

@@ -9,6 +9,7 @@ from ...domain.errors import AmbiguousError, MemError, NotFoundError
 from ...domain.links import TITLE
 from ...domain.page import Page
 from ...domain.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, without_suffix
+from ...domain.projects import is_visible
 from ...store.scan import is_page
 from .base import Base
 
@@ -44,7 +45,9 @@ def locate(view: "View", name: str) -> Location:
 def find_all(view: "View", names: Sequence[str]) -> list[Found]:
     """Live pages. A path costs a stat, whatever the vault's size; other names share one refresh."""
     vault, ignore = view.run.vault, view.run.settings.ignore
-    direct = {name: paths for name in names if (paths := on_disk(vault, ignore, name))}
+    # To an agent, only a whole path means another project's page.
+    as_paths = names if vault.within is None else filter(is_markdown, names)
+    direct = {name: paths for name in as_paths if (paths := on_disk(vault, ignore, name))}
     others = [name for name in names if name not in direct]
     looked_up = _look_up(view, others) if others else {}
     return [_only(name, direct[name]) if name in direct else looked_up[name] for name in names]
@@ -130,6 +133,10 @@ def _keys(run: "Run", name: str) -> list[set[str]]:
 def _matches(view: "View", names: Sequence[str], *, trashed: bool) -> dict[str, list[str]]:
     keys = {name: _keys(view.run, name) for name in names}
     known = view.named({key for ranks in keys.values() for rank in ranks for key in rank}, trashed=trashed)
+    if (within := view.run.vault.within) is not None:
+        pages = view.at({path for paths in known.values() for path in paths})
+        hidden = {page.path for page in pages if not is_visible(page.note.project, within)} - set(names)
+        known = {key: [path for path in paths if path not in hidden] for key, paths in known.items()}
     ranked = {
         name: (sorted({path for key in rank for path in known.get(key, ())}) for rank in ranks)
         for name, ranks in keys.items()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..core.base import Base
 from ..core.run import begin
 from ..survey import Survey
-from .checks import attachments, git, headers, links, pages, privacy, schedule, settings
+from .checks import agents, attachments, git, headers, links, pages, privacy, schedule, settings
 from .checks.finding import Finding
 
 CHECKS = (
@@ -17,6 +17,7 @@ CHECKS = (
     git.check,
     privacy.check,
     schedule.check,
+    agents.check,
 )
 
 
