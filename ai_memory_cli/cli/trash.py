@@ -37,16 +37,21 @@ def forget(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) ->
     call.report(result, render, failed=result.problems)
 
 
-def trash(call: Call) -> None:
+def trash(call: Call, filters: opt.Filters, paths: opt.Paths = False, null: opt.Null = False) -> None:
     """List the trash, and when each page will be purged.
 
     \b
     mem trash
+    mem trash --since 7d --path daily/
+    mem trash --tag recipe -0 | xargs -0 mem restore --
     """
 
     def render(found: Trash) -> None:
+        if paths or null:
+            call.print_paths((page.trash_path for page in found.pages), null=null)
+            return
         if not found.pages:
-            warn("The trash is empty.")
+            warn("Nothing in the trash matches." if any(filters.values()) else "The trash is empty.")
             return
         rows = (
             (day(page.trashed_at, "-"), page.reason or ("not mem's", "dim"), day(page.purge_at), _name(page))
@@ -54,7 +59,7 @@ def trash(call: Call) -> None:
         )
         table(("trashed", "why", "purge on", "page"), rows)
 
-    call.report(call.vault.trash(), render)
+    call.report(call.vault.trash(**filters), render)
 
 
 def _name(page: TrashEntry) -> str:
@@ -65,26 +70,38 @@ def restore(
     call: Call,
     pages: opt.TrashedArgument = None,
     last: Annotated[bool, typer.Option("--last", help="All that the latest sweep took.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="All that was trashed since a date, or 7d ago.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="All that mem trashed.")] = False,
     to: Annotated[str | None, typer.Option(metavar="PATH", help="Another path, if its own is taken.")] = None,
     dry_run: opt.DryRun = False,
 ) -> None:
     """Bring pages back from the trash. Their age starts again.
 
+    PAGE may be a folder or a pattern. In git, a purged page comes back from the history.
+
     \b
     mem restore daily/2026-09-01
+    mem restore daily/ --since 30d
+    mem restore "*-meeting.md"
     mem restore --last
     mem restore todo --to old-todo.md
     """
 
     def render(done: Restored) -> None:
+        from_git = set(done.from_git)
         for page in done.restored:
-            say("Would restore " if done.dry_run else "Restored ", (page.path, "bold"))
+            source = " from its last copy in git" if page.path in from_git else ""
+            say("Would restore " if done.dry_run else "Restored ", (page.path, "bold"), source)
         if len(done.restored) > 1:
             say(f"{count(len(done.restored))} in all.")
         if not done.restored and not done.problems:
-            say("Nothing from the latest sweep is in the trash.")
+            say("Nothing from the latest sweep is in the trash." if last else "Nothing to restore.")
 
-    result = call.vault.restore(*pages or (), last=last, to=to, dry_run=dry_run)
+    result = call.vault.restore(
+        *pages or (), last=last, since=since, everything=everything, to=to, dry_run=dry_run
+    )
     call.report(result, render, failed=result.problems)
 
 

@@ -1,53 +1,154 @@
 """Bringing pages back from the trash."""
 
 import os
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
 
-from ...domain.errors import Problem, UsageError, param
+from ...domain.errors import MemError, NotFoundError, Problem, UsageError, param
 from ...domain.page import Page
-from ...domain.paths import is_markdown
+from ...domain.paths import TRASH, fold, is_markdown
+from ...domain.patterns import matcher
 from ...retention.events import bring_back
 from ...retention.policy import TRASHING
-from ...retention.trash import went_for
+from ...retention.trash import is_ours, went_for
 from ...store import ledger
+from ..core.arguments import Duration, Moment, back
 from ..core.base import Base
-from ..core.lookup import as_on_disk, from_root
-from ..core.named import named_in_trash
+from ..core.lookup import as_on_disk, find_all, find_in_trash, from_root
 from ..core.run import Run, begin
+from ..core.selection import path_pattern
 from ..core.view import View
-from ..core.write import reporting, writing
+from ..core.write import Writer, reporting, writing
 from ..results import TrashEntry, trash_entry
 from ..survey import Fate
 from .moves import check_destination, take_from_trash
+
+if TYPE_CHECKING:
+    from .from_git import History, PastPage
 
 
 class Restored(NamedTuple):
     dry_run: bool
     restored: tuple[TrashEntry, ...]
     problems: tuple[Problem, ...]
+    from_git: tuple[str, ...] = ()  # the paths of those that had been purged
+    notices: tuple[str, ...] = ()
 
 
 def restore(
-    vault: Base, *pages: str, last: bool = False, to: str | None = None, dry_run: bool = False
+    vault: Base,
+    *pages: str,
+    last: bool = False,
+    since: Moment | Duration | None = None,
+    everything: bool = False,
+    to: str | None = None,
+    dry_run: bool = False,
 ) -> Restored:
-    """Bring pages back and renew them: those named, or with `last` all that the latest sweep took."""
-    if bool(pages) == last:
-        raise UsageError(f"Name the pages to restore, or give {param('last')}. `mem trash` lists them.")
-    if to is not None and len(pages) != 1:
-        raise UsageError(f"{param('to')} needs exactly one page.")
+    """Bring back and renew pages, folders or patterns; or what went `last`, `since` a time, or at all."""
+    if sum((bool(pages) or since is not None, last, everything)) != 1:
+        raise UsageError(
+            f"Name the pages to restore, or give one of {param('last')}, {param('since')} and "
+            f"{param('everything')}. `mem trash` lists them."
+        )
     restored: list[TrashEntry] = []
-    problems: list[Problem] = []
+    from_git: list[str] = []
     with begin(vault) as run, writing(run, dry_run=dry_run) as run:
-        view = View(run)
-        for page in run.counting(
-            "Restoring", _last_swept(view) if last else named_in_trash(view, pages, problems)
-        ):
+        chosen = _Chosen(run, -inf if since is None else back(run.now, since, "since"))
+        if pages:
+            chosen.add_named(pages, moving=to is not None)
+        else:
+            chosen.add(_last_swept(chosen.view) if last else chosen.ours)
+        alone = len(pages) == 1 == len(chosen.pages)
+        if to is not None and not alone:
+            raise UsageError(f"{param('to')} needs exactly one page.")
+        for page in run.counting("Restoring", list(chosen.pages.values())):
             path = page.note.home if to is None else _destination(run, page, to)
-            with reporting(problems, page.note.home, alone=len(pages) == 1):
-                take_from_trash(run, page, path, lambda found: bring_back(found, run.now))
-                run.record("restored", path, None)
+            with reporting(chosen.problems, page.note.home, alone=alone):
+                if (past := chosen.purged.get(page.note.home)) and chosen.history:
+                    chosen.history.bring_back(past, path)
+                    from_git.append(path)
+                else:
+                    take_from_trash(run, page, path, lambda found: bring_back(found, run.now))
+                run.record("restored", path, "from git" if past else None)
                 restored.append(trash_entry(Fate(page))._replace(path=path))
-    return Restored(dry_run=dry_run, restored=tuple(restored), problems=tuple(problems))
+    older = "{} stays: a later copy has its path. Restore it with `mem restore PAGE --to PATH`."
+    return Restored(
+        dry_run=dry_run,
+        restored=tuple(restored),
+        problems=tuple(chosen.problems),
+        from_git=tuple(from_git),
+        notices=tuple(older.format(place) for place in sorted(chosen.passed_over)),
+    )
+
+
+class _Chosen:
+    """The pages to bring back: one for each path."""
+
+    def __init__(self, run: Writer, since: float) -> None:
+        self.run, self.view, self.since = run, View(run), since
+        self.pages: dict[str, Page] = {}
+        self.purged: dict[str, PastPage] = {}
+        self.passed_over: set[str] = set()
+        self.problems: list[Problem] = []
+
+    @cached_property
+    def ours(self) -> list[Page]:
+        """What another app trashed was deleted on purpose, and comes back only by its own name."""
+        return sorted(
+            (page for page in self.view.trashed() if is_ours(page.note)), key=lambda page: page.path
+        )
+
+    @cached_property
+    def history(self) -> "History | None":
+        from .from_git import History
+
+        return (repository := self.run.ages.repository) and History(self.run, repository)
+
+    def add(self, pages: Iterable[Page]) -> None:
+        for page in (page for page in pages if (page.keys.trashed_at or 0) >= self.since):
+            copies = sorted((self.pages.get(page.note.home, page), page), key=_trashed_at)
+            self.pages[page.note.home] = copies[-1]
+            self.passed_over |= {copies[0].path} - {copies[-1].path}
+
+    def add_named(self, names: Sequence[str], *, moving: bool) -> None:
+        """A name is a trashed page; failing that, a folder or a pattern; failing that, a page in git."""
+        found = dict(zip(names, find_in_trash(self.view, names), strict=True))
+        missing = [name for name, copies in found.items() if isinstance(copies, NotFoundError)]
+        live = {
+            n for n, path in zip(missing, find_all(self.view, missing), strict=True) if isinstance(path, str)
+        }
+        for name, copies in found.items():
+            with reporting(self.problems, name, alone=len(names) == 1):
+                if not isinstance(copies, MemError):
+                    self.add(copies[:1])
+                elif name not in missing:
+                    raise copies
+                elif several := self._matching(name):
+                    self.add(several)
+                elif name in live and not moving:
+                    raise NotFoundError(f"No page `{name}` in the trash: it is in the vault already.")
+                elif past := self.history and self.history.find(name):
+                    self.purged[past.page.note.home] = past
+                    self.pages[past.page.note.home] = past.page
+                else:
+                    raise copies
+
+    def _matching(self, name: str) -> list[Page]:
+        if not name:
+            return []
+        spellings = (from_root(self.run, text).rstrip("/") + "/" for text in (name, os.path.join(".", name)))
+        folders = tuple(fold(path.removeprefix(TRASH).removeprefix("./")) for path in spellings)
+        inside = [page for page in self.ours if fold(page.note.home).startswith(folders)]
+        if inside or not any(char in name for char in "*?["):
+            return inside
+        matches = matcher((path_pattern(self.run, name.removeprefix(TRASH)),))
+        return [page for page in self.ours if matches(page.note.home)]
+
+
+def _trashed_at(page: Page) -> tuple[float, float]:
+    return page.keys.trashed_at or 0, page.note.mtime
 
 
 def _destination(run: Run, page: Page, to: str) -> str:

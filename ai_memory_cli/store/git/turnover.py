@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...domain.paths import TRASH, is_markdown, nfc, unnumbered
 from ...domain.times import iso, to_datetime
 from .history import read_log
-from .repository import Repository
+from .repository import Repository, fields, git
 
 
 class Turnover(NamedTuple):
@@ -31,3 +32,31 @@ def turnovers(repository: Repository, since: float = 0) -> Iterator[Turnover]:
             added={change.path: change.new for change in changes if change.status == "A"},
             deleted={change.path: change.old for change in changes if change.status == "D"},
         )
+
+
+class Gone(NamedTuple):
+    """A file that git has and the vault does not."""
+
+    path: str
+    text: str  # its id
+    at: float  # when it went
+
+
+def gone(repository: Repository, now: float) -> Iterator[Gone]:
+    """Each deletion that was no move, those not yet committed too."""
+    for commit in turnovers(repository):
+        moved, arrived = set(commit.added.values()), set(map(unnumbered, commit.added))
+        for path, text in commit.deleted.items():
+            if text not in moved and unnumbered(TRASH + path) not in arrived:
+                yield Gone(path, text, commit.at)
+    if repository.head:
+        options = ("--raw", "-z", "--relative", "--no-renames", "--diff-filter=D")
+        parts = fields(git(repository.root, "diff-index", *options, repository.head, "--"))
+        for row, path in zip(parts[::2], parts[1::2], strict=True):
+            if is_markdown(path):
+                yield Gone(nfc(path), row.split(" ")[2], now)
+
+
+def checked_out(repository: Repository, file: Gone) -> bytes:
+    """Its bytes as a checkout would give them: decrypted, and with this system's line ends."""
+    return git(repository.root, "cat-file", "--filters", f"--path={repository.prefix}{file.path}", file.text)
