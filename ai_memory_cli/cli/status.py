@@ -8,6 +8,7 @@ from . import options as opt
 from .call import Call
 from .charts import bar
 from .output import Part, count, day, say, table
+from .trash_words import soon
 from .words import ago, reason
 
 _BAR = 14
@@ -50,6 +51,9 @@ def _render(call: Call, found: Status) -> None:
         "last sweep": f"{day(last)}, {ago(last, found.at)}" if last else "none on this machine",
     }
     table((), [((name, "dim"), text) for name, text in facts.items()])
+    if trash.purged_soon:
+        say()
+        say(f"{soon(trash.purged_soon)}: ", (call.command("log"), "cyan"))
     if revived := found.sweep.revived:
         say()
         say(

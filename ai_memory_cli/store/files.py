@@ -46,11 +46,13 @@ def clear_temporary(root: str) -> None:
                 shutil.rmtree(f"{root}/{LOCAL}/{name}", ignore_errors=True)
 
 
-def create(root: str, path: str, data: bytes) -> None:
+def create(root: str, path: str, data: bytes, *, mode: int | None = None) -> None:
     """Write a new file. Raises FileExistsError rather than overwrite."""
     make_parents(root, path)
     target = f"{root}/{path}"
     with _temporary(root, data) as temporary:
+        if mode is not None:
+            os.chmod(temporary, mode)
         access.give_to_folder(temporary, os.path.dirname(target))
         _rename_new(temporary, target)
 

@@ -47,8 +47,8 @@ class Writer(Run):
         self.reads.settle(reads)
         self.uses.update((page.used_at, *(read.at for read in reads)))
 
-    def record(self, action: str, path: str, reason: str | None) -> None:
-        self.events.append(log.Logged(at=floor(self.now), action=action, path=path, reason=reason))
+    def record(self, action: str, path: str, reason: str | None, mode: int | None = None) -> None:
+        self.events.append(log.Logged(at=floor(self.now), action=action, path=path, reason=reason, mode=mode))
 
     def _close(self) -> None:
         """Reads that were written to their pages leave the queue, and this machine's records catch up."""

@@ -10,7 +10,7 @@ from ...domain.times import DAY
 from ...index.scrub import SCRUB_OWED, scrub
 from ...retention.events import revive
 from ...retention.policy import Verdict
-from ...store import files, trash
+from ...store import files, purged, trash
 from ..core.view import View, query
 from ..core.write import Writer, reporting
 from ..survey import Fate
@@ -85,11 +85,12 @@ class Applier:
         run = self.run
 
         def act(_: "PageFile", page: Page) -> None:
+            mode = purged.mode_of(run.root, page.path)
             trash.delete(run.root, page.path)
             run.reads.settle(run.reads.of(page.note))
             run.emptied.pop(page.note.home, None)  # a file's name can be its title
             run.misdated.pop(page.path, None)
-            run.record("purged", page.note.home, page.keys.trashed_reason)
+            run.record("purged", page.note.home, page.keys.trashed_reason, mode)
 
         done = self._each("Purging", [fate.page for fate in fates], act)
         if done or run.cache.recall(SCRUB_OWED):

@@ -14,7 +14,9 @@ from ..core.arguments import Moment
 from ..core.base import Base
 from ..core.run import begin
 from ..core.view import View
+from ..results import TrashEntry
 from ..survey import Survey
+from ..trash.list import purged_soon
 from .plan import Plan, make_plan
 from .report import SweepReport, to_report
 
@@ -35,6 +37,7 @@ class Week(NamedTuple):
 class TrashSummary(NamedTuple):
     pages: int
     next_purge_at: datetime | None
+    purged_soon: tuple[TrashEntry, ...]  # within two weeks
 
 
 class Status(NamedTuple):
@@ -76,7 +79,11 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             reasons=report.kept | Counter(verdict.reason for verdict in plan.trash),
             histogram=_histogram(view, plan),
             going_cold=_going_cold(view, plan),
-            trash=TrashSummary(pages=len(survey.trash), next_purge_at=maybe_datetime(next_purge)),
+            trash=TrashSummary(
+                pages=len(survey.trash),
+                next_purge_at=maybe_datetime(next_purge),
+                purged_soon=purged_soon(survey),
+            ),
             queued_reads=len(run.reads.all),
             last_sweep_at=maybe_datetime(ledger.last_run(run.root).swept_at),
             sweep=report,
