@@ -1,0 +1,26 @@
+"""Logseq's favourites: the strings of `:favorites [...]` in `logseq/config.edn`."""
+
+import os
+import re
+
+from .record import Record, Source
+
+_TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
+
+
+def sources(folder: str) -> list[Source]:
+    return [Source("logseq", f"{folder}/config.edn", os.path.dirname(folder), _config)]
+
+
+def _config(data: bytes) -> Record:
+    names: list[str] = []
+    depth, key = 0, ""
+    for token in re.findall(_TOKEN, data.decode("utf-8", "replace")):
+        depth += (token in "[{(") - (token in "]})")
+        if depth == 1 and token[0] == ":":
+            key = token
+        elif depth == 2 and key == ":favorites" and token[0] == '"':
+            names.append(re.sub(r"\\(.)", r"\1", token[1:-1]).removeprefix("[[").removesuffix("]]"))
+    if depth or not key:
+        raise ValueError("not a whole map")
+    return Record(favourites=names)

@@ -1,0 +1,59 @@
+"""Obsidian's settings folder: the recent files and tabs of each workspace, and the bookmarks."""
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from .record import Record, Source
+
+
+def sources(folder: str) -> list[Source]:
+    base = os.path.dirname(folder)
+    return [
+        Source("obsidian", f"{folder}/workspace.json", base, _workspace),
+        Source("obsidian-mobile", f"{folder}/workspace-mobile.json", base, _workspace),
+        Source("obsidian", f"{folder}/bookmarks.json", base, _bookmarks),
+    ]
+
+
+def _workspace(data: bytes) -> Record:
+    workspace = _object(data)
+    recent = workspace.get("lastOpenFiles", [])
+    if type(recent) is not list or not workspace:
+        raise ValueError("not a workspace")
+    tabs = [item.get("file") for item in _objects([workspace.get("main"), workspace.get("floating")])]
+    # A sidebar's outline and backlinks also name a file, but only follow the note that was last active.
+    for view in _objects([workspace.get("left"), workspace.get("right")]):
+        if view.get("type") == "markdown":
+            tabs += [item.get("file") for item in _objects(view)]
+    return Record(recent=_texts(recent), bookmarks=_texts(tabs))
+
+
+def _bookmarks(data: bytes) -> Record:
+    """A bookmarked folder is a shortcut to a place, and says nothing of each note in it."""
+    items = _objects(_object(data).get("items"))
+    return Record(bookmarks=_texts([item.get("path") for item in items]))
+
+
+def _object(data: bytes) -> dict[str, Any]:
+    value = json.loads(data)
+    if type(value) is not dict:
+        raise ValueError("not an object")
+    return value
+
+
+def _objects(value: object) -> Iterator[dict[str, Any]]:
+    """At any depth."""
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if type(item) is dict:
+            yield item
+            waiting.extend(item.values())
+        elif type(item) is list:
+            waiting.extend(item)
+
+
+def _texts(values: list[Any]) -> list[str]:
+    return [value for value in values if type(value) is str]

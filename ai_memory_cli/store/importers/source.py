@@ -1,0 +1,32 @@
+"""All that one importer finds at a path."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from ...domain.errors import MemError, NotFoundError, Problem
+from ...domain.secrets import redact
+from .record import Record
+
+
+class Source(NamedTuple):
+    records: list[Record]
+    skipped: int
+    problems: list[Problem]
+
+
+def read_source(kind: str, path: str | os.PathLike[str]) -> Source:
+    if not os.path.exists(place := os.path.abspath(os.path.expanduser(path))):
+        raise NotFoundError(f"No file or folder at {path}.")
+    importer = import_module(f"{__package__}.{kind.replace('-', '_')}")
+    try:
+        found = list(importer.records(Path(place)))
+    except ValueError as error:
+        raise MemError(f"{path} cannot be imported as {kind}: {error}.") from None
+    records = [each for each in found if isinstance(each, Record)]
+    problems = [each._replace(path=redact(each.path).text) for each in found if isinstance(each, Problem)]
+    if not records and None not in found and (problems or os.path.isdir(place)):
+        first = f"\n{problems[0]}" if problems else ""
+        raise MemError(f"{path} has no {kind} memories that can be read. Is it another tool's?{first}")
+    return Source(records, len(found) - len(records) - len(problems), problems)
