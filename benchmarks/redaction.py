@@ -1,6 +1,6 @@
 """How many pages of real vaults redaction changes, and how its time grows on text made to slow it.
 
-python -m benchmarks.redaction VAULT...
+python benchmarks/redaction.py VAULT...
 """
 
 import sys

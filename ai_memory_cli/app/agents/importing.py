@@ -1,0 +1,67 @@
+"""Importing another memory tool's records as pages."""
+
+import os
+from typing import NamedTuple
+
+from ...domain.errors import Problem, UsageError, param
+from ...store.importers import KINDS
+from ...store.importers.source import read_source
+from ...store.scan import may_hold_page
+from ..core.arguments import choice
+from ..core.base import Base
+from ..core.lookup import as_on_disk, from_root
+from ..core.run import begin
+from ..core.write import writing
+from ..pages.supersede import project_key
+from .import_batch import Batch
+
+
+class Imported(NamedTuple):
+    dry_run: bool
+    kind: str
+    into: str
+    imported: tuple[str, ...]  # the new pages' paths
+    existing: int  # records that an earlier import brought
+    skipped: int  # records that were deleted or replaced in the source
+    cold: int  # new pages that are cold or expired already
+    redacted: tuple[str, ...]  # the kinds of secret that were taken out
+    problems: tuple[Problem, ...]
+
+
+def import_from(
+    vault: Base,
+    kind: str,
+    path: str | os.PathLike[str],
+    *,
+    into: str | None = None,
+    project: str | None = None,
+    again: bool = False,
+    dry_run: bool = False,
+) -> Imported:
+    """Write a page for each of another tool's memories that has not come before, with secrets redacted."""
+    kind = choice("kind", kind, KINDS)
+    with begin(vault) as run:
+        folder = from_root(run, into or f"imported/{kind}").rstrip("/")
+        prefix = "" if folder == "." else as_on_disk(run.root, f"{folder}/")
+        if not may_hold_page(run.root, f"{prefix}page.md", run.settings.ignore):
+            raise UsageError(f"{param('into')}: {folder} is outside the vault, or in a place that mem skips.")
+        source = read_source(kind, path)
+        records = source.records
+        if project := project_key(run, project):
+            records = [record._replace(project=project) for record in records]
+        with writing(run, dry_run=dry_run) as writer:
+            batch = Batch(writer, kind, prefix, records, again=again)
+            outcomes = batch.write()
+    new = [outcome for outcome in outcomes if outcome.is_new]
+    failed = [outcome.problem for outcome in outcomes if outcome.problem]
+    return Imported(
+        dry_run=dry_run,
+        kind=kind,
+        into=folder,
+        imported=tuple(outcome.path for outcome in new),
+        existing=len(source.records) - len(new) - len(failed),
+        skipped=source.skipped,
+        cold=sum(outcome.is_cold for outcome in new),
+        redacted=tuple(sorted({kind for outcome in new for kind in outcome.redacted})),
+        problems=(*source.problems, *failed),
+    )
