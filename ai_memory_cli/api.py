@@ -1,6 +1,7 @@
 """The names that import from the top package: `Vault`, what its methods return, and what they raise."""
 
 from .app.agents.connect import Connected
+from .app.agents.importing import Imported
 from .app.agents.remember import Remembered, Similar
 from .app.agents.sessions import Ended
 from .app.backtest.backtest import Backtest, Folder, Outcome, Policy

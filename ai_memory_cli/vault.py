@@ -7,6 +7,7 @@ from .app.on_demand import OnDemand
 
 if TYPE_CHECKING:
     import ai_memory_cli.app.agents.connect
+    import ai_memory_cli.app.agents.importing
     import ai_memory_cli.app.agents.remember
     import ai_memory_cli.app.agents.sessions
     import ai_memory_cli.app.backtest.backtest
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.pages.links
     import ai_memory_cli.app.pages.list
     import ai_memory_cli.app.pages.new
+    import ai_memory_cli.app.pages.opened
     import ai_memory_cli.app.pages.show
     import ai_memory_cli.app.pages.tags
     import ai_memory_cli.app.pages.update
@@ -56,6 +58,7 @@ class Vault(Base):
     config = app.upkeep.setup.config
     reindex = app.upkeep.setup.reindex
     adopt = app.upkeep.adopt.adopt
+    import_from = app.agents.importing.import_from
 
     new = app.pages.new.new
     text = app.pages.show.text
@@ -70,6 +73,7 @@ class Vault(Base):
     pin = app.pages.keys.pin
     unpin = app.pages.keys.unpin
     touch = app.pages.keys.touch
+    opened = app.pages.opened.opened
     keep = app.pages.keys.keep
     promote = app.pages.keys.promote
     feedback = app.pages.feedback.feedback

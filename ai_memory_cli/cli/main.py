@@ -17,7 +17,12 @@ from .call import VaultOption, build_command, tidy_flags
 
 # Help panel → command → "module:name". A command is imported and built only when it runs.
 PANELS = {
-    "Set up": {"init": "init:init", "adopt": "adopt:adopt", "config": "config:config"},
+    "Set up": {
+        "init": "init:init",
+        "adopt": "adopt:adopt",
+        "import": "importing:import_from",
+        "config": "config:config",
+    },
     "Pages": {
         "new": "new:new",
         "show": "show:show",
@@ -27,6 +32,7 @@ PANELS = {
         "pin": "keys:pin",
         "unpin": "keys:unpin",
         "touch": "keys:touch",
+        "opened": "opened:opened",
         "feedback": "keys:feedback",
     },
     "Forgetting": {
@@ -68,7 +74,13 @@ PANELS = {
 COMMANDS = {name: (panel, target) for panel, commands in PANELS.items() for name, target in commands.items()}
 
 # The parameters whose options are not their own names with dashes.
-_SPELLINGS = {"limit": "-n", "everything": "--all", "signal": "SIGNAL", "within": "--cold-within"}
+_SPELLINGS = {
+    "limit": "-n",
+    "everything": "--all",
+    "signal": "SIGNAL",
+    "kind": "KIND",
+    "within": "--cold-within",
+}
 
 
 class LazyGroup(TyperGroup):

@@ -47,6 +47,7 @@ def _render(call: Call, found: Status) -> None:
     facts = {
         "trash": count(trash.pages) + (f"; next purge {purge}" if trash.next_purge_at else ""),
         "queued reads": f"{found.queued_reads:,}",
+        "editors": ", ".join(found.editors) or "none seen",
         "problems": f"{len(found.problems):,}",
         "last sweep": f"{day(last)}, {ago(last, found.at)}" if last else "none on this machine",
     }

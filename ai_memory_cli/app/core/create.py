@@ -47,7 +47,7 @@ def _place(run: Run, path: str | None, title: str) -> str:
     if path and not path.endswith("/") and not os.path.isdir(f"{run.root}/{path}"):
         path = path if is_markdown(path) else f"{path}.md"
     else:
-        base = f"{path.rstrip('/')}/{_slug(title)}" if path not in ("", ".", "./") else _slug(title)
+        base = f"{path.rstrip('/')}/{slug(title)}" if path not in ("", ".", "./") else slug(title)
         names = (f"{base}.md" if number == 1 else f"{base}-{number}.md" for number in count(1))
         path = next(name for name in names if not os.path.lexists(f"{run.root}/{name}"))
     if not may_hold_page(run.root, path, run.settings.ignore):
@@ -57,7 +57,7 @@ def _place(run: Run, path: str | None, title: str) -> str:
     return path
 
 
-def _slug(title: str) -> str:
+def slug(title: str) -> str:
     from unicodedata import category
 
     # Marks are kept with letters and digits: many scripts write their vowels with them.

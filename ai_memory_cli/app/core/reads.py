@@ -36,13 +36,13 @@ def _trashed_page(read: Read, copies: list[Note], live: Note | None) -> Note | N
 
 
 class QueuedReads:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, unqueued: list[Read]) -> None:
         self.root = root
         self.problems: list[Problem] = []
         try:
-            self.all = queue.load(root)
+            self.all = queue.load(root) + unqueued
         except PermissionError as error:
-            self.all = []
+            self.all = unqueued
             self.problems.append(Problem(LOCAL, None, f"queued reads cannot be read: {error.strerror}"))
         self.by_path: dict[str, list[Read]] = {}
         self._same_file: dict[str | None, list[Read]] = {}

@@ -18,6 +18,8 @@ from ...retention.model import Model, model_for
 from ...retention.trash import FORGOTTEN, redated
 from ...store import ledger, queue
 from ...store.config import load_settings
+from ...store.editors.look import Look
+from . import editors
 from .ages import Ages
 from .arguments import Moment, ahead, choice
 from .base import Base, Progress
@@ -54,6 +56,7 @@ class Run:
         self.saved, self.settings = saved, settings or saved
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
         self.ages = Ages(self.root, cache, saved.ignore)
+        self._editor_folders: list[str] = []
 
     def preview(self, settings: Settings) -> "Run":
         """The same run under other settings than the saved ones, which the catalogue keeps to."""
@@ -70,7 +73,18 @@ class Run:
 
     @cached_property
     def reads(self) -> QueuedReads:
-        return QueuedReads(self.root)
+        return QueuedReads(self.root, editors.collect(self.vault, self.saved, self.editors))
+
+    @cached_property
+    def editors(self) -> Look:
+        return Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
+
+    def found_editors(self, folders: list[str]) -> None:
+        """Only a scan finds an editor's folder below the root. Then the editors are looked at again."""
+        if folders != self._editor_folders:
+            self._editor_folders = folders
+            for name in ("editors", "reads"):
+                self.__dict__.pop(name, None)
 
     @cached_property
     def emptied(self) -> dict[str, float]:

@@ -53,6 +53,7 @@ class View:
         catalogue = self.run.cache.catalogue()
         if self._refreshed is None or self._refreshed[0] is not catalogue:
             self._refreshed = catalogue, refresh(self.run, catalogue)
+            self.run.found_editors(self._refreshed[1].editor_folders)
         return self._refreshed
 
     @property

@@ -39,7 +39,7 @@ def create_superseding(
             raise PageError(old.path, f"it belongs to another project, {old.note.project}")
         render(file, old.with_keys(superseded_by=old.path))  # any refusal comes before the first write
     inherited = [old.note.project for old in older if is_agents(old.note.project)]
-    if project := _written(run, project) or next(iter([*inherited, *(within or ())]), None):
+    if project := project_key(run, project) or next(iter([*inherited, *(within or ())]), None):
         theirs = {**theirs, "project": project}
     keys = keys._replace(tier=keys.tier or next((old.tier for old in older if old.tier in _LASTING), None))
     page = create(run, path, theirs, body, keys)
@@ -49,7 +49,7 @@ def create_superseding(
     return page
 
 
-def _written(run: Run, project: str | None) -> str | None:
+def project_key(run: Run, project: str | None) -> str | None:
     """The key's value for what was typed. A folder, such as `.`, stands for its project."""
     if not (project := " ".join((project or "").split())):
         return None
