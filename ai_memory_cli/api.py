@@ -7,8 +7,10 @@ from .app.agents.sessions import Ended
 from .app.backtest.backtest import Backtest, Folder, Outcome, Policy
 from .app.backtest.tune import TooLittleHistoryError, Tuned
 from .app.core.selection import Filters
+from .app.pages.contents import Address, Target
 from .app.pages.links import BrokenLink, Links
 from .app.pages.list import Listing
+from .app.pages.map import MapPage, VaultMap
 from .app.pages.new import Written
 from .app.pages.show import Shown
 from .app.pages.tags import Tag, Tags

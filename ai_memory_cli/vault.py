@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.agents.sessions
     import ai_memory_cli.app.backtest.backtest
     import ai_memory_cli.app.backtest.tune
+    import ai_memory_cli.app.pages.contents
     import ai_memory_cli.app.pages.edit
     import ai_memory_cli.app.pages.feedback
     import ai_memory_cli.app.pages.keys
     import ai_memory_cli.app.pages.links
     import ai_memory_cli.app.pages.list
+    import ai_memory_cli.app.pages.map
     import ai_memory_cli.app.pages.new
     import ai_memory_cli.app.pages.opened
     import ai_memory_cli.app.pages.show
@@ -68,6 +70,10 @@ class Vault(Base):
     list = app.pages.list.list_pages
     at_risk = app.pages.list.at_risk
     tags = app.pages.tags.tags
+    map = app.pages.map.vault_map
+    properties = app.pages.contents.properties
+    targets = app.pages.contents.targets
+    attachment = app.pages.contents.attachment
 
     set = app.pages.keys.set_keys
     pin = app.pages.keys.pin

@@ -40,6 +40,7 @@ PANELS = {
         "explain": "explain:explain",
         "status": "status:status",
         "review": "review:review",
+        "web": "web:web",
         "forget": "trash:forget",
         "trash": "trash:trash",
         "log": "log:log",

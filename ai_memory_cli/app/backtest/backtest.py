@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from math import inf, log
 from typing import NamedTuple
 
-from ...domain.errors import UsageError, param
 from ...domain.page import Note
 from ...domain.paths import top_folder
 from ...domain.settings import MODELS
@@ -13,11 +11,11 @@ from ...domain.times import DAY, to_datetime
 from ...retention.backtest.baselines import Untouched, foresight
 from ...retention.backtest.replay import Cost, cost, kept, total
 from ..core.base import Base
+from ..core.half_life import with_half_life
 from ..core.run import Run, begin
 from .subjects import Subject, as_swept, subjects
 
 _CURVE_POINTS = 61
-_SHORTEST = 1e-6  # days of half-life
 
 
 class Outcome(NamedTuple):
@@ -72,13 +70,10 @@ def backtest(vault: Base, *, all_pages: bool = False, half_life_days: float | No
 
     `half_life_days` tries another half-life for the decay model, and changes no setting.
     """
-    if half_life_days is not None and not _SHORTEST <= half_life_days < inf:
-        raise UsageError(f"{param('half_life_days')}: `{half_life_days}` is not a number of days above 0.")
     with begin(vault) as run:
-        pages, settings = subjects(run, all_pages=all_pages), run.settings
-        if half_life_days is not None:
-            settings = settings._replace(decay=settings.decay._replace(rate=log(2) / half_life_days))
-            run = run.preview(settings)
+        pages = subjects(run, all_pages=all_pages)
+        run = with_half_life(run, half_life_days)
+        settings = run.settings
         rows, gaps = [], []
         for page, own in zip(pages, as_swept(run, pages), strict=True):
             spent = cost(own, run.model)
