@@ -1,5 +1,6 @@
 """A page with something left to do."""
 
+from ...domain.projects import is_session
 from ...retention.policy import Hold
 from .source import Case, Holds, Source
 
@@ -7,7 +8,8 @@ _TEMPLATE = 5  # pages that share a line. The trash counts too, or trashing some
 
 
 def _find(case: Case) -> Holds:
-    pages = [page for page in case.pages if page.note.tasks]
+    # A list in the record of an agent's session is a plan that nobody will come back to tick.
+    pages = [page for page in case.pages if page.note.tasks and not is_session(page.note)]
     counts = case.view.task_counts() if pages else {}
     hold = Hold("open-task", "an unchecked task")
     return ((p, hold) for p in pages if any(counts.get(task, 0) < _TEMPLATE for task in p.note.tasks))
