@@ -1,10 +1,10 @@
 """How large the vault would have been, and how often its owner would have found a page in the trash."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from ...domain.page import Note
+from ...domain.page import Note, Page
 from ...domain.paths import top_folder
 from ...domain.settings import MODELS
 from ...domain.times import DAY, to_datetime
@@ -105,9 +105,9 @@ def backtest(vault: Base, *, all_pages: bool = False, half_life_days: float | No
         )
 
 
-def cost_for(run: Run, matches: Callable[[Note], bool]) -> Cost:
+def cost_for(run: Run, matches: Callable[[Note], bool], loaded: Sequence[Page] = ()) -> Cost:
     """What the run's settings would have done to the pages that match."""
-    return _cost(run, subjects(run), matches)
+    return _cost(run, subjects(run, loaded=loaded), matches)
 
 
 def _cost(run: Run, pages: list[Subject], matches: Callable[[Note], bool] = lambda note: True) -> Cost:

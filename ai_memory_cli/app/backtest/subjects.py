@@ -32,10 +32,12 @@ class Subject(NamedTuple):
         return live_through(self.life, self.page, settings, self.held)
 
 
-def subjects(run: Run, *, all_pages: bool = False) -> list[Subject]:
-    """A page that is gone has the keys that it was last committed with."""
+def subjects(run: Run, *, all_pages: bool = False, loaded: Sequence[Page] = ()) -> list[Subject]:
+    """A page that is gone has the keys that it was last committed with. `loaded` is every live page."""
     lives = _lives(run)
-    today = {} if all_pages else {nfc(p.path): p._replace(keys=p.note.keys) for p in View(run).live()}
+    today = (
+        {} if all_pages else {nfc(p.path): p._replace(keys=p.note.keys) for p in loaded or View(run).live()}
+    )
     found = []
     for life in lives:
         live = today.get(life.path) if life.present else None

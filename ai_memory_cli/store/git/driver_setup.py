@@ -31,11 +31,11 @@ def install(repository: Repository) -> bool:
     wrong = {key: value for key, value in settings().items() if _setting(root, key, "--local") != value}
     for key, value in wrong.items():
         git(root, "config", "--local", "--replace-all", key, value)
-    file = os.path.join(root, os.fsdecode(git(root, "rev-parse", "--git-path", "info/attributes"))[:-1])
+    file = attributes_file(root)
     old = b""
     with suppress(FileNotFoundError), open(file, "rb") as opened:
         old = opened.read()
-    missing = [line for line in _attributes(repository.prefix) if line not in old.splitlines()]
+    missing = [line for line in attribute_lines(repository.prefix) if line not in old.splitlines()]
     if missing:
         os.makedirs(os.path.dirname(file), exist_ok=True)
         with open(file, "ab") as appending:
@@ -43,7 +43,11 @@ def install(repository: Repository) -> bool:
     return bool(wrong or missing)
 
 
-def _attributes(prefix: str) -> list[bytes]:
+def attributes_file(root: str) -> str:
+    return os.path.join(root, os.fsdecode(git(root, "rev-parse", "--git-path", "info/attributes"))[:-1])
+
+
+def attribute_lines(prefix: str) -> list[bytes]:
     """The vault's folder is escaped twice: as a pattern, then as a quoted string."""
     folder = os.fsencode(re.sub(r"[][*?\\]", r"\\\g<0>", prefix))
     quoted = re.sub(rb'["\\\x00-\x1f]', lambda match: b"\\%03o" % match[0][0], folder)

@@ -24,7 +24,7 @@ class Version(NamedTuple):
 def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, Version]:
     """Those that can be read. `keyed_only` spares parsing the ones that cannot hold a tier or a hash."""
     versions = {}
-    for name, data in _blobs(root, ids):
+    for name, data in read_blobs(root, ids):
         if len(data) <= MAX_PAGE_BYTES and (not keyed_only or _may_have_keys(data)):
             try:
                 document = Document(data.decode())
@@ -36,7 +36,7 @@ def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, 
 
 def read_notes(root: str, texts: Sequence[Text]) -> list[Note]:
     """Each of these versions, read in full."""
-    blobs = _blobs(root, [text.blob for text in texts])
+    blobs = read_blobs(root, [text.blob for text in texts])
     return [
         parse_page(text.path, data if len(data) <= MAX_PAGE_BYTES else b"").note
         for text, (_, data) in zip(texts, blobs, strict=True)
@@ -48,7 +48,7 @@ def _may_have_keys(data: bytes) -> bool:
     return any(key in start for key in _KEYS)
 
 
-def _blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+def read_blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     request = "\n".join(ids).encode()
     try:
         stream = BytesIO(git(root, "cat-file", "--batch", "--buffer", stdin=request))
