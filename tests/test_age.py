@@ -183,3 +183,97 @@ def test_a_sweep_records_an_edit_so_that_the_file_time_no_longer_matters(notes, 
     (notes.root / "x.md").touch()
     shutil.rmtree(tmp_path / "cache")
     assert age(notes) == 3
+
+
+def older_pages(notes):
+    for number in range(4):
+        notes.page(f"{number}.md", f"Page {number}.", age=100 + number)
+
+
+def kept(notes):
+    """The pages that a sweep leaves. Its dry run must have said the same."""
+    planned = notes.vault.sweep(dry_run=True).trashed
+    assert notes.vault.sweep(yes=True).trashed == planned
+    return sorted(notes.reasons())
+
+
+@pytest.mark.parametrize("history", ["none", "untracked", "squashed", "submodule"])
+def test_where_git_cannot_tell_a_time_that_stands_apart_is_an_edit(notes, history):
+    older_pages(notes)
+    if history == "untracked":
+        notes.commit(age=100)
+    notes.page("sub/x.md", age=100)
+    if history == "submodule":
+        notes.git("init", "-q", "sub")
+        notes.git("-C", "sub", "add", ".")
+        notes.git("-C", "sub", "commit", "-qm", "x", age=100)
+    if history in ("squashed", "submodule"):
+        notes.commit(age=100)
+    assert age(notes, "sub/x.md") == 100
+    edit(notes, 0, "sub/x.md")
+    if history == "squashed":
+        notes.git("commit", "-qa", "--amend", "-m", "all of it")
+    assert age(notes, "sub/x.md") == 0
+    assert kept(notes) == ["sub/x.md"]
+
+
+def test_a_write_to_one_page_records_the_edit_too(notes):
+    older_pages(notes)
+    notes.page("x.md", age=100)
+    edit(notes, 1)
+    notes.vault.touch("x")
+    assert age(notes) == 1
+
+
+def test_a_file_that_git_shows_unchanged_was_only_touched(notes):
+    older_pages(notes)
+    notes.commit(age=100)
+    notes.write("0.md", notes.read("0.md"))
+    assert kept(notes) == []
+
+
+def test_a_time_on_the_day_of_updated_at_is_no_later_edit(notes):
+    older_pages(notes)
+    notes.page("x.md", age=10, updated_at=ago(10)[:10])
+    assert age(notes) == 10.5
+
+
+@pytest.mark.parametrize("seconds_a_page", [0, 0.05, 25])
+def test_a_copy_goes_by_updated_at_however_long_it_took(notes, seconds_a_page):
+    for number in range(30):
+        notes.wait(seconds=seconds_a_page)
+        notes.page(f"{number}.md", updated_at=ago(100))
+    assert set(notes.reasons().values()) == {"cold"}
+    notes.wait(minutes=5)
+    edit(notes, 0, "7.md")
+    assert kept(notes) == ["7.md"]
+
+
+def test_the_cache_follows_a_change_in_what_most_files_share(notes):
+    notes.page("x.md", updated_at=ago(100))
+    assert age(notes) == 100
+    older_pages(notes)
+    assert notes.info("x.md").reason == "warm"
+
+
+def test_a_worktree_of_a_shallow_clone_keeps_what_it_cannot_date(notes, tmp_path):
+    notes.page("x.md", age=100)
+    notes.commit(age=100)
+    edit(notes, 0)
+    notes.commit()
+    notes.git("clone", "-q", "--depth=1", notes.root.as_uri(), tmp_path / "shallow")
+    Notes(tmp_path / "shallow").git("worktree", "add", "-q", tmp_path / "tree")
+    assert kept(Notes(tmp_path / "tree")) == ["x.md"]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+@pytest.mark.parametrize("hashed", [False, True])
+def test_an_edit_that_git_was_told_to_overlook_counts(notes, flag, hashed):
+    for name in ("x.md", "same.md"):
+        notes.page(name, updated_at=ago(100))
+    if hashed:
+        notes.vault.set("x", "same", salience=1.1)
+    notes.commit(age=100)
+    notes.git("update-index", flag, "x.md", "same.md")
+    edit(notes, 0)
+    assert kept(notes) == ["x.md"]
