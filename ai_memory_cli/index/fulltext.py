@@ -76,7 +76,12 @@ class Section(NamedTuple):
         return Passage(self.line_at(start), restore(self.body[start:end]).rstrip(), len(before))
 
 
-File = tuple[int, str, int]  # a page's id, path and stamp in the catalogue
+class File(NamedTuple):
+    """A page as the catalogue has it."""
+
+    id: int
+    path: str
+    stamp: int
 
 
 class Rows(NamedTuple):
@@ -132,7 +137,8 @@ class FullText:
     def missing(self) -> list[File]:
         """In a transaction: drop what is stale, and list the pages that must be `put`."""
         self.drop_stale()
-        return self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id").fetchall()
+        absent = self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id")
+        return list(map(File._make, absent))
 
     def _start_again(self, languages: tuple[str, ...]) -> None:
         """The vectors stay: they do not depend on stems."""
@@ -142,6 +148,8 @@ class FullText:
             self.db.execute(statement)
         options = f'content = texts, content_rowid = id, tokenize = "{stems_for(languages).tokenizer}"'
         self.db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_STORED}, {options})")
+        # Fewer merges and larger leaves: a quarter off the time to write it.
+        self.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 16), ('pgsz', 16000)")
         self.catalogue.remember("languages", languages)
         self.catalogue.remember("stemmed by", (_LAYOUT, stemmers_version()))
 

@@ -35,8 +35,12 @@ def prepare(text: str) -> str:
         text = re.sub(r"#(?<=\b[CcFf]#)(?![A-Za-z])", f"{_SHARP}#", text)
     if text.isascii():
         return text
-    text, runs = re.subn(_APART, lambda run: f"{GAP}{GAP.join(run[0])}{GAP}", nfc(text))
-    return re.sub(_ATTACHED, "", text) if runs else text
+    return "\n".join([line if line.isascii() else _set_apart(line) for line in text.split("\n")])
+
+
+def _set_apart(line: str) -> str:
+    line, runs = re.subn(_APART, lambda run: f"{GAP}{GAP.join(run[0])}{GAP}", nfc(line))
+    return re.sub(_ATTACHED, "", line) if runs else line
 
 
 def restore(text: str) -> str:

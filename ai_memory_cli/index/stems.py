@@ -11,6 +11,7 @@ from itertools import groupby
 from unicodedata import category, decimal, name, normalize, unidata_version
 
 from ..domain.languages import written_in
+from .spelling import GAP
 
 _LONGEST = 100  # characters. A longer run is no word, and normalising one can take quadratic time
 _REMEMBERED = 200_000  # words
@@ -64,10 +65,13 @@ class Stems:
         """`text` is spelled for the index: see `spelling.prepare`."""
         if self.is_english and text.isascii():
             return text
-        return " ".join(
-            line if self.is_english and line.isascii() else " ".join(map(self._known, line.split()))
-            for line in text.split("\n")
+        stems = "\n".join(
+            [
+                line if self.is_english and line.isascii() else " ".join(map(self._known, line.split(" ")))
+                for line in text.replace(GAP, " ").split("\n")
+            ]
         )
+        return text if stems == text else stems  # one object passes between processes once
 
     def _between_spaces(self, text: str) -> str:
         if self.is_english and text.isascii():

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from ...domain.days import day_of
+from ...domain.page import Note
 from ...domain.paths import is_markdown, stem
 from ...index.database import writing
 from ...index.fulltext import File, FullText, Rows, Text, to_rows
@@ -27,23 +28,30 @@ def full_text(view: View) -> FullText:
     if index.version == (catalogue.version or "") and index.languages == languages:
         return index
 
-    def read(files: Sequence[File]) -> list[Rows]:
-        return [to_rows(file, _text(run.read(file[1])), languages) for file in files]
+    from ...store.pages import reread  # a warm search needs no YAML
+
+    def read(pages: Sequence[tuple[File, Note]]) -> list[Rows]:
+        return [to_rows(file, _text(reread(run.root, note)), languages) for file, note in pages]
+
+    def with_notes(files: Sequence[File]) -> list[tuple[File, Note]]:
+        """Another process may have taken some out of the catalogue meanwhile."""
+        notes = {record.note.path: record.note for record in catalogue.at(file.path for file in files)}
+        return [(file, notes[file.path]) for file in files if file.path in notes]
 
     # A few changes are one transaction, so that other searches never see a page missing.
     with writing(catalogue.db):
         index.stem_for(languages)
         if len(missing := index.missing()) <= BATCH:
-            index.finish(read(missing))
+            index.finish(read(with_notes(missing)))
             return index
     # Many are committed a batch at a time, so that other commands need not wait for the rest.
     for start in range(0, len(missing), _AT_ONCE):
-        for done, rows in in_batches(read, missing[start : start + _AT_ONCE]):
+        for done, rows in in_batches(read, with_notes(missing[start : start + _AT_ONCE])):
             index.put(rows)
             run.progress("Indexing", start + done, len(missing))
     with writing(catalogue.db):
         index.stem_for(languages)
-        index.finish(read(index.missing()))
+        index.finish(read(with_notes(index.missing())))
     return index
 
 
