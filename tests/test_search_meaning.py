@@ -192,3 +192,36 @@ def test_without_the_extra_search_is_by_keyword_and_says_how_to_get_more(notes):
         assert (done.returncode, done.stdout.startswith("a.md")) == (code, not code)
         [line] = done.stderr.splitlines()
         assert ".[semantic]" in line
+
+
+def test_offline_a_cached_model_with_only_full_weights_is_used(pets, model, tmp_path):
+    repository = tmp_path / "hub/models--someone--model"
+    snapshot = repository / "snapshots" / ("a" * 40)
+    snapshot.mkdir(parents=True)
+    (repository / "refs").mkdir()
+    (repository / "refs/main").write_text("a" * 40, encoding="utf-8")
+    shutil.copy(model.tokenizer, snapshot)
+    pets.configure('search.model = "someone/model"')
+    offline = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
+    assert "Cannot download" in pets.mem("embed", code=1, env=offline).stderr
+    copy_model(model, snapshot / "onnx")
+    assert pets.json("embed", env=offline)["embedded"] == 3
+
+
+def test_a_change_of_languages_keeps_the_model_and_its_vectors(pets):
+    pets.vault.embed()
+    pets.vault.config("search.languages", "en,de")
+    assert found(pets, "dog doctor") == ["a.md"]
+    assert pets.vault.embed().embedded == 0
+
+
+def test_meaning_alone_makes_a_strong_hit_only_in_a_language_that_the_model_reads(pets):
+    """To an English model, any two Russian sentences are alike."""
+    pets.page("soup.md", "Суп из чечевицы варить двадцать минут, потом добавить соль.")
+    pets.page("tax.md", "Налоговую декларацию нужно подать до конца апреля.")
+    pets.vault.embed()
+    assert [(hit.path, hit.top) for hit in pets.vault.search("dog doctor").hits] == [("a.md", True)]
+    assert found(pets, "расписание поездов до Владивостока и обратно") == ["tax.md"]
+    assert pets.vault.search("расписание поездов до Владивостока и обратно").hits[0].weak
+    assert found(pets, "орбиты далёких комет") == []
+    assert [(hit.path, hit.top) for hit in pets.vault.search("как варить суп").hits] == [("soup.md", True)]

@@ -65,24 +65,23 @@ class Stems:
         """`text` is spelled for the index: see `spelling.prepare`."""
         if self.is_english and text.isascii():
             return text
+        spaced = text.replace(GAP, " ")
         stems = "\n".join(
             [
                 line if self.is_english and line.isascii() else " ".join(map(self._known, line.split(" ")))
-                for line in text.replace(GAP, " ").split("\n")
+                for line in spaced.split("\n")
             ]
         )
-        return text if stems == text else stems  # one object passes between processes once
+        return text if stems == spaced else stems  # one object passes between processes once
 
     def _between_spaces(self, text: str) -> str:
-        if self.is_english and text.isascii():
-            return text
         if text.isalpha():
             return self._stem(text)
         runs = groupby(text, is_in_word)
         return "".join([self._stem("".join(run)) if is_word else "".join(run) for is_word, run in runs])
 
     def _stem(self, word: str) -> str:
-        if len(word) > _LONGEST:
+        if len(word) > _LONGEST or (self.is_english and word.isascii()):
             return word
         plain = normalize("NFKC", word)  # width and ligatures
         if "turkish" in self.languages:
