@@ -41,7 +41,6 @@ def test_review_decides_each_page_with_one_key(notes, terminal):
     for name, key in zip("abcdef", "kpmtsq", strict=True):
         child.expect(f"Text of {name}")
         child.expect("quit")
-        child.waitnoecho()
         child.send(key)
     assert "Reviewed 5 pages" in finish(child)
     assert notes.reasons() == {
@@ -56,6 +55,70 @@ def test_review_decides_each_page_with_one_key(notes, terminal):
     }
     assert notes.has(".trash/d.md")
     assert (notes.info("a.md").score, notes.vault.status().queued_reads) == (1, 0)
+
+
+def press(child, *steps):
+    """Keys, each followed by what the screen must then say."""
+    for keys, expected in zip(steps[::2], steps[1::2], strict=True):
+        child.send(keys)
+        child.expect_exact(expected)
+
+
+def test_review_decides_the_rest_of_a_folder_and_undoes_each_choice(notes, terminal):
+    for path, age in (("d/a.md", 140), ("top.md", 130), ("d/sub/b.md", 120), ("dx/c.md", 110)):
+        notes.page(path, age=age)
+    before = notes.snapshot()
+    child = terminal("review")
+    press(child, "", "1 of 4", "f", "For the 2 pages left in d/", "t", "Trashed: 2 pages")
+    assert set(notes.reasons()) == {"top.md", "dx/c.md"}
+    press(child, "f", "1 page left at the top", "\x1b", "[u]", "P", "Pinned: top.md", "m", "the last page")
+    press(child, "u", "4 of 4", "u", "3 of 4", "u", "1 of 4", "u", "Nothing to undo", "?", "Undo the last")
+    assert notes.snapshot() == before
+    press(child, "t", "1 of 4", "s", "Skipped", "\x03", "Reviewed 1 page: 1 skipped.")
+    finish(child)
+    assert notes.snapshot() == before
+
+
+def test_review_scrolls_follows_the_window_and_takes_no_code_or_paste_for_a_choice(notes, terminal):
+    notes.page("long.md", "\n".join(f"Line {n}." for n in range(1, 101)), age=100)
+    before = notes.snapshot()
+    child = terminal("review")
+    press(child, "", "lines 1-16 of 100", "\x1b[B", "lines 2-17", " ", "lines 17-32", "\x1b[F", "Line 100.")
+    child.setwinsize(40, 120)
+    child.expect_exact("lines 68-100")
+    child.setwinsize(2, 8)
+    child.expect_exact(" qu…")
+    child.setwinsize(24, 80)
+    press(child, "\x1bOP\x1bt\x1b[200~paste\x1b[201~\x1b[H", "lines 1-16")
+    child.send("q")
+    assert "\x1b[?1049l" in finish(child)
+    assert notes.snapshot() == before
+
+
+def test_review_opens_the_editor_and_outlives_a_page_that_moved(notes, terminal):
+    notes.page("a.md", age=120)
+    notes.page("b.md", age=110)
+    child = terminal("review", EDITOR="sh -c 'echo Typed. >> \"$0\"'")
+    press(child, "", "1 of 2", "e", "Typed.", "", "Saved.")
+    (notes.root / "b.md").unlink()
+    press(child, "s", "2 of 2", "t", "No page", "s", "the last page", "\r", "2 skipped")
+    finish(child)
+    assert notes.reasons() == {"a.md": "warm"}
+
+
+def test_review_lists_its_pages_as_json_and_else_needs_a_terminal(notes):
+    notes.page("a.md", age=100)
+    assert [page["path"] for page in notes.json("review")["pages"]] == ["a.md"]
+    assert "needs a terminal" in notes.mem("review", code=2).stderr
+
+
+def test_review_obeys_no_page(notes, terminal):
+    notes.page("\x1b]0;owned\x07.md", "\x1b]0;owned\x07 [/x]", title='"\\e]0;owned\\a"', age=100)
+    child = terminal("review")
+    press(child, "", "1 of 1")
+    child.send("tq")
+    screen = finish(child)
+    assert ("[/x]" in screen, "Trashed" in screen, "\x1b]" in screen) == (True, True, False)
 
 
 @pytest.mark.parametrize(("answer", "code", "left"), [("y", 0, 0), ("n", 3, 21)])
