@@ -7,7 +7,7 @@ import typer
 
 from ..app.upkeep.setup import Initialised
 from .call import Call
-from .output import count, say, table
+from .output import count, quote, say, table
 from .words import READING_ELSEWHERE
 
 
@@ -33,8 +33,10 @@ def init(
         say("Its settings are in .mem/config.toml. If the folder is in git, commit that.")
         say(READING_ELSEWHERE)
         say()
-        steps = [
-            ("adopt daily/ --tier episodic", "let one folder decay"),
+        steps = [("today", f"write in {done.today}")]
+        if done.daily_pattern:
+            steps.append((f"adopt {quote(done.daily_pattern)} --tier episodic", "let the daily notes decay"))
+        steps += [
             ('new "A title"', "write a page that decays"),
             ("sweep --dry-run", "see what would go"),
         ]

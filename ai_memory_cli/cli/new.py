@@ -1,16 +1,14 @@
 """new and edit."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from ..app.results import Changes, PageInfo
-from ..domain.errors import UsageError
-from ..domain.page import MAX_PAGE_BYTES
 from . import options as opt
 from .call import Call
 from .output import say
+from .today import piped
 from .words import outlook
 
 
@@ -25,21 +23,23 @@ def new(
     ttl: Annotated[str | None, typer.Option(metavar="TIME", help="Expire it after, say, 7d.")] = None,
     session: Annotated[str | None, typer.Option(metavar="NAME", help="Its working session.")] = None,
     path: Annotated[str | None, typer.Option("--path", metavar="PATH", help="A file, or a folder/.")] = None,
+    supersedes: Annotated[
+        list[str] | None, typer.Option(metavar="PAGE", help="A page that it corrects. Repeat for several.")
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Its project: a name, a folder, or global.")
+    ] = None,
 ) -> None:
     """Write a page. It never overwrites one.
 
-    The tier is that of a matching rule, else episodic.
+    It goes in the current folder. The tier is that of a matching rule, else episodic.
 
     \b
     mem new "Call with the bank" --body "Fixed rate ends in May." --ttl 90d
     git log -5 | mem new "Release notes" --tier semantic --path work/
     """
     vault = call.vault
-    if body is None and not sys.stdin.isatty():
-        try:
-            body = sys.stdin.buffer.read(MAX_PAGE_BYTES + 1).decode()
-        except UnicodeDecodeError:
-            raise UsageError("The body on stdin is not UTF-8, or is over 16 MiB.") from None
+    body = piped() if body is None else body
     page: PageInfo = vault.new(
         title,
         body or "",
@@ -50,6 +50,8 @@ def new(
         ttl=ttl,
         session=session,
         path=path,
+        supersedes=supersedes,
+        project=project,
     )
     if body is None:  # the page is written first, so nothing typed can be lost to a bad option
         from .editor import open_editor
@@ -63,6 +65,7 @@ def edit(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
 
     \b
     mem edit sourdough
+    mem edit howto/deploy.md:14
     """
     from .editor import open_editor
 

@@ -1,8 +1,10 @@
 """Writing `.mem/config.toml`, with its comments kept. Nothing is written unless the result is valid."""
 
 import codecs
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
 import tomlkit
@@ -43,19 +45,20 @@ purge = true                   # false keeps the trash for good
 # changing a page; `mem adopt` adds one. A later rule wins.
 #
 # [[rules]]
-# match = "daily/"
+# match = "daily/"             # also: tag, property
 # tier = "episodic"            # also: salience, pinned, half_life_days, keeps_links
 """
 _RIVALS = {"lambda": "half_life_days", "half_life_days": "lambda"}
 _LISTS = ("ignore", "tiers", "parameters", "languages")
+_RULE = r"(?m)(?:^\n)?^[ \t]*\[\[ *rules *\]\].*\n?((?:(?!\n?[ \t]*\[).*\n?)*+)"
 
-Edit = Callable[[tomlkit.TOMLDocument], None]
+Edit = Callable[[tomlkit.TOMLDocument], str | None]  # changes the document, or gives its new text
 
 
 def set_key(key: str, value: Any) -> Edit:
     """An edit that sets a dotted key. Text is read as it would be typed in a shell."""
     name, _, leaf = key.rpartition(".")
-    if isinstance(value, str) and (name != "search" or leaf in _LISTS):
+    if isinstance(value, str) and (name not in ("search", "daily") or leaf in _LISTS):
         value = _typed(value)
     if leaf in _LISTS and isinstance(value, str):
         items = [item.strip() for item in value.split(",") if item.strip()]
@@ -78,11 +81,17 @@ def _typed(text: str) -> Any:
     return text.strip()
 
 
-def fill_blank(document: tomlkit.TOMLDocument) -> None:
-    """An edit that adds the template to a file that has no settings."""
-    if is_blank(tomlkit.dumps(document).encode()):
-        for key, item in tomlkit.loads(TEMPLATE).body:
-            document.append(key, item)
+def fill_blank(daily: dict[str, str]) -> Edit:
+    """An edit that adds the template to a file that has no settings, and the place of the day's note."""
+
+    def edit(document: tomlkit.TOMLDocument) -> None:
+        if is_blank(tomlkit.dumps(document).encode()):
+            for key, item in tomlkit.loads(TEMPLATE).body:
+                document.append(key, item)
+        if daily:
+            document.setdefault("daily", daily)
+
+    return edit
 
 
 def add_rule(rule: dict[str, Any]) -> Edit:
@@ -96,17 +105,37 @@ def add_rule(rule: dict[str, Any]) -> Edit:
     return edit
 
 
+def remove_rules(places: Collection[int]) -> Edit:
+    """By lines, since tomlkit would take the comments that follow a rule along with it."""
+
+    def edit(document: tomlkit.TOMLDocument) -> str | None:
+        rules: Any = document["rules"]
+        text, numbers = tomlkit.dumps(document), count()
+
+        def kept(rule: re.Match[str]) -> str:
+            return re.sub(r"(?m)^[ \t]*[^#\s].*\n?", "", rule[1]) if next(numbers) in places else rule[0]
+
+        if len(re.findall(_RULE, text)) == len(rules):
+            return re.sub(_RULE, kept, text)
+        for place in sorted(places, reverse=True):  # an inline list
+            del rules[place]
+        return None
+
+    return edit
+
+
 def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
     """Apply an edit, starting from the commented template where there is no file. Needs the lock."""
     old = read_config(root)
     text = TEMPLATE if old is None else decode(old)
     try:
         document = tomlkit.loads(text.replace("\r\n", "\n"))
-        edit(document)
+        edited = edit(document)
     except (TOMLKitError, AttributeError, TypeError) as error:
         parse_settings(text)  # names the key or the line, where the file was at fault
         raise SettingsError(f"{CONFIG} cannot be edited: {error}.") from None
-    changed = tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
+    edited = tomlkit.dumps(document) if edited is None else edited
+    changed = edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
     settings = parse_settings(changed)
     if old is None and not dry_run:
         files.create(root, CONFIG, changed.encode())

@@ -1,6 +1,7 @@
 """Writing a new page, and never over another."""
 
 import os
+import re
 from collections.abc import Mapping
 from itertools import count
 from math import floor
@@ -14,6 +15,9 @@ from ...store.scan import may_hold_page
 from .lookup import as_on_disk, from_root
 from .run import Run
 from .write import Writer, render, reporting
+
+# Names that Windows reserves, whatever follows the dot.
+_DEVICE = re.compile(r"(?i)(?:^|/)(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?:[./]|$)")
 
 
 def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: str, keys: Keys) -> Page:
@@ -49,7 +53,11 @@ def _place(run: Run, path: str | None, title: str) -> str:
     else:
         base = f"{path.rstrip('/')}/{slug(title)}" if path not in ("", ".", "./") else slug(title)
         names = (f"{base}.md" if number == 1 else f"{base}-{number}.md" for number in count(1))
-        path = next(name for name in names if not os.path.lexists(f"{run.root}/{name}"))
+        # On every system, since git could not check out `aux.md` on Windows.
+        usable = (name for name in names if not _DEVICE.match(name.rpartition("/")[2]))
+        path = next(name for name in usable if not os.path.lexists(f"{run.root}/{name}"))
+    if os.name == "nt" and (_DEVICE.search(path) or re.search(r'[<>:"|?*]', path)):
+        raise UsageError(f"{param('path')}: Windows does not allow the name {path}.")
     if not may_hold_page(run.root, path, run.settings.ignore):
         raise UsageError(f"{param('path')}: {path} is outside the vault, or in a place that mem skips.")
     if os.path.lexists(f"{run.root}/{path}"):

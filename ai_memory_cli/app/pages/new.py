@@ -1,18 +1,21 @@
 """Writing a new page."""
 
+import os
 import re
 from dataclasses import dataclass
 from math import floor
 
 from ...domain.errors import UsageError
 from ...domain.page import TIERS, Keys, session_name
+from ...store.scan import may_hold_page
 from ..core.arguments import Duration, Many, as_tuple, checked_salience, choice, later
 from ..core.base import Base
-from ..core.create import create
-from ..core.run import begin
+from ..core.lookup import from_root
+from ..core.run import Run, begin
 from ..core.write import writing
 from ..results import PageInfo
 from .change import describe_alone, overridden
+from .supersede import create_superseding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,8 +35,13 @@ def new(
     ttl: Duration | None = None,
     session: str | None = None,
     path: str | None = None,
+    supersedes: Many | None = None,
+    project: str | None = None,
 ) -> Written:
-    """Write a page, and never over another. `path` is a file, or a folder if it ends in a slash."""
+    """Write a page, and never over another. `path` is a file, or a folder if it ends in a slash.
+
+    The default is the folder `cwd`, else the root. `supersedes` names the pages that this one corrects.
+    """
     with begin(vault) as run:
         keys = Keys(
             tier=None if tier is None else choice("tier", tier, TIERS),
@@ -48,5 +56,17 @@ def new(
         if tags := [name for tag in as_tuple(tags) for name in re.findall(r"[^\s,#][^\s,]*", tag)]:
             theirs["tags"] = list(dict.fromkeys(tags))
         with writing(run) as run:
-            page = describe_alone(run, create(run, path, theirs, body, keys))
+            made = create_superseding(
+                run, path or _here(run), theirs, body, keys, supersedes=supersedes, project=project
+            )
+            page = describe_alone(run, made)
         return Written(**vars(page), notices=tuple(filter(None, [overridden(page, tier)])))
+
+
+def _here(run: Run) -> str | None:
+    """The current folder, if pages live there. An agent's is its project's, and no choice of a place."""
+    if run.cwd and run.vault.within is None and f"{run.cwd}{os.sep}".startswith(os.path.join(run.root, "")):
+        folder = from_root(run, "./")
+        if may_hold_page(run.root, f"{folder}page.md", run.settings.ignore):
+            return folder
+    return None

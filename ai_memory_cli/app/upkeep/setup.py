@@ -1,21 +1,36 @@
 """Setting a vault up: its settings file, and its cache."""
 
+import os
+import posixpath
+import re
 from contextlib import closing
+from datetime import datetime
 from math import log
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...domain.errors import Problem
+from ...domain.page import Keys, Note
 from ...domain.paths import CONFIG
-from ...domain.settings import Settings
+from ...domain.patterns import literal
+from ...domain.settings import DailySettings
 from ...index.database import cache_file, discard
+from ...store import daily_notes
 from ...store.config import KEYS, load_settings, read_config, unknown_key
+from ...store.daily_notes import DEFAULT
 from ...store.lock import vault_lock
+from ...store.scan import scan
 from ..core.base import Base
 from ..core.cache import Cache
 from ..core.lost_settings import check_settings, lost_settings
 from ..core.run import begin
 from ..core.view import View
 from ..core.write import reporting
+from ..pages.today import day_path
+
+if TYPE_CHECKING:
+    from ...store.config_edit import Edit
+
+_ISO_NAME = re.compile(r"\d{4}-\d\d-\d\d\.md")
 
 
 class Indexed(NamedTuple):
@@ -31,15 +46,46 @@ class Initialised(NamedTuple):
     pages: int
     with_tier: int
     problems: tuple[Problem, ...]
+    today: str  # the path of today's note
+    daily_pattern: str | None  # for `adopt`. None where those notes have a rule, or no pattern fits them
 
 
 def init(vault: Base) -> Initialised:
-    """Write `.mem/config.toml`, unless there is one. No page changes."""
+    """Write `.mem/config.toml`, unless there is one. No page changes.
+
+    The place of the day's note is taken from Obsidian's or Logseq's settings.
+    """
+    from ...store.config_edit import fill_blank
+
     created = read_config(vault.root) is None
     with closing(Cache(vault.root)) as cache:
-        if created or lost_settings(cache):
-            _edit(vault, None)
-    return Initialised(created=created, **_index(vault)._asdict())
+        fresh = created or lost_settings(cache)
+    if fresh:
+        _edit(vault, fill_blank(_daily(vault.root)), after_loss=True)
+    settings = load_settings(vault.root)
+    daily = daily_notes.in_force(vault.root, settings.daily)
+    today = day_path(daily, datetime.fromtimestamp(vault.now()))
+    pattern = None if settings.defaults_for(Note(today, Keys(), "")).tier else _pattern(daily)
+    return Initialised(created=created, today=today, daily_pattern=pattern, **_index(vault)._asdict())
+
+
+def _daily(root: str) -> dict[str, str]:
+    """Only what differs from the default, since an older mem on another machine refuses these keys."""
+    found = scan(root, ())
+    theirs = daily_notes.editors_own(root, sorted({os.path.dirname(path) for path in found.editor_folders}))
+    # Obsidian writes no file of settings until one is changed, and until then keeps the notes at its root.
+    if not theirs and ".obsidian" in found.editor_folders and any(map(_ISO_NAME.fullmatch, found.paths)):
+        theirs = DEFAULT._replace(folder=".")
+    pairs = zip(DEFAULT._fields, theirs or DEFAULT, DEFAULT, strict=True)
+    return {key: value for key, value, usual in pairs if value and value != usual}
+
+
+def _pattern(daily: DailySettings) -> str | None:
+    if daily.folder and (folder := posixpath.normpath(daily.folder).strip("/")) not in ("", "."):
+        return f"{literal(folder)}/"
+    if re.fullmatch(r"(?:YYYY|MM|DD|[-_./ ])+", daily.format or ""):
+        return "/" + re.sub("[YMD]", "[0-9]", daily.format or "") + ".md"
+    return None
 
 
 def reindex(vault: Base) -> Indexed:
@@ -61,29 +107,33 @@ def _index(vault: Base) -> Indexed:
 def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, Any]:
     """The settings in force, by dotted key: all of them, or one. With a `value`, set that one first."""
     if key is None:
-        return _flat(load_settings(vault.root))
+        return _flat(vault.root)
     fitting = [key] if key in (*KEYS, "rules") else [name for name in KEYS if name.endswith(f".{key}")]
     if len(fitting) != 1:
         raise unknown_key(key)
-    settings = load_settings(vault.root) if value is None else _edit(vault, (fitting[0], value))
-    return {fitting[0]: _flat(settings)[fitting[0]]}
+    if value is not None:
+        from ...store.config_edit import set_key
+
+        _edit(vault, set_key(fitting[0], value))
+    return {fitting[0]: _flat(vault.root)[fitting[0]]}
 
 
-def _edit(vault: Base, assignment: tuple[str, Any] | None) -> Settings:
+def _edit(vault: Base, edit: "Edit", *, after_loss: bool = False) -> None:
     """Outside any `Run`, so that it can mend settings that no other command will accept."""
-    from ...store.config_edit import edit_config, fill_blank, set_key
+    from ...store.config_edit import edit_config
 
-    edit = set_key(*assignment) if assignment else fill_blank
     with reporting([], CONFIG, alone=True):
         edit_config(vault.root, edit, dry_run=True)  # so that a bad value does not even make the lock
         with vault_lock(vault.root, vault.lock_timeout):
-            if assignment:  # `init` is the way to go on without settings that were lost
+            if not after_loss:  # `init` is the way to go on without settings that were lost
                 with closing(Cache(vault.root)) as cache:
                     check_settings(cache)
-            return edit_config(vault.root, edit)
+            edit_config(vault.root, edit)
 
 
-def _flat(settings: Settings) -> dict[str, Any]:
+def _flat(root: str) -> dict[str, Any]:
+    settings = load_settings(root)
+    settings = settings._replace(daily=daily_notes.in_force(root, settings.daily))
     rate = settings.decay.rate
     flat: dict[str, Any] = {"decay.lambda": rate, "decay.half_life_days": round(log(2) / rate, 9)}
     for key in KEYS:
