@@ -15,25 +15,41 @@ from .words import READING_ELSEWHERE
 
 def adopt(
     call: Call,
-    pattern: Annotated[str, typer.Argument(metavar="PATTERN", help="As in .gitignore. Quote any *.")],
-    tier: Tier = "episodic",
+    pattern: Annotated[
+        str | None, typer.Argument(metavar="PATTERN", help="As in .gitignore. Quote any *.")
+    ] = None,
+    tier: Tier = None,
+    tag: Annotated[str | None, typer.Option("--tag", metavar="TAG", help="Pages with this tag.")] = None,
+    property: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Pages in which this key is true.")
+    ] = None,
+    pin: Annotated[bool, typer.Option("--pin", "--pinned", help="Keep them, whatever their score.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the rule out again.")] = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Give existing pages a tier by a rule. No page is rewritten.
+    """Give existing pages a tier or a pin by a rule. No page is rewritten.
+
+    With neither --tier nor --pin, the tier is episodic.
 
     \b
     mem adopt daily/ --tier episodic
     mem adopt 'meeting-*' --tier episodic --dry-run
+    mem adopt --tag keep --pin
+    mem adopt daily/ --remove
     """
 
     def render(done: Adopted) -> None:
+        if done.removed:
+            _render_removed(done)
+            return
         verb = "Would add" if done.dry_run else "Added"
-        say((f"{verb} a rule", "bold"), f" to {CONFIG}: pages that match {done.pattern} are {done.tier}.")
-        say("No page changes, and deleting the rule undoes it.")
+        say((f"{verb} a rule", "bold"), f" to {CONFIG}: {_rule(done)}.")
+        say("No page changes, and --remove undoes it.")
         if done.in_trash:
             say(f"It matches {count(done.in_trash)} in the trash. `mem trash` shows what becomes of them.")
         if not done.matched:
-            say(("No page matches it yet. Patterns are as in .gitignore, and letter case matters.", "yellow"))
+            hint = " Patterns are as in .gitignore, and letter case matters." if done.pattern else ""
+            say((f"No page matches it yet.{hint}", "yellow"))
             return
         own = f", of which {done.own_tier:,} keep their own tier" if done.own_tier else ""
         say(f"It matches {count(done.matched)}{own}. {done.cold:,} would be cold today.")
@@ -55,4 +71,27 @@ def adopt(
         if not done.dry_run:
             say("Next: ", (call.command("sweep --dry-run"), "cyan"))
 
-    call.report(call.vault.adopt(pattern, tier or "", dry_run=dry_run), render)
+    result = call.vault.adopt(
+        pattern, tier, tag=tag, property=property, pin=pin, remove=remove, dry_run=dry_run
+    )
+    call.report(result, render)
+
+
+def _rule(done: Adopted) -> str:
+    tests = (
+        done.pattern and f"match {done.pattern}",
+        done.tag and f"have the tag {done.tag}",
+        done.property and f"have `{done.property}: true`",
+    )
+    given = " and ".join(filter(None, (done.tier, "pinned" * done.pinned))) or "scored differently"
+    return f"pages that {' and '.join(filter(None, tests))} are {given}"
+
+
+def _render_removed(done: Adopted) -> None:
+    say((f"{'Would remove' if done.dry_run else 'Removed'} the rule", "bold"), f" that {_rule(done)}.")
+    say(f"It matched {count(done.matched)}. Without it, {done.cold:,} would be cold today.")
+    if done.overridden:
+        lost = f"{count(len(done.overridden))} that it protected, such as {done.overridden[0]}"
+        say((f"That lets {lost}, decay.", "bold yellow"))
+    if done.in_trash:
+        say(f"It matched {count(done.in_trash)} in the trash too. `mem restore` brings pages back.")

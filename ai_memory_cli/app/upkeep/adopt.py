@@ -1,68 +1,135 @@
-"""Giving a tier to existing pages by a rule, without writing to any of them."""
+"""Giving existing pages a tier or a pin by a rule, without writing to any of them."""
 
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...domain.errors import Problem
+from ...domain.errors import NotFoundError, Problem, UsageError, param
 from ...domain.page import TIERS, Page
-from ...domain.paths import top_folder
-from ...domain.selection import Selection
+from ...domain.paths import CONFIG, folded_tag, top_folder
+from ...domain.selection import EVERY_PAGE, Selection
+from ...domain.settings import Rule, Settings
 from ...store.git.repository import GitError
 from ..backtest.backtest import cost_for
 from ..core.arguments import choice
 from ..core.base import Base
-from ..core.run import begin
+from ..core.run import Run, begin
 from ..core.selection import path_pattern
-from ..core.write import writing
+from ..core.write import reporting, writing
 from ..survey import Survey
 
 
 class Adopted(NamedTuple):
     dry_run: bool
-    pattern: str
-    tier: str
+    pattern: str | None
+    tier: str | None  # None for a rule that only pins
     matched: int
     own_tier: int  # matched pages that keep the tier in their front matter
     cold: int  # matched pages that the next sweep would trash
     problems: tuple[Problem, ...]
     folders: tuple[str, ...]  # the top ones that hold a match; "." is the root
-    overridden: tuple[str, ...]  # pages that an earlier rule's tier protected, and that can decay now
+    overridden: tuple[str, ...]  # pages that a rule protected, and that can decay now
     in_trash: int  # trashed pages that match; only a rule that protects them brings them back
     returns: int = 0  # the times that git shows the owner coming back to a page that matches
     miss_rate: float | None = None  # the share of those that would have found it in the trash
+    tag: str | None = None
+    property: str | None = None
+    pinned: bool = False
+    removed: bool = False
 
 
-def adopt(vault: Base, pattern: str, tier: str, *, dry_run: bool = False) -> Adopted:
-    """Add a rule that gives `tier` to the pages that match a gitignore pattern."""
-    from ...store.config_edit import add_rule, edit_config
+def adopt(
+    vault: Base,
+    pattern: str | None = None,
+    tier: str | None = None,
+    *,
+    tag: str | None = None,
+    property: str | None = None,
+    pin: bool = False,
+    remove: bool = False,
+    dry_run: bool = False,
+) -> Adopted:
+    """Add a rule for the pages that fit all that is given: a gitignore pattern, a tag, a key that is true.
 
+    It gives them `tier`, or a `pin`, or both. With neither, they are episodic.
+    `remove` takes out the rules for just those pages: all, or those with that tier or pin.
+    """
+    from ...store.config_edit import add_rule, edit_config, remove_rules
+
+    if pattern is None and tag is None and property is None:
+        raise UsageError(f"Give a pattern such as daily/, or {param('tag')} or {param('property')}.")
+    if tier is None and not (pin or remove):
+        tier = "episodic"
     with begin(vault) as run:
-        pattern, tier = path_pattern(run, pattern), choice("tier", tier, TIERS)
-        edit = add_rule({"match": pattern, "tier": tier})
-        run = run.preview(edit_config(run.root, edit, dry_run=True))
-        rule, swept, survey = run.settings.rules[-1], run.settings.sweep.tiers, Survey(run)
-        pages = survey.view.live(Selection(paths=(pattern,)))
-
-        def loses_protection(page: Page) -> bool:
-            before = page._replace(defaults=run.saved.defaults_for(page.note))
-            return page.tier in swept and before.tier not in (None, *swept)
-
-        paths = {page.path for page in pages}
-        adopted = Adopted(
-            dry_run=dry_run,
-            pattern=pattern,
-            tier=tier,
-            matched=len(pages),
-            own_tier=sum(page.tier != tier for page in pages),
-            cold=sum(verdict.trash for verdict in survey.verdicts(pages)),
-            problems=tuple(p for p in survey.view.problems() if p.path in paths or p == run.ages.trouble),
-            folders=tuple(sorted({top_folder(page.path) for page in pages})),
-            overridden=tuple(sorted(page.path for page in pages if loses_protection(page))),
-            in_trash=sum(rule.matches(page.note) for page in survey.view.trashed()),
+        rule = Rule(
+            match=None if pattern is None else path_pattern(run, pattern),
+            tag=None if tag is None else tag.strip().removeprefix("#"),
+            property=None if property is None else property.strip(),
+            tier=None if tier is None else choice("tier", tier, TIERS),
+            pinned=pin or None,
         )
-        with suppress(GitError):  # a rule needs no history
-            if adopted.matched and (past := cost_for(run, rule.matches)).returns:
-                adopted = adopted._replace(returns=past.returns, miss_rate=past.miss_rate)
-        with writing(run, dry_run=dry_run):
-            edit_config(run.root, edit, dry_run=dry_run)
-        return adopted
+
+        def change(saved: Settings, *, dry_run: bool) -> Settings:
+            said = {key: value for key, value in rule._asdict().items() if value is not None}
+            edit = remove_rules(_places(saved, rule)) if remove else add_rule(said)
+            with reporting([], CONFIG, alone=True):
+                return edit_config(vault.root, edit, dry_run=dry_run)
+
+        shown = run.saved.rules[_places(run.saved, rule)[-1]] if remove else rule
+        adopted = _effect(run.preview(change(run.saved, dry_run=True)), shown, removed=remove)
+        with writing(run, dry_run=dry_run) as run:
+            change(run.saved, dry_run=dry_run)
+        return adopted._replace(dry_run=dry_run)
+
+
+def _places(settings: Settings, wanted: Rule) -> list[int]:
+    """Where the rules to remove stand."""
+
+    def scope(rule: Rule) -> tuple[str, ...]:
+        return (rule.match or "").rstrip("/"), folded_tag(rule.tag or ""), (rule.property or "").lower()
+
+    places = [
+        place
+        for place, rule in enumerate(settings.rules)
+        if scope(rule) == scope(wanted)
+        and wanted.tier in (None, rule.tier)
+        and wanted.pinned in (None, rule.pinned)
+    ]
+    if not places:
+        raise NotFoundError(f"There is no such rule for {wanted.label()}. `mem config rules` lists them.")
+    return places
+
+
+def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
+    """`run` has the settings as they will be."""
+    swept, survey = run.settings.sweep.tiers, Survey(run)
+    narrowed = Selection(paths=(rule.match,) if rule.match else (), tags=(rule.tag,) if rule.tag else ())
+    replays = run.ages.in_git and rule.tier in swept and not removed  # which takes every page
+    loaded = survey.view.live(EVERY_PAGE if replays else narrowed)
+    pages = [page for page in loaded if rule.matches(page.note)]
+
+    def loses_protection(page: Page) -> bool:
+        before = page._replace(defaults=run.saved.defaults_for(page.note))
+        was_safe = before.pinned or before.tier not in (None, *swept)
+        return was_safe and page.tier in swept and not page.pinned
+
+    paths = {page.path for page in pages}
+    adopted = Adopted(
+        dry_run=True,
+        pattern=rule.match,
+        tier=rule.tier,
+        matched=len(pages),
+        own_tier=sum(page.tier != rule.tier for page in pages) if rule.tier and not removed else 0,
+        cold=sum(verdict.trash for verdict in survey.verdicts(pages)),
+        problems=tuple(p for p in survey.view.problems() if p.path in paths or p == run.ages.trouble),
+        folders=tuple(sorted({top_folder(page.path) for page in pages})),
+        overridden=tuple(sorted(page.path for page in pages if loses_protection(page))),
+        in_trash=sum(rule.matches(page.note) for page in survey.view.trashed()),
+        tag=rule.tag,
+        property=rule.property,
+        pinned=bool(rule.pinned),
+        removed=removed,
+    )
+    with suppress(GitError):  # a rule needs no history
+        if pages and replays and (past := cost_for(run, rule.matches, loaded)).returns:
+            adopted = adopted._replace(returns=past.returns, miss_rate=past.miss_rate)
+    return adopted
