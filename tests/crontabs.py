@@ -1,4 +1,4 @@
-"""A stand-in for the `crontab` program, so that no test can reach the real table."""
+"""Stand-ins for `crontab` and `schtasks`, so that no test can reach the real scheduler."""
 
 import os
 
@@ -19,3 +19,26 @@ def private_crontab(folder, monkeypatch):
     (folder / "crontab").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
     return folder / "table"
+
+
+SCHTASKS = """#!/bin/sh
+tasks="$(dirname "$0")/tasks"
+[ -e "$tasks.denied" ] && { echo "ERROR: Access is denied." >&2; exit 1; }
+case "$*" in
+"/Query /FO CSV /NH") for task in "$tasks"/*; do printf '"\\\\%s","N/A","Ready"\\r\\n' "${task##*/}"; done ;;
+"/Query /TN $3 /XML") cat "$tasks/$3" ;;
+"/Create /TN $3 /XML $5 /F") cp "$5" "$tasks/$3" ;;
+"/Delete /TN $3 /F") rm "$tasks/$3" ;;
+*) echo "ERROR: Invalid syntax." >&2; exit 1 ;;
+esac
+"""
+
+
+def private_task_scheduler(folder, monkeypatch):
+    """Has mem schedule as on Windows, with a stand-in for `schtasks`. Returns the folder of tasks."""
+    (folder / "tasks").mkdir(parents=True)
+    (folder / "schtasks").write_text(SCHTASKS)
+    (folder / "schtasks").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr("ai_memory_cli.app.upkeep.schedule.ON_WINDOWS", True)
+    return folder / "tasks"

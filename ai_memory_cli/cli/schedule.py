@@ -12,13 +12,17 @@ from .output import is_terminal, say, warn
 
 def schedule(
     call: Call,
-    install: Annotated[bool, typer.Option("--install", help="Put the line in your crontab.")] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Take this vault's line out of it.")] = False,
+    install: Annotated[
+        bool, typer.Option("--install", help="Put it in your crontab, or Task Scheduler.")
+    ] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take this vault's sweep out again.")] = False,
     time: Annotated[str, typer.Option(metavar="HH:MM", help="When to sweep, in local time.")] = "04:17",
     commit: Annotated[bool, typer.Option("--commit", help="Have each sweep commit its changes.")] = False,
     dry_run: opt.DryRun = False,
 ) -> None:
-    """Print the crontab line for a nightly sweep, or install it. Your other lines are left alone.
+    """Show or install a daily sweep. One that is missed runs at the next chance.
+
+    It uses cron, or Task Scheduler on Windows, and leaves your other jobs alone.
 
     \b
     mem schedule
@@ -26,10 +30,11 @@ def schedule(
     """
 
     def render(done: Schedule) -> None:
+        place, job = ("the crontab", "line") if done.scheduler == "cron" else ("Task Scheduler", "task")
         if remove and not done.changed:
-            say("The crontab has no line for this vault.")
+            say(f"There is no {job} for this vault in {place}.")
         elif remove:
-            say(f"{'Would remove' if dry_run else 'Removed'} this vault's line from the crontab.")
+            say(f"{'Would remove' if dry_run else 'Removed'} this vault's {job} from {place}.")
         else:
             if install:
                 verb = (
@@ -37,8 +42,10 @@ def schedule(
                 )
                 say(f"{verb}:")
             print(done.line)  # never wrapped, so that it can be copied
-            if not install and is_terminal():
-                warn(("Nothing was installed. Add --install to put this line in your crontab.", "dim"))
+            if is_terminal():
+                warn((f"It sweeps once a day: at {done.time}, or else at the next chance.", "dim"))
+                if not install:
+                    warn((f"Nothing was installed. Add --install to put this {job} in {place}.", "dim"))
 
     result = call.vault.schedule(time=time, commit=commit, install=install, remove=remove, dry_run=dry_run)
     call.report(result, render)
