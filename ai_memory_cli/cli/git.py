@@ -1,6 +1,6 @@
-"""git install and git resolve."""
+"""git install, git uninstall and git resolve."""
 
-from ..app.upkeep.git import DriverInstalled, Resolved
+from ..app.upkeep.git import DriverInstalled, DriverRemoved, Resolved
 from . import options as opt
 from .call import Call
 from .output import count, say, table
@@ -20,6 +20,20 @@ def install(call: Call) -> None:
         say(("Git does not copy it to other clones, so run this in each.", "dim"))
 
     call.report(call.vault.git_install(), render)
+
+
+def uninstall(call: Call, dry_run: opt.DryRun = False) -> None:
+    """Take the merge driver out of this clone again.
+
+    \b
+    mem git uninstall
+    """
+
+    def render(done: DriverRemoved) -> None:
+        verb = "Would remove" if done.dry_run else "Removed"
+        say(f"{verb} the merge driver." if done.changed else "The merge driver is not installed here.")
+
+    call.report(call.vault.git_uninstall(dry_run=dry_run), render)
 
 
 def resolve(call: Call, dry_run: opt.DryRun = False) -> None:
@@ -44,4 +58,7 @@ def resolve(call: Call, dry_run: opt.DryRun = False) -> None:
     call.report(resolved, render, failed=resolved.problems)
 
 
-GROUP = ("Merge a vault's clones without conflicts.", {"install": install, "resolve": resolve})
+GROUP = (
+    "Merge a vault's clones without conflicts.",
+    {"install": install, "uninstall": uninstall, "resolve": resolve},
+)

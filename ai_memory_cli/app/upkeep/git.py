@@ -1,4 +1,4 @@
-"""`git install` and `git resolve`."""
+"""`git install`, `git uninstall` and `git resolve`."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,11 @@ class DriverInstalled(NamedTuple):
     changed: bool  # False where all was in place already
 
 
+class DriverRemoved(NamedTuple):
+    dry_run: bool
+    changed: bool  # False where it was not installed
+
+
 class Resolved(NamedTuple):
     dry_run: bool
     kept: tuple[str, ...]
@@ -25,6 +30,14 @@ def git_install(vault: Base) -> DriverInstalled:
     from ...store.git import driver_setup
 
     return DriverInstalled(driver_setup.install(Repository.needed(vault.root, "`mem git install`")))
+
+
+def git_uninstall(vault: Base, *, dry_run: bool = False) -> DriverRemoved:
+    """Undo `git_install`. The driver stays for as long as another vault in the clone uses it."""
+    from ...store.git.driver_removal import uninstall
+
+    repository = Repository.needed(vault.root, "`mem git uninstall`")
+    return DriverRemoved(dry_run=dry_run, changed=uninstall(repository, dry_run=dry_run))
 
 
 def git_resolve(vault: Base, *, dry_run: bool = False) -> Resolved:

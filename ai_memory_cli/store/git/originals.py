@@ -1,0 +1,44 @@
+"""Each page as it was last committed before mem wrote to it."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+
+from ...domain.errors import UnreadableError
+from ...domain.paths import TRASH, nfc
+from ..document import Document
+from .repository import PLAIN_LOG, git
+from .versions import read_blobs
+
+_AT_ONCE = 2000  # versions
+
+
+def originals(root: str, paths: Collection[str]) -> dict[str, Document]:
+    """The latest version that has no `content_hash`, for the pages that have one."""
+    waiting, found = _versions(root, paths), {}
+    while waiting := {path: ids for path, ids in waiting.items() if ids and path not in found}:
+        share = max(1, _AT_ONCE // len(waiting))
+        batch = [(path, id) for path, ids in waiting.items() for id in ids[:share]]
+        for (path, _), (_, data) in zip(batch, read_blobs(root, [id for _, id in batch]), strict=True):
+            with suppress(UnreadableError, UnicodeDecodeError):
+                if path not in found and not (version := Document(data.decode())).keys.content_hash:
+                    found[path] = version
+        waiting = {path: ids[share:] for path, ids in waiting.items()}
+    return found
+
+
+def _versions(root: str, paths: Collection[str]) -> dict[str, list[str]]:
+    """Each page's blobs, newest first, through the trash and through renames."""
+    versions: dict[str, list[str]] = {path: [] for path in paths}
+    named = {nfc(prefix + path): ids for path, ids in versions.items() for prefix in ("", TRASH)}
+    options = ("--format=", "--raw", "-z", "--no-abbrev", "-M", "--relative", "--root", "--topo-order")
+    parts = iter(os.fsdecode(git(root, *PLAIN_LOG, *options, "HEAD", "--", ".")).split("\0"))
+    for part in parts:
+        if part.lstrip().startswith(":"):
+            _, mode, _, blob, status = part.split()
+            source = nfc(next(parts))
+            target = nfc(next(parts)) if status[0] == "R" else source
+            if mode.startswith("100") and target in named:
+                named[target].append(blob)
+                named.setdefault(source, named[target])
+    return versions

@@ -1,0 +1,71 @@
+"""A page without mem's keys. One that has a name of mem's may still be the user's, and then it stays."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+
+from ..domain.errors import UnreadableError
+from ..domain.page import Keys
+from .document import Document
+from .values import format_value
+
+# People write these by hand too. The first five change only when someone asks for it.
+_CHOSEN = ("tier", "salience", "pinned", "expires_at", "session")
+_COMMON = (*_CHOSEN, "created_at", "updated_at")
+
+
+def without_mem(page: Document, original: Document | None, recorded: Collection[str] | None) -> Document:
+    """`original` is the page from before mem's first write, and `recorded` the keys that it had then.
+
+    Raises UnreadableError for a header that cannot be spliced.
+    """
+    now = {key: value for key, value in page.keys._asdict().items() if value is not None}
+    then = {k: v for k, v in original.keys._asdict().items() if v is not None} if original else {}
+    by_hand = {key for key in _COMMON if key in now and not _in_mem_s_spelling(page, key)}
+    theirs = {*then, *(recorded or ()), *by_hand}
+    if original is None and recorded is None:
+        theirs |= _before_first_write(page)
+    kept = {key: value for key, value in now.items() if key in theirs}
+    if original and (base := _under_old_header(page, original)):
+        newer = {*_CHOSEN, *by_hand, *(() if base.digest == original.digest else ("updated_at",))}
+        kept |= {key: value for key, value in then.items() if key not in newer or key not in now}
+        if by_hand <= then.keys() and all(kept[key] == then[key] for key in by_hand):
+            page = base
+    bare = page.with_keys(Keys(**kept))
+    if not bare.block and not (original and original.header.body):
+        with suppress(UnreadableError):  # the text may itself open with something like a header
+            if (headless := Document(bare.bom + bare.body)).body == bare.body or headless.foreign:
+                return headless
+    return bare
+
+
+def _in_mem_s_spelling(page: Document, key: str) -> bool:
+    line = page.block[page.entries[key].key_start :].partition("\n")[0].removesuffix("\r")
+    return line == f"{key}: {format_value(key, getattr(page.keys, key))}"
+
+
+def _before_first_write(page: Document) -> set[str]:
+    """mem adds its keys at the header's end and in a fixed order, and the hash is among the first."""
+    names = list(page.entries)
+    first = names.index("content_hash")
+    while first and names[first - 1] in Keys._fields[: Keys._fields.index(names[first])]:
+        first -= 1
+    # Only a new page gets `created_at` from mem, and always after these three.
+    if "created_at" in names[first:] and names[first : first + 3] != ["tier", "salience", "pinned"]:
+        first = max(first, names.index("created_at") + 1)
+    elif names[first : first + 4] == ["tier", "salience", "pinned", "created_at"]:
+        return set()
+    return set(names[:first]).intersection(_COMMON)
+
+
+def _under_old_header(page: Document, original: Document) -> Document | None:
+    """Today's text under the header as the user spelled it, if they have changed nothing else in that."""
+    if not original.header.body or original.foreign:
+        return None
+    header = original.text[: original.header.body]
+    if original.newline != page.newline:  # git may convert line ends
+        header = re.sub(r"\r?\n", page.newline, header)
+    with suppress(UnreadableError):
+        if (joined := Document(page.bom + header + page.body)).digest == page.digest:
+            return joined
+    return None
