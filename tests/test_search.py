@@ -141,6 +141,8 @@ def test_a_snippet_leaves_out_addresses_and_bookkeeping_unless_they_match(notes)
     notes.page("a.md", f"{text}\n  id:: 65f1")
     assert notes.vault.search("otter").hits[0].snippet == "See the otter, river, example.com and map."
     assert "https://example.com/holt" in notes.vault.search("holt").hits[0].snippet
+    notes.page("b.md", "- ## The [stoat](https://example.com/stoat) and [[its den|wild.stoat]]", title="Den")
+    assert notes.vault.search("stoat").hits[0].snippet == "The stoat and its den"
     assert "id:: 65f1" in notes.vault.search("65f1").hits[0].snippet
 
 
@@ -337,7 +339,7 @@ def test_passages_are_the_pages_own_text_best_first(notes):
     notes.page("b.md", f"An ibex. {FILLER * 3} It climbs.")
     with begin(notes.vault) as run:
         finder = Finder(run, "ibex climbs", Selection())
-        best, *rest = finder.passages(View(run), 5)
+        best, *rest = finder.find(View(run), 5).passages()
     assert best.text.startswith("# Ibex\n\nThe **ibex** climbs.")
     assert "\n".join(notes.read("a.md").split("\n")[best.line - 1 :]).startswith(best.text)
     assert [passage.page.path for passage in rest] == ["b.md"]

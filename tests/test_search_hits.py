@@ -117,11 +117,13 @@ def test_a_snippet_does_not_repeat_the_title(notes, opening):
         assert hit.line == opening.count("\n") + 1
 
 
-def test_a_title_that_was_cut_from_the_first_sentence_leaves_it_whole(notes):
+def test_a_snippet_loses_the_title_only_where_it_stands_alone(notes):
     notes.page("a.md", "Kiln log entries go here.", title="Kiln log")
     notes.page("b.md", "# Glaze")
+    notes.page("c.md", "", title="Slip", maker="Leach")
     assert notes.vault.search("kiln").hits[0].snippet == "Kiln log entries go here."
     assert notes.vault.search("glaze").hits[0].snippet == ""
+    assert notes.vault.search("slip").hits[0].snippet == "Leach"
 
 
 def test_paths_work_from_the_current_folder_and_count_no_read(notes):

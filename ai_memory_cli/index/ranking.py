@@ -8,7 +8,7 @@ from .fulltext import PARTS, FullText, Passage, Section
 from .keyword import Evidence, Keywords, Mark
 from .passages import Span, passages
 from .query import Query
-from .snippets import snippet, title_end
+from .snippets import snippet, title_end, without_title
 from .spelling import restore
 
 if TYPE_CHECKING:
@@ -122,11 +122,10 @@ class Ranking:
         """It does not repeat the title."""
         section = match.section
         if not (scored := self._scored(match, title_end(section.body, title))):
-            marks = match.evidence.property_marks
+            text = without_title(section.properties, title)
+            marks = [mark for mark in match.evidence.property_marks if text[mark.start : mark.end].strip()]
             focus = self.keywords.best_window(marks).focus
-            return Excerpt(
-                1, *snippet(section.properties, [(m.start, m.end) for m in marks], focus, between=" · ")
-            )
+            return Excerpt(1, *snippet(text, [(m.start, m.end) for m in marks], focus, between=" · "))
         _, (start, end), marks = scored[0]
         focus = self.keywords.best_window(marks).focus if marks else start
         spans = [(a - start, b - start) for a, b, _ in marks]

@@ -9,18 +9,21 @@ from .spelling import CLOSE, OPEN, restore
 
 _SNIPPET, _LEAD = 200, 60  # characters: in all, and before the match
 
-# What to take out, in order. No pattern takes a part that has a match in it.
+_FOCUS = "\0"  # before the match that the snippet is there to show
+_HOST = rf"[\w.{OPEN}{CLOSE}-]++"
+
+# What to take out, in order. No pattern takes a part that has the focus in it.
 _MARKDOWN = (
-    (r"(?m)^[ \t>]*+(?:#{1,6} |[-*+] (?:\[.\] )?|(?:```|~~~)\w*$|[-=*_|: ]{3,}$)?", ""),
+    (r"(?m)^[ \t>]*+(?:[-*+] (?:\[.\] )?)?(?:#{1,6} |(?:```|~~~)\w*$|[-=*_|: ]{3,}$)?", ""),
     (rf"(?m)^[\w.-]++:: [^\n{OPEN}]*+$", ""),  # Logseq's block properties
-    (rf"!?\[([^\[\]]*+)\]\([^(){OPEN}]*+\)", r"\1"),
+    (rf"!?\[([^\[\]]*+)\]\([^(){_FOCUS}]*+\)", r"\1"),
     (
-        rf"\|(?:dendron://[\w./-]++|[\w-]++\.[\w.-]++)(?:#[^\]{OPEN}]*+)?(?=\]\])",
+        rf"\|(?:{OPEN}?dendron{CLOSE}?://|[\w{OPEN}{CLOSE}-]++\.)[^\]\s{_FOCUS}]++(?=\]\])",
         "",
-    ),  # [[label|dotted.target]]
-    (rf"\[\[[^\[\]|{OPEN}]*+\|", "[["),  # [[target|label]]
-    (rf"https?://([\w.-]++)[^\s(){OPEN}]*+(?!{OPEN})", r"\1"),
-    (rf"!?\[\[|\]\]|\*\*|~~|`|</?(?:a|b|br|div|i|img|p|span)\b[^<>{OPEN}]*+>", ""),
+    ),  # [[label|a.b]]
+    (rf"\[\[[^\[\]|{_FOCUS}]*+\|", "[["),  # [[target|label]]
+    (rf"https?://({_HOST})[^\s(){_FOCUS}]*+(?!{_FOCUS})", r"\1"),
+    (rf"!?\[\[|\]\]|\*\*|~~|`|</?(?:a|b|br|div|i|img|p|span)\b[^<>{_FOCUS}]*+>", ""),
 )
 
 
@@ -28,6 +31,12 @@ def title_end(body: str, title: str) -> int:
     """Where the text starts, past a first line that only gives the title. 0 if there is none such."""
     opening = re.match(r"\s*+(?:- )?(?:title:: )?(.{1,600}+)(?:\n[=-]++$)?\s*+", body, re.MULTILINE)
     return opening.end() if opening and _bare(restore(opening[1])) == _bare(title) != "" else 0
+
+
+def without_title(properties: str, title: str) -> str:
+    """With spaces in its place, so that the matches stay where they are."""
+    lines = properties.split("\n")
+    return "\n".join(" " * len(line) if _bare(restore(line)) == _bare(title) else line for line in lines)
 
 
 def _bare(text: str) -> str:
@@ -42,19 +51,19 @@ def snippet(
     for start, end in sorted(matches):
         if end > done:
             start = max(start, done)
-            pieces += [text[done:start], "\0" * (start <= focus < end), OPEN, text[start:end], CLOSE]
+            pieces += [text[done:start], _FOCUS * (start <= focus < end), OPEN, text[start:end], CLOSE]
             done = end
     marked = restore("".join([*pieces, text[done:]]).replace(CLOSE + OPEN, ""))
     for pattern, replacement in _MARKDOWN:
         marked = re.sub(pattern, replacement, marked)
-    marked = " ".join(marked.replace("\n", between).split())
-    start = max(0, min(marked.find("\0") - _LEAD, len(marked) - _SNIPPET))
+    marked = " ".join(between.join(filter(str.strip, marked.split("\n"))).split())
+    start = max(0, min(marked.find(_FOCUS) - _LEAD, len(marked) - _SNIPPET))
     if start:
         start = marked.find(" ", start, start + 20) + 1 or start
     end = start + _SNIPPET
     if end < len(marked):
         end = max(marked.rfind(" ", end - 20, end), end - 20)
-    return _unmark("…" * (start > 0) + marked[start:end].replace("\0", "") + "…" * (end < len(marked)))
+    return _unmark("…" * (start > 0) + marked[start:end].replace(_FOCUS, "") + "…" * (end < len(marked)))
 
 
 def _unmark(marked: str) -> tuple[str, tuple[Span, ...]]:

@@ -112,9 +112,6 @@ class Finder:
         self.notice = f"{waiting} found by keyword only. `mem embed` catches up." if left else None
         return vectors
 
-    def passages(self, view: View, limit: int | None) -> list[FoundPassage]:
-        return self.find(view, limit).passages()
-
 
 class _Chooser:
     """Takes from a shortlist the first sections whose pages may be shown."""
