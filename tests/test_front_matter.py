@@ -33,6 +33,7 @@ READABLE = {
 UNREADABLE = {
     "---\ntitle: Plan: phase two\n---\n": (2, "invalid YAML"),
     "---\na: 1\ntitle: *draft*\n---\n": (3, "invalid YAML"),
+    "---\ntitle: !%ED%A0%80\n---\n": (2, "invalid YAML"),
     "---\ntitle: *draft\n---\n": (2, "alias"),
     "---\ntags:\n\t- a\n---\n": (3, "tabs"),
     "---\npinned: true\nPinned: false\n---\n": (3, "twice"),

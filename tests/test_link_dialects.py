@@ -64,6 +64,7 @@ TO_OTHERS = [
     ("[[What is a kiln?]]", "what_is_a_kiln.md", "", ""),
     ("[k](/cafe-creme/)", "Café Crème.md", "", ""),
     ("[[topic.markdown]]", "topic.markdown.md", "", ""),
+    ("[[a/50%25.md]]", "a/50%25.md", "", ""),
     ("#🔥", "🔥.md", "", ""),
     ("[[kiln-log]]", "a.md", "permalink: kiln-log\n", ""),
     ("[[kiln-log]]", "a.md", "", "# Kiln log"),

@@ -69,10 +69,12 @@ def test_the_index_hides_no_link_that_would_reach_a_page(source, text, name):
 @given(file_names, st.sampled_from(["[[{}]]", "![[b/{}.md#Part|x]]", "[x](<../b/{}.md>)", "<p>[[{}]]</p>"]))
 def test_a_page_answers_to_its_name_whatever_is_in_it(name, form):
     own = names(read("", f"b/{name}.md"))
+    name = name.replace("%", "%25") if form.startswith("[x]") else name
     assert any(resolve(link, own) for link in read(form.format(name)).links)
 
 
 @many
+@example("= [[a]]")
 @given(texts.filter(lambda text: "~" not in text))
 def test_real_code_adds_no_link_and_no_task(text):
     bare, note = read("Text\n"), read(f"Text\n\n~~~python\n{text}\n~~~\n\n- [ ] Fire [[kiln]]\n")

@@ -1,5 +1,7 @@
 """Properties of reading and splicing, over generated headers."""
 
+import os
+
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -101,7 +103,7 @@ ODD_LINES = [
 ]
 
 
-@settings(max_examples=600)
+@settings(max_examples=int(os.environ.get("MEM_EXAMPLES", "600")))
 @given(st.lists(st.sampled_from(ODD_LINES * 2 + THEIR_LINES + OUR_LINES), max_size=3), changes)
 def test_a_write_is_refused_only_where_reading_said_so(lines, edit):
     try:

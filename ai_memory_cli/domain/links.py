@@ -42,7 +42,7 @@ def loose(name: str) -> str:
     else:
         plain = _ACCENTS.sub("", normalize("NFKD", fold(name[-MAX_TARGET:])).casefold())
         letters = "".join([char for char in plain if category(char)[0] in "LMN"])
-    return letters or "".join(fold(name).lstrip(_HINT + "/").split())
+    return letters or "".join(fold(name).split()).lstrip(_HINT + "/")
 
 
 def names(note: Note) -> list[str]:
@@ -52,6 +52,8 @@ def names(note: Note) -> list[str]:
     own, whole = exact[-1], loose(path)
     if "___" in own or "%" in own:  # how Logseq spells a slash in a file name
         exact.append(unquote(own.replace("___", "/")))
+    if "%" in path:  # a link's `%20` is decoded, even where it is part of the name
+        exact += [unquote(name) for name in exact if "/" in name and "%" in name]
     if note.aliases:
         exact += map(fold, note.aliases)
     title = fold(note.title)

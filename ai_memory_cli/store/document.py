@@ -96,9 +96,16 @@ class Document:
                     alike[key] = parse_value(key, value)
         choices = (keys for count in range(len(alike), -1, -1) for keys in combinations(sorted(alike), count))
         stamp = self._own.get("content_hash")
-        stamped = (keys for keys in choices if stamp and self._digest(self._without({*OURS, *keys})) == stamp)
-        self._own |= {key: alike[key] for key in next(stamped, tuple(alike))}
-        self._theirs = self._without(self._own)
+        stamped = (keys for keys in choices if stamp and self._digest(self._without_shared(keys)) == stamp)
+        claimed = next(stamped, tuple(alike))
+        self._own |= {key: alike[key] for key in claimed}
+        self._theirs = self._without_shared(claimed)
+
+    def _without_shared(self, keys: tuple[str, ...]) -> str:
+        if not self._flat:
+            return self._without({*OURS, *keys})
+        starts = tuple(f"{key}:" for key in keys)  # each has one line, so the parser is spared
+        return "".join(line for line in self._theirs.splitlines(True) if not line.lower().startswith(starts))
 
     def _digest(self, theirs: str) -> str:
         content = f"{theirs}\0{self.body}"
@@ -150,6 +157,10 @@ class Document:
             return "it is too near the limit of 16 MiB a page, or 256 KiB of front matter"
         if self._flat or not self.block or self._is_usual():
             return None
+        if any(
+            "\n" in self.block[entry.key_end : entry.start].partition(":")[0] for entry in self._own_entries()
+        ):
+            return _UNSPLICEABLE  # `? key` on one line, and `: value` on the next
         # An unusual header is tried: with each of mem's keys changed, and with each taken out.
         keys = self.keys._replace(content_hash=self.digest)
         for trial in (
@@ -167,11 +178,13 @@ class Document:
         header, body = len(self._theirs.encode()) + ROOM_FOR_KEYS, len(self.body.encode())
         return header > MAX_HEADER_BYTES or header + body > MAX_PAGE_BYTES
 
+    def _own_entries(self) -> list[Entry]:
+        return [self.entries[key] for key in self._own]
+
     def _is_usual(self) -> bool:
         block = self.block
-        ours = (self.entries[key] for key in self._own)
         return bool(_USUAL_BLOCK.fullmatch(block)) and all(
-            _USUAL_VALUE.fullmatch(block, entry.key_end, entry.end) for entry in ours
+            _USUAL_VALUE.fullmatch(block, entry.key_end, entry.end) for entry in self._own_entries()
         )
 
     def with_keys(self, keys: Keys) -> "Document":

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 from .header import HANDLER, MAX_HEADER_BYTES, Header, NotAMappingError, Value
 
 MAX_READ = 32 * 1024  # characters. A longer header is still left alone, but its values are not read
+LOGSEQ = "Logseq's `key::` properties"
 
-_LOGSEQ = re.compile(r"\s*+(?:[- \t]*+\w[\w./?-]*+::(?:[ \t].*+|\r)?(?:\n|\Z))++")
+_PROPERTIES = re.compile(r"\s*+(?:[- \t]*+\w[\w./?-]*+::(?:[ \t].*+|\r)?(?:\n|\Z))++")
 _ORG = re.compile(r"\s*+(?:#\+\w++(?:\[\])?:.*+\n?)++")
 _PANDOC = re.compile(r"% ++(\S.*+)")
 _PLAIN = re.compile(r"(?:[A-Za-z][\w -]{0,40}+:(?:[ \t].*+|\r)?\n(?:[ \t-].*+\n)*+)++")
@@ -37,8 +38,10 @@ class Foreign(NamedTuple):
 
 def find_foreign(text: str) -> Foreign | None:
     """The header that opens a text which has no YAML front matter of the usual kind."""
+    if "\n" not in text:  # its lines may end in a bare CR. Every position stays as it is
+        text = text.replace("\r", "\n")
     if properties := logseq_properties(text):
-        return Foreign("Logseq's `key::` properties", properties)
+        return Foreign(LOGSEQ, properties)
     if fence := _FENCE.match(text):
         return _fenced(text, fence[1], fence.end())
     if opening := _JSON.match(text):
@@ -60,7 +63,7 @@ def find_foreign(text: str) -> Foreign | None:
 
 
 def logseq_properties(text: str) -> dict[str, Value]:
-    lines = _LOGSEQ.match(text, 0, MAX_READ)
+    lines = _PROPERTIES.match(text, 0, MAX_READ)
     return _pairs(lines[0]) if lines else {}
 
 

@@ -22,7 +22,8 @@ _MAX_DEPTH = 4  # of prose that markdown takes for code, within more of the same
 _PARSER = Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)
 # One pass finds the links, and whether there is any code or list item that may be a task.
 _ELEMENT = re.compile(r'<(?:(?:a href|img src)="([^"\n]++)"(?:>([^<\n]*+)</a>)?|(code|li(?=>[\n\[A-Z])))')
-_CODE = re.compile(r"<code[^<>]*+>(?!\$?= )[^<]*+</code>")  # `= [[kiln]].size` is Dataview's, and has a link
+# Inline `= [[kiln]].size` is Dataview's, and has a link.
+_CODE = re.compile(r"<code(?: [^<>]*+>|(?<=<pre><code)>|>(?!\$?= ))[^<]*+</code>")
 _MYST_ROLE = re.compile(r"\{doc\}<code>(?:[^<&]*+&lt;)?([^<&]++)")
 _HEADING = re.compile(r"<h[1-6]>")
 _MARKUP = re.compile(r"<[^<>]*+>")

@@ -15,7 +15,7 @@ from ..domain.page import MAX_PAGE_BYTES, Keys, Link, Note
 from ..domain.paths import BOARDS, TRASH, is_markdown, stem
 from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
-from .foreign import logseq_properties
+from .foreign import LOGSEQ, logseq_properties
 from .header import HANDLER, scalars
 from .markdown import first_heading, read_prose
 from .properties import Properties, one_line, read_properties
@@ -156,9 +156,10 @@ def from_text(path: str, text: str) -> PageFile:
 
 def to_note(path: str, document: Document, mtime: float) -> Note:
     values, body = document.their_values(), document.body
-    if logseq := logseq_properties(body):  # they may lie under a header
+    # Logseq's properties may lie under a header.
+    if logseq := values if document.foreign and document.foreign.kind == LOGSEQ else logseq_properties(body):
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
-        values = values | named if document.foreign else named | values
+        values = named if logseq is values else named | values
     home = (
         Note(path, document.keys, "").home if path.startswith(TRASH) else path
     )  # its links and its day go by this

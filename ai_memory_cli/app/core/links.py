@@ -13,25 +13,25 @@ def linkers(catalogue: Catalogue, notes: Sequence[Note]) -> dict[str, frozenset[
     """For each of these pages that has any, the files that link to it. Pages of one name share a set."""
     # A page that has taken a trashed one's path has taken its links too.
     taken = {record.note.path for record in catalogue.at(note.home for note in notes if note.in_trash)}
-    owners = defaultdict(list)
-    for note in notes:
-        if not note.in_trash or note.home not in taken:
-            for name in set(names(note)):
-                owners[name].append(note.path)
-    sources = _sources(catalogue, keys_of(owners))
+    live = _owners(note for note in notes if not note.in_trash)
+    trashed = _owners(note for note in notes if note.in_trash and note.home not in taken)
+    sources = _sources(catalogue, keys_of([*live, *trashed]))
     reached: dict[str, set[frozenset[str]]] = defaultdict(set)
-    for in_trash in {note.in_trash for note in notes}:
-        ours = {
-            name: own
-            for name, paths in owners.items()
-            if (own := [path for path in paths if path.startswith(TRASH) == in_trash])
-        }
-        for name, paths in _by_name(catalogue, sources, ours, in_trash=in_trash).items():
+    for ours in filter(None, (live, trashed)):
+        for name, paths in _by_name(catalogue, sources, ours, in_trash=ours is trashed).items():
             for path in ours[name]:
                 reached[path].add(paths)
     return {
         path: sets.pop() if len(sets) == 1 else frozenset().union(*sets) for path, sets in reached.items()
     }
+
+
+def _owners(notes: Iterable[Note]) -> dict[str, list[str]]:
+    owners: dict[str, list[str]] = {}
+    for note in notes:
+        for name in names(note):
+            owners.setdefault(name, []).append(note.path)
+    return owners
 
 
 def _sources(catalogue: Catalogue, keys: set[str]) -> dict[Link, list[str]]:
