@@ -37,10 +37,12 @@ def new(
     path: str | None = None,
     supersedes: Many | None = None,
     project: str | None = None,
+    sources: Many = (),
 ) -> Written:
     """Write a page, and never over another. `path` is a file, or a folder if it ends in a slash.
 
-    The default is the folder `cwd`, else the root. `supersedes` names the pages that this one corrects.
+    The default is the folder `cwd`, else the root. `supersedes` names the pages that this one corrects,
+    and `sources` says what it was drawn from.
     """
     with begin(vault) as run:
         keys = Keys(
@@ -55,6 +57,8 @@ def new(
             raise UsageError("A page needs a title.")
         if tags := [name for tag in as_tuple(tags) for name in re.findall(r"[^\s,#][^\s,]*", tag)]:
             theirs["tags"] = list(dict.fromkeys(tags))
+        if sources:
+            theirs["sources"] = list(as_tuple(sources))
         with writing(run) as run:
             made = create_superseding(
                 run, path or _here(run), theirs, body, keys, supersedes=supersedes, project=project
