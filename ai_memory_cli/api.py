@@ -7,6 +7,7 @@ from .app.agents.sessions import Ended
 from .app.backtest.backtest import Backtest, Folder, Outcome, Policy
 from .app.backtest.tune import TooLittleHistoryError, Tuned
 from .app.core.selection import Filters
+from .app.pages.append import Appended
 from .app.pages.contents import Address, Target
 from .app.pages.links import BrokenLink, Links
 from .app.pages.list import Listing
@@ -33,7 +34,8 @@ from .app.trash.restore import Restored
 from .app.upkeep.adopt import Adopted
 from .app.upkeep.checks.finding import Finding
 from .app.upkeep.doctor import Checkup
-from .app.upkeep.git import DriverInstalled, Resolved
+from .app.upkeep.eject import Ejected
+from .app.upkeep.git import DriverInstalled, DriverRemoved, Resolved
 from .app.upkeep.schedule import Schedule
 from .app.upkeep.setup import Indexed, Initialised
 from .app.upkeep.watch import PageChange, Update, Watcher

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.agents.sessions
     import ai_memory_cli.app.backtest.backtest
     import ai_memory_cli.app.backtest.tune
+    import ai_memory_cli.app.pages.append
     import ai_memory_cli.app.pages.contents
     import ai_memory_cli.app.pages.edit
     import ai_memory_cli.app.pages.feedback
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.pages.opened
     import ai_memory_cli.app.pages.show
     import ai_memory_cli.app.pages.tags
+    import ai_memory_cli.app.pages.today
     import ai_memory_cli.app.pages.update
     import ai_memory_cli.app.search.context
     import ai_memory_cli.app.search.embed
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.trash.restore
     import ai_memory_cli.app.upkeep.adopt
     import ai_memory_cli.app.upkeep.doctor
+    import ai_memory_cli.app.upkeep.eject
     import ai_memory_cli.app.upkeep.git
     import ai_memory_cli.app.upkeep.schedule
     import ai_memory_cli.app.upkeep.setup
@@ -60,9 +63,12 @@ class Vault(Base):
     config = app.upkeep.setup.config
     reindex = app.upkeep.setup.reindex
     adopt = app.upkeep.adopt.adopt
+    eject = app.upkeep.eject.eject
     import_from = app.agents.importing.import_from
 
     new = app.pages.new.new
+    today = app.pages.today.today
+    append = app.pages.append.append
     text = app.pages.show.text
     show = app.pages.show.show
     edit = app.pages.edit.edit
@@ -85,6 +91,7 @@ class Vault(Base):
     feedback = app.pages.feedback.feedback
 
     sweep = app.sweep.sweep.sweep
+    sweep_if_due = app.upkeep.schedule.sweep_if_due
     sync = app.sweep.sync.sync
     explain = app.sweep.explain.explain
     status = app.sweep.status.status
@@ -106,6 +113,7 @@ class Vault(Base):
     context = app.search.context.context
 
     git_install = app.upkeep.git.git_install
+    git_uninstall = app.upkeep.git.git_uninstall
     git_resolve = app.upkeep.git.git_resolve
     schedule = app.upkeep.schedule.schedule
     watch = app.upkeep.watch.watch

@@ -22,8 +22,11 @@ PANELS = {
         "adopt": "adopt:adopt",
         "import": "importing:import_from",
         "config": "config:config",
+        "eject": "eject:eject",
     },
     "Pages": {
+        "today": "today:today",
+        "append": "today:append",
         "new": "new:new",
         "show": "show:show",
         "edit": "new:edit",

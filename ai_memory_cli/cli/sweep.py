@@ -1,5 +1,6 @@
 """sweep and sync."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -36,6 +37,9 @@ def sweep(
     at: opt.At = None,
     model: opt.Model = None,
     commit: CommitOption = False,
+    due: Annotated[
+        str | None, typer.Option(metavar="HH:MM", help="Only if none has run since it was last this time.")
+    ] = None,
 ) -> None:
     """Move cold and expired pages to .trash, and purge the old trash.
 
@@ -48,8 +52,9 @@ def sweep(
     """  # noqa: E501
     tiers = tier or ()
     again = "sweep" + "".join(f" --tier {name}" for name in tiers) + (" --commit" if commit else "")
+    run = call.vault.sweep if due is None else partial(call.vault.sweep_if_due, due)
     try:
-        report = call.vault.sweep(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
+        report = run(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
     except BrakeError as brake:
         if not call.can_ask:
             raise
@@ -58,6 +63,9 @@ def sweep(
         _render_brake(brake.report, "Stopped")
         call.confirm(f"Trash {count(len(brake.report.trashed))}, and purge {len(brake.report.purged):,}?")
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
+    if report is None:
+        call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
+        return
 
     def render(done: SweepReport) -> None:
         render_sweep(done)

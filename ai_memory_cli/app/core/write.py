@@ -7,8 +7,8 @@ from math import floor
 from typing import TYPE_CHECKING
 
 from ...domain.errors import MemError, PageError, Problem, UnreadableError
-from ...domain.page import Page
-from ...store import files, ledger, log
+from ...domain.page import Note, Page
+from ...store import files, ledger, log, own_keys
 from ...store.config import load_settings
 from ...store.lock import vault_lock
 from .lost_settings import check_settings
@@ -27,6 +27,7 @@ class Writer(Run):
         self.dry_run = dry_run
         self.events: list[log.Logged] = []
         self.uses: set[float] = set()
+        self._written: list[Note] = []
 
     @cached_property
     def latest_known(self) -> float:
@@ -43,6 +44,7 @@ class Writer(Run):
 
     def wrote(self, page: Page) -> None:
         """The page's file now has its queued reads."""
+        self._written.append(page.note)
         reads = self.reads.of(page.note)
         self.reads.settle(reads)
         self.uses.update((page.used_at, *(read.at for read in reads)))
@@ -52,6 +54,7 @@ class Writer(Run):
 
     def _close(self) -> None:
         """Reads that were written to their pages leave the queue, and this machine's records catch up."""
+        own_keys.record(self.root, self._written)
         for name, times in ((ledger.EMPTIED, self.emptied), (ledger.MISDATED, self.misdated)):
             if times != ledger.times(self.root, name):
                 ledger.record_times(self.root, name, times, self.now)
