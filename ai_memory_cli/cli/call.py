@@ -110,7 +110,7 @@ def _common(
     return Call(vault or context.obj, actor, json, quiet)
 
 
-def tidy_flags(parameters: list[Any]) -> None:
+def _tidy_flags(parameters: list[Any]) -> None:
     """Typer's help would show `<bool>` after each flag, as if it took a value."""
     for parameter in parameters:
         if getattr(parameter, "is_flag", False):
@@ -127,11 +127,11 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        tidy_flags(self.get_params(ctx))
+        _tidy_flags(self.get_params(ctx))
         super().format_help(ctx, formatter)
 
 
-def build_command(name: str, target: Callable[..., None] | tuple[str, dict[str, Any]], panel: str) -> Any:
+def build_command(name: str, target: Callable[..., None] | tuple[str, dict[str, Any]]) -> Any:
     """A Typer command from a function, or a group from `(help, {name: function})`.
 
     A function whose name starts with an underscore is left out of the help.
@@ -146,7 +146,7 @@ def build_command(name: str, target: Callable[..., None] | tuple[str, dict[str, 
                 _with_common_options(function)
             )
     command: Any = get_command(app)
-    command.name, command.rich_help_panel = name, panel
+    command.name = name
     return command
 
 

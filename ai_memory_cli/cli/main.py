@@ -1,4 +1,4 @@
-"""The `mem` program: its table of commands, and how errors end it."""
+"""The `mem` program: its first screen of help, and how errors end it."""
 
 import gc
 import io
@@ -13,69 +13,8 @@ from typer.core import TyperGroup
 from ..domain.errors import MemError, UsageError
 from ..domain.version import __version__
 from . import output
-from .call import VaultOption, build_command, tidy_flags
-
-# Help panel → command → "module:name". A command is imported and built only when it runs.
-PANELS = {
-    "Set up": {
-        "init": "init:init",
-        "adopt": "adopt:adopt",
-        "import": "importing:import_from",
-        "config": "config:config",
-        "eject": "eject:eject",
-    },
-    "Pages": {
-        "today": "today:today",
-        "append": "today:append",
-        "new": "new:new",
-        "show": "show:show",
-        "edit": "new:edit",
-        "list": "list:list_pages",
-        "set": "keys:set_keys",
-        "pin": "keys:pin",
-        "unpin": "keys:unpin",
-        "touch": "keys:touch",
-        "opened": "opened:opened",
-        "feedback": "keys:feedback",
-    },
-    "Forgetting": {
-        "sweep": "sweep:sweep",
-        "explain": "explain:explain",
-        "status": "status:status",
-        "review": "review:review",
-        "web": "web:web",
-        "forget": "trash:forget",
-        "trash": "trash:trash",
-        "log": "log:log",
-        "restore": "trash:restore",
-        "purge": "trash:purge",
-        "backtest": "backtest:backtest",
-        "tune": "backtest:tune",
-    },
-    "Finding": {
-        "search": "search:search",
-        "embed": "search:embed",
-        "links": "links:links",
-        "tags": "list:tags",
-        "context": "agents:context",
-    },
-    "Upkeep": {
-        "sync": "sweep:sync",
-        "doctor": "doctor:doctor",
-        "reindex": "config:reindex",
-        "watch": "watch:watch",
-        "schedule": "schedule:schedule",
-        "git": "git:GROUP",
-    },
-    "Agents": {
-        "connect": "connect:connect",
-        "hook": "connect:hook",
-        "mcp": "agents:mcp",
-        "session": "agents:SESSION",
-        "consolidate": "agents:consolidate",
-    },
-}
-COMMANDS = {name: (panel, target) for panel, commands in PANELS.items() for name, target in commands.items()}
+from .call import VaultOption, build_command
+from .commands import COMMANDS, GROUPS
 
 # The parameters whose options are not their own names with dashes.
 _SPELLINGS = {
@@ -92,16 +31,26 @@ class LazyGroup(TyperGroup):
         return list(COMMANDS)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        tidy_flags(self.get_params(ctx))
-        super().format_help(ctx, formatter)
+        """One screen. Typer's own would give every command a line."""
+        (first, everyday), *others = GROUPS.items()
+        output.say(("Usage: ", "bold"), "mem [--vault DIR] COMMAND [OPTIONS]")
+        output.say(self.help or "")
+        output.say()
+        output.say((first, "bold"))
+        summaries = ((name, self.get_command(ctx, name).help.partition(".\n")[0]) for name in everyday)
+        output.table((), [((name, "cyan"), text.partition(". ")[0]) for name, text in summaries], indent=2)
+        output.say()
+        output.table((), [((group, "bold"), (" ".join(names), "cyan")) for group, names in others])
+        output.say()
+        output.say("To start, run ", ("mem init", "cyan"), " in your notes. Each command has its own --help.")
+        output.say(("Also: --version, --install-completion, --show-completion", "dim"))
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in COMMANDS:
             self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]  # Typer suggests from these
             return None
-        panel, target = COMMANDS[cmd_name]
-        module, _, name = target.partition(":")
-        return build_command(cmd_name, getattr(import_module(f"{__package__}.{module}"), name), panel)
+        module, _, name = COMMANDS[cmd_name].partition(":")
+        return build_command(cmd_name, getattr(import_module(f"{__package__}.{module}"), name))
 
 
 app = typer.Typer(
@@ -115,21 +64,13 @@ def root(
     vault: VaultOption = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
-    """A vault of markdown notes that forgets on purpose.
-
-    Pages with a tier lose score as they age, and gain it when they are read. A sweep moves the cold ones to .trash. Pages with no tier are left alone.
-
-    \b
-    mem init                          make this folder a vault
-    mem adopt daily/ --tier episodic  let one folder decay
-    mem sweep --dry-run               see what would go
-    """  # noqa: E501
+    """A vault of markdown notes that forgets on purpose."""
     context.obj = vault
     if version:
         print(f"mem {__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
-        print(context.get_help())
+        context.get_help()
 
 
 def main() -> None:
