@@ -1,5 +1,6 @@
-"""The MCP server beside the command line, and `consolidate` on planted lessons.
+"""The hooks beside their floors, the server beside the command line, and `consolidate` on planted lessons.
 
+    python benchmarks/agents.py hooks [--pages 100 10000] [--sessions 200]
     python benchmarks/agents.py server [--pages 10000]
     python benchmarks/agents.py consolidate NOTES FILLER [--lessons tuning]
 
@@ -11,18 +12,60 @@ import asyncio
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 from planted import STYLES, plant, score, score_pages
-from timing import MEM, print_head, print_row, run, vault, workspace
+from timing import HERE, MEM, print_head, print_row, run, vault, workspace
 
 from ai_memory_cli import Vault
+from ai_memory_cli.app.agents.hook import handle_event
 
 ROUNDS = 30
+
+
+def hooks(folder: Path, options) -> None:
+    """Medians of whole processes, taken in turn: by the clock, and in brackets by CPU time."""
+    (project := folder / "shop").mkdir()
+    said = "The token check passes, and the retry loop now waits between tries. See https://example.com/a. "
+
+    def event(name: str, session: object, **fields) -> bytes:
+        common = {"hook_event_name": name, "session_id": str(session), "cwd": str(project)}
+        return json.dumps(common | fields).encode()
+
+    def timed(command, stdin=b"") -> tuple[float, float]:
+        start, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        done = subprocess.run(command, input=stdin, capture_output=True, check=True)
+        assert b"mem hook:" not in done.stderr, done.stderr
+        return time.perf_counter() - start, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+
+    floors = {"prompt": "Typer", "edit": "Typer", "answer": "Typer", "start": "dry run"}
+    print_head("pages", "Typer", "dry run", *(f"{name} / {floor}" for name, floor in floors.items()))
+    for pages in options.pages:
+        root, rounds = vault(folder, pages), []
+        for session in range(options.sessions):
+            handle_event(str(root), "claude", event("Stop", session, last_assistant_message=said * 20))
+        hook = [MEM, "hook", "claude", "--vault", root]
+        for turn in range(ROUNDS // 2):
+            edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{turn}.py"}}
+            cases = {
+                "Typer": ([sys.executable, HERE / "baselines.py", "floor"],),
+                "dry run": ([MEM, "sweep", "--dry-run", "--vault", root],),
+                "prompt": (hook, event("UserPromptSubmit", "long", prompt=f"{turn}. {said * 3}")),
+                "edit": (hook, event("PostToolUse", "long", **edit)),
+                "answer": (hook, event("Stop", "long", last_assistant_message=f"{turn}. {said * 20}")),
+                "start": (hook, event("SessionStart", "next")),
+            }
+            rounds.append({name: timed(*case) for name, case in cases.items()})
+        clock, cpu = ({name: statistics.median(r[name][n] for r in rounds) for name in cases} for n in (0, 1))
+        times = (f"{clock[name] * 1000:.0f} ms ({cpu[name] * 1000:.0f})" for name in ("Typer", "dry run"))
+        ratios = (f"{clock[a] / clock[b]:.2f}x ({cpu[a] / cpu[b]:.2f})" for a, b in floors.items())
+        print_row(f"{pages:,}", *times, *ratios)
 
 
 async def searches(root: Path, mode: str) -> None:
@@ -93,6 +136,10 @@ def consolidate(folder: Path, options) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
+    hooked = commands.add_parser("hooks")
+    hooked.add_argument("--pages", type=int, nargs="+", default=[100, 10_000])
+    hooked.add_argument("--sessions", type=int, default=200)
+    hooked.set_defaults(measure=hooks)
     first = commands.add_parser("server")
     first.add_argument("--pages", type=int, default=10_000)
     first.set_defaults(measure=server)

@@ -27,8 +27,6 @@ _HIDDEN = re.compile(
     re.IGNORECASE,
 )
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-# An agent's plan is not the user's open task, which would keep the page for good.
-_TASK = re.compile(r"(?m)^([ \t>]*+(?:[-*+]|\d{1,9}[.)])[ \t]++)(?:\[ \]|(?=(?:TODO|DOING|NOW|LATER)\b))")
 _ENTRY = re.compile(rf"## ({'|'.join(_LIMITS)}), ([^\n]+)\n\n((?:>[^\n]*\n)+)\s*")
 
 
@@ -46,7 +44,7 @@ def entry(kind: str, text: str, at: float) -> Entry | None:
     """What may be kept of an event's text. None if that is nothing."""
     text = _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", _without_hidden(text))).strip()
     text = redact(shortened(text, _LIMITS[kind] + 2 * _MARGIN)).text
-    text = _TASK.sub(r"\1☐", shortened(text, _LIMITS[kind]))
+    text = shortened(text, _LIMITS[kind])
     if kind == CHANGED:
         text = text and f"- `{' '.join(text.replace('`', ' ').split())}`"
     text = "\n".join(line.rstrip() for line in text.split("\n"))

@@ -7,7 +7,7 @@ from ...domain.page import Page
 from ...domain.projects import GLOBAL, is_session
 from ...domain.times import to_datetime
 from ...domain.tokens import count_tokens
-from ...index.projects import of_projects
+from ...index.projects import shortlist
 from ...store import spool
 from ...store.projects import Project
 from ...store.sessions import with_events
@@ -42,7 +42,7 @@ def briefing(root: str, project: Project, session: str | None, now: float) -> st
 
 @query
 def _pages(view: View, projects: Sequence[str]) -> list[Page]:
-    return view.run.from_records(of_projects(view.catalogue, projects))
+    return view.run.from_records(shortlist(view.catalogue, projects))
 
 
 def _handoffs(run: Run, project: Project, pages: list[Page], own: str | None, room: int) -> Iterator[Piece]:

@@ -61,7 +61,9 @@ def _folder(fields: dict[str, Any]) -> str:
     roots = fields.get("workspace_roots")
     if isinstance(roots, list) and roots and isinstance(roots[0], str):
         return re.sub(r"^/(?=[A-Za-z]:)", "", roots[0])  # /c:/Users, on Windows
-    return _text(fields, "cwd") or os.environ.get("CURSOR_PROJECT_DIR", "")
+    # `cwd` follows the agent's shell into subfolders. Cursor and Gemini CLI set this variable too.
+    here, opened = _text(fields, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")
+    return opened if opened and (not here or here.startswith(os.path.join(opened, ""))) else here
 
 
 def _texts(hook: Hook, fields: dict[str, Any]) -> tuple[Text, ...]:

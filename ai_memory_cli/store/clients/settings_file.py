@@ -55,7 +55,7 @@ class SettingsFile:
 
     def save(self) -> None:
         """In one rename. A symlink, as into a repository of dotfiles, stays one."""
-        text = self.values.as_string() if self.path.endswith(".toml") else rewritten(self.text, self.values)
+        text = self._toml() if self.path.endswith(".toml") else rewritten(self.text, self.values)
         folder, name = os.path.split(target := os.path.realpath(self.path))
         try:
             os.makedirs(folder, exist_ok=True)
@@ -75,6 +75,12 @@ class SettingsFile:
                     os.unlink(temporary)
         except OSError as error:
             raise ClientSettingsError(self.path, f"it cannot be written ({error.strerror})") from None
+
+    def _toml(self) -> str:
+        """tomlkit ends the lines that it adds in LF."""
+        text: str = self.values.as_string()
+        is_crlf = 0 < self.text.count("\n") == self.text.count("\r\n")
+        return text.replace("\r\n", "\n").replace("\n", "\r\n") if is_crlf else text
 
 
 def _read(path: str) -> bytes:

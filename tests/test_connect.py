@@ -1,0 +1,205 @@
+"""`mem connect`, on settings files in a home folder of the test's own."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ai_memory_cli import MemError
+from ai_memory_cli.app.agents.connect import disconnect_all
+from ai_memory_cli.store.clients.json_text import rewritten
+
+from .hooks import CLIENTS, Session, repository
+from .notes import Notes
+
+THEIR_HOOKS = """{
+\t"permissions": {"allow": ["Bash(ls)", "Read"], "limit": 1.50, "name": "Zo\\u00eb, Zoë"},
+\t"hooks": {
+\t\t"Stop": [{"hooks": [{"type": "command", "command": "say 'done"}]}]
+\t}
+}
+"""
+THEIR_SERVERS = (
+    '\ufeff{\r\n  "mcpServers": {\r\n    "db": {"command": "npx", "args": ["-y", "db"]}\r\n  }\r\n}'
+)
+THEIRS = {
+    "claude": {".claude/settings.json": THEIR_HOOKS, ".claude.json": THEIR_SERVERS},
+    "codex": {
+        ".codex/hooks.json": THEIR_HOOKS,
+        ".codex/config.toml": '# mine\nmodel = "x"  # fast\n\n[mcp_servers.db]\na = 1\n\n[tui]\na = 1\n',
+    },
+    "gemini": {".gemini/settings.json": THEIR_HOOKS},
+    "cursor": {
+        ".cursor/hooks.json": '{"version": 1, "hooks": {"afterFileEdit": [{"command": "./format.sh"}]}}',
+        ".cursor/mcp.json": THEIR_SERVERS,
+    },
+}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    (home := tmp_path / "user").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+def write(home, files):
+    for name, text in files.items():
+        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).write_bytes(text.encode())
+
+
+def contents(home):
+    files = (file for file in home.rglob("*") if file.is_file())
+    return {file.relative_to(home).as_posix(): file.read_bytes().decode() for file in files}
+
+
+def parsed(home, name):
+    return (tomllib if name.endswith(".toml") else json).loads((home / name).read_text("utf-8-sig"))
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_it_can_be_previewed_repeated_and_undone_to_the_byte(notes, home, client):
+    write(home, THEIRS[client])
+    assert len(notes.vault.connect(client, dry_run=True).changed) == len(THEIRS[client])
+    assert contents(home) == THEIRS[client]
+    notes.vault.connect(client)
+    connected = contents(home)
+    assert connected.keys() == THEIRS[client].keys()
+    assert all(connected[name] != text for name, text in THEIRS[client].items())
+    assert not notes.vault.connect(client).changed and contents(home) == connected
+    notes.vault.connect(client, remove=True)
+    assert contents(home) == THEIRS[client]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the clients' shells differ there")
+@pytest.mark.parametrize("client", CLIENTS)
+def test_the_registered_commands_work_from_any_folder(tmp_path, home, client):
+    notes = Notes(tmp_path / "Zoë's $notes")
+    notes.vault.connect(client)
+    hooks_file, servers_file = ([*THEIRS[client]] * 2)[:2]
+    server = parsed(home, servers_file)["mcp_servers" if client == "codex" else "mcpServers"]["mem"]
+    assert os.access(server["command"], os.X_OK) and server["args"][-3:] == [
+        "mcp",
+        "--vault",
+        str(notes.root),
+    ]
+    session = Session(notes, client, repository(tmp_path / "shop"), "one")
+    event = session.payload(
+        "UserPromptSubmit UserPromptSubmit BeforeAgent beforeSubmitPrompt", prompt="Hullo"
+    )
+    [group] = parsed(home, hooks_file)["hooks"][json.loads(event)["hook_event_name"]]
+    [handler] = [group] if client == "cursor" else group["hooks"]
+    assert handler["timeout"] == (10_000 if client == "gemini" else 10)
+    subprocess.run(handler["command"], shell=True, input=event.encode(), cwd=home, check=True)
+    assert "Hullo" in session.start()
+
+
+def test_no_capture_leaves_only_the_start_and_the_command_says_what_is_recorded(notes, home):
+    said = notes.mem("connect", "claude").stdout
+    assert "agent-sessions" in said and "settings.json" in said and "<private>" in said
+    assert notes.json("connect", "claude", "--no-capture")["records_to"] is None
+    assert list(parsed(home, ".claude/settings.json")["hooks"]) == ["SessionStart"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"a": 1,}', '// mine\n{"a": 1}', "[]", '{"hooks": []}', '{"hooks": {"Stop": 1}}', '{"a":1,"a":2}'],
+)
+def test_settings_that_cannot_be_parsed_are_left_alone_with_their_fellow(notes, home, text):
+    write(home, files := {".claude/settings.json": text, ".claude.json": "{}"})
+    with pytest.raises(MemError, match=r"settings\.json was left alone"):
+        notes.vault.connect("claude")
+    assert contents(home) == files
+
+
+def test_a_server_made_by_hand_keeps_its_options_and_a_strangers_is_not_replaced(notes, home):
+    mine = {"command": "mem", "args": ["mcp", "--read-only", "--vault", "/old"], "env": {"A": "1"}}
+    write(home, {".claude.json": json.dumps({"mcpServers": {"mem": mine}})})
+    notes.vault.connect("claude")
+    server = parsed(home, ".claude.json")["mcpServers"]["mem"]
+    assert server["args"][-3:] == ["--vault", str(notes.root), "--read-only"] and server["env"] == {"A": "1"}
+    write(home, {".claude.json": '{"mcpServers": {"mem": {"command": "npx", "args": ["other"]}}}'})
+    with pytest.raises(MemError, match="another program"):
+        notes.vault.connect("claude")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "",
+        "[tui]\na = 1",
+        "[tui]\r\na = 1\r\n",
+        "mcp_servers.db.a = 1\n[tui]\n",
+        "mcp_servers = {db = {command = 'db'}}\n[tui]\n",
+    ],
+)
+def test_codex_settings_of_any_shape_stay_valid(notes, home, settings):
+    write(home, {".codex/config.toml": settings})
+    notes.vault.connect("codex")
+    assert "mcp" in parsed(home, ".codex/config.toml")["mcp_servers"]["mem"]["args"]
+    written = contents(home)[".codex/config.toml"]
+    assert written.count("\r") == written.count("\n") * ("\r" in settings)
+    notes.vault.connect("codex", remove=True)
+    assert parsed(home, ".codex/config.toml") == tomllib.loads(settings)
+
+
+def test_a_client_has_one_vault_and_only_that_vault_disconnects_it(notes, home, tmp_path):
+    other = Notes(tmp_path / "other")
+    other.vault.connect("claude")
+    other.vault.connect("codex")
+    assert notes.vault.connect("claude").other_vaults == (str(other.root),)
+    write(home, {".gemini/settings.json": "// not plain JSON"})
+    assert [done.client for done in disconnect_all(other.vault)] == ["codex"]
+    assert len(parsed(home, ".claude/settings.json")["hooks"]["Stop"]) == 1
+    assert [done.client for done in disconnect_all(notes.vault)] == ["claude"]
+    assert parsed(home, ".claude/settings.json") == parsed(home, ".claude.json") == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="no symlinks or modes")
+def test_a_symlink_stays_one_and_the_clients_own_variable_is_followed(notes, home, monkeypatch):
+    write(home, {"dotfiles/claude.json": "{}", "work/.claude.json": "{}"})
+    (home / "dotfiles/claude.json").chmod(0o640)
+    (home / "work/settings.json").symlink_to(home / "dotfiles/claude.json")
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
+    notes.vault.connect("claude")
+    assert "hooks" in parsed(home, "dotfiles/claude.json") and parsed(home, "work/.claude.json")
+    assert (home / "dotfiles/claude.json").stat().st_mode & 0o777 == 0o640
+
+
+def test_doctor_sees_a_connection_break(notes, home):
+    def found():
+        return [finding for finding in notes.vault.doctor().findings if finding.kind == "agents"]
+
+    notes.vault.connect("claude")
+    assert not found()
+    settings = parsed(home, ".claude.json")
+    settings["mcpServers"]["mem"]["command"] = str(home / "gone/mem")
+    write(home, {".claude.json": json.dumps(settings)})
+    assert "gone" in found()[0].message
+    notes.vault.connect("claude")
+    assert not found()
+    write(home, {".claude/settings.json": contents(home)[".claude/settings.json"][:-3]})
+    assert "settings.json" in found()[0].message
+
+
+_VALUES = st.recursive(
+    st.none() | st.integers(2, 9) | st.text('a",:{}\n\\', max_size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
+    max_leaves=8,
+)
+_OBJECTS = st.dictionaries(st.sampled_from("abc"), _VALUES)
+
+
+@given(_OBJECTS, _OBJECTS, st.sampled_from([None, 0, 2, "\t"]), st.sampled_from([(",", ":"), (" , ", " : ")]))
+def test_rewritten_json_holds_exactly_the_new_values(old, new, indent, separators):
+    text = json.dumps(old, indent=indent, separators=separators)
+    assert json.loads(rewritten(text, new)) == new and rewritten(text, old) == text
