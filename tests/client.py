@@ -36,9 +36,12 @@ class Agent:
 
 
 @contextmanager
-def connect(root, env, *options, name="test-agent", mode="auto", cwd=None):
+def connect(root, env, *options, name="test-agent", mode="auto", cwd=None, roots=None):
+    """By default the server starts in the file system's root, which is no project."""
     arguments = [*MEM[1:], "mcp", "--vault", str(root), *options]
-    server = StdioServerParameters(command=MEM[0], args=arguments, env=dict(env), cwd=cwd)
-    client = Client(server, client_info=Implementation(name=name, version="1"), mode=mode)
+    server = StdioServerParameters(command=MEM[0], args=arguments, env=dict(env), cwd=cwd or root.anchor)
+    client = Client(
+        server, client_info=Implementation(name=name, version="1"), mode=mode, list_roots_callback=roots
+    )
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
         yield Agent(portal, client)

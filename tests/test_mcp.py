@@ -9,7 +9,8 @@ import pytest
 from .client import connect
 from .notes import MEM, Notes
 
-TOOLS = {"remember", "search", "read", "update", "context", "feedback", "pin", "forget", "restore", "status"}
+READING = {"search", "recent", "read", "context", "consolidate", "status"}
+TOOLS = READING | {"remember", "update", "feedback", "pin", "close", "forget", "restore"}
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def test_a_page_s_whole_life_gives_what_the_command_line_gives(notes, agent, tmp
     body = "The boiler wants 1.5 bar when cold."
 
     remembered = agent("remember", title="Boiler", body=body, tags=["house"], ttl="30d")
-    assert remembered.pop("similar") == []
+    assert remembered.pop("similar") == remembered.pop("redacted") == []
     assert remembered == twin.json("new", "Boiler", "--body", body, "--tag", "house", "--ttl", "30d")
     found = agent("search", query="boiler pressure bar")
     assert found["hits"] and found == twin.json("search", "boiler pressure bar", "--actor", "test-agent")
@@ -33,7 +34,7 @@ def test_a_page_s_whole_life_gives_what_the_command_line_gives(notes, agent, tmp
     updated = agent("update", page="boiler", body="1.2", old="1.5", content_hash=shown["content_hash"])
     edited = twin.json("edit", "boiler", "--no-track", env={"EDITOR": "perl -pi -e s/1[.]5/1.2/"})
     assert updated.pop("changed") and updated.pop("content_hash") == twin.vault.show("boiler").content_hash
-    assert [updated] == edited["pages"]
+    assert not updated.pop("redacted") and [updated] == edited["pages"]
 
     assert agent("feedback", page="boiler", signal="helpful") == twin.json("feedback", "boiler", "helpful")
     assert agent("context", query="boiler") == twin.json("context", "boiler", "--actor", "test-agent")
@@ -49,11 +50,12 @@ def test_the_tools_are_few_small_and_hinted(agent):
     tools = agent.tools()
     assert tools.keys() == TOOLS
     dumped = [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in tools.values()]
-    assert len(json.dumps(dumped).encode()) < 8000
+    assert len(json.dumps(dumped).encode()) < 10_000
     reading = {name for name, tool in tools.items() if tool.annotations.read_only_hint}
-    assert reading == {"search", "read", "context", "status"}
+    assert reading == READING
     assert {name for name, t in tools.items() if t.annotations.destructive_hint} == {
         "update",
+        "close",
         "forget",
         "feedback",
     }
@@ -63,7 +65,7 @@ def test_read_only_leaves_out_the_tools_that_write(notes):
     notes.page("a.md")
     before = notes.snapshot()
     with connect(notes.root, notes.env(), "--read-only") as agent:
-        assert agent.tools().keys() == {"search", "read", "context", "status"}
+        assert agent.tools().keys() == READING
         assert "forget" in agent.refused("forget", page="a")["message"]
         assert agent("read", page="a")["body"] == "Some text.\n"
         assert agent("context", query="text")["parts"]

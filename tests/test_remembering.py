@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
 
+from .made_up_secrets import made_up
+
 LESSON = "Run the database migrations before restarting the workers, or they crash on a missing column."
 
 
@@ -145,3 +147,30 @@ def test_a_page_that_was_read_in_part_cannot_be_replaced_whole(notes):
             notes.vault.update("x", "Start, edited.", content_hash)
         content_hash = notes.vault.update("x", "More.", content_hash, append=True).content_hash
     assert "The rest." in notes.read("x.md")
+
+
+def test_an_agent_closes_its_own_working_pages_and_not_the_users(notes):
+    notes.page("mine.md", tier="working")
+    notes.page("named.md", tier="working", session="s")
+    notes.page("kept.md", pinned="true", project="shop@0123abcd")
+    notes.vault.within = ("shop@0123abcd",)
+    for title in "abc":
+        notes.vault.remember(title, "Where I left off.", tier="working")
+    for name in ("mine", "kept"):
+        with pytest.raises(MemError, match="not a working page of"):
+            notes.vault.close("a", name)
+    assert [page.path for page in notes.vault.close("a").pages] == ["a.md"]
+    assert [page.path for page in notes.vault.close().pages] == ["b.md", "c.md"]
+    assert [page.path for page in notes.vault.close(session="s").pages] == ["named.md"]
+    assert {path for path, reason in notes.reasons().items() if reason == "pinned"} == {"mine.md", "kept.md"}
+
+
+def test_update_writes_no_secret_and_destroys_none_of_the_users(notes):
+    line, secret = made_up()["stripe"]
+    notes.page("a.md", "password: TBD")
+    assert update(notes, "a", "x7$kQ2pLm9", old="TBD").redacted and "x7$k" not in notes.read("a.md")
+    notes.page("b.md", f"{line}\nOld.")
+    with pytest.raises(MemError, match="would be lost"):
+        update(notes, "b", f"{line}\nNew.")
+    assert update(notes, "b", f"New {secret}", old="Old").redacted
+    assert notes.vault.text("b") == f"{line}\nNew [redacted stripe-key].\n"

@@ -4,12 +4,15 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...domain.selection import EVERY_PAGE
-from ..core.arguments import Duration, Many
+from ...domain.resemblance import resemblance, sketch
+from ...domain.secrets import redact
+from ...domain.selection import Selection
+from ..core.arguments import Duration, Many, as_tuple
 from ..core.base import Base
 from ..core.run import begin
 from ..core.view import View, query
 from ..pages.new import Written, new
+from ..search.finder import Finder
 
 _SAME_WORDS = 0.6  # the share of word pairs
 _SAME_MEANING = 0.8  # cosine. Two tellings of one lesson in other words come to about 0.65
@@ -25,6 +28,7 @@ class Similar(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class Remembered(Written):
     similar: tuple[Similar, ...]
+    redacted: tuple[str, ...]  # the kinds of secret that were taken out
 
 
 def remember(
@@ -38,19 +42,40 @@ def remember(
     ttl: Duration | None = None,
     session: str | None = None,
     path: str | None = None,
+    project: str | None = None,
+    supersedes: Many = (),
+    sources: Many = (),
 ) -> Remembered:
-    """As `new`, and name the pages that already say nearly the same. Naming them is no read."""
+    """As `new`, without secrets, and name the pages that already say nearly the same. That is no read."""
+    kinds: dict[str, None] = {}
+
+    def clean(text: str) -> str:
+        redacted = redact(text)
+        kinds.update(dict.fromkeys(redacted.kinds))
+        return redacted.text
+
+    title, body = clean(title), clean(body)
+    page = new(
+        vault,
+        title,
+        body,
+        tier=tier,
+        tags=[tag for tag in as_tuple(tags) if clean(tag) == tag],
+        pin=pin,
+        ttl=ttl,
+        session=session and clean(session),
+        path=path and clean(path),
+        project=project,
+        supersedes=supersedes,
+        sources=[clean(source) for source in as_tuple(sources)],
+    )
     with begin(vault) as run:
-        similar = _similar(View(run), title, body)
-    page = new(vault, title, body, tier=tier, tags=tags, pin=pin, ttl=ttl, session=session, path=path)
-    return Remembered(**vars(page), similar=similar)
+        similar = _similar(View(run), page.path, title, body)
+    return Remembered(**vars(page), similar=similar, redacted=tuple(kinds))
 
 
 @query
-def _similar(view: View, title: str, body: str) -> tuple[Similar, ...]:
-    from ...domain.resemblance import resemblance, sketch
-    from ..search.finder import Finder
-
+def _similar(view: View, path: str, title: str, body: str) -> tuple[Similar, ...]:
     asked = f"{title} {body}".replace('"', " ")  # quotes would ask for a phrase
     if is_long := len(asked) > _QUERY_CHARS:  # its opening may be a template's; long words tell more
         words = dict.fromkeys(re.findall(r"\w{1,30}", asked[:100_000]))
@@ -58,9 +83,11 @@ def _similar(view: View, title: str, body: str) -> tuple[Similar, ...]:
     if not re.search(r"[^\W_]", asked):
         return ()
     own, found = sketch(body.strip() or title), []
-    for page, _, match in (
-        Finder(view.run, asked, EVERY_PAGE, "keyword" if is_long else None).find(view, _SHORTLIST).hits
-    ):
+    finder = Finder(view.run, asked, Selection(within=view.run.vault.within), "keyword" if is_long else None)
+    for hit in finder.find(view, _SHORTLIST).hits:
+        page, match = hit.page, hit.match
+        if page.path == path or page.outdated:
+            continue
         words_alike = resemblance(own, sketch(view.run.read(page.path).body.strip() or page.note.title))
         meaning = min(1.0, max(match.cosines, default=0))
         if words_alike >= _SAME_WORDS or meaning >= _SAME_MEANING:

@@ -7,6 +7,9 @@ from math import floor
 from typing import TYPE_CHECKING
 
 from ...domain.errors import ChangedError, PageError, UsageError
+from ...domain.page import Page
+from ...domain.secrets import Redacted, redact
+from ...retention.events import LOW
 from ...store import files
 from ..core.base import Base
 from ..core.lookup import find
@@ -38,6 +41,7 @@ class Excerpt(Shown):
 class Updated(PageInfo):
     content_hash: str  # of the text as it is now, for the next update
     changed: bool
+    redacted: tuple[str, ...]  # the kinds of secret that were taken out of the new text
 
 
 def read(vault: Base, page: str, *, offset: int = 0, limit: int = READ_CHARS, track: bool = True) -> Shown:
@@ -58,7 +62,8 @@ def update(
     """Replace a page's text with `body`, or only the passage `old`, or `append` to it.
 
     Raises ChangedError unless the text is still the one that `content_hash` came with.
-    The front matter stays as it is, but for the record of the edit.
+    Secrets are taken out of the new text. The front matter stays as it is, but for the record of the edit,
+    and a mark of `stale` or `wrong`, which goes.
     """
     if append and old is not None:
         raise UsageError("Give `old` or `append`, not both.")
@@ -73,17 +78,39 @@ def update(
             if old is None and not append and (partial or len(document.body) > READ_CHARS):
                 raise PageError(path, "it was not given in one read, so change a passage, with `old`")
             [after] = run.pages([file.note])
-            edited = _with_body(file, _new_body(path, document, body, old, append))
+            text, redacted = _without_secrets(path, document, body, old, append)
+            edited = _with_body(file, text)
             if changed := edited.note.digest != document.digest:
                 after = after._replace(note=edited.note, edited_at=floor(run.now))
                 # As with `mem edit`, a page that has no tier gets none of mem's keys.
-                keyed = after.tier and not edited.note.unwritable
+                keyed = (after.tier or after.keys.marked_as) and not edited.note.unwritable
+                after = _corrected(after) if keyed else after
                 files.replace(run.root, path, file.data, render(edited, after) if keyed else edited.data)
                 if keyed:
                     run.wrote(after._replace(note=file.note))
             return Updated(
-                **vars(describe_alone(run, after)), content_hash=after.note.digest + partial, changed=changed
+                **vars(describe_alone(run, after)),
+                content_hash=after.note.digest + partial,
+                changed=changed,
+                redacted=redacted,
             )
+
+
+def _corrected(page: Page) -> Page:
+    """What was stale or wrong has been put right, so its salience leaves the floor too."""
+    if page.keys.marked_as and page.salience == LOW:
+        page = page.with_keys(salience=page.defaults.salience_for(page.tier))
+    return page.with_keys(marked_as=None)
+
+
+def _without_secrets(path: str, document: "Document", body: str, old: str | None, append: bool) -> Redacted:
+    """The page's new text. A secret that the user keeps in it is not the agent's to destroy."""
+    if not redact(document.body).kinds:  # all of it, since `body` may be the value after a `password:`
+        return redact(_new_body(path, document, body, old, append))
+    given = redact(body)
+    if given.kinds and not append and redact(document.body if old is None else old).kinds:
+        raise PageError(path, "a secret in that text would be lost; change a passage without one, with `old`")
+    return Redacted(_new_body(path, document, given.text, old, append), given.kinds)
 
 
 def _new_body(path: str, document: "Document", body: str, old: str | None, append: bool) -> str:
