@@ -128,11 +128,11 @@ class Batch:
                 name = _Name("", f"{self.prefix}{path}.md")
             else:
                 title = _first_words(redact((record.title or record.text)[:_SEARCHED]).text)
-                name = _Name(title, f"{self.prefix}{slug(title)}-{ledger.digest(record.id)[:8]}.md")
+                name = _Name(title, f"{self.prefix}{slug(title)}-{ledger.digest(record.id)[:10]}.md")
             self._names[record.id] = name
         return self._names[record.id]
 
 
 def _first_words(text: str) -> str:
     line = " ".join(text.lstrip("#-*> \t\n").partition("\n")[0].split())
-    return line if len(line) <= _TITLE else line[:_TITLE].rsplit(" ", 1)[0] + "…"
+    return line if len(line) <= _TITLE else line[:_TITLE].rsplit(" ", 1)[0] + "..."

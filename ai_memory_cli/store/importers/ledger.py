@@ -3,7 +3,6 @@
 Each import leaves a file of its own in `.mem/imported`, so clones never conflict. It holds only digests.
 """
 
-from base64 import b32encode
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
@@ -15,7 +14,7 @@ FOLDER = ".mem/imported"
 
 
 def digest(text: str) -> str:
-    return b32encode(sha256(text.encode("utf-8", "surrogatepass")).digest()[:10]).decode().lower()
+    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:20]
 
 
 def load(root: str, kind: str) -> set[str]:
