@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from ai_memory_cli.store import ledger
 from ai_memory_cli.store.editors.look import MAX_BYTES
 
 from .notes import Notes, ago
@@ -281,3 +282,10 @@ def test_opened_finds_the_files_vault_and_says_nothing(notes, tmp_path):
     notes.wait(60)
     assert notes.reasons() == {"work/a.md": "opened", "b.md": "cold"}
     assert not (tmp_path / ".mem").exists()
+
+
+def test_reading_in_an_editor_shows_that_the_vault_is_in_use_as_of_its_own_time(notes):
+    notes.write("no-tier.md", "Reference.", age=OLD)
+    workspace(notes, "no-tier.md", age=20)
+    notes.vault.status()
+    assert ledger.uses(str(notes.root)) == [notes.now.timestamp() - 20 * 86400]

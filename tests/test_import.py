@@ -285,6 +285,7 @@ def test_a_source_that_cannot_be_read_is_refused_with_its_cause(notes, source):
         ("mem0", source / "missing", "No file or folder"),
         ("mem0", source, "not a file"),
         ("mem0", graph, "no mem0 memories"),
+        ("mem0", write(source / "empty.json", ""), "may be empty"),
         ("ai-memory", graph, "neither a folder"),
         ("claude-memory", graph, "not a folder"),
         ("engram", write(source / "cut.json", '{\n  "memories": [\n    {"id"'), "line 3"),
@@ -309,3 +310,31 @@ def test_the_command_says_what_came_and_what_is_cold(notes, source):
         for p in by_title(notes).values()
     )
     assert notes.json("import", "mem0", path)["existing"] == 3
+
+
+def test_engrams_flags_may_be_text(notes, source):
+    flags = {"is_latest": "1", "is_forgotten": "0", "is_static": "0", "created_at": sql_time(1)}
+    file = json_lines(source / "e", flags | {"content": "Kept"}, flags | {"content": "Old", "is_latest": "0"})
+    notes.vault.import_from("engram", file)
+    assert {title: page.tier for title, page in by_title(notes).items()} == {"Kept": "episodic"}
+
+
+def test_two_graphs_may_share_a_name_and_one_may_grow(notes, source):
+    def imported(*facts):
+        return notes.vault.import_from(
+            "mcp-memory", json_lines(source / "m", entity("user", *facts))
+        ).imported
+
+    assert [len(imported(*facts)) for facts in (["Likes tea"], ["Likes tea", "And cake"], ["Uses vim"])] == [
+        1,
+        0,
+        1,
+    ]
+
+
+def test_two_projects_of_one_name_stay_apart(notes, source, tmp_path):
+    for place in ("work", "play"):
+        (repo := tmp_path / place / "shop").mkdir(parents=True)
+        sources.claude_memory(source, project=re.sub("[^A-Za-z0-9]", "-", str(repo.resolve())))
+    assert len(notes.vault.import_from("claude-memory", source).imported) == 6
+    assert len({header(notes, page)["project"] for page in notes.vault.list().pages}) == 2

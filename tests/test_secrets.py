@@ -68,3 +68,8 @@ def test_a_key_is_found_whatever_stands_beside_it(around):
 )
 def test_what_is_no_secret_stays(text):
     assert redact(text) == Redacted(text, ())
+
+
+def test_secrets_that_are_run_together_all_go():
+    text = "AKIA" + "QZ" * 8 + made_up()["telegram"][1]
+    assert redact(text).text == "[redacted aws-key][redacted telegram-token]"

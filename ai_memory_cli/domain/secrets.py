@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 MARK = "[redacted"
+_PASSES = 4  # where secrets are run together, a mark can show where another one ends
 
 
 class Redacted(NamedTuple):
@@ -28,13 +29,21 @@ class _Rule(NamedTuple):
 def redact(text: str) -> Redacted:
     """Redacting the result again changes nothing."""
     kinds: dict[str, None] = {}
+    for _ in range(_PASSES):
+        before, text = text, _redact_once(text, kinds)
+        if text == before:
+            break
+    return Redacted(text, tuple(kinds))
+
+
+def _redact_once(text: str, kinds: dict[str, None]) -> str:
     lowered = text.lower()
     for rule in _RULES:
         for hint in rule.hints:
             if hint in lowered:
                 text = _compiled(rule.pattern).sub(partial(_replace, rule, kinds), text)
                 break
-    return Redacted(text, tuple(kinds))
+    return text
 
 
 @cache

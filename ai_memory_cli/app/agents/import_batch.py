@@ -60,6 +60,7 @@ class Batch:
         if not self.run.dry_run:
             came = {ledger.digest(outcome.id) for outcome in outcomes if not outcome.problem}
             ledger.add(self.run.root, self.kind, came - self.known)
+            self.run.uses.add(floor(self.run.now))
         return outcomes
 
     def _attempt(self, key: str) -> Outcome:
@@ -134,5 +135,5 @@ class Batch:
 
 
 def _first_words(text: str) -> str:
-    line = " ".join(text.lstrip("#-*> \t\n").partition("\n")[0].split())
+    line = " ".join(re.sub(r"\*\*|\0", "", text).lstrip("#-*> \t\n").partition("\n")[0].split())
     return line if len(line) <= _TITLE else line[:_TITLE].rsplit(" ", 1)[0] + "..."

@@ -169,8 +169,13 @@ def _load(file: str) -> dict[str, _Seen]:
     try:
         with open(file, "rb") as opened:
             return {
-                key: _Seen(stamp, float(looked_at), Record(dict(times), *map(list, lists)))
+                key: _Seen(stamp, float(looked_at), _record(times, lists))
                 for key, (stamp, looked_at, (times, *lists)) in json.load(opened).items()
             }
-    except (OSError, ValueError, TypeError, AttributeError):
+    except (OSError, ValueError, TypeError, AttributeError, OverflowError):
         return {}
+
+
+def _record(times: dict[str, int], lists: list[list[str]]) -> Record:
+    """Raises for a damaged one."""
+    return Record({path: int(at) for path, at in times.items()}, *(list(map(str, each)) for each in lists))

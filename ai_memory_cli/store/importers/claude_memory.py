@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...domain.paths import stem
-from ...domain.projects import project_name
 from .reading import front_matter, markdown_in, read_markdown
 from .record import Found, Record, attempt, keys_from, project_at
 
@@ -24,10 +23,9 @@ def records(path: Path) -> Iterator[Found]:
         project = None
         if folder.name == "memory":
             project = project_at(_folder_called(name, Path(path.anchor)), name.strip("-"))
-        into = project_name(project) if project else name
         for file in markdown_in(folder):
             if file != "MEMORY.md" or _says_more_than_links(folder / file):
-                yield attempt(f"{name}/{file}", _record, folder / file, f"{into}/{file}", project)
+                yield attempt(f"{name}/{file}", _record, folder / file, f"{name.strip('-')}/{file}", project)
 
 
 def _record(place: str, file: Path, path: str, project: str | None) -> Record:

@@ -34,8 +34,13 @@ def _id(memory: Fields) -> str:
 
 
 def _is_gone(memory: Fields) -> bool:
-    hidden = memory.get("is_forgotten") or memory.get("is_archived") or memory.get("status") == "rejected"
-    return bool(hidden) or memory.get("is_latest") == 0
+    hidden = _is(memory.get("is_forgotten")) or _is(memory.get("is_archived"))
+    return hidden or memory.get("status") == "rejected" or not _is(memory.get("is_latest"), usually=True)
+
+
+def _is(flag: object, *, usually: bool = False) -> bool:
+    """A tool that has passed the export on may have made text of its numbers."""
+    return usually if flag is None else str(flag).lower() not in ("0", "0.0", "false", "")
 
 
 def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str, list[Relation]]:
@@ -53,7 +58,7 @@ def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str,
 def _record(place: str, value: object, relations: Mapping[str, list[Relation]]) -> Record | None:
     if _is_gone(memory := fields_of(value)):
         return None
-    text, is_static = text_of(memory, "content"), bool(memory.get("is_static"))
+    text, is_static = text_of(memory, "content"), _is(memory.get("is_static"))
     importance = keys_from(salience=memory.get("importance")).salience
     keys = keys_from(
         tier="semantic" if is_static or not memory.get("created_at") else "episodic",

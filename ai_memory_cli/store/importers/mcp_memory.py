@@ -36,6 +36,9 @@ def records(path: Path) -> Iterator[Found]:
         # A name may come twice, or only in a relation. Either way it gets one page.
         if name not in entities or not entities[name].theirs.get("type"):
             entities[name] = Record(place, name, "", Keys(tier="semantic"), title=name, theirs=theirs)
+    # Two graphs often share a name, such as `user`. The first fact tells them apart, and stays as more come.
+    ids = {name: "\n".join([name, *facts.get(name, [])[:1]]) for name in entities}
     for name, entity in entities.items():
         text = "\n".join("- " + fact.replace("\n", "\n  ") for fact in dict.fromkeys(facts.get(name, ())))
-        yield entity._replace(text=text, relations=relations.get(name, ()))
+        own = [Relation(label, ids.get(target, target)) for label, target in relations.get(name, ())]
+        yield entity._replace(id=ids[name], text=text, relations=own)

@@ -22,7 +22,9 @@ MAX_SOURCE_BYTES = 256 * 2**20
 
 def decode(data: bytes) -> str:
     """PowerShell saves an export as UTF-16. A stray byte is kept, so that only its own record is refused."""
-    return data.decode(json.detect_encoding(data), "surrogateescape").replace("\r\n", "\n")
+    return (
+        data.decode(json.detect_encoding(data), "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    )
 
 
 def read_text(file: Path, most: int = MAX_SOURCE_BYTES) -> str:

@@ -26,7 +26,7 @@ def read_source(kind: str, path: str | os.PathLike[str]) -> Source:
         raise MemError(f"{path} cannot be imported as {kind}: {error}.") from None
     records = [each for each in found if isinstance(each, Record)]
     problems = [each._replace(path=redact(each.path).text) for each in found if isinstance(each, Problem)]
-    if not records and None not in found and (problems or os.path.isdir(place)):
+    if not records and None not in found:
         first = f"\n{problems[0]}" if problems else ""
-        raise MemError(f"{path} has no {kind} memories that can be read. Is it another tool's?{first}")
+        raise MemError(f"{path} has no {kind} memories. It may be empty, or another tool's.{first}")
     return Source(records, len(found) - len(records) - len(problems), problems)
