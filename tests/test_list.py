@@ -1,6 +1,10 @@
 """Listing pages and tags."""
 
+import json
+from dataclasses import replace
 from datetime import timedelta
+
+from ai_memory_cli import to_json
 
 from .notes import NOW
 
@@ -55,3 +59,27 @@ def test_a_tag_s_count_is_what_list_gives_for_it(notes):
     assert list(found.items()) == [("food", 3), ("work", 2), ("work/hiring", 1), ("work/pay", 1)]
     assert found == {tag: len(paths(notes, tag=tag)) for tag in found}
     assert notes.mem("tags", "--path", "c/").stdout.lower().split() == ["pages", "tag", "1", "food"]
+
+
+def test_a_long_list_gives_the_same_json_as_a_short_one(notes):
+    for number in range(1001):
+        notes.page(
+            f"{number}.md",
+            age=number / 7,
+            title='"Ünï 😀 \\x7f\\e"',
+            tags="[a]",
+            expires_at="1960-01-01" if number == 5 else None,
+        )
+    notes.write("bad.md", "---\ntier: [\n---\n")
+    printed, listing = notes.mem("list", "--json").stdout, notes.vault.list()
+    assert printed.isascii()
+    assert json.loads(printed) == to_json(listing)
+    assert (len(listing.pages), len(listing.problems)) == (1001, 1)
+    assert vars(replace(listing.pages[0])) == vars(listing.pages[0])
+
+
+def test_pages_that_tie_come_by_path(notes):
+    for name, age in (("b.md", 1), ("c.md", 9), ("a.md", 1)):
+        notes.page(name, age=age)
+    assert [page.path for page in notes.vault.list().pages] == ["a.md", "b.md", "c.md"]
+    assert [page.path for page in notes.vault.list(reverse=True, limit=2).pages] == ["c.md", "b.md"]

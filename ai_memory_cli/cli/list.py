@@ -1,15 +1,24 @@
 """list."""
 
+import json
+import re
+import sys
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
 from typing import Annotated
 
 import typer
 
 from ..app.pages.list import SORTS, Listing
 from ..app.pages.tags import Tags
+from ..app.results import PageInfo
 from . import options as opt
 from .call import Call
-from .output import console, count, day, is_terminal, say, score, table, warn
+from .output import console, count, is_terminal, say, score, table, warn
 from .words import reason
+
+_MANY = 1000  # pages
 
 
 def list_pages(
@@ -38,27 +47,7 @@ def list_pages(
         elif not listing.pages:
             warn("No pages.")
         else:
-            widest = max(len(p.path) for p in listing.pages) + max(len(p.title) for p in listing.pages)
-            titles = not is_terminal() or console().width >= 56 + widest
-            rows = (
-                (
-                    score(p.score),
-                    p.tier or "-",
-                    reason(p.reason),
-                    day(p.goes_at, "-"),
-                    str(p.access_count),
-                    p.path,
-                )
-                + ((p.title,) if titles else ())
-                for p in listing.pages
-            )
-            table(
-                ("score", "tier", "standing", "goes on", "reads", "page", "title")[: 6 + titles],
-                rows,
-                right=(0, 4),
-            )
-            if is_terminal():
-                say((count(len(listing.pages)), "dim"))
+            _table(listing.pages)
 
     listing = call.vault.list(
         limit=limit,
@@ -68,7 +57,49 @@ def list_pages(
         model=model,
         **filters,
     )
-    call.report(listing, render)
+    if not (call.json and len(listing.pages) > _MANY and _print_quickly(listing)):
+        call.report(listing, render)
+
+
+def _table(pages: Sequence[PageInfo]) -> None:
+    standing, date_of = cache(reason), cache(date.isoformat)
+    rows = (
+        (
+            score(p.score),
+            p.tier or "-",
+            standing(p.reason),
+            date_of(p.goes_at.date()) if p.goes_at else "-",
+            str(p.access_count),
+            p.path,
+            p.title,
+        )
+        for p in pages
+    )
+    head = ("score", "tier", "standing", "goes on", "reads", "page", "title")
+    if is_terminal() and console().width < 56 + max(len(p.path) for p in pages) + max(
+        len(p.title) for p in pages
+    ):
+        table(head[:-1], (row[:-1] for row in rows), right=(0, 4))
+    else:
+        table(head, rows, right=(0, 4))
+    if is_terminal():
+        say((count(len(pages)), "dim"))
+
+
+def _print_quickly(listing: Listing) -> bool:
+    """The usual JSON without its spaces, in a tenth of the time. orjson refuses text that is not Unicode."""
+    import orjson
+
+    try:
+        data = orjson.dumps(
+            listing, lambda named: named._asdict(), orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS
+        )
+    except orjson.JSONEncodeError:
+        return False
+    if not data.isascii():
+        data = re.sub(r"[^\0-~]+", lambda found: json.dumps(found[0])[1:-1], data.decode()).encode()
+    sys.stdout.buffer.writelines((data, b"\n"))
+    return True
 
 
 def tags(call: Call, filters: opt.Filters, limit: opt.Limit = None) -> None:
