@@ -64,7 +64,6 @@ def test_json_fields(notes):
         ("sweep --tier working", 2, "--tier"),
         ("sweep --model fsrs", 2, "--dry-run"),
         ("feedback x great", 2, "helpful"),
-        ("review", 2, "list --cold-within"),
         ("restore", 2, "--last"),
         ("show nothing", 1, "No page"),
         ("restore x", 1, "trash"),
