@@ -258,6 +258,7 @@ def test_empty_and_failing_views_say_what_to_do(notes, tab):
         notes.configure("model = 3")
         tab.goto(web.url("/triage"))
         expect(tab.locator(".empty")).to_contain_text("config.toml")
+        expect(tab.locator(".message code").first).to_contain_text("model")
         tab.goto(web.url("/search"))
     tab.get_by_role("searchbox").fill("boiler")
     expect(tab.locator("#toast")).to_contain_text("Start it again")

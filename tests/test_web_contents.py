@@ -134,6 +134,12 @@ def test_a_link_leads_to_its_page_or_file(notes, web, link, path):
     assert web.get(address.path, path=path).status == 200
 
 
+def test_a_dendron_link_shows_its_label(notes, web):
+    notes.page("dotted.name.md")
+    html = shown(notes, web, "[[the label|dotted.name]] [[dotted.name|another]]")
+    assert re.findall(">([^<]+)</a>", html) == ["the label", "another"]
+
+
 def test_links_within_a_page_have_somewhere_to_land(notes, web):
     html = shown(notes, web, "[a](#firing-times) [[#Firing times]] b[^1]\n\n## Firing times\n\n[^1]: Slowly.")
     assert Counter(re.findall(r'href="#([^"]+)"', html)) == {"note-firingtimes": 2, "note-1": 1}
@@ -153,3 +159,9 @@ def test_a_page_that_is_too_long_or_deep_or_unreadable_still_shows(notes, web):
     notes.write("bad.md", b"---\ntier: [\n---\ncaf\xe9")
     html = web.get("/page", path="bad.md").text
     assert "cannot be read with certainty" in html and "caf" in html
+
+
+def test_logseqs_keys_are_shown_once_and_its_bookkeeping_not_at_all(notes, web):
+    notes.write("a.md", "type:: recipe\n\n- Knead\n  collapsed:: true\n  time:: ten minutes\n")
+    html = web.get("/preview", path="a.md").text
+    assert (html.count("recipe"), "collapsed" in html, "ten minutes" in html) == (1, False, True)

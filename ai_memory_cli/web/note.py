@@ -15,6 +15,7 @@ from markupsafe import Markup
 from pyromark import Markdown, Options
 
 from ..api import Address, Target
+from ..domain.paths import stem
 from .site import Site
 
 MAX_SHOWN = 300_000  # characters
@@ -44,6 +45,10 @@ _CLEANER = nh3.Cleaner(
     link_rel=None,
 )
 _LIST_UNDER_HEADING = re.compile(r"^(#.*\n)\t(?=- )", re.MULTILINE)  # Logseq's; CommonMark would call it code
+# A Logseq page's first lines, which are shown as its properties, and the keys that Logseq itself hides.
+_LOGSEQ_KEYS = re.compile(
+    r"\A(?:[\w-]++:: .*+\n?)++|^[ \t]++(?:id|collapsed|created-at|updated-at):: \S++\n", re.MULTILINE
+)
 _ANY_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)")
 _NEVER_NESTED = {"br", "hr", "img", "input", "p", "li", "td", "th", "tr"}
 # These are for nh3's output alone, where `<` in text and `"` in a value are always escaped.
@@ -59,6 +64,7 @@ class _Tag(NamedTuple):
     name: str
     attributes: dict[str, str]
     text: str  # the HTML up to the next tag
+    in_link: bool = False
 
     @classmethod
     def of(cls, match: re.Match[str]) -> "_Tag":
@@ -81,7 +87,8 @@ def render(
     site: Site, page: str, title: str, properties: dict[str, tuple[str, ...]], markdown: str
 ) -> Markup:
     """`page` is where links start from. A first heading that only repeats `title` is left out."""
-    html = _PARSER.html(_LIST_UNDER_HEADING.sub(r"\1", markdown[:MAX_SHOWN]))
+    prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown[:MAX_SHOWN])
+    html = _PARSER.html(_LIST_UNDER_HEADING.sub(r"\1", prose))
     html = _table(properties) + html.removeprefix(f"<h1>{escape(title, quote=False)}</h1>")
     if _too_deep(html):
         html = f"<pre>{escape(markdown[:MAX_SHOWN])}</pre>"
@@ -90,8 +97,10 @@ def render(
     links = list({link for match in _TAG.finditer(html) if (link := _Tag.of(match).link)})
     targets: dict[Address, Target] = site.vault.targets(page, links) if links else {}
 
+    link_ends = {match.end() for match in _TAG.finditer(html) if match[1] == "a"}
+
     def rewrite(match: re.Match[str]) -> str:
-        tag = _Tag.of(match)
+        tag = _Tag.of(match)._replace(in_link=match.start() in link_ends)
         write, link = _WRITERS.get(tag.name), tag.link
         return write(site, tag, targets.get(link) if link else None) if write else match[0]
 
@@ -145,7 +154,10 @@ def _opening(site: Site, address: str, target: Target | None) -> str:
 
 
 def _link(site: Site, tag: _Tag, target: Target | None) -> str:
-    return _opening(site, tag.address, target) + tag.text
+    label = tag.text
+    if target and "." in (name := stem(target.path)) and name in label and name not in tag.address:
+        label = escape(unquote(tag.address))  # Dendron writes `[[label|dotted.target]]`
+    return _opening(site, tag.address, target) + label
 
 
 def _picture(site: Site, tag: _Tag, target: Target | None) -> str:
@@ -157,10 +169,11 @@ def _picture(site: Site, tag: _Tag, target: Target | None) -> str:
         source = address
     else:  # a picture on the web, an embedded page, or a file that is missing
         label = alt if alt and not size else unquote(address.rpartition("/")[2])[:80]
-        kind = "Picture on the web, not loaded: " if _WEB.match(address) else ""
-        return (
-            f'<span class="embed">{kind}{_opening(site, address, target)}{escape(label)}</a></span>{tag.text}'
+        kind = "Web picture, not loaded: " if _WEB.match(address) else ""
+        shown = (
+            escape(label) if tag.in_link else f"{kind}{_opening(site, address, target)}{escape(label)}</a>"
         )
+        return f'<span class="embed">{shown}</span>{tag.text}'
     width = f' width="{size[1]}"' if size else ""
     return f'<img src="{escape(source)}" alt="{escape(alt)}" loading="lazy"{width}>{tag.text}'
 

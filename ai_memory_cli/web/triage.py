@@ -46,7 +46,8 @@ def arrange(at_risk: Sequence[PageInfo], asked: Filters) -> Queue:
     rows = MAX_ROWS if len(pages) <= MAX_ROWS else max(1, MAX_ROWS // len(by_folder))
     return Queue(
         folders=[
-            Folder(name, own[:rows], [page.path for page in own[rows:]]) for name, own in by_folder.items()
+            Folder(name, own[:rows], [page.path for page in own[rows:]])
+            for name, own in sorted(by_folder.items())
         ],
         total=len(pages),
         due=sum(page.verdict == "trash" for page in pages),

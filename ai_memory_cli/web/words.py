@@ -7,19 +7,11 @@ from math import ceil
 from markupsafe import Markup, escape
 
 from ..api import Hit, PageInfo
-from ..domain.paths import stem as stem
+from ..app.survey import BECAUSE
+from ..domain.links import loose
+from ..domain.paths import stem
 from ..domain.times import DAY
 
-HOLDS = {
-    "linked": "A kept page links to it",
-    "opened": "It was opened on purpose",
-    "bookmarked": "It is bookmarked",
-    "open-task": "It has an open task",
-    "upcoming": "It has a date still to come",
-    "renewed": "It was just renewed",
-    "sync-conflict": "It is a sync tool's conflict copy",
-    "unwritable": "mem cannot write to its header",
-}
 _STAYS = {"pinned": "Pinned", "protected-tier": "Protected", "no-tier": "No tier", "unreadable": "Unreadable"}
 LEFT_ALONE = ("no-tier", "unreadable")
 SOON, LATER = 14, 60  # days left, at which a page's colour changes
@@ -50,7 +42,7 @@ def mark(page: PageInfo, now: datetime) -> str:
     if page.held:
         return "held"
     if page.goes_at is None:
-        return "alone" if page.reason in LEFT_ALONE else "protected"
+        return "alone" if page.reason in LEFT_ALONE else "far" if page.reason == "warm" else "protected"
     left = days_until(page.goes_at, now)
     return "soon" if left <= SOON else "later" if left <= LATER else "far"
 
@@ -61,6 +53,17 @@ def fate(page: PageInfo, now: datetime) -> str:
     if page.goes_at:
         return f"{'Held for' if page.held else 'Goes in'} {span(days_until(page.goes_at, now))}"
     return "Held" if page.held else _STAYS.get(page.reason or "", "Stays")
+
+
+def because(reason: str) -> str:
+    text = BECAUSE[reason]
+    return text if text.startswith("mem ") else text[0].upper() + text[1:]
+
+
+def file_name(page: PageInfo) -> str:
+    """Empty where the title says as much."""
+    name = stem(page.path)
+    return "" if loose(name) == loose(page.title) else name
 
 
 def folder_of(path: str) -> str:
@@ -78,4 +81,4 @@ def highlighted(hit: Hit) -> Markup:
 
 def with_code(message: object) -> Markup:
     """One of mem's messages, with its `quoted` parts set as code."""
-    return Markup(re.sub(r"`([^`]++)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]++)`", r"<code>\1</code>", str(escape(message))))

@@ -1,7 +1,7 @@
 // Painting the map and the bars under it.
 
-const MAX_LINES = 1500; // with more links than this in view, only those between folders are drawn
-const MAX_STAMPS = 3000;
+const MAX_LINES = 1500; // of more links than this in view, an even sample is drawn
+const MAX_STAMPS = 3000; // more dots than this in view are specks, and only their folders are joined
 const TITLES_FROM = 48; // the scale at which dots are named
 
 /** How a page looks on a day: its class in base.css. */
@@ -45,7 +45,8 @@ export function drawMap(canvas, map, camera, day, hovered) {
     pen.arc(at.x, at.y, radius * camera.scale, 0, 2 * Math.PI);
     pen.fill();
   }
-  drawLinks(pen, map, camera);
+  if (dots.length > MAX_STAMPS || map.perDot > 1) drawBridges(pen, map, camera);
+  else drawLinks(pen, map);
   drawDots(pen, dots, radius);
   drawNames(pen, map.folders, camera.scale >= TITLES_FROM || map.dots.length <= 60 ? dots : [], camera.scale, radius);
   if (hovered) drawHovered(pen, hovered, map, radius);
@@ -60,22 +61,24 @@ function line(pen, from, to) {
   pen.stroke();
 }
 
-function drawLinks(pen, { dots, links, folders, bridges, perDot }, camera) {
-  const inView = links.filter(([from, to]) => dots[from].inView && dots[to].inView);
+function drawLinks(pen, { dots, links }) {
+  const shown = links.length <= MAX_LINES ? links : links.filter(([from, to]) => dots[from].inView && dots[to].inView);
   pen.strokeStyle = colour("quiet");
-  if (perDot === 1 && inView.length <= MAX_LINES) {
-    const shown = links.length <= MAX_LINES ? links : inView;
-    pen.globalAlpha = Math.max(0.1, Math.min(0.3, 3.5 / Math.sqrt(shown.length)));
-    for (const [from, to] of shown) {
-      if (dots[from].mark !== "gone" && dots[to].mark !== "gone") line(pen, dots[from].at, dots[to].at);
-    }
-  } else {
-    pen.globalAlpha = 0.18;
-    for (const bridge of bridges) {
-      const [from, to] = [folders[bridge.from], folders[bridge.to]];
-      pen.lineWidth = 0.5 + (bridges.length < 20 ? 4 : 0.5) * (bridge.links / bridges[0].links);
-      line(pen, edge(from, to, camera), edge(to, from, camera));
-    }
+  pen.globalAlpha = Math.max(0.1, Math.min(0.3, 3.5 / Math.sqrt(shown.length)));
+  for (let number = 0; number < shown.length; number += Math.ceil(shown.length / MAX_LINES)) {
+    const [from, to] = shown[number].map((end) => dots[end]);
+    if (from.mark !== "gone" && to.mark !== "gone") line(pen, from.at, to.at);
+  }
+  pen.globalAlpha = 1;
+}
+
+function drawBridges(pen, { folders, bridges }, camera) {
+  pen.strokeStyle = colour("quiet");
+  pen.globalAlpha = 0.18;
+  for (const bridge of bridges) {
+    const [from, to] = [folders[bridge.from], folders[bridge.to]];
+    pen.lineWidth = 0.5 + (bridges.length < 20 ? 4 : 0.5) * (bridge.links / bridges[0].links);
+    line(pen, edge(from, to, camera), edge(to, from, camera));
   }
   pen.globalAlpha = 1;
 }

@@ -96,7 +96,7 @@ function showDay() {
   $("#no-tiers").hidden = !total || counts.alone !== total;
   $("#to-triage").hidden = !gone || map !== savedMap;
   $("#to-triage").href = url("/triage", { within: day, folder });
-  if (savedMap && map !== savedMap) $("#effect").textContent = `As saved, ${count(goneBy(savedMap))} would go ${day ? "by then" : "now"}.`;
+  if (savedMap && map !== savedMap) $("#effect").textContent = `With the saved half-life, ${count(goneBy(savedMap))} would go ${day ? "by then" : "now"}.`;
   else $("#effect")?.replaceChildren();
   // The last to go come first: they are the ones that this day, or this half-life, decides.
   const going = map.dots.filter(({ goes }) => goes !== null && goes <= day).sort((a, b) => b.goes - a.goes);

@@ -113,12 +113,12 @@ export function offerChoices(pages) {
   const choose = (choice) => change("/decide", () => (pages().length ? { choice, pages: pages() } : null));
   const undo = () => change("/undo", () => ({}));
   addEventListener("click", (event) => {
-    const button = event.target.closest("button[data-choice]");
+    const button = event.target.closest("button[data-choice], button[data-undo]");
     if (!button) return;
     button.blur(); // or the space bar would press it again
-    choose(button.dataset.choice);
+    if (button.dataset.choice) choose(button.dataset.choice);
+    else undo();
   });
-  $("#toast button").addEventListener("click", undo);
   const press = (event) => event.repeat || $(`button[data-key="${event.key}"]`)?.click();
   onKeys({ k: press, p: press, m: press, t: press, u: (event) => event.repeat || undo() });
 }
