@@ -99,6 +99,22 @@ def test_dragging_the_date_shows_a_later_day_at_its_own_address(notes, pages, we
     expect(tab.locator(".row")).to_have_count(4)
 
 
+def test_a_large_map_comes_roughly_then_exactly_and_opens_by_folder(notes, web, tab, monkeypatch):
+    monkeypatch.setattr("ai_memory_cli.web.views._ROUGH_PAST", 5)
+    monkeypatch.setattr("ai_memory_cli.web.dots.MAX_DOTS", 8)
+    for number in range(8):
+        notes.page(f"daily/{number}.md", age=70 if number else 300)
+    notes.page("home.md", "[[1]]", tier="semantic")
+    open_map(tab, web, day=30)
+    expect(tab.locator("#headline")).to_have_text("7 pages gone by then")  # roughly, it is 8
+    expect(tab.locator("#rough")).to_be_hidden()
+    expect(tab.locator("#grouped")).to_contain_text("up to 3 pages")
+    dot = painted(tab, "held")
+    tab.mouse.click(dot["x"], dot["y"] + 26)  # beside its dots
+    expect(tab.locator(".crumbs")).to_contain_text("daily/")
+    expect(tab.locator("#subline")).to_have_text("1 of 8 pages stay.")
+
+
 def test_trying_a_half_life_changes_nothing_until_it_is_saved(notes, pages, web, tab):
     before = notes.snapshot()
     open_map(tab, web)

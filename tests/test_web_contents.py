@@ -58,6 +58,9 @@ def test_a_rough_map_is_exact_for_today(notes, mixed):
     rough, exact = notes.vault.map(rough_past=59), notes.vault.map(rough_past=60)
     assert (rough.rough, exact.rough) == (True, False)
     assert due(rough) == due(exact) != set()
+    assert {(p.path, p.reason, p.fades_at) for p in rough.pages} == {
+        (p.path, p.reason, p.fades_at) for p in exact.pages
+    }
 
 
 def test_the_map_joins_linked_pages_and_can_show_one_folder(notes, web):

@@ -40,6 +40,7 @@ def web(
     from ..web.server import Server
 
     vault.cwd = vault.progress = None  # the browser's paths are from the root
+    vault.stay_fresh()
     server = Server(vault, port=port, read_only=read_only)
     if call.json:
         print_json({"url": server.address})

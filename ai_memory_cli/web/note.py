@@ -20,7 +20,10 @@ from .site import Site
 
 MAX_SHOWN = 300_000  # characters
 _MAX_DEPTH = 400  # of tags within tags. An HTML parser's time grows with its square
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg")
+_PICTURES = {name: name for name in ("png", "jpeg", "gif", "webp", "avif", "bmp")} | {
+    "jpg": "jpeg",
+    "svg": "svg+xml",
+}
 
 _PARSER = Markdown(
     options=Options.ENABLE_WIKILINKS
@@ -107,6 +110,11 @@ def render(
     return Markup(_TAG.sub(rewrite, html).strip())
 
 
+def picture_type(path: str) -> str | None:
+    kind = _PICTURES.get(path.rpartition(".")[2].lower())
+    return kind and f"image/{kind}"
+
+
 def _table(properties: dict[str, tuple[str, ...]]) -> str:
     def shown(value: str) -> str:
         if _WEB.match(value):
@@ -163,7 +171,7 @@ def _link(site: Site, tag: _Tag, target: Target | None) -> str:
 def _picture(site: Site, tag: _Tag, target: Target | None) -> str:
     alt, address = tag.attributes.get("alt", ""), tag.address
     size = _WIDTH.fullmatch(tag.attributes.get("width") or alt.rpartition("|")[2])
-    if target and target.kind == "file" and target.path.lower().endswith(PICTURES):
+    if target and target.kind == "file" and picture_type(target.path):
         source = site.url("/file", path=target.path)
     elif _EMBEDDED.match(address):
         source = address

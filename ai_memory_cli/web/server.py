@@ -1,6 +1,6 @@
 """The socket, and the table of addresses."""
 
-import os
+import mimetypes
 import secrets
 import socket
 from contextlib import suppress
@@ -28,10 +28,9 @@ class Server:
         try:
             self._socket = socket.create_server((LOOPBACK, port))
         except OSError as error:
-            cause = os.strerror(error.errno or 0)
+            cause = (error.strerror or "").partition(" (while")[0]
             raise MemError(f"Cannot listen on port {port}: {cause}. Try another port.") from None
         port = self._socket.getsockname()[1]
-        vault.stay_fresh()
         site = Site(vault, secrets.token_urlsafe(24), read_only)
         self.address = f"http://{LOOPBACK}:{port}{site.url('/')}"
         config = uvicorn.Config(
@@ -56,6 +55,10 @@ class Server:
 
 
 def _application(site: Site) -> Starlette:
+    for ending, kind in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
+        mimetypes.add_type(
+            kind, ending
+        )  # Windows' registry may say otherwise, and a browser would refuse them
     views, actions = Views(site), Actions(site.vault)
     routes = [
         Route("/", views.map),

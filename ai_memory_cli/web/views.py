@@ -1,6 +1,5 @@
 """Every GET. None of them changes a page or counts a read."""
 
-import mimetypes
 from typing import Any
 
 from starlette.requests import Request
@@ -15,7 +14,6 @@ _ROUGH_PAST = 3000  # pages. A larger map is drawn roughly first, and then exact
 _HITS = 30
 _TRASH_ROWS = 300
 _LOG_ROWS = 100
-_SHOWN_IN_PLACE = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/avif", "image/bmp")
 
 
 class Views:
@@ -77,12 +75,12 @@ class Views:
     def file(self, request: Request) -> Response:
         """Anything but a plain picture is a download. An SVG still shows in a note, where it is inert."""
         file = self.vault.attachment(_text(request, "path"))
-        kind = mimetypes.guess_type(file)[0] if file.name.lower().endswith(note.PICTURES) else None
+        kind = note.picture_type(file.name)
         return FileResponse(
             file,
             media_type=kind or "application/octet-stream",
             filename=file.name,
-            content_disposition_type="inline" if kind in _SHOWN_IN_PLACE else "attachment",
+            content_disposition_type="attachment" if kind in (None, "image/svg+xml") else "inline",
             headers={"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"},
         )
 

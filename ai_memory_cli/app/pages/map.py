@@ -2,15 +2,18 @@
 
 from datetime import datetime
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
-from ...domain.patterns import literal
-from ...domain.selection import Selection
+from ...domain.page import Page
+from ...domain.paths import stem
 from ...domain.times import maybe_datetime, to_datetime
-from ...retention.policy import Verdict, decide
+from ...index.standings import Standing, standings
+from ...retention.policy import UNTOUCHABLE, Terms, Verdict, decide, standing
 from ..core.base import Base
 from ..core.half_life import with_half_life
 from ..core.run import begin
+from ..core.view import View, query
 from ..survey import Survey
 
 _MAX_LINKERS = 500  # of one page. A thousand pages of one name, each linking to it, would make a million
@@ -36,31 +39,65 @@ def vault_map(
 ) -> VaultMap:
     """Every page with the day that it would go if left alone, and the links. Looking is not reading.
 
-    With more pages than `rough_past` the map is `rough`, and several times as quick: it has no `links`,
-    and a link counts as a hold only for a page that would go today.
+    With more pages than `rough_past` the map is `rough`, and many times as quick. It is exact for the
+    pages that are cold or expired today. The rest have no holds, and file names for titles. It has no links.
     """
+    folder = f"{folder.strip('/')}/".lstrip("/")
     with begin(vault) as run:
-        run = with_half_life(run, half_life_days)
-        survey, now = Survey(run), to_datetime(run.now)
-        pages = survey.view.live(Selection(paths=("/" + literal(folder),) if folder else ()))
-        rough = rough_past is not None and len(pages) > rough_past
-
-        def moment(time: float) -> datetime | None:
-            return now if time <= run.now else maybe_datetime(time)
-
-        def shown(verdict: Verdict) -> MapPage:
-            note, goes_at = verdict.page.note, moment(verdict.goes_at)
-            unheld = decide(verdict.page, verdict.score, (), survey.terms) if verdict.holds else None
-            return MapPage(
-                note.path, note.title, verdict.reason, moment(unheld.goes_at) if unheld else goes_at, goes_at
-            )
-
-        verdicts = survey.verdicts(pages, thorough=not rough)
-        places = {} if rough else {page.path: place for place, page in enumerate(pages)}
-        links = (
-            (places[source], places[path])
-            for path, sources in survey.view.linkers([] if rough else [page.note for page in pages]).items()
-            for source in islice(sources, _MAX_LINKERS)
-            if source in places and source != path
+        survey = Survey(with_half_life(run, half_life_days))
+        rows = _standings(survey.view, folder)
+        if rough_past is not None and len(rows) > rough_past:
+            return VaultMap(at=to_datetime(run.now), pages=_roughly(survey, rows), links=(), rough=True)
+        pages = survey.view.at([row.path for row in rows])
+        return VaultMap(
+            at=to_datetime(run.now),
+            pages=tuple(_shown(verdict, survey.terms) for verdict in survey.verdicts(pages, thorough=True)),
+            links=_links(survey.view, pages),
+            rough=False,
         )
-        return VaultMap(at=now, pages=tuple(map(shown, verdicts)), links=tuple(sorted(links)), rough=rough)
+
+
+@query
+def _standings(view: View, folder: str) -> list[Standing]:
+    return standings(view.catalogue, folder)
+
+
+def _roughly(survey: Survey, rows: list[Standing]) -> tuple[MapPage, ...]:
+    terms, wanted = survey.terms, {row.path for row in rows}
+    due = [page for page in survey.view.due(terms.swept, terms.now) if page.path in wanted]
+    judged = {verdict.page.path: _shown(verdict, terms) for verdict in survey.verdicts(due)}
+
+    def by_row(row: Standing) -> MapPage:
+        reason = standing(row.tier, row.pinned, row.unreadable, terms.swept)
+        cold_at = row.due if reason == "warm" and row.due is not None else inf
+        expiry = inf if reason in UNTOUCHABLE or row.expires is None else row.expires
+        goes_at = _from_now(min(cold_at, expiry), terms)
+        return MapPage(row.path, stem(row.path), reason, goes_at, goes_at)
+
+    return tuple(judged.get(row.path) or by_row(row) for row in rows)
+
+
+def _shown(verdict: Verdict, terms: Terms) -> MapPage:
+    unheld = decide(verdict.page, verdict.score, (), terms) if verdict.holds else verdict
+    return MapPage(
+        path=verdict.page.path,
+        title=verdict.page.note.title,
+        reason=verdict.reason,
+        fades_at=_from_now(unheld.goes_at, terms),
+        goes_at=_from_now(verdict.goes_at, terms),
+    )
+
+
+def _from_now(time: float, terms: Terms) -> datetime | None:
+    return maybe_datetime(max(time, terms.now))
+
+
+def _links(view: View, pages: list[Page]) -> tuple[tuple[int, int], ...]:
+    places = {page.path: place for place, page in enumerate(pages)}
+    links = [
+        (places[source], places[path])
+        for path, sources in view.linkers([page.note for page in pages]).items()
+        for source in islice(sources, _MAX_LINKERS)
+        if source in places and source != path
+    ]
+    return tuple(sorted(links))
