@@ -1,13 +1,19 @@
+import os
 import re
 import subprocess
+from datetime import datetime, timedelta
+from xml.etree import ElementTree
 
 import pytest
 
-from ai_memory_cli import MemError
+from ai_memory_cli import BrakeError, GitBusyError, MemError
+from ai_memory_cli.store import crontab
 from ai_memory_cli.store.lock import vault_lock
 
-from .crontabs import private_crontab
+from .crontabs import private_crontab, private_task_scheduler
 from .notes import Notes, stamp
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-ins for the schedulers are shell scripts")
 
 THEIRS = b'MAILTO=""\nA = b c\n0   0 * * *  echo "a # b"  \n\n#5 4 * * sun caf\xe9\n'
 
@@ -18,10 +24,13 @@ def table(tmp_path, monkeypatch):
 
 
 def as_cron_would(notes, line):
-    """Cron ends the command at a bare %, unescapes the others, and gives it next to no environment."""
+    """Cron ends the command at a bare %, unescapes the others, and gives it next to no environment.
+
+    BusyBox's also stops at the first #.
+    """
     command = re.match(r"(?:\\.|[^%\\])*", line.split(" ", 5)[5])[0]
-    command = re.sub(r"\\([%\\])", r"\1", command)
-    bare = ["env", "-i", f"HOME={notes.root.parent}", f"MEM_NOW={stamp(notes.now)}"]
+    command = re.sub(r"\\([%\\])", r"\1", command).partition("#")[0]
+    bare = ["env", "-i", f"HOME={notes.root.parent}", f"MEM_NOW={stamp(notes.now)}", "TZ=UTC"]
     return subprocess.run([*bare, "/bin/sh", "-c", command], cwd="/", capture_output=True, text=True)
 
 
@@ -36,7 +45,7 @@ def test_the_line_sweeps_in_silence_under_a_bare_environment(tmp_path, table, na
     notes.vault.show("read")
     notes.wait(1)
     [line] = notes.mem("schedule", "--commit", "--time", "3:05").stdout.splitlines()
-    assert line.startswith("5 3 * * * ")
+    assert line.startswith("5 * * * * ")
     done = as_cron_would(notes, line)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert (notes.has(".trash/cold.md"), notes.has("read.md")) == (True, True)
@@ -77,3 +86,87 @@ def test_an_overlapping_sweep_gives_way(notes):
     with vault_lock(str(notes.root), 1), pytest.raises(MemError) as raised:
         notes.vault.sweep()
     assert (raised.value.exit_code, notes.has("x.md")) == (4, True)
+
+
+def at_local(notes, day, hour, minute=17):
+    notes.now = (datetime(2026, 6, 1, hour, minute) + timedelta(days=day)).astimezone()
+
+
+def test_a_missed_sweep_catches_up_once(notes):
+    awake = {0: range(3, 7), 1: range(9, 18), 5: (2, 3, 22, 23), 6: (0, 4)}
+    swept = []
+    for day, hours in awake.items():
+        for hour in hours:
+            at_local(notes, day, hour)
+            swept += [(day, hour)] if notes.vault.sweep_if_due("04:17") else []
+    assert swept == [(0, 3), (0, 4), (1, 9), (5, 2), (5, 22), (6, 4)]
+
+
+def test_the_line_does_nothing_until_the_next_sweep_is_due(notes):
+    line = notes.vault.schedule().line
+    assert as_cron_would(notes, line).returncode == 0
+    notes.page("cold.md", age=100)
+    notes.wait(hours=16)
+    done = as_cron_would(notes, line)
+    assert (done.returncode, done.stdout, done.stderr, notes.has("cold.md")) == (0, "", "", True)
+    assert notes.json("sweep", "--due", "04:17", env={"TZ": "UTC"}) == {"due": False}
+    notes.wait(hours=5)
+    as_cron_would(notes, line)
+    assert notes.has(".trash/cold.md")
+
+
+def test_the_brake_is_reported_once_a_day(notes):
+    for number in range(60):
+        notes.page(f"{number}.md", age=100)
+    for day in (0, 1):
+        at_local(notes, day, 9)
+        with pytest.raises(BrakeError):
+            notes.vault.sweep_if_due("04:17")
+        at_local(notes, day, 10)
+        assert notes.vault.sweep_if_due("04:17") is None
+
+
+def test_a_sweep_that_could_not_start_stays_due(notes):
+    notes.page("cold.md", age=100)
+    notes.commit(age=100)
+    (busy := notes.root / ".git/rebase-merge").mkdir()
+    with pytest.raises(GitBusyError):
+        notes.vault.sweep_if_due("04:17")
+    busy.rmdir()
+    assert notes.vault.sweep_if_due("04:17", dry_run=True).trashed
+    assert notes.vault.sweep_if_due("04:17").trashed
+
+
+def test_a_line_of_the_first_release_is_recognised(notes, table):
+    root = notes.vault.root
+    old = f"17 4 * * * /opt/bin/mem sweep -q --vault {root} {crontab.marker(root)}\n".encode()
+    table.write_bytes(old + THEIRS)
+    [finding] = [f for f in notes.json("doctor")["findings"] if f["kind"] == "schedule"]
+    assert "catches up" in finding["remedy"]
+    line = notes.vault.schedule(install=True).line
+    assert table.read_bytes() == line.encode() + b"\n" + THEIRS
+    table.write_bytes(old + THEIRS)
+    assert notes.vault.schedule(remove=True).changed
+    assert table.read_bytes() == THEIRS
+
+
+def test_on_windows_it_is_a_task_that_makes_up_a_missed_start(tmp_path, table, monkeypatch):
+    tasks = private_task_scheduler(tmp_path / "windows", monkeypatch)
+    notes = Notes(tmp_path / "R&D <é> 100%")
+    assert notes.vault.schedule(install=True, dry_run=True).changed
+    assert not any(tasks.iterdir())
+    assert [notes.vault.schedule(install=True, time=t).changed for t in ("4:17", "4:17", "9:05")] == [1, 0, 1]
+    [task] = map(ElementTree.parse, tasks.iterdir())
+    assert task.findtext(".//{*}StartBoundary").endswith("T09:05:00")
+    assert task.findtext(".//{*}StartWhenAvailable") == "true"
+    assert task.findtext(".//{*}DisallowStartIfOnBatteries") == "false"
+    assert task.findtext(".//{*}Arguments").endswith(f'sweep -q --vault "{notes.vault.root}"')
+    assert not [finding for finding in notes.vault.doctor().findings if finding.kind == "schedule"]
+    (denied := tasks.with_suffix(".denied")).touch()
+    with pytest.raises(MemError, match="Access is denied"):
+        notes.vault.schedule(remove=True)
+    denied.unlink()
+    assert [notes.vault.schedule(remove=True).changed for _ in range(2)] == [True, False]
+    assert not any(tasks.iterdir()) and not table.exists()
+    with pytest.raises(MemError, match="cannot hold"):
+        Notes(tmp_path / "%TEMP%").vault.schedule()
