@@ -18,6 +18,7 @@ lint: .venv/.installed-dev
 docs: .venv/.installed-dev
 	$(BIN)/cog -r docs/*.md
 	$(BIN)/python -m tests.picture
+	$(BIN)/python -m tests.map_picture
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
