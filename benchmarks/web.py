@@ -19,6 +19,7 @@ from ai_memory_cli.store.scan import scan
 # Name → the address, and what is on the screen once the view can be used.
 VIEWS = {
     "map": ("/?", "#map[data-day]"),
+    "map, exact": ("/?", "main:has(#map[data-day]) #rough[hidden]"),
     "map, another half-life": ("/?half_life=20&", "#map[data-day]"),
     "triage": ("/triage?", "#preview .note"),
     "page": (f"/page?path={page_path('usual', 7)}&", ".curve"),
@@ -36,18 +37,15 @@ DRAG = """async () => {
 }"""
 
 
-def median_ms(runs, work, *arguments):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work(*arguments)
-        times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times)
+def milliseconds(work, *arguments):
+    start = time.perf_counter()
+    work(*arguments)
+    return 1000 * (time.perf_counter() - start)
 
 
 def measure(root, tab, runs):
     run(MEM, "search", "bade", "--no-track", "--vault", root)  # fills the cache and the index
-    figures = {"stat": median_ms(runs, scan, str(root), ())}
+    figures = {"stat": milliseconds(scan, str(root), ())}
     command = [MEM, "web", "--no-open", "--read-only", "--quiet", "--vault", root]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -55,11 +53,15 @@ def measure(root, tab, runs):
 
             def visit(address, usable):
                 tab.goto(origin + address + token, wait_until="commit")
-                tab.wait_for_function("usable => document.querySelector(usable)", arg=usable, timeout=120_000)
+                tab.wait_for_function("usable => document.querySelector(usable)", arg=usable)
 
             for name, view in VIEWS.items():
-                figures[name] = median_ms(runs, visit, *view)
-            visit(*VIEWS["map"])
+                times = []
+                for _ in range(runs):
+                    times.append(milliseconds(visit, *view))
+                    tab.wait_for_load_state("networkidle")  # or the exact map would slow the next visit
+                figures[name] = statistics.median(times)
+            visit(*VIEWS["map, exact"])
             figures["a frame of the drag"] = tab.evaluate(DRAG)
         finally:
             server.terminate()
@@ -75,6 +77,7 @@ def main():
     with workspace(options.folder) as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         tab = browser.new_page(viewport={"width": 1280, "height": 800})
+        tab.set_default_timeout(300_000)
         columns = [measure(vault(folder, pages), tab, options.runs) for pages in options.pages]
     print_head("view", *(f"{pages:,} pages" for pages in options.pages))
     for name in columns[0]:

@@ -90,11 +90,12 @@ def render(
     site: Site, page: str, title: str, properties: dict[str, tuple[str, ...]], markdown: str
 ) -> Markup:
     """`page` is where links start from. A first heading that only repeats `title` is left out."""
-    prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown[:MAX_SHOWN])
+    markdown = markdown[:MAX_SHOWN].replace("\r\n", "\n")
+    prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown)
     html = _PARSER.html(_LIST_UNDER_HEADING.sub(r"\1", prose))
     html = _table(properties) + html.removeprefix(f"<h1>{escape(title, quote=False)}</h1>")
     if _too_deep(html):
-        html = f"<pre>{escape(markdown[:MAX_SHOWN])}</pre>"
+        html = f"<pre>{escape(markdown)}</pre>"
     # nh3 would take `[[Plan: May]]` for an address with an unknown scheme, and drop it.
     html = _CLEANER.clean(html.replace('<a href="', '<a data-to="').replace('<img src="', '<img data-to="'))
     links = list({link for match in _TAG.finditer(html) if (link := _Tag.of(match).link)})
