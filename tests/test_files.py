@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import unicodedata
 
 import pytest
@@ -9,7 +10,9 @@ import pytest
 from ai_memory_cli import MemError, Vault
 
 NFD = unicodedata.normalize("NFD", "café.md")
-NAMES = ["a b.md", "a-b.md", "🌱.md", "-x.md", "notes.v1.2.md", NFD, "UP.MD", "long.markdown", "[*]:?.md"]
+NAMES = ["a b.md", "a-b.md", "🌱.md", "-x.md", "notes.v1.2.md", NFD, "UP.MD", "long.markdown"]
+NAMES.append("[x].md" if os.name == "nt" else "[*]:?.md")
+on_posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes or names")
 
 
 @pytest.mark.parametrize("git", [False, True])
@@ -40,8 +43,9 @@ def test_what_is_skipped(notes):
     ]
     for path in [*skipped, "b/keep.draft.md"]:
         notes.page(path, age=900)
-    os.mkfifo(notes.root / "pipe.md")
-    os.symlink(notes.root, notes.root / "loop")
+    if os.name != "nt":
+        os.mkfifo(notes.root / "pipe.md")
+        os.symlink(notes.root, notes.root / "loop")
     assert list(notes.reasons()) == ["b/keep.draft.md"]
     for path in [*skipped, "pipe.md", "../notes/.obsidian/a.md"]:
         with pytest.raises(MemError):
@@ -70,6 +74,7 @@ def test_a_path_that_fits_both_the_root_and_the_current_folder_is_ambiguous(note
     assert (vault.explain("./todo").path, vault.explain("../todo").path) == ("a/todo.md", "todo.md")
 
 
+@on_posix
 @pytest.mark.parametrize("mode", [0o640, 0o444, 0o755])
 def test_a_write_keeps_the_mode_and_moves_the_time_on(notes, mode):
     file = notes.page("x.md", age=900)
@@ -97,13 +102,14 @@ def test_a_read_moves_the_time_on_by_two_seconds_and_git_sees_it(notes):
     assert notes.info("x.md").access_count == 3
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="only root can give a file away")
 def test_a_write_by_root_keeps_the_owner(notes):
     os.chown(file := notes.page("x.md"), 1234, 5678)
     notes.vault.pin("x")
     assert (file.stat().st_uid, file.stat().st_gid) == (1234, 5678)
 
 
+@on_posix
 def test_an_unreadable_file_or_folder_is_a_problem(notes, unprivileged):
     notes.page("locked/a.md", age=900)
     notes.page("b.md", age=900)
@@ -119,6 +125,7 @@ def test_an_unreadable_file_or_folder_is_a_problem(notes, unprivileged):
     assert notes.reasons() == {"locked/a.md": "cold", "b.md": "cold"}
 
 
+@on_posix
 def test_a_page_that_cannot_be_moved_stays_as_it_was(notes, unprivileged):
     before = notes.page("x.md", age=900).read_bytes()
     (notes.root / ".trash").mkdir(mode=0o555)
@@ -127,6 +134,7 @@ def test_a_page_that_cannot_be_moved_stays_as_it_was(notes, unprivileged):
     assert notes.read("x.md").encode() == before
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
 def test_a_name_that_is_not_utf8_is_a_problem(notes):
     notes.page(os.fsdecode(b"caf\xe9.md"), age=900)
     assert "not UTF-8" in notes.json("sweep")["problems"][0]["message"]

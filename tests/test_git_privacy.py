@@ -64,7 +64,8 @@ def test_an_ignored_page_stays_ignored(notes, file, pattern, verb):
 
 
 def test_each_private_name_is_listed_exactly_and_only_while_its_page_is_there(notes):
-    names = ["a*.md", "[b].md", "#c.md", "!d.md", " e .md", "f\\.md", "g\n.md", "h.md"]
+    names = ["[b].md", "#c.md", "!d.md", " e .md", "h.md"]
+    names += [] if os.name == "nt" else ["a*.md", "f\\.md", "g\n.md"]
     names.append(unicodedata.normalize("NFD", "é.md"))
     notes.write(".gitignore", "/*.md\n!/all.md\n")
     for name in [*names, "all.md"]:

@@ -1,5 +1,6 @@
 """Repositories of unusual kinds: sparse, partial, and with other ways of storing refs."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -24,6 +25,8 @@ def test_the_pages_outside_a_sparse_checkout(notes, index):
 @pytest.mark.parametrize("refs", ["files", "reftable"])
 @pytest.mark.parametrize("operation", ["cherry-pick", "revert", "merge", "rebase"])
 def test_no_sweep_runs_during_a_conflict(notes, refs, operation):
+    if not shutil.which("git"):
+        pytest.skip("git is not installed")
     options = ["--ref-format=reftable"] * (refs == "reftable")
     if subprocess.run(["git", "init", "-qb", "main", *options], cwd=notes.root, check=False).returncode:
         pytest.skip("this git has no reftable")
