@@ -61,29 +61,29 @@ def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
     page, (score, cold_at) = verdict.page, verdict.score
     note, keys, readable = page.note, page.keys, page.note.problem is None
     settled = not (alone and verdict.reason == "cold")
-    always = min(page.age_start, now)  # for a page that was cold from the start
-    cold = maybe_datetime(always if cold_at == -inf else cold_at) if readable else None
-    return PageInfo(
-        path=note.path,
-        title=note.title,
-        tier=page.tier,
-        pinned=page.pinned,
-        salience=page.salience,
-        tags=note.tags,
-        updated_at=to_datetime(page.edited_at) if readable else None,
-        access_count=keys.access_count or 0,
-        last_accessed_at=maybe_datetime(keys.last_accessed_at),
-        score=score if readable else None,
-        cold_at=cold,
-        verdict=("trash" if verdict.trash else "keep") if settled else None,
-        reason=verdict.reason if settled else None,
-        expires_at=maybe_datetime(keys.expires_at),
-        session=keys.session,
-        goes_at=cold if verdict.goes_at == cold_at else maybe_datetime(verdict.goes_at),
-        held=bool(verdict.holds) and verdict.held,
-        project=note.project,
-        outdated=page.outdated,
-    )
+    cold = maybe_datetime(min(page.age_start, now) if cold_at == -inf else cold_at) if readable else None
+    # `list` does this for every page, and a frozen dataclass's own constructor would double the time.
+    fields = vars(info := object.__new__(PageInfo))
+    fields["path"] = note.path
+    fields["title"] = note.title
+    fields["tier"] = page.tier
+    fields["pinned"] = page.pinned
+    fields["salience"] = page.salience
+    fields["tags"] = note.tags
+    fields["updated_at"] = to_datetime(page.edited_at) if readable else None
+    fields["access_count"] = keys.access_count or 0
+    fields["last_accessed_at"] = maybe_datetime(keys.last_accessed_at)
+    fields["score"] = score if readable else None
+    fields["cold_at"] = cold
+    fields["verdict"] = ("trash" if verdict.trash else "keep") if settled else None
+    fields["reason"] = verdict.reason if settled else None
+    fields["expires_at"] = maybe_datetime(keys.expires_at)
+    fields["session"] = keys.session
+    fields["goes_at"] = cold if verdict.goes_at == cold_at else maybe_datetime(verdict.goes_at)
+    fields["held"] = bool(verdict.holds) and verdict.held
+    fields["project"] = note.project
+    fields["outdated"] = page.outdated
+    return info
 
 
 def trash_entry(fate: Fate) -> TrashEntry:

@@ -78,13 +78,12 @@ class Call:
         """Pages' paths as they work from the current folder, for a pipe or a picker."""
         root, here = self.vault.root, self.vault.cwd or ""
         inside = here == root or here.startswith(root + os.sep)
+        shown, end = output.clean if output.is_terminal() else str, "\0" if null else "\n"
         for path in paths:
             if here != root:
                 path = os.path.join(root, path)
                 path = os.path.relpath(path, here) if inside else os.path.normpath(path)
-            sys.stdout.write(
-                (output.clean(path) if output.is_terminal() else path) + ("\0" if null else "\n")
-            )
+            sys.stdout.write(shown(path) + end)
 
     def command(self, text: str) -> str:
         """A next step to show, that will work from where the user is."""

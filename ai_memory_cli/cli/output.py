@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, TextIO
 
 if TYPE_CHECKING:
@@ -71,27 +72,32 @@ def table(
 
     Nothing is cut, so a path is always whole. rich's Table takes a millisecond a row, so this pads by hand.
     """
-    cells = [[(clean(text), style) for text, style in map(_pair, row)] for row in rows]
-    if head:
-        cells.insert(0, [(name, "dim") for name in head])
-    if not cells:
-        return
-    terminal = is_terminal()
-    width: Any = len
-    if terminal:
-        from rich.cells import cell_len as width
-    sizes = [max(width(row[column][0]) for row in cells) for column in range(len(cells[0]))]
-    lines = []
-    for row in cells:
-        line = [(" " * indent, "")]
-        for column, (text, style) in enumerate(row):
-            gap = " " * (sizes[column] - width(text))
-            line.append((f"{gap}{text}  " if column in right else f"{text}{gap}  ", style))
-        lines.append(line)
-    if terminal:
-        _print_styled(lines)
-    else:
-        sys.stdout.writelines("".join([text for text, _ in line]).rstrip() + "\n" for line in lines)
+    columns = list(zip(*([[(name, "dim") for name in head]] if head else []), *rows, strict=True))
+    padded = [_padded(column, index in right) for index, column in enumerate(columns)]
+    if not is_terminal():
+        sys.stdout.write(
+            "".join([f"{' ' * indent}{'  '.join(row)}".rstrip() + "\n" for row in zip(*padded, strict=True)])
+        )
+    elif columns:
+        styled = (
+            [(f"{text}  ", _pair(cell)[1]) for text, cell in zip(texts, column, strict=True)]
+            for texts, column in zip(padded, columns, strict=True)
+        )
+        _print_styled([[(" " * indent, ""), *row] for row in zip(*styled, strict=True)])
+
+
+def _padded(column: Sequence[Part], right: bool) -> list[str]:
+    """A whole column at a time, since there may be a row for every page."""
+    texts = [cell if isinstance(cell, str) else cell[0] for cell in column]
+    if not (whole := "".join(texts)).isprintable():
+        texts = [clean(text) for text in texts]
+    pad = str.rjust if right else str.ljust
+    if whole.isascii() or not is_terminal():
+        return list(map(pad, texts, repeat(max(map(len, texts)))))
+    from rich.cells import cell_len
+
+    size = max(map(cell_len, texts))
+    return [pad(text, size - cell_len(text) + len(text)) for text in texts]
 
 
 def _print_styled(lines: list[list[tuple[str, str]]]) -> None:

@@ -64,12 +64,13 @@ def parse_duration(text: str) -> float:
 
 
 def to_datetime(seconds: float) -> datetime:
-    return EPOCH + timedelta(0, seconds)
+    # The quicker way fails on Windows before 1970 and after 3000.
+    return datetime.fromtimestamp(seconds, UTC) if 0 <= seconds < 3e10 else EPOCH + timedelta(0, seconds)
 
 
 def maybe_datetime(seconds: float | None) -> datetime | None:
     """None for a time that is absent or past the calendar's end."""
-    return None if seconds is None or seconds > LAST else EPOCH + timedelta(0, seconds)
+    return None if seconds is None or seconds > LAST else to_datetime(seconds)
 
 
 def iso(moment: datetime) -> str:
