@@ -59,6 +59,14 @@ def test_a_dry_run_and_a_miss_change_nothing(holiday):
     assert holiday.snapshot() == before
 
 
+def test_an_agent_restores_one_page_at_a_time(holiday):
+    holiday.vault.within = ()
+    for name in ("*", "daily/"):
+        with pytest.raises(NotFoundError):
+            holiday.vault.restore(name)
+    assert paths(holiday.vault.restore("a").restored) == ["daily/a.md"]
+
+
 def test_of_two_copies_the_later_comes_back_and_a_taken_path_stops_no_other(notes):
     for path, text in (("x.md", "Older."), ("x.md", "Newer."), ("y.md", "Trashed.")):
         notes.page(path, text)

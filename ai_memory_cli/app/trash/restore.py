@@ -123,8 +123,8 @@ class _Chosen:
             with reporting(self.problems, name, alone=len(names) == 1):
                 if not isinstance(copies, MemError):
                     self.add(copies[:1])
-                elif name not in missing:
-                    raise copies
+                elif not isinstance(copies, NotFoundError) or self.run.vault.within is not None:
+                    raise copies  # an agent gets one page at a time, and only from the trash
                 elif several := self._matching(name):
                     self.add(several)
                 elif name in live and not moving:
