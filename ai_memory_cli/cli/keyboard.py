@@ -30,7 +30,8 @@ def pressed() -> list[str]:
 
 if sys.platform == "win32":
     import msvcrt
-    import time
+    import queue
+    import threading
 
     @contextmanager
     def single_keys() -> Iterator[None]:
@@ -38,14 +39,23 @@ if sys.platform == "win32":
             msvcrt.getwch()
         yield
 
-    def _codes() -> list[str]:
-        deadline = time.monotonic() + _PATIENCE
-        while not msvcrt.kbhit():
-            if time.monotonic() > deadline:
-                return []
-            time.sleep(0.01)
+    _wanted = threading.Lock()  # held from the time a key is asked for until it is handed over
+    _read: queue.Queue[str] = queue.Queue()
+
+    def _wait_for_key() -> None:
         first = msvcrt.getwch()
-        return [first + msvcrt.getwch() if first in "\0\xe0" else first]
+        _read.put(first + msvcrt.getwch() if first in "\0\xe0" else first)
+
+    def _codes() -> list[str]:
+        """A read has no time limit, so a thread does it. It takes one key, and so none from an editor."""
+        if _wanted.acquire(blocking=False):
+            threading.Thread(target=_wait_for_key, daemon=True).start()
+        try:
+            code = _read.get(timeout=_PATIENCE)
+        except queue.Empty:
+            return []
+        _wanted.release()
+        return [code]
 
 else:
     import select

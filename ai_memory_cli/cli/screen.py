@@ -34,7 +34,7 @@ class Screen:
         with keyboard.single_keys(), console().screen():
             yield
             if console().legacy_windows:  # it has no second screen
-                console().clear()
+                console().line()
 
     def ask(self, frame: Frame) -> str:
         """Show a frame until a key is pressed that does not scroll it."""
