@@ -3,7 +3,7 @@
 import os
 from collections.abc import Container, Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from ..domain.errors import PageError
 from ..domain.paths import TRASH, nfc, numbered
@@ -19,18 +19,16 @@ class Places:
 
     def __init__(self, root: str, paths: Iterable[str]) -> None:
         self.root, self._paths = root, list(paths)
-        self._refusals: dict[str, str | None] = {}  # by folder
+        self._too_open = cache(partial(_cannot_close, root))
+        self._is_foreign = cache(partial(ignore_list.is_foreign, root))
         self._ready: set[str] = set()
 
     def refusal(self, path: str) -> str | None:
         """Why this page must stay: the trash could not be made as private as its own place."""
-        folder = path.rpartition("/")[0]
-        if folder not in self._refusals:
-            self._refusals[folder] = self._too_open(path)
-        if cause := self._refusals[folder]:
+        if cause := self._too_open(path.rpartition("/")[0]):
             return cause
         listing = ignore_list.list_for(TRASH + path)
-        if ignore_list.is_foreign(self.root, listing) and path in self._private:
+        if self._is_foreign(listing) and path in self._private:
             return f"it stays, because git would publish it from the trash; have {listing} ignore it"
         return None
 
@@ -45,12 +43,6 @@ class Places:
         if private:
             ignore_list.add(self.root, place)
         return place
-
-    def _too_open(self, path: str) -> str | None:
-        for folder in more_open_folders(self.root, path):
-            if not access.may_change(os.stat(f"{self.root}/{TRASH}{folder}")):
-                return _too_open_message(folder)
-        return None
 
     def _make_folders(self, path: str) -> None:
         root, parent = self.root, os.path.dirname(f"{self.root}/{TRASH}{path}")
@@ -81,6 +73,13 @@ class Places:
         with suppress(GitError):
             return tracked(self.root, TRASH)
         return ()
+
+
+def _cannot_close(root: str, folder: str) -> str | None:
+    for above in more_open_folders(root, f"{folder}/") if folder else ():
+        if not access.may_change(os.stat(f"{root}/{TRASH}{above}")):
+            return _too_open_message(above)
+    return None
 
 
 def _too_open_message(folder: str) -> str:

@@ -82,7 +82,7 @@ def _holding(gaps: list[Gap], held: Periods) -> list[Gap]:
 
 def _linked(pages: Sequence[Subject], away: Callable[[int], Periods | None]) -> dict[int, list[Period]]:
     """When each page had a link from one that was not `away`. None leaves a page's links out."""
-    found = defaultdict(list)
+    found: dict[int, list[Period]] = defaultdict(list)
     for index, page in enumerate(pages):
         if page.past and page.past.links and (absences := away(index)) is not None:
             for target, periods in page.past.links.items():
