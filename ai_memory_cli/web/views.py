@@ -88,6 +88,8 @@ class Views:
         query, results, mistake = _text(request, "q"), None, None
         try:
             results = self.vault.search(query, limit=_HITS, track=False) if query.strip() else None
+            if results and not results.hits and query[-1].isalnum():  # the last word may be just begun
+                results = self.vault.search(f"{query}*", limit=_HITS, track=False)
         except MemError as error:  # a query is often half typed
             mistake = str(error)
         return self.site.render("search.html", query=query, results=results, mistake=mistake)

@@ -2,7 +2,7 @@
 
 const MAX_LINES = 1500; // of more links than this in view, an even sample is drawn
 const MAX_STAMPS = 3000; // more dots than this in view are specks, and only their folders are joined
-const TITLES_FROM = 48; // the scale at which dots are named
+const TITLES_FROM = 36; // the scale at which dots are named
 
 /** How a page looks on a day: its class in base.css. */
 export function markOf({ kind, fades, goes }, day, { soon, later }) {
