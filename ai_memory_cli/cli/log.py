@@ -45,7 +45,7 @@ def log(
         if shown:
             table(("when", "what", "why", "page"), rows)
         else:
-            warn("Nothing was trashed, brought back or purged", f" since {since}." if since else ".")
+            warn("Nothing was trashed, brought back or purged", " in that time." if since else ".")
         if earlier := len(found.events) - len(shown):
             say((f"{count(earlier, 'earlier event')}: ", "dim"), (call.command("log --since 1y"), "cyan"))
         if found.purged_soon:
