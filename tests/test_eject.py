@@ -1,5 +1,6 @@
 """Leaving: `eject` and `git uninstall`."""
 
+import json
 import os
 import random
 import shutil
@@ -10,7 +11,7 @@ from ai_memory_cli import GitBusyError, Vault
 from ai_memory_cli.index.database import cache_folder
 
 from .crontabs import private_crontab
-from .notes import Notes, ago
+from .notes import Notes, ago, theirs
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="there is no git")
 SHAPES = [
@@ -28,7 +29,11 @@ SHAPES = [
     "---\ntier: episodic\n---\n",
     "---\nsalience: .9\nPinned: no\nsession: 3\nmarked_as: read\n---\n",
 ]
-ONLY_GIT_CAN_TELL = ["---\n---\nAn empty header.\n", "---\nupdated_at:\naccess_count: 2\n---\n"]
+ONLY_GIT_CAN_TELL = [
+    "---\n---\nAn empty header.\n",
+    "---\ncontent_hash: Theirs\n---\n",
+    "---\nupdated_at:\naccess_count: 2\n---\n",
+]
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +108,16 @@ def test_with_no_record_the_order_and_spelling_of_keys_tell(notes, header):
     notes.vault.eject()
     assert notes.read("x.md") == text
     assert notes.read("made.md") == "---\ntitle: Made\ntags:\n- a\n---\n\nMine.\n"
+
+
+def test_a_session_s_page_stays_without_mem_s_keys(notes):
+    notes.vault.init()
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s1", "cwd": str(notes.root.parent)}
+    notes.mem("hook", "claude", stdin=json.dumps(event | {"prompt": "Mend the boiler."}))
+    notes.vault.eject()
+    [page] = filter(None, tree(notes).values())
+    assert b"Mend the boiler." in page
+    assert theirs(page) == page
 
 
 @needs_git

@@ -12,6 +12,8 @@ from .values import format_value
 # People write these by hand too. The first five change only when someone asks for it.
 _CHOSEN = ("tier", "salience", "pinned", "expires_at", "session")
 _COMMON = (*_CHOSEN, "created_at", "updated_at")
+# The first keys of a new page, and of an agent's session.
+_MADE_BY_MEM = (("tier", "salience", "pinned", "created_at"), ("tier", "created_at", "updated_at", "session"))
 
 
 def without_mem(page: Document, original: Document | None, recorded: Collection[str] | None) -> Document:
@@ -47,14 +49,13 @@ def _in_mem_s_spelling(page: Document, key: str) -> bool:
 def _before_first_write(page: Document) -> set[str]:
     """mem adds its keys at the header's end and in a fixed order, and the hash is among the first."""
     names = list(page.entries)
-    first = names.index("content_hash")
+    first = names.index("content_hash" if "content_hash" in names else "trashed_at")
     while first and names[first - 1] in Keys._fields[: Keys._fields.index(names[first])]:
         first -= 1
-    # Only a new page gets `created_at` from mem, and always after these three.
-    if "created_at" in names[first:] and names[first : first + 3] != ["tier", "salience", "pinned"]:
-        first = max(first, names.index("created_at") + 1)
-    elif names[first : first + 4] == ["tier", "salience", "pinned", "created_at"]:
+    if tuple(names[first : first + 4]) in _MADE_BY_MEM:
         return set()
+    if "created_at" in names[first:]:  # which mem adds to no page of the user's
+        first = names.index("created_at") + 1
     return set(names[:first]).intersection(_COMMON)
 
 

@@ -49,11 +49,10 @@ def eject(vault: Base, *, dry_run: bool = False) -> Ejected:
     Keys that the user wrote before mem's first write to a page stay.
     """
     root = vault.root
-    repository = Repository.at(root) if in_repository(root) else None
-    if repository and (operation := repository.operation()):
+    job = _Ejection(vault, dry_run)
+    if job.repository and (operation := job.repository.operation()):
         raise GitBusyError(f"A git {operation} is under way, so nothing changed. Finish or abort it first.")
     had_folder = os.path.lexists(f"{root}/.mem")
-    job = _Ejection(vault, repository, dry_run)
     with nullcontext() if dry_run else vault_lock(root, vault.lock_timeout, vault.while_waiting):
         job.stop_callers()
         job.free_pages()
@@ -72,14 +71,19 @@ def eject(vault: Base, *, dry_run: bool = False) -> Ejected:
 
 
 class _Ejection:
-    def __init__(self, vault: Base, repository: Repository | None, dry_run: bool) -> None:
-        self.vault, self.root, self.repository, self.dry_run = vault, vault.root, repository, dry_run
+    def __init__(self, vault: Base, dry_run: bool) -> None:
+        self.vault, self.root, self.dry_run = vault, vault.root, dry_run
         self.restored: set[str] = set()
         self.cleaned: list[str] = []
         self.removed: list[str] = []
         self.clients: list[str] = []
         self.problems: list[Problem] = []
         self.notices: list[str] = []
+        self.repository = None
+        try:
+            self.repository = Repository.at(self.root) if in_repository(self.root) else None
+        except GitError as error:
+            self.notices.append(f"Git's set-up and history are left out. {error}")
 
     def stop_callers(self) -> None:
         """First, so that nothing runs mem on the vault again."""
@@ -104,7 +108,8 @@ class _Ejection:
             with reporting(self.problems, note.path):
                 path = self._restore(note) if note.in_trash and note.keys.trashed_at else note.path
                 file = read_page(self.root, note.path if self.dry_run else path)
-                if (page := file.readable()).keys.content_hash is None:
+                page = file.readable()
+                if page.keys.content_hash is None and page.keys.trashed_at is None:
                     continue
                 try:
                     bare = without_mem(page, past.get(note.home), recorded.get(own_keys.page_id(note.home)))

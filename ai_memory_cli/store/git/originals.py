@@ -1,6 +1,7 @@
 """Each page as it was last committed before mem wrote to it."""
 
 import os
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -14,17 +15,21 @@ _AT_ONCE = 2000  # versions
 
 
 def originals(root: str, paths: Collection[str]) -> dict[str, Document]:
-    """The latest version that has no `content_hash`, for the pages that have one."""
+    """The latest version without mem's hash, of each page that has such a version."""
     waiting, found = _versions(root, paths), {}
     while waiting := {path: ids for path, ids in waiting.items() if ids and path not in found}:
         share = max(1, _AT_ONCE // len(waiting))
         batch = [(path, id) for path, ids in waiting.items() for id in ids[:share]]
         for (path, _), (_, data) in zip(batch, read_blobs(root, [id for _, id in batch]), strict=True):
             with suppress(UnreadableError, UnicodeDecodeError):
-                if path not in found and not (version := Document(data.decode())).keys.content_hash:
+                if path not in found and not _is_mem_s(version := Document(data.decode())):
                     found[path] = version
         waiting = {path: ids[share:] for path, ids in waiting.items()}
     return found
+
+
+def _is_mem_s(version: Document) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{16}", version.keys.content_hash or ""))
 
 
 def _versions(root: str, paths: Collection[str]) -> dict[str, list[str]]:
