@@ -61,6 +61,7 @@ def test_they_load_no_parser_and_no_cache(notes):
         ("a", "b", "a\n\nb\n"),
         ("a\n\n\n", "b", "a\n\n\nb\n"),
         ("\ufeffa\r\n", "b\nc", "\ufeffa\r\n\r\nb\r\nc\r\n"),
+        ("- a\r- b\r", "- c", "- a\r- b\r- c\r"),
         ("---\nx: 1\n---", "b", "---\nx: 1\n---\n\nb\n"),
         ("1. a\n   more", "2. b", "1. a\n   more\n2. b\n"),
         ("- a\n", "    code", "- a\n\n    code\n"),
@@ -161,6 +162,12 @@ def test_init_writes_the_place_only_where_it_differs(notes, files, folder, patte
     assert ("[daily]" in notes.read(".mem/config.toml")) == (folder != "daily/")
     path = notes.vault.today("x").path
     assert (path, notes.vault.adopt(pattern).matched >= 1) == (f"{folder}{DAY:%Y-%m-%d}.md", True)
+
+
+def test_damaged_settings_of_obsidian_s_are_named(notes):
+    notes.write(".obsidian/daily-notes.json", '{"folder": "Days",}')
+    done = notes.vault.today("x")
+    assert (done.path, "daily-notes.json is not valid JSON" in done.notices[0]) == (NOTE, True)
 
 
 def test_a_logseq_page_gets_a_bullet_and_no_header(notes):

@@ -1,6 +1,5 @@
 """new, edit, set and list."""
 
-import shlex
 import sys
 
 import frontmatter
@@ -91,7 +90,7 @@ def test_one_wrong_name_fails_in_part(notes):
 
 
 def editor(code):
-    return {"EDITOR": shlex.join([sys.executable, "-c", f"import sys; file = sys.argv[1]; {code}"])}
+    return {"EDITOR": f'"{sys.executable}" -c "import sys; file = sys.argv[1]; {code}"'}
 
 
 def test_edit_records_a_change_and_counts_a_read_either_way(notes):

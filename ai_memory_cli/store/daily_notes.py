@@ -1,4 +1,4 @@
-"""Where Obsidian or Logseq keeps the day's note. Settings that cannot be read are passed over."""
+"""Where Obsidian or Logseq keeps the day's note."""
 
 import json
 import os
@@ -11,6 +11,7 @@ from ..domain.day_formats import from_logseq
 from ..domain.settings import DailySettings
 
 DEFAULT = DailySettings(folder="daily", format="YYYY-MM-DD", template="")
+_OBSIDIAN = ".obsidian/daily-notes.json"
 _LOGSEQ = "logseq/config.edn"
 _MOST_BYTES = 2**20
 
@@ -21,6 +22,16 @@ def in_force(root: str, saved: DailySettings) -> DailySettings:
         return saved
     theirs = editors_own(root) or DEFAULT
     return theirs._replace(**{key: value for key, value in saved._asdict().items() if value is not None})
+
+
+def unreadable(root: str) -> list[str]:
+    """What to say of Obsidian's settings where they are damaged, and so were passed over."""
+    files = (os.path.normpath(f"{home}/{_OBSIDIAN}") for home in _upwards(root))
+    return [
+        f"{file} is not valid JSON, so it was passed over. `mem config daily.folder` sets the place."
+        for file in files
+        if os.path.isfile(file) and _json(file) is None
+    ]
 
 
 def editors_own(root: str, below: Iterable[str] = ()) -> DailySettings | None:
@@ -55,9 +66,9 @@ def _within(root: str, home: str, path: str | None) -> str | None:
 
 def _obsidian(home: str) -> DailySettings | None:
     """The Periodic Notes plugin takes over from the built-in one."""
-    said = _json(f"{home}/.obsidian/plugins/periodic-notes/data.json").get("daily")
+    said = (_json(f"{home}/.obsidian/plugins/periodic-notes/data.json") or {}).get("daily")
     if not (isinstance(said, dict) and said.get("enabled")):
-        said = _json(f"{home}/.obsidian/daily-notes.json")
+        said = _json(f"{home}/{_OBSIDIAN}")
     if not said:
         return None
     folder, format, template = (
@@ -79,11 +90,11 @@ def _logseq(home: str) -> DailySettings | None:
     )
 
 
-def _json(file: str) -> dict[str, Any]:
+def _json(file: str) -> dict[str, Any] | None:
     with suppress(ValueError, RecursionError):
         if isinstance(value := json.loads(_text(file)), dict):
             return value
-    return {}
+    return None
 
 
 def _text(file: str) -> str:

@@ -18,6 +18,7 @@ from ..core.base import Base
 from ..core.lookup import on_disk
 
 _TRIES = 20
+_LINE_END = r"\r\n?|\n"
 _ITEM = r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]"
 
 
@@ -44,7 +45,7 @@ def append(vault: Base, page: str, text: str) -> Appended:
 
 
 def checked_text(text: str) -> str:
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
+    text = re.sub(_LINE_END, "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
     if not text:
         raise UsageError("The text is empty, so nothing was added.")
     if "\0" in text or text != text.encode("utf-8", "replace").decode():
@@ -86,7 +87,7 @@ def _write(root: str, path: str, entry: str, start: str | None) -> tuple[Appende
                 files.create(root, path, new)
             elif added:
                 files.replace(root, path, old, new)
-            line = before.count(b"\n") + 1 if added else None
+            line = len(before.splitlines()) + 1 if added else None
             return Appended(path=path, created=created, changed=created or bool(added), line=line), new
     raise ChangedError(path, "another program keeps changing or moving it, so nothing was added")
 
@@ -107,6 +108,8 @@ def _joined(path: str, old: bytes, entry: str) -> tuple[bytes, bytes]:
         text = "\0"
     if "\0" in text and len(old) <= MAX_PAGE_BYTES:
         raise PageError(path, "the file is not UTF-8, so nothing was added; save it as UTF-8")
+    newline = found[0] if (found := re.search(_LINE_END, text)) else "\n"
+    text = re.sub(_LINE_END, "\n", text)
     kept = text.rstrip()
     if not kept:  # the entry must not pass for front matter
         gap = "---\n---\n" if entry.lstrip().startswith("---") else ""
@@ -114,7 +117,6 @@ def _joined(path: str, old: bytes, entry: str) -> tuple[bytes, bytes]:
         last = kept.rpartition("\n")[2]
         goes_on = re.match(_ITEM, entry) and re.match(rf"{_ITEM}|[ \t]", f"{last} ")
         gap = "\n" * ((1 if goes_on else 2) - text.count("\n", len(kept)))
-    newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
     return old + gap.replace("\n", newline).encode(), f"{entry}\n".replace("\n", newline).encode()
 
 

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import sys
 from collections.abc import Callable
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from ...domain.page import MAX_PAGE_BYTES
 from ...domain.paths import is_markdown, stem
 from ...domain.settings import DailySettings
 from ...store.config import load_settings
-from ...store.daily_notes import in_force
+from ...store.daily_notes import in_force, unreadable
 from ...store.scan import may_hold_page
 from ..core.base import Base
 from .append import Appended, add_text, checked_text
@@ -30,12 +31,14 @@ def today(
     settings, now = load_settings(vault.root), datetime.fromtimestamp(vault.now())
     daily = in_force(vault.root, settings.daily)
     path = day_path(daily, now)
+    if path.encode(sys.getfilesystemencoding(), "replace").count(b"?") > path.count("?"):
+        raise SettingsError(f"This locale cannot spell the file name {path}. Use a UTF-8 locale.")
     if not may_hold_page(vault.root, path, ()):
         raise SettingsError(
             f"The day's note would be {path}, which is outside the vault or in a place that mem skips.\n"
             "Choose another place with `mem config daily.folder`."
         )
-    start, notices = "", []
+    start, notices = "", [] if settings.daily.folder else unreadable(vault.root)
     if daily.template and not os.path.lexists(f"{vault.root}/{path}"):
         template = _as_page(daily.template)
         if (form := _template(vault.root, template)) is None:

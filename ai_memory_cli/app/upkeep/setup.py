@@ -48,6 +48,7 @@ class Initialised(NamedTuple):
     problems: tuple[Problem, ...]
     today: str  # the path of today's note
     daily_pattern: str | None  # for `adopt`. None where those notes have a rule, or no pattern fits them
+    notices: tuple[str, ...]
 
 
 def init(vault: Base) -> Initialised:
@@ -66,7 +67,10 @@ def init(vault: Base) -> Initialised:
     daily = daily_notes.in_force(vault.root, settings.daily)
     today = day_path(daily, datetime.fromtimestamp(vault.now()))
     pattern = None if settings.defaults_for(Note(today, Keys(), "")).tier else _pattern(daily)
-    return Initialised(created=created, today=today, daily_pattern=pattern, **_index(vault)._asdict())
+    notices = () if settings.daily.folder else tuple(daily_notes.unreadable(vault.root))
+    return Initialised(
+        created=created, today=today, daily_pattern=pattern, notices=notices, **_index(vault)._asdict()
+    )
 
 
 def _daily(root: str) -> dict[str, str]:
