@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tomllib
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import given
@@ -17,6 +18,7 @@ from ai_memory_cli.store.clients.json_text import rewritten
 from .hooks import CLIENTS, Session, repository
 from .notes import Notes
 
+needs_server = pytest.mark.skipif(not find_spec("mcp"), reason="no `mcp` extra")
 THEIR_HOOKS = """{
 \t"permissions": {"allow": ["Bash(ls)", "Read"], "limit": 1.50, "name": "Zo\\u00eb, Zoë"},
 \t"hooks": {
@@ -67,6 +69,7 @@ def parsed(home, name):
 
 
 @pytest.mark.parametrize("client", CLIENTS)
+@needs_server
 def test_it_can_be_previewed_repeated_and_undone_to_the_byte(notes, home, client):
     write(home, THEIRS[client])
     assert len(notes.vault.connect(client, dry_run=True).changed) == len(THEIRS[client])
@@ -82,6 +85,7 @@ def test_it_can_be_previewed_repeated_and_undone_to_the_byte(notes, home, client
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the clients' shells differ there")
 @pytest.mark.parametrize("client", CLIENTS)
+@needs_server
 def test_the_registered_commands_work_from_any_folder(tmp_path, home, client):
     notes = Notes(tmp_path / "Zoë's $notes")
     notes.vault.connect(client)
@@ -103,6 +107,14 @@ def test_the_registered_commands_work_from_any_folder(tmp_path, home, client):
     assert "Hullo" in session.start()
 
 
+def test_without_the_extra_only_the_hooks_are_registered(notes, home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    done = notes.vault.connect("claude")
+    assert done.hooks and not done.server and "`mcp` extra" in done.next_step
+    assert not notes.vault.connect("claude").changed and list(contents(home)) == [".claude/settings.json"]
+    assert notes.vault.connect("claude", remove=True).changed and parsed(home, ".claude/settings.json") == {}
+
+
 def test_no_capture_leaves_only_the_start_and_the_command_says_what_is_recorded(notes, home):
     said = notes.mem("connect", "claude").stdout
     assert "agent-sessions" in said and "settings.json" in said and "<private>" in said
@@ -121,6 +133,7 @@ def test_settings_that_cannot_be_parsed_are_left_alone_with_their_fellow(notes, 
     assert contents(home) == files
 
 
+@needs_server
 def test_a_server_made_by_hand_keeps_its_options_and_a_strangers_is_not_replaced(notes, home):
     mine = {"command": "mem", "args": ["mcp", "--read-only", "--vault", "/old"], "env": {"A": "1"}}
     write(home, {".claude.json": json.dumps({"mcpServers": {"mem": mine}})})
@@ -142,6 +155,7 @@ def test_a_server_made_by_hand_keeps_its_options_and_a_strangers_is_not_replaced
         "mcp_servers = {db = {command = 'db'}}\n[tui]\n",
     ],
 )
+@needs_server
 def test_codex_settings_of_any_shape_stay_valid(notes, home, settings):
     write(home, {".codex/config.toml": settings})
     notes.vault.connect("codex")
@@ -152,6 +166,7 @@ def test_codex_settings_of_any_shape_stay_valid(notes, home, settings):
     assert parsed(home, ".codex/config.toml") == tomllib.loads(settings)
 
 
+@needs_server
 def test_a_client_has_one_vault_and_only_that_vault_disconnects_it(notes, home, tmp_path):
     other = Notes(tmp_path / "other")
     other.vault.connect("claude")
@@ -165,6 +180,7 @@ def test_a_client_has_one_vault_and_only_that_vault_disconnects_it(notes, home, 
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no symlinks or modes")
+@needs_server
 def test_a_symlink_stays_one_and_the_clients_own_variable_is_followed(notes, home, monkeypatch):
     write(home, {"dotfiles/claude.json": "{}", "work/.claude.json": "{}"})
     (home / "dotfiles/claude.json").chmod(0o640)
@@ -175,6 +191,7 @@ def test_a_symlink_stays_one_and_the_clients_own_variable_is_followed(notes, hom
     assert (home / "dotfiles/claude.json").stat().st_mode & 0o777 == 0o640
 
 
+@needs_server
 def test_doctor_sees_a_connection_break(notes, home):
     def found():
         return [finding for finding in notes.vault.doctor().findings if finding.kind == "agents"]

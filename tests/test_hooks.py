@@ -197,6 +197,7 @@ def test_a_long_session_stays_small_and_keeps_its_ends_and_the_users_words(notes
     text = recorded(notes)
     assert len(text) < 50_000 and text.count("Earlier turns") == 1 and "scratch" not in text
     assert all(kept in text for kept in ("> The aim", "Half way.", "My note.", "End of 14.", "pinned: true"))
+    assert "End of 14." in notes.vault.context(budget=400).text
     for number in range(60):
         notes.page(f"{number}.md", "Долгая заметка. " * 99 + "long note " * 99, project=id_of(shop))
     given = Session(notes, "codex", shop, "two").start()

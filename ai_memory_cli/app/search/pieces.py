@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...domain.page import Page
+from ...domain.projects import is_session
 from ...domain.secrets import redact
+from ...domain.transcript import left_off
 from ..core.run import Run
 from ..survey import Survey
 from .finder import is_hidden
@@ -50,6 +52,8 @@ def whole(run: Run, pages: Sequence[Page], reason: str, budget: int, dated: bool
         if document := run.read(page.path).document:
             body = document.body.lstrip("\r\n")
             line = document.body_line + document.body.count("\n", 0, len(document.body) - len(body))
+            if is_session(page.note):
+                body = left_off(body, 2 * PASSAGE) or body
             piece = redacted(Piece(page, line, body.rstrip()[: most + _MARGIN], reason, dated=dated))
             yield piece._replace(text=piece.text[:most])
 
