@@ -36,15 +36,22 @@ T = TypeVar("T")
 def begin(vault: Base, at: Moment | None = None, model: str | None = None) -> Iterator["Run"]:
     """A command's run, on another day or under another model if asked."""
     now = vault.now() if at is None else ahead(vault.now(), at, "at")
-    with closing(Cache(vault.root)) as cache:
+    with closing(Cache(vault.root)) as cache, as_mem_error(vault):
         run = Run(vault, now, cache, load_settings(vault.root))
         try:
             yield run.preview(run.settings._replace(model=choice("model", model, MODELS))) if model else run
-        except OSError as error:
-            raise MemError(f"{error.filename or vault.root}: {error.strerror or error}.") from error
         except sqlite3.DatabaseError as error:
             cache.give_up(error)
             raise MemError(f"The cache failed: {error}. Run the command again.") from error
+
+
+@contextmanager
+def as_mem_error(vault: Base) -> Iterator[None]:
+    """A file that fails is reported like any other error."""
+    try:
+        yield
+    except OSError as error:
+        raise MemError(f"{error.filename or vault.root}: {error.strerror or error}.") from error
 
 
 class Run:

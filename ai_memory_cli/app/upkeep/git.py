@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...domain.errors import Problem
 from ...store.git.repository import Repository
 from ..core.base import Base
-from ..core.run import begin
+from ..core.run import as_mem_error, begin
 from ..core.write import writing
 
 
@@ -29,7 +29,8 @@ def git_install(vault: Base) -> DriverInstalled:
     """Make this clone merge the vault's pages with mem's driver. Only files under `.git` change."""
     from ...store.git import driver_setup
 
-    return DriverInstalled(driver_setup.install(Repository.needed(vault.root, "`mem git install`")))
+    with as_mem_error(vault):
+        return DriverInstalled(driver_setup.install(Repository.needed(vault.root, "`mem git install`")))
 
 
 def git_uninstall(vault: Base, *, dry_run: bool = False) -> DriverRemoved:
@@ -37,7 +38,8 @@ def git_uninstall(vault: Base, *, dry_run: bool = False) -> DriverRemoved:
     from ...store.git.driver_removal import uninstall
 
     repository = Repository.needed(vault.root, "`mem git uninstall`")
-    return DriverRemoved(dry_run=dry_run, changed=uninstall(repository, dry_run=dry_run))
+    with as_mem_error(vault):
+        return DriverRemoved(dry_run=dry_run, changed=uninstall(repository, dry_run=dry_run))
 
 
 def git_resolve(vault: Base, *, dry_run: bool = False) -> Resolved:
