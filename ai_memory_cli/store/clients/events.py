@@ -52,15 +52,19 @@ def parse_event(client: Client, data: bytes) -> Event:
 
 
 def _text(fields: Any, key: str) -> str:
-    value = fields.get(key) if isinstance(fields, dict) else None
-    return value if isinstance(value, str) else ""
+    return _plain(fields.get(key) if isinstance(fields, dict) else None)
+
+
+def _plain(value: object) -> str:
+    """JSON can spell a NUL or half a surrogate pair, which no path can hold."""
+    return value.encode("utf-8", "ignore").decode().replace("\0", "") if isinstance(value, str) else ""
 
 
 def _folder(fields: dict[str, Any]) -> str:
     """Never the hook's own folder: Cursor runs hooks in ~/.cursor."""
     roots = fields.get("workspace_roots")
     if isinstance(roots, list) and roots and isinstance(roots[0], str):
-        return re.sub(r"^/(?=[A-Za-z]:)", "", roots[0])  # /c:/Users, on Windows
+        return re.sub(r"^/(?=[A-Za-z]:)", "", _plain(roots[0]))  # /c:/Users, on Windows
     # `cwd` follows the agent's shell into subfolders. Cursor and Gemini CLI set this variable too.
     here, opened = _text(fields, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", "")
     return opened if opened and (not here or here.startswith(os.path.join(opened, ""))) else here
