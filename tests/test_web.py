@@ -241,7 +241,7 @@ def test_search_as_you_type_counts_no_reads(notes, pages, web, tab):
     tab.goto(web.url("/trash"))
     tab.get_by_role("link", name="Search").click()
     tab.get_by_role("searchbox").press_sequentially("boi")
-    expect(tab.locator(".hit mark")).to_have_text("boiler")
+    expect(tab.locator(".hit mark")).to_have_text(["boiler"])
     tab.reload()
     expect(tab.locator(".hit b")).to_have_text("Fresh")
     assert notes.info("work/fresh.md").access_count == 0
