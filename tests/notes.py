@@ -3,10 +3,13 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+
+import pytest
 
 from ai_memory_cli import Vault
 from ai_memory_cli.domain.page import Keys
@@ -94,7 +97,7 @@ class Notes:
             env=self.env(**env or {}),
             input=stdin,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
         )
         assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == code, done.stdout + done.stderr
@@ -104,10 +107,12 @@ class Notes:
         return json.loads(self.mem(*arguments, "--json", **options).stdout)
 
     def git(self, *arguments, age=0):
+        if not shutil.which("git"):
+            pytest.skip("git is not installed")
         moment = stamp(self.now - timedelta(days=age))
         env = self.env(GIT_AUTHOR_DATE=moment, GIT_COMMITTER_DATE=moment)
         done = subprocess.run(
-            ["git", *map(str, arguments)], cwd=self.root, env=env, capture_output=True, text=True
+            ["git", *map(str, arguments)], cwd=self.root, env=env, capture_output=True, encoding="utf-8"
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
