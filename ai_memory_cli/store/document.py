@@ -5,7 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import combinations
+from itertools import combinations, dropwhile
 from typing import Any
 
 from ..domain.errors import UnreadableError
@@ -37,6 +37,7 @@ _USUAL_BLOCK = re.compile(
 )
 _USUAL_VALUE = re.compile(r""":(?: \w[\w.:+/ -]*+| "[\w -]*+"| \[[\w, -]*+\]|(?:\r?\n *+- \w[\w -]*+)*+)""")
 _parse_text = lru_cache(maxsize=256)(parse_value)  # most pages have the same tier, salience and count
+_WRITING_ORDER = sorted(Keys._fields, key=SHARED.__contains__)
 _UNSPLICEABLE = "its front matter is not written as `key: value` lines"
 
 
@@ -52,6 +53,7 @@ class Document:
         # `values` has the text of every key, and `_theirs` the block without mem's keys.
         self.values, self._theirs = self._flat or self._read_yaml()
         self._own = self._parse_own()
+        self._old_hash = False  # whether the written hash takes in keys of mem's, as 0.1.0 made it
         self.foreign: Foreign | None = None if self.header.body else find_foreign(self.text)
         if self.foreign:
             self.values, self.header = self.foreign.values, self.foreign.header
@@ -87,7 +89,10 @@ class Document:
         return own
 
     def _claim_shared(self) -> None:
-        """Take the shared keys that look like mem's, but for those that the page's hash was made with."""
+        """Take the shared keys that look like mem's, but for those above a hash that was made with them.
+
+        0.1.0 hashes them all as the user's. mem writes its own below the hash, so they outlast such a clone.
+        """
         alike = {}
         for key in SHARED.keys() & self.values.keys():
             value = self.values[key]
@@ -97,9 +102,13 @@ class Document:
         choices = (keys for count in range(len(alike), -1, -1) for keys in combinations(sorted(alike), count))
         stamp = self._own.get("content_hash")
         stamped = (keys for keys in choices if stamp and self._digest(self._without_shared(keys)) == stamp)
-        claimed = next(stamped, tuple(alike))
+        unhashed = next(stamped, tuple(alike))
+        below = set(dropwhile("content_hash".__ne__, self.values))
+        claimed = tuple(key for key in alike if key in unhashed or key in below)
         self._own |= {key: alike[key] for key in claimed}
         self._theirs = self._without_shared(claimed)
+        if len(claimed) > len(unhashed):
+            self._old_hash, self._own["content_hash"] = True, self._digest(self._theirs)
 
     def _without_shared(self, keys: tuple[str, ...]) -> str:
         if not self._flat:
@@ -209,8 +218,9 @@ class Document:
         added = ""
         first_key = _FIRST_KEY.search(self.block)
         indent, newline = first_key[1] if first_key else "", self.newline
-        for key, old, new in zip(Keys._fields, self.keys, keys, strict=True):
-            if old == new:
+        for key in _WRITING_ORDER:
+            old, new = getattr(self.keys, key), getattr(keys, key)
+            if old == new and not (self._old_hash and key == "content_hash"):
                 continue
             if (entry := self.entries[key] if key in self.values else None) is None:
                 added += f"{indent}{key}: {format_value(key, new)}{newline}"

@@ -16,9 +16,11 @@ from ..domain.errors import UnreadableError
 from ..domain.page import Keys
 
 MAX_HEADER_BYTES, MAX_DEPTH = 256 * 1024, 64
+_UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)")
 # People have their own uses for these names. Such a key is mem's only with a value that mem would write.
 SHARED = {
-    "opened_at": re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)"),
+    "opened_at": _UTC_TIME,
+    "revived_at": _UTC_TIME,
     "superseded_by": re.compile(r"(?is)|.+\.(?:md|markdown)"),
     "marked_as": re.compile("(?i)stale|wrong"),
 }
