@@ -48,6 +48,9 @@ def commands(vault):
         lambda: vault.sync(backfill=True),
         lambda: vault.pin(*live),
         lambda: vault.forget(*live),
+        lambda: vault.promote(*live),
+        lambda: vault.undo(vault.decide("trash", *(path for path in live if path[0] == "2"))),
+        lambda: vault.restore(everything=True),
         lambda: vault.restore(*(f"0/{number}.md" for number in range(0, PAGES, 3))),
     ]
 
