@@ -1,4 +1,4 @@
-"""Damaged files and stitched secrets, from a fixed seed. Set `FUZZ_ROUNDS=5000` for a longer run."""
+"""Damaged files and events, and stitched secrets. `python -m tests.fuzz` runs these checks for longer."""
 
 import json
 import os
@@ -11,16 +11,20 @@ from pathlib import Path
 import msgpack
 import pytest
 
+from ai_memory_cli.app.agents.hook import handle_event
 from ai_memory_cli.domain.errors import MemError
 from ai_memory_cli.domain.paths import is_page_path
 from ai_memory_cli.domain.secrets import Redacted, redact
+from ai_memory_cli.store import spool
 from ai_memory_cli.store.editors.look import Look
+from ai_memory_cli.store.pages import parse_page
 
+from .hooks import CLIENTS, Session
 from .made_up_secrets import made_up
 from .notes import Notes
 from .sources import BUILDERS, write
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 25))
+ROUNDS = 25
 VALUES = [
     b"null",
     b"[]",
@@ -59,13 +63,14 @@ def damaged(rng, data):
     return data
 
 
-def test_no_editors_file_is_an_error_or_gives_a_path_outside_the_vault(notes):
-    rng, home, page = random.Random(1), Path(os.environ["HOME"]), str(notes.page("a.md"))
+def editors_files(notes):
+    """One whole file of each kind, by its place."""
+    home, page = Path(os.environ["HOME"]), str(notes.page("a.md"))
     tabs = {"children": [{"state": {"type": "markdown", "state": {"file": "a.md"}}}]}
     workspace = {"main": tabs, "left": tabs, "lastOpenFiles": ["a.md", "b.md"]}
     viminfo = f"|4,39,1,0,1700000000,>9\n|<{json.dumps(page)}\n> {page}\n\t*\t1700000002\t0\n"
     shada = [1, 1, 1, {}, 8, 1700000000, 9, {"f": page}, 10, 1700000001, 9, {"f": page, "l": 2}]
-    files = {
+    return {
         notes.root / ".obsidian/workspace.json": json.dumps(workspace).encode(),
         notes.root
         / ".obsidian/bookmarks.json": b'{"items": [{"items": [{"type": "file", "path": "a.md"}]}]}',
@@ -73,17 +78,82 @@ def test_no_editors_file_is_an_error_or_gives_a_path_outside_the_vault(notes):
         home / ".viminfo": viminfo.encode(),
         Path(os.environ["XDG_STATE_HOME"], "nvim/shada/main.shada"): b"".join(map(msgpack.packb, shada)),
     }
-    seen = set()
+
+
+def check_editors(notes):
+    """Returns the editors whose files could be read."""
+    look = Look(str(notes.root))
+    assert all(is_page_path(opening.path) for opening in look.openings)
+    assert notes.vault.list().problems == ()
+    return {source.editor for source, _ in look.records}
+
+
+def check_import(root, kind, path):
+    """Returns how many pages it gave."""
+    notes = Notes(root)
+    with suppress(MemError):
+        notes.vault.import_from(kind, path)
+    listing = notes.vault.list()
+    assert listing.problems == ()
+    assert all(page.path.startswith(f"imported/{kind}/") and page.tier for page in listing.pages)
+    shutil.rmtree(root)
+    return len(listing.pages)
+
+
+def hook_events(notes):
+    """A session's events from each client, as (client, bytes)."""
+    events = []
+    for client in CLIENTS:
+        session = Session(notes, client, notes.root.parent / "shop", "s1")
+        session.send = lambda *names, own=session, **fields: events.append(
+            (own.client, own.payload(*names, **fields).encode())
+        )
+        session.start()
+        session.turn("Fix <private>this</private>\n## Asked, then\n---", "Done.", "a.py")
+        session.compact("<analysis>a</analysis><summary>So far</summary>")
+    return events
+
+
+def check_event(notes, client, data):
+    """Returns how many sessions have a page."""
+    with suppress(MemError):
+        json.loads(handle_event(str(notes.root), client, data, notes.now.timestamp()) or "0")
+    assert not spool.waiting(str(notes.root)), "an event is stuck"
+    pages = [parse_page(file.name, file.read_bytes()).note for file in notes.root.rglob("*.md")]
+    assert all(page.keys.tier == "episodic" and not page.keys.pinned for page in pages)
+    return len(pages)
+
+
+def check_redaction(text):
+    once = redact(text)
+    assert bool(once.kinds) == (once.text != text)
+    assert redact(once.text) == Redacted(once.text, ()), text
+
+
+def test_no_editors_file_is_an_error_or_gives_a_path_outside_the_vault(notes):
+    rng, files, seen = random.Random(1), editors_files(notes), set()
     for _ in range(ROUNDS * 2):
         for file, data in files.items():
             write(file, damaged(rng, data))
         for state in notes.root.glob(".mem/local/editors-*.json"):
             write(state, damaged(rng, state.read_bytes()) if rng.random() < 0.3 else state.read_bytes())
-        look = Look(str(notes.root))
-        assert all(is_page_path(opening.path) for opening in look.openings)
-        seen |= {source.editor for source, _ in look.records}
-        assert notes.vault.list().problems == ()
+        seen |= check_editors(notes)
     assert {"obsidian", "logseq", "vim"} <= seen
+
+
+def test_a_damaged_event_gives_an_error_or_a_page_that_mem_can_read(notes):
+    rng, events = random.Random(1), hook_events(notes)
+    pages = [check_event(notes, client, damaged(rng, data)) for client, data in events * 4]
+    assert pages[-1]
+
+
+@pytest.mark.parametrize("odd", [rb"\ud800", rb"\u0000"])
+@pytest.mark.parametrize("after", [b"shop", b"s1", b"a.py"])
+def test_a_character_that_no_path_can_hold_loses_no_event(notes, after, odd):
+    for client, data in hook_events(notes):
+        handle_event(str(notes.root), client, data.replace(after, after + odd), notes.now.timestamp())
+    [page] = notes.root.rglob("*.md")
+    assert b"a.py" in page.read_bytes()
 
 
 @pytest.mark.parametrize("kind", BUILDERS)
@@ -97,13 +167,7 @@ def test_a_damaged_source_gives_an_error_or_pages_that_mem_can_read(tmp_path, ki
                 file,
                 damaged(rng, data) if rng.random() < (0.2 if "db" in file.parts else 0.9) else data,
             )
-        notes = Notes(tmp_path / "notes")
-        with suppress(MemError):
-            imported += len(notes.vault.import_from(kind, path).imported)
-        listing = notes.vault.list()
-        assert listing.problems == ()
-        assert all(page.path.startswith(f"imported/{kind}/") and page.tier for page in listing.pages)
-        shutil.rmtree(notes.root)
+        imported += check_import(tmp_path / "notes", kind, path)
     assert imported
 
 
@@ -117,7 +181,4 @@ def test_redacting_twice_changes_nothing_more():
         return rng.choice([piece, piece[:cut], piece[cut:], *rng.choices(glue, k=3)])
 
     for _ in range(ROUNDS * 40):
-        text = "".join(part() for _ in range(rng.randint(1, 6)))
-        once = redact(text)
-        assert bool(once.kinds) == (once.text != text)
-        assert redact(once.text) == Redacted(once.text, ()), text
+        check_redaction("".join(part() for _ in range(rng.randint(1, 6))))

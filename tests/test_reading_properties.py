@@ -1,7 +1,6 @@
-"""Properties of reading links and tasks, over generated pages. `MEM_EXAMPLES=50000` runs them for longer."""
+"""Properties of reading links and tasks, over generated pages. `python -m tests.fuzz` goes further."""
 
 import marshal
-import os
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -10,7 +9,7 @@ from ai_memory_cli.domain.links import candidates, index_keys, keys_of, names, r
 from ai_memory_cli.store.dialects import canvas_links
 from ai_memory_cli.store.pages import parse_page
 
-many = settings(max_examples=int(os.environ.get("MEM_EXAMPLES", "150")))
+many = settings(max_examples=150)
 
 PIECES = [
     *"[]()<>{}|#^%&\"'`\\/:;.,!?*_~=+- \t\n\ra1é会🔥\u0301\u3000\x85\u2028",
