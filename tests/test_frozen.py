@@ -1,4 +1,4 @@
-"""Vaults as released versions wrote them: pages, trash, settings and queued reads. They are never edited."""
+"""Vaults as released versions wrote them, with trash, settings and queued reads. They are never edited."""
 
 import json
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli import Vault, to_json
+from ai_memory_cli.store.pages import read_page
 
 from .notes import NOW
 
@@ -20,6 +21,8 @@ def observe(vault):
             "decay": vault.list(sort="path").pages,
             "fsrs": vault.list(sort="path", model="fsrs").pages,
             "trash": vault.trash().pages,
+            "log": vault.log(since="1000d").events,
+            "keys": {page.path: read_page(vault.root, page.path).note.keys for page in vault.list().pages},
         }
     )
 
@@ -43,6 +46,7 @@ def test_a_released_vault_opens_whole(frozen, tmp_path):
     assert_holds(observe(vault), expected)
     synced = vault.sync()
     assert (synced.reads, synced.problems) == (3, ())
+    expected.pop("keys", None)  # the reads are in them now
     assert_holds(observe(vault), expected)
 
     report = vault.sweep()
