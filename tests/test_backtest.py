@@ -355,7 +355,7 @@ def test_adopt_shows_the_miss_rate_of_the_pages_that_match(notes):
     for after in (0, 100, 5, 5, 5):
         edit(notes, "daily/a.md", "other.md", after=after)
     assert "4 returns to them in git, 25.0%" in notes.mem("adopt", "daily/", "--dry-run").stdout
-    assert notes.vault.adopt("daily/", "semantic").miss_rate == 0
+    assert notes.vault.adopt("daily/", "semantic").miss_rate is None  # no sweep takes that tier
 
 
 @given(st.lists(st.integers(0, 1000), min_size=1), st.floats(0, 1))
