@@ -22,7 +22,7 @@ from .app.search.embed import Embedded
 from .app.search.search import Hit, Results, TrashHit
 from .app.sweep.commit import Commit, GitBusyError
 from .app.sweep.explain import Explanation, HoldInfo, Point
-from .app.sweep.purge import Purged
+from .app.sweep.purge import PartialViewError, Purged
 from .app.sweep.report import BrakeError, SweepReport, Trashed
 from .app.sweep.status import Band, Status, TrashSummary, Week
 from .app.sweep.sync import SyncReport
@@ -53,9 +53,10 @@ from .domain.errors import (
     UsageError,
 )
 from .domain.settings import DecaySettings, FsrsSettings
-from .index.models import ModelError
+from .index.models import DamagedModelError, ModelError
 from .retention.decay import decay_score
 from .retention.fsrs import fsrs_score
+from .store.clients.settings_file import ClientSettingsError
 from .store.crontab import CronError
 from .store.git.lives import NoHistoryError
 from .store.git.repository import GitError

@@ -42,7 +42,7 @@ def a_year(root: Path, commit: bool) -> None:
         if commit:
             save()
     start = time.process_time()
-    done = vault.eject()
+    done = vault.eject(yes=True)
     seconds = time.process_time() - start
     left = git("diff", "--name-only", first) + git("ls-files", "--others")
     counts = (pages, len(done.restored), len(done.cleaned), len(done.problems), len(left.splitlines()))

@@ -89,7 +89,7 @@ def test_after_a_year_git_sees_no_change(notes):
 def test_without_git_this_machine_s_record_tells_whose_keys_are_whose(notes):
     before = untouched(notes, SHAPES)
     a_year(notes)
-    assert len(notes.vault.eject().cleaned) > 20
+    assert len(notes.vault.eject(yes=True).cleaned) > 20
     assert tree(notes) == before
 
 
@@ -105,7 +105,7 @@ def test_with_no_record_the_order_and_spelling_of_keys_tell(notes, header):
     notes.vault.sync(backfill=True)
     notes.vault.new("Made", "Mine.", tags="a")
     shutil.rmtree(notes.root / ".mem")
-    notes.vault.eject()
+    notes.vault.eject(yes=True)
     assert notes.read("x.md") == text
     assert notes.read("made.md") == "---\ntitle: Made\ntags:\n- a\n---\n\nMine.\n"
 
@@ -114,7 +114,7 @@ def test_a_session_s_page_stays_without_mem_s_keys(notes):
     notes.vault.init()
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s1", "cwd": str(notes.root.parent)}
     notes.mem("hook", "claude", stdin=json.dumps(event | {"prompt": "Mend the boiler."}))
-    notes.vault.eject()
+    notes.vault.eject(yes=True)
     [page] = filter(None, tree(notes).values())
     assert b"Mend the boiler." in page
     assert theirs(page) == page
@@ -132,7 +132,7 @@ def test_what_the_user_changed_since_stays(notes):
     notes.write("y.md", notes.read("y.md").replace("episodic", "semantic"))
     notes.write("z.md", notes.read("z.md").replace("\n---\n", "\nnew: 1\npinned: yes\n---\nMore.\n"))
     shutil.rmtree(notes.root / ".mem/local")
-    notes.vault.eject()
+    notes.vault.eject(yes=True)
     assert notes.read("y.md").startswith("---\ntitle: y\ntier: semantic\n---\nText")
     assert notes.read("z.md").startswith("---\ntitle: x\ntier: episodic\nnew: 1\npinned: yes\n---\nMore.\n")
 
@@ -147,17 +147,17 @@ def test_it_asks_first_and_a_dry_run_says_what_it_will_do(notes):
     preview = notes.vault.eject(dry_run=True)
     assert "Would restore 2 pages" in notes.mem("eject", "--dry-run").stdout
     assert tree(notes) == before
-    assert notes.vault.eject() == preview._replace(dry_run=False)
+    assert notes.vault.eject(yes=True) == preview._replace(dry_run=False)
     assert tree(notes) == {"x.md": b"Second.\n", "x~2.md": b"First.\n"}
-    assert not any(notes.vault.eject())
+    assert not any(notes.vault.eject(yes=True))
 
 
-@pytest.mark.parametrize("settings", [None, "not toml", 'ignore = ["x.md"]'])
-def test_it_needs_no_settings(notes, settings):
+@pytest.mark.parametrize("settings", ["not toml", 'ignore = ["x.md"]'])
+def test_no_setting_stands_in_its_way(notes, settings):
     notes.write("x.md", "Text.\n")
     notes.vault.adopt("*")
     notes.vault.pin("x")
-    (notes.root / ".mem/config.toml").unlink() if settings is None else notes.configure(settings)
+    notes.configure(settings)
     notes.mem("eject", "--yes")
     assert tree(notes) == {"x.md": b"Text.\n"}
 
@@ -170,7 +170,7 @@ def test_a_page_that_cannot_be_cleaned_leaves_mem_for_another_try(notes):
     notes.write("x.md", good.replace("---\n", "---\na: b: c\n", 1))
     assert [problem["path"] for problem in notes.json("eject", "--yes", code=1)["problems"]] == ["x.md"]
     notes.write("x.md", good)
-    assert notes.vault.eject().cleaned == ("x.md",)
+    assert notes.vault.eject(yes=True).cleaned == ("x.md",)
     assert not notes.has(".mem")
 
 
@@ -184,7 +184,7 @@ def test_another_vault_keeps_its_own(notes, tmp_path, table):
     notes.vault.init()
     notes.vault.schedule(install=True)
     notes.vault.connect("claude")
-    done = notes.vault.eject()
+    done = notes.vault.eject(yes=True)
     assert (done.removed, done.clients) == (("schedule", "cache", ".mem"), ("claude",))
     assert (table.read_text(), sorted(os.listdir(cache_folder()))) == (f"{line}\n", caches)
     assert not other.vault.connect("codex", dry_run=True).changed
@@ -205,4 +205,4 @@ def test_git_uninstall_leaves_what_others_use(notes):
     assert (notes.read(".git/config"), notes.read(".git/info/attributes")) == (config, "*.png binary\n")
     (notes.root / ".git/rebase-merge").mkdir()
     with pytest.raises(GitBusyError):
-        notes.vault.eject()
+        notes.vault.eject(yes=True)

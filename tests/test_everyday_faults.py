@@ -1,18 +1,16 @@
 """A crash, a full disk and an editor's save at every file operation of today, append, schedule and eject."""
 
-import errno
 import os
-import shutil
-from contextlib import suppress
+from functools import partial
 
 import pytest
 
-from ai_memory_cli import MemError, Vault
+from ai_memory_cli import Vault
 
 from .crontabs import private_crontab
+from .faults import at_each_operation, crashes, no_space
 from .notes import NOW, theirs
 from .test_capture import NOTE
-from .test_faults import before_each_operation
 
 PAGES = {"a/kept.md": b"Kept.\n", "a/b/gone.md": b"---\npinned: no\n---\nGone.\n"}
 THEIR_JOB = "0 0 * * * true\n"
@@ -20,17 +18,16 @@ COMMANDS = {
     "today": lambda vault: vault.today("New."),
     "append": lambda vault: vault.append("a/kept.md", "New."),
     "schedule": lambda vault: vault.schedule(install=True),
-    "eject": lambda vault: vault.eject(),
+    "eject": lambda vault: vault.eject(yes=True),
 }
 
 
-@pytest.fixture
-def start(notes, tmp_path):
+@pytest.fixture(autouse=True)
+def start(notes):
     for path, data in PAGES.items():
         notes.write(path, data)
     notes.vault.pin("kept")
     notes.vault.forget("gone")
-    return shutil.copytree(notes.root, tmp_path / "start")
 
 
 @pytest.fixture(autouse=True)
@@ -48,47 +45,19 @@ def command(request):
 
 def check(root):
     """An entry is whole or absent, and `eject` still gives every page back and leaves nothing else."""
-    assert Vault(root, clock=lambda: NOW).eject().problems == ()
+    assert Vault(root, clock=lambda: NOW).eject(yes=True).problems == ()
     found = {f.relative_to(root).as_posix(): f.read_bytes() for f in root.rglob("*") if f.is_file()}
     assert found.pop(NOTE, b"New.\n") == b"New.\n"
     assert found in (PAGES, PAGES | {"a/kept.md": b"Kept.\n\nNew.\n"})
 
 
-def at_each_operation(notes, start, monkeypatch, command, act):
-    """Runs the command anew for each operation, with `act` before that one. Yields whether it succeeded."""
-    for turn in range(1000):
-        shutil.rmtree(notes.root)
-        shutil.copytree(start, notes.root)
-        countdown, done = iter(range(turn, -1000, -1)), False
-        hook = before_each_operation(notes.root, lambda left=countdown: next(left) or act(), monkeypatch)
-        with hook, suppress(MemError):
-            done = not getattr(command(notes.vault), "problems", ())
-        if next(countdown) >= 0:
-            break
-        yield done
-    assert 3 < turn < 999
+def test_a_crash_at_any_point_loses_nothing(notes, monkeypatch, command):
+    for _ in crashes(notes.root, partial(command, notes.vault), monkeypatch):
+        check(notes.root)
 
 
-def test_a_crash_at_any_point_loses_nothing(notes, start, tmp_path, monkeypatch, command):
-    states = {}
-
-    def keep_state():  # what `kill -9` would leave at this instant
-        state = tuple(sorted((f, f.read_bytes()) for f in notes.root.rglob("*") if f.is_file()))
-        if state not in states:
-            states[state] = shutil.copytree(notes.root, tmp_path / f"crash-{len(states)}")
-
-    with before_each_operation(notes.root, keep_state, monkeypatch):
-        command(notes.vault)
-    assert len(states) > 1
-    for root in states.values():
-        check(root)
-
-
-def test_a_full_disk_at_any_point_loses_nothing(notes, start, table, monkeypatch, command):
-    def fail():
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    for done in at_each_operation(notes, start, monkeypatch, command, fail):
+def test_a_full_disk_at_any_point_loses_nothing(notes, table, monkeypatch, command):
+    for done in at_each_operation(notes.root, partial(command, notes.vault), no_space, monkeypatch):
         if command in (COMMANDS["today"], COMMANDS["append"]) and done:
             assert any(b"New." in file.read_bytes() for file in notes.root.rglob("*.md"))
         check(notes.root)
@@ -97,7 +66,7 @@ def test_a_full_disk_at_any_point_loses_nothing(notes, start, table, monkeypatch
 
 @pytest.mark.parametrize("save", ["in place", "by rename"])
 @pytest.mark.parametrize(("name", "path"), [("today", NOTE), ("append", "a/kept.md"), ("eject", "a/kept.md")])
-def test_a_save_at_any_point_is_never_lost(notes, start, monkeypatch, name, path, save):
+def test_a_save_at_any_point_is_never_lost(notes, monkeypatch, name, path, save):
     file = notes.root / path
 
     def editor():
@@ -106,7 +75,7 @@ def test_a_save_at_any_point_is_never_lost(notes, start, monkeypatch, name, path
         (written := file if save == "in place" else file.with_suffix(".swp")).write_bytes(saved)
         written.replace(file)
 
-    for done in at_each_operation(notes, start, monkeypatch, COMMANDS[name], editor):
+    for done in at_each_operation(notes.root, partial(COMMANDS[name], notes.vault), editor, monkeypatch):
         words = theirs(file.read_bytes()).split()
         assert words.count(b"Typed.") == 1
         assert name == "eject" or (done, words.count(b"New.")) == (True, 1)

@@ -9,6 +9,7 @@ from ai_memory_cli.domain.page import Defaults, Keys, Note, Page
 from ai_memory_cli.domain.patterns import matcher
 from ai_memory_cli.retention.policy import Hold, Score, Terms, decide
 
+from .clones import LONG, pair, pull
 from .notes import ago
 
 SEMANTIC = "[[rules]]\nmatch = 'reference/'\ntier = 'semantic'\n"
@@ -70,6 +71,7 @@ def test_an_opened_page_lasts_as_long_as_a_new_one_and_a_hit_does_not(notes):
         "plan_conflict-20260101-101500.md",
         "plan (SFConflict a@example.com 2026-01-01-10-15-00).md",
         "plan (conflicted).md",
+        "plan (copie en conflit de laptop 2026-01-01).md",
         "plan_laptop_Jan-01-101500-2026_Conflict.md",
     ],
 )
@@ -260,3 +262,83 @@ def test_a_new_page_gets_its_folder_s_rule_where_case_is_ignored(notes):
         pytest.skip("this disk tells letter case apart")
     page = notes.vault.new("X", path="Reference/")
     assert (page.path, page.tier) == ("reference/x.md", "semantic")
+
+
+def test_a_page_that_comes_back_spares_what_it_links_to(notes):
+    notes.page("a.md", "[[b]]", age=100)
+    notes.page("b.md", age=100)
+    notes.vault.sweep()
+    notes.use(181)
+    notes.page("hub.md", "[[a]]", pinned=True)
+    with pytest.raises(MemError, match="links to it"):
+        notes.vault.purge("b", yes=True)
+    report = notes.vault.sweep()
+    assert (paths(report.revived), report.purged) == (["a.md"], ())
+
+
+def test_a_page_whose_path_is_reused_still_answers_to_its_own_alias(notes):
+    notes.page("todo.md", "Old.", age=100, aliases="[Kiln plan]")
+    notes.vault.sweep()
+    notes.page("todo.md", "New, after the [[Kiln plan]].", pinned=True)
+    notes.use(181)
+    assert notes.vault.sweep().purged == ()
+
+
+@pytest.mark.parametrize("date", ["2020-01-01", "2026-07-01"])
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda vault: vault.set("x", tier="semantic"),
+        lambda vault: vault.set("x", tier="episodic"),
+        lambda vault: vault.promote("x"),
+        lambda vault: (vault.forget("x"), vault.restore("x")),
+    ],
+)
+def test_no_command_arms_or_drops_the_user_s_own_expiry(notes, date, step):
+    notes.configure(SEMANTIC)
+    notes.write("reference/x.md", f"---\nexpires_at: {date}\n---\nA passport.\n")
+    step(notes.vault)
+    notes.wait(90)
+    assert notes.vault.sweep().kept == {"protected-tier": 1}
+    assert f"expires_at: {date}\n" in notes.read("reference/x.md")
+
+
+def test_a_hold_that_one_clone_alone_sees_makes_no_page_flap(notes):
+    notes.write(".gitignore", "private/\n")
+    notes.page("x.md", f"{LONG} [[y]]", age=100)
+    notes.page("y.md", age=100)
+    notes.commit(age=100)
+    other = pair(notes)
+    notes.page("private/hub.md", "[[x]]", pinned=True)
+    moves = []
+    for _ in range(3):
+        for clone, source in ((other, notes), (notes, other)):
+            clone.wait(1)
+            assert pull(clone, source)
+            report = clone.vault.sweep()
+            moves.append(len(report.trashed + report.revived))
+    assert moves == [2, 1, 0, 0, 0, 0]
+    assert (notes.reasons()["x.md"], other.reasons()["x.md"]) == ("linked", "revived")
+
+
+def test_a_faint_page_is_not_trashed_on_the_day_that_it_is_edited(notes):
+    notes.page("x.md", age=100, salience=0.1)
+    notes.vault.append("x", "More.")
+    assert notes.vault.sweep().kept == {"edited": 1}
+    notes.wait(1)
+    assert paths(notes.vault.sweep().trashed) == ["x.md"]
+
+
+def test_a_date_that_is_also_the_page_s_age_is_still_to_come(notes):
+    notes.write("flight.md", f"---\ntier: episodic\nsalience: 0.1\ndate: {ago(-100)[:10]}\n---\n")
+    notes.vault.touch("flight")
+    notes.wait(125)
+    assert notes.reasons() == {"flight.md": "upcoming"}
+
+
+def test_purging_makes_no_task_of_a_template_s_line(notes):
+    for day in range(6):
+        notes.page(f"{day}.md", f"Day {day}.\n\n- [ ] meditate", age=100)
+    notes.vault.sweep()
+    notes.vault.purge("0", "1", "2", yes=True)
+    assert settles(notes)

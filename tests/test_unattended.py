@@ -168,7 +168,14 @@ def test_lost_settings_stop_every_change(notes, seen_by, loss):
         notes.configure("# nothing\n" * (loss == "comments"))
     before, vault = notes.snapshot(), notes.vault
     assert "config.toml" in notes.mem("sweep", "-q", "--yes", "--vault", notes.root, code=2).stderr
-    for change in (vault.sync, vault.purge, lambda: vault.forget("x"), lambda: vault.config("model", "fsrs")):
+    for change in (
+        vault.sync,
+        vault.purge,
+        lambda: vault.forget("x"),
+        lambda: vault.config("model", "fsrs"),
+        lambda: vault.today("Text."),
+        lambda: vault.eject(yes=True),
+    ):
         with pytest.raises(MemError, match="mem init") as refused:
             change()
         assert refused.value.exit_code == 2
@@ -183,6 +190,7 @@ def test_a_rename_that_leaves_a_pin_with_no_page_trips_the_brake(notes):
     notes.page("keep/x.md", age=900)
     notes.page("read.md")
     assert notes.vault.sweep().kept == {"warm": 1, "pinned": 1}
+    notes.write(".trash/keep/deleted.md", "Obsidian put this here.")
     notes.vault.show("read")
     (notes.root / "keep").rename(notes.root / "Keep")
     before = everything(notes)
@@ -215,6 +223,23 @@ def test_a_sparse_checkout_trips_the_brake(notes):
     notes.git("sparse-checkout", "set", "daily", ".mem")
     with pytest.raises(BrakeError, match=r"sparse checkout leaves out hubs/hub\.md"):
         notes.vault.sweep()
+    notes.vault.sweep(yes=True)
+    notes.wait(181)
+    assert "sparse checkout" in notes.mem("purge", code=3).stderr
+
+
+def test_a_shallow_clone_takes_no_sweep_s_commit_for_use(notes, tmp_path):
+    notes.write("README.md", "No tier, and no keys.")
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    notes.commit()
+    notes.wait(170)
+    notes.page("y.md", age=300)
+    notes.vault.sweep()
+    notes.commit()
+    notes.git("clone", "-q", "--depth", "1", notes.root.as_uri(), tmp_path / "shallow")
+    notes.wait(11)
+    assert paths(Vault(tmp_path / "shallow", clock=lambda: notes.now).sweep().postponed) == ["x.md"]
 
 
 def test_a_braked_sweep_recovers_no_page_from_git(notes, tmp_path):

@@ -75,7 +75,7 @@ class Survey:
         going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.trash]
         holds: dict[str, list[Hold]] = {}
         for source in sources:
-            if pages := going if source.costly else could_go:
+            if pages := going if source.last_resort else could_go:
                 for page, hold in source.find(Case(self.run, self.view, pages, self._staying)):
                     holds.setdefault(page.path, []).append(hold)
         return [
@@ -85,7 +85,7 @@ class Survey:
 
     def _staying(self, paths: set[str]) -> dict[str, tuple[Page, float]]:
         """A page that is about to come back from the trash is among them."""
-        own_merits = [source for source in self._sources if not source.costly]
+        own_merits = [source for source in self._sources if not source.last_resort]
         verdicts = self._held(self._returned(self.scored(self.view.at(paths))), own_merits)
         returning = self._returning([verdict for verdict in verdicts if verdict.page.note.in_trash])
         staying = {v.page.path: (v.page, v.goes_at) for v in verdicts if not v.trash}
@@ -115,11 +115,12 @@ class Survey:
         """Of these files in the trash."""
         settings, cold = self.run.settings, [page.note for page in pages if went_for(page) == "cold"]
         verdicts = self._held(self.scored(pages), self._sources, thorough=True)
-        returning, linkers = self._returning(verdicts), self.view.backlinks(cold)
+        returning = self._returning(verdicts)
+        linkers = self.view.backlinks(cold, also=returning)
         fates = []
         for verdict in verdicts:
             page = verdict.page
-            linked_from = min(linkers.get(page.path, ()), default=None)
+            linked_from = next(iter(linkers.get(page.path, ())), None)
             returns, spared = returning.get(page.path), why_not_purged(verdict, linked_from)
             stranded = returns is None and why_it_returns(verdict, self.run.now) == "changed"
             trashed_at = None if spared or not settings.sweep.purge else page.keys.trashed_at

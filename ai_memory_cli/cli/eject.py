@@ -1,9 +1,6 @@
 """eject."""
 
-import os
-
 from ..app.upkeep.eject import Ejected
-from ..domain.errors import UsageError
 from . import options as opt
 from .call import Call
 from .output import count, say, table
@@ -26,15 +23,12 @@ def eject(call: Call, yes: opt.Yes = False, dry_run: opt.DryRun = False) -> None
     mem eject --dry-run
     mem eject
     """
-    if not (call.folder or os.environ.get("MEM_VAULT")) and os.path.isdir(".mem"):
-        call.folder = "."  # even if its settings are lost
     vault = call.vault
-    if not (yes or dry_run):
-        if not call.can_ask:
-            raise UsageError(f"Give --yes to take mem out of {vault.root}. --dry-run shows what that does.")
+    if call.can_ask and not (yes or dry_run):
         call.report(vault.eject(dry_run=True), _render)
         call.confirm(f"Take mem out of {vault.root}?")
-    result = vault.eject(dry_run=dry_run)
+        yes = True
+    result = vault.eject(yes=yes, dry_run=dry_run)
     call.report(result, _render, failed=result.problems)
 
 

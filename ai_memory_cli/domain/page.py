@@ -183,6 +183,11 @@ class Page(NamedTuple):
             None if keys.expires_at is None or (not keys.tier and self.defaults.protects) else keys.expires_at
         )
 
+    @property
+    def has_own_expiry(self) -> bool:
+        """Whether its `expires_at` is the user's, which a `tier` key would turn into an order to trash it."""
+        return self.keys.expires_at is not None and self.expiry is None
+
     def is_expired(self, now: float) -> bool:
         return self.expiry is not None and now > self.expiry
 

@@ -6,7 +6,7 @@ from math import floor, inf
 from ..domain.page import Page, Read
 from ..domain.settings import Settings
 from .fsrs import FsrsModel, has_state, with_state
-from .trash import has_changed
+from .trash import FORGOTTEN, has_changed
 
 READ_GAP = 60  # seconds. Closer reads count once, which also makes folding safe to repeat
 FEEDBACK = ("helpful", "not-helpful", "stale", "wrong")
@@ -64,6 +64,10 @@ def renew(page: Page, now: float, *, lift: bool = False) -> Page:
 
 def bring_back(page: Page, now: float, *, lift: bool = True) -> Page:
     """Renew a page and drop whatever sent it to the trash or would send it straight back."""
+    keys, made_by_mem = page.keys, page.keys.created_at is not None
+    adopted = page.defaults.protects and keys.tier == page.defaults.tier and not made_by_mem
+    if adopted and keys.expires_at is not None and keys.trashed_reason in ("cold", FORGOTTEN):
+        page = page.with_keys(tier=None)  # trashing gave it that key, which would arm the user's own date
     expires_at = None if page.is_expired(now) else page.keys.expires_at
     return _untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at)
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from ..domain.page import Page
+from ..domain.page import Defaults, Keys, Note, Page
 from ..domain.settings import Settings
 from .decay import DecayModel
 from .fsrs import FsrsModel
@@ -28,3 +28,9 @@ class Model(Protocol):
 
 def model_for(settings: Settings, name: str | None = None) -> Model:
     return FsrsModel(settings.fsrs) if (name or settings.model) == "fsrs" else DecayModel(settings.decay)
+
+
+def lifetime(model: Model, defaults: Defaults, tier: str | None) -> float:
+    """The seconds that a new page lasts unread."""
+    keys = Keys(tier=tier, created_at=0)
+    return model.cold_at(model.curve(Page(Note("", keys, ""), keys, defaults, 0, "")))

@@ -24,6 +24,7 @@ _GUESSED = [
         ("((", r"\(\(([\w-]{6,100}+)\)\)"),  # Logseq's and Roam's block
         *((f"{app}://", rf"""{app}://[^\s"'<>)\]]++""") for app in ("obsidian", "logseq", "bear", "file")),
         ("href", rf"""href(?<!<a href(?==")) ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
+        ("HREF", rf"""HREF ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
         ("src", rf"""src(?<!<img src(?==")) ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
         ("ink(", rf"[lL]ink\(\s*+{_QUOTED}"),  # in a base or a query
         ("page(", rf"page\(\s*+{_QUOTED}"),

@@ -26,6 +26,7 @@ class Ages:
         self.in_git = in_repository(root)
         self.trouble: Problem | None = None  # why git could not be asked
         self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned
+        self._span: Span | None = None
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -72,8 +73,7 @@ class Ages:
 
     def scanned(self, mtimes: list[float]) -> None:
         """Take note of every file's time, which saves a walk of the vault."""
-        self._mtimes = mtimes
-        self.__dict__.pop("_copy", None)
+        self._mtimes, self._span = mtimes, None
 
     def copy_moved_for(self, mtimes: Iterable[float]) -> bool:
         """Whether any of these times was taken for a copy's and no longer is, or the reverse."""
@@ -88,9 +88,11 @@ class Ages:
     def _remembered_copy(self) -> Span:
         return Span(*self.cache.recall(_COPIED) or NO_COPY)
 
-    @cached_property
+    @property
     def _copy(self) -> Span:
-        return copy_span(scan(self.root, self.ignore).mtimes if self._mtimes is None else self._mtimes)
+        if self._span is None:
+            self._span = copy_span(self._mtimes or scan(self.root, self.ignore).mtimes)
+        return self._span
 
     def _stands_apart(self, mtime: float) -> bool:
         # A command for one page walks the vault only if the last scan cannot vouch for this time.

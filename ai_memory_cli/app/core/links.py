@@ -11,10 +11,11 @@ from ...index.catalogue import BOARD, Catalogue
 
 def linkers(catalogue: Catalogue, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
     """For each of these pages that has any, the files that link to it. Pages of one name share a set."""
-    # A page that has taken a trashed one's path has taken its links too.
-    taken = {record.note.path for record in catalogue.at(note.home for note in notes if note.in_trash)}
-    live = _owners(note for note in notes if not note.in_trash)
-    trashed = _owners(note for note in notes if note.in_trash and note.home not in taken)
+    # A page that has taken a trashed one's path has taken the names that both have.
+    successors = catalogue.at(note.home for note in notes if note.in_trash)
+    taken = {record.note.path: names(record.note) for record in successors}
+    live = _owners((note for note in notes if not note.in_trash), {})
+    trashed = _owners((note for note in notes if note.in_trash), taken)
     sources = _sources(catalogue, keys_of([*live, *trashed]))
     reached: dict[str, set[frozenset[str]]] = defaultdict(set)
     for ours in filter(None, (live, trashed)):
@@ -26,10 +27,10 @@ def linkers(catalogue: Catalogue, notes: Sequence[Note]) -> dict[str, frozenset[
     }
 
 
-def _owners(notes: Iterable[Note]) -> dict[str, list[str]]:
+def _owners(notes: Iterable[Note], taken: dict[str, list[str]]) -> dict[str, list[str]]:
     owners: dict[str, list[str]] = {}
     for note in notes:
-        for name in names(note):
+        for name in set(names(note)).difference(taken.get(note.home, ())):
             owners.setdefault(name, []).append(note.path)
     return owners
 

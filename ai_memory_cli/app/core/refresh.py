@@ -127,7 +127,7 @@ class _RowMaker:
         page = Page(note, note.keys, self.settings.defaults_for(note), *edit)
         kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
         curve, tier = self.model.curve(page), page.tier if kind == LIVE else None
-        # Git dates no board, and another app's files in the trash say nothing of when they were used.
+        # A board, another app's file in the trash and a guessed age say nothing of when anyone was here.
         dated = not note.problem and (kind == LIVE or note.keys.trashed_at is not None)
         return Row(
             note.path,
@@ -139,7 +139,7 @@ class _RowMaker:
             tier,
             self.model.cold_at(curve),
             page.expiry,
-            page.used_at if dated else None,
+            (page.keys.last_accessed_at if page.age_source == GUESS else page.used_at) if dated else None,
             _chore(page) if tier and not note.unwritable else 0,
             depends_on_file(note),
             "\n".join(index_keys(note.links)),

@@ -64,6 +64,8 @@ class Run:
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
         self.ages = Ages(self.root, cache, saved.ignore)
         self._editor_folders: list[str] = []
+        self._editors: Look | None = None
+        self._reads: QueuedReads | None = None
 
     def preview(self, settings: Settings) -> "Run":
         """The same run under other settings than the saved ones, which the catalogue keeps to."""
@@ -78,24 +80,30 @@ class Run:
     def model(self) -> Model:
         return model_for(self.settings)
 
-    @cached_property
+    @property
     def reads(self) -> QueuedReads:
-        return QueuedReads(self.root, editors.collect(self.vault, self.saved, self.editors))
+        if self._reads is None:
+            self._reads = QueuedReads(self.root, editors.collect(self.vault, self.saved, self.editors))
+        return self._reads
 
-    @cached_property
+    @property
     def editors(self) -> Look:
-        return Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
+        if self._editors is None:
+            self._editors = Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
+        return self._editors
 
     def found_editors(self, folders: list[str]) -> None:
         """Only a scan finds an editor's folder below the root. Then the editors are looked at again."""
         if folders != self._editor_folders:
-            self._editor_folders = folders
-            for name in ("editors", "reads"):
-                self.__dict__.pop(name, None)
+            self._editor_folders, self._editors, self._reads = folders, None, None
 
     @cached_property
     def emptied(self) -> dict[str, float]:
         return ledger.times(self.root, ledger.EMPTIED)
+
+    @cached_property
+    def revived(self) -> dict[str, float]:
+        return ledger.times(self.root, ledger.REVIVED)
 
     @cached_property
     def misdated(self) -> dict[str, float]:

@@ -2,8 +2,8 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache, wraps
 from heapq import nsmallest
 from itertools import chain
 from typing import Concatenate, ParamSpec, TypeVar
@@ -15,6 +15,7 @@ from ...domain.selection import EVERY_PAGE, Selection
 from ...domain.settings import Rule
 from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
 from ...store import ledger
+from ...store.editors.look import Look
 from ...store.scan import Scan
 from . import links
 from .refresh import refresh
@@ -64,6 +65,12 @@ class View:
     @property
     def scan(self) -> Scan:
         return self._refresh()[1]
+
+    @property
+    def editors(self) -> Look:
+        """With those whose folders only a walk of the vault finds."""
+        self._refresh()
+        return self.run.editors
 
     @query
     def live(self, wanted: Selection = EVERY_PAGE) -> list[Page]:
@@ -163,9 +170,10 @@ class View:
 
     @query
     def has_match(self, rule: Rule) -> bool:
-        """Whether a rule covers any page, live or trashed. One that pins is found at once."""
+        """Whether a rule covers any page, live or able to come back. One that pins is found at once."""
         catalogue = self.catalogue
-        records = chain(catalogue.live(Selection(pinned=True)), catalogue.live(), catalogue.of_kind(TRASHED))
+        cold = (record for record in catalogue.of_kind(TRASHED) if record.note.keys.trashed_reason == "cold")
+        records = chain(catalogue.live(Selection(pinned=True)), catalogue.live(), cold)
         return any(rule.matches(record.note) for record in records)
 
     @query
@@ -176,10 +184,18 @@ class View:
             self._linkers |= {note.path: found.get(note.path, frozenset()) for note in new}
         return {note.path: self._linkers[note.path] for note in notes}
 
-    def backlinks(self, notes: Sequence[Note]) -> dict[str, list[str]]:
-        """For each of these that has any, the other live pages and boards that link to it, in order."""
+    def backlinks(self, notes: Sequence[Note], also: Container[str] = ()) -> dict[str, list[str]]:
+        """For each of these that has any, the other live pages and boards that link to it, in order.
+
+        `also` are trashed pages to take for live. Pages of one name share a list, so change none.
+        """
+
+        @cache
+        def live(sources: frozenset[str]) -> list[str]:
+            return sorted(source for source in sources if source in also or not source.startswith(TRASH))
+
         found = (
-            (path, sorted(source for source in sources if source != path and not source.startswith(TRASH)))
+            (path, [other for other in live(sources) if other != path] if path in sources else live(sources))
             for path, sources in self.linkers(notes).items()
             if sources
         )

@@ -55,7 +55,8 @@ class Writer(Run):
     def _close(self) -> None:
         """Reads that were written to their pages leave the queue, and this machine's records catch up."""
         own_keys.record(self.root, self._written)
-        for name, times in ((ledger.EMPTIED, self.emptied), (ledger.MISDATED, self.misdated)):
+        records = {ledger.EMPTIED: self.emptied, ledger.REVIVED: self.revived, ledger.MISDATED: self.misdated}
+        for name, times in records.items():
             if times != ledger.times(self.root, name):
                 ledger.record_times(self.root, name, times, self.now)
         if self.events:
@@ -70,7 +71,7 @@ def writing(run: Run, *, dry_run: bool = False) -> Iterator[Writer]:
         yield Writer(run, dry_run=True)
         return
     with vault_lock(run.root, run.vault.lock_timeout, run.vault.while_waiting):
-        check_settings(run.cache)
+        check_settings(run.root)
         writer = Writer(run, dry_run=False)
         try:
             yield writer

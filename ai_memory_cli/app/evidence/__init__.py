@@ -9,10 +9,12 @@ _FILES = (
     "conflicts",
     "headers",
     "renewals",
+    "edits",
     "bookmarks",
     "opened",
     "tasks",
     "dates",
     "links",
+    "revivals",
 )
 SOURCES: list[Source] = [import_module(f"{__name__}.{name}").SOURCE for name in _FILES]

@@ -25,8 +25,7 @@ def _find(case: Case) -> Holds:
 def _marked(case: Case) -> Iterator[tuple[str, str]]:
     """Each page's path, and the editor's file that has it."""
     view = case.view
-    case.run.found_editors(view.scan.editor_folders)
-    for source, record in case.run.editors.records:
+    for source, record in view.editors.records:
         paths = list(record.bookmarks)
         if links := {link for name in record.favourites for link in make_links("", name)}:
             for trashed in (False, True):

@@ -9,6 +9,7 @@ _CONFLICT_COPY = re.compile(
     r"""\.sync-conflict-\d{8}             # Syncthing
     | \([^()/]{0,99}\bconflict(ed|ing)?\ (copy|version)\b  # Dropbox, Nextcloud, Obsidian Sync
     | \((sf|case\ )?conflict(ed)?(\ \d|\ \S{1,99}@|\))  # Seafile, pCloud, Tresorit
+    | \([^()/]{0,99}[ck]onfli[^()/]{0,99}\d{4}-\d\d-\d\d  # the same, in other languages
     | \(\#\ edit\ conflict\ \d{4}         # Proton Drive
     | _conflict-\d{8} | \d{4}_(case)?conflict\b  # ownCloud, Synology Drive
     | \.conflict\d*\.                     # Resilio, rclone, Remotely Save
@@ -18,7 +19,7 @@ _CONFLICT_COPY = re.compile(
 
 
 def is_conflict_copy(path: str) -> bool:
-    return "conflict" in path.lower() and bool(_CONFLICT_COPY.search(path))
+    return "onfli" in path.lower() and bool(_CONFLICT_COPY.search(path))
 
 
 def _find(case: Case) -> Holds:

@@ -24,4 +24,4 @@ def _find(case: Case) -> Holds:
                 break
 
 
-SOURCE = Source("linked", "a kept page links to it", _find, needs_view=True, costly=True)
+SOURCE = Source("linked", "a kept page links to it", _find, needs_view=True, last_resort=True)

@@ -24,4 +24,6 @@ class Source(NamedTuple):
     because: str  # in words, for a report
     find: Callable[[Case], Holds]
     needs_view: bool = False  # then a write to one page does without it, to be quick in any vault
-    costly: bool = False  # then a list asks it only about the pages that would go today
+    last_resort: bool = (
+        False  # then a page that only it keeps keeps no other, and no warm page is asked about
+    )

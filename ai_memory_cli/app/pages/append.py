@@ -16,6 +16,7 @@ from ...store.daily_notes import is_logseq_page
 from ...store.lock import vault_lock
 from ..core.base import Base
 from ..core.lookup import on_disk
+from ..core.lost_settings import check_settings
 
 _TRIES = 20
 _LINE_END = r"\r\n?|\n"
@@ -58,6 +59,7 @@ def add_text(vault: Base, path: str, text: str, *, start: str | None = None) -> 
     root, bullet = vault.root, is_logseq_page(vault.root, path)
     entry = _as_bullet(text) if bullet and text else text
     with vault_lock(root, vault.lock_timeout, vault.while_waiting):
+        check_settings(root)
         try:
             done, data = _write(root, path, entry, start)
         except OSError as error:

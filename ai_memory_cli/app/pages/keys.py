@@ -56,8 +56,9 @@ def set_keys(
             values["expires_at"] = None if ttl == "none" else floor(later(run.now, ttl, "ttl"))
 
         def edit(page: Page) -> Page:
-            page = _with_tier(page, new_tier, run.now) if new_tier else page
-            return (events.adopt_tier(page) if values.get("expires_at") else page).with_keys(**values)
+            if ttl is not None:
+                page = events.adopt_tier(page) if values["expires_at"] else page.with_keys(expires_at=None)
+            return (_with_tier(page, new_tier, run.now) if new_tier else page).with_keys(**values)
 
         done = change(run, pages, edit, dry_run=dry_run)
         return done._replace(notices=tuple(filter(None, (overridden(page, tier) for page in done.pages))))
@@ -66,6 +67,10 @@ def set_keys(
 def _with_tier(page: Page, tier: str, now: float) -> Page:
     """A page whose protection this ends is renewed, so that it does not go tonight."""
     changed, swept = page.with_keys(tier=tier), page.defaults.swept
+    if page.has_own_expiry and changed.tier != "working":
+        if changed.tier == page.tier:
+            return page
+        raise PageError(page.path, "with a tier of its own, its `expires_at` would trash it; change the rule")
     if page.keys.salience == page.defaults.tier_salience(page.tier):
         changed = changed.with_keys(salience=page.defaults.tier_salience(changed.tier))
     could_expire = page.tier not in (None, "working") and page.is_expired(now)

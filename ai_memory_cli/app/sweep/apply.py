@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import floor
 from typing import TYPE_CHECKING
 
 from ...domain.errors import ChangedError, PageError, Problem
@@ -57,6 +58,7 @@ class Applier:
 
         def act(_: "PageFile", page: Page) -> None:
             take_from_trash(run, page, page.note.home, lambda found: revive(found, run.now))
+            run.revived[page.note.home] = floor(run.now)
             run.record("revived", page.note.home, reasons[page.path])
 
         done = self._each("Reviving", [fate.page for fate in fates], act)
@@ -88,7 +90,8 @@ class Applier:
             mode = purged.mode_of(run.root, page.path)
             trash.delete(run.root, page.path)
             run.reads.settle(run.reads.of(page.note))
-            run.emptied.pop(page.note.home, None)  # a file's name can be its title
+            for times in (run.emptied, run.revived):
+                times.pop(page.note.home, None)  # a file's name can be its title
             run.misdated.pop(page.path, None)
             run.record("purged", page.note.home, page.keys.trashed_reason, mode)
 

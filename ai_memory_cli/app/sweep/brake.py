@@ -15,7 +15,7 @@ from ..survey import Survey
 
 def brake_causes(survey: Survey, tonight: int, *, attended: bool) -> list[str]:
     """Each is the end of a sentence. `tonight` is how many pages this sweep would trash."""
-    return [*_too_many(survey, tonight, attended), *_partial_view(survey)]
+    return [*_too_many(survey, tonight, attended), *partial_view(survey)]
 
 
 def _too_many(survey: Survey, tonight: int, attended: bool) -> Iterator[str]:
@@ -40,7 +40,7 @@ def _swept_unseen(survey: Survey) -> int:
     return sum(at >= int(used) for at in times)
 
 
-def _partial_view(survey: Survey) -> Iterator[str]:
+def partial_view(survey: Survey) -> Iterator[str]:
     """What is out of sight may link to a page, or be what a pin was meant for."""
     run, view = survey.run, survey.view
     closed = [p.path for p in view.problems() if p.message.startswith(CANNOT_OPEN)]

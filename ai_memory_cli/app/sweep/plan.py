@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...domain.errors import Problem
 from ...domain.page import Page
+from ...domain.paths import TRASH
 from ...retention.absence import may_purge
 from ...retention.events import revive
 from ...retention.policy import Verdict, standing
@@ -52,7 +53,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     recover = list(lost_copies(run))
     fates = survey.trash + survey.fates(run.pages([copy.note for copy in recover]))
     returning = sorted((fate for fate in fates if fate.returns), key=lambda fate: fate.page.path)
-    due = due_for_purge(survey)
+    due = [] if recover else due_for_purge(survey)  # their links are not in the catalogue yet
     purging = not due or attended or may_purge(view.uses(), run.now, run.settings.sweep.idle_days)
     purge, postponed = (due, []) if purging else ([], due)
 
@@ -105,5 +106,8 @@ def _kept(survey: Survey, judged: list[Verdict], returning: list[Fate]) -> Count
 def _broken_links(survey: Survey, trash: list[Verdict]) -> int:
     """From the pages that stay, to those that go."""
     going = {verdict.page.path for verdict in trash}
-    backlinks = survey.view.backlinks([verdict.page.note for verdict in trash])
-    return sum(source not in going for sources in backlinks.values() for source in sources)
+    linkers = Counter(survey.view.linkers([verdict.page.note for verdict in trash]).values())
+    staying = (
+        (sum(not path.startswith(TRASH) for path in sources - going), n) for sources, n in linkers.items()
+    )
+    return sum(links * pages for links, pages in staying)

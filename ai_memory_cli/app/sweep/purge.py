@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...domain.errors import PageError, Problem, UsageError, param
+from ...domain.errors import MemError, PageError, Problem, UsageError, param
 from ..core.base import Base
 from ..core.named import named_in_trash
 from ..core.run import begin
@@ -10,6 +10,7 @@ from ..core.write import reporting, writing
 from ..results import TrashEntry, trash_entry
 from ..survey import Fate, Survey
 from .apply import Applier
+from .brake import partial_view
 from .plan import due_for_purge
 
 
@@ -17,6 +18,13 @@ class Purged(NamedTuple):
     dry_run: bool
     purged: tuple[TrashEntry, ...]
     problems: tuple[Problem, ...]
+
+
+class PartialViewError(MemError):
+    """As the sweep's brake: some of the vault is out of sight, and may link to what would be deleted."""
+
+    code = "brake"
+    exit_code = 3
 
 
 def purge(
@@ -38,6 +46,8 @@ def purge(
             chosen = (
                 [fate for fate in survey.trash if not fate.spared] if everything else due_for_purge(survey)
             )
+        if chosen and not (dry_run or yes) and (causes := "; ".join(partial_view(survey))):
+            raise PartialViewError(f"Stopped: {causes}. Nothing changed.\nAdd {param('yes')} to go ahead.")
         if not dry_run:
             applier = Applier(run)
             chosen = applier.purge(chosen)
@@ -46,8 +56,8 @@ def purge(
 
 
 def _named(survey: Survey, names: tuple[str, ...], problems: list[Problem]) -> list[Fate]:
-    allowed = []
-    for fate in survey.fates(named_in_trash(survey.view, names, problems, exactly=True)):
+    allowed, fates = [], {fate.page.path: fate for fate in survey.trash}
+    for fate in (fates[page.path] for page in named_in_trash(survey.view, names, problems, exactly=True)):
         with reporting(problems, fate.page.path, alone=len(names) == 1):
             if fate.spared:
                 raise PageError(fate.page.path, f"not purged, because {fate.spared}")

@@ -86,7 +86,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
                 purged_soon=purged_soon(survey),
             ),
             queued_reads=len(run.reads.all),
-            editors=run.editors.names if run.settings.reads.editors else (),
+            editors=view.editors.names if run.settings.reads.editors else (),
             last_sweep_at=maybe_datetime(ledger.last_run(run.root).swept_at),
             sweep=report,
             problems=report.problems,

@@ -44,7 +44,7 @@ def sweep(
             f"{param('model')} only previews. Add {param('dry_run')}, or switch with `mem config model`."
         )
     with begin(vault, at, model) as run:
-        lost = lost_settings(run.cache)
+        lost = lost_settings(run.root)
         if dry_run:
             plan = make_plan(Survey(run, tiers), attended=at is not None or yes is True)
             plan.problems.extend([Problem(".", None, str(lost).replace("\n", " "))] if lost else [])

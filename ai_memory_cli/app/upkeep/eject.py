@@ -11,7 +11,7 @@ from contextlib import nullcontext, suppress
 from glob import escape, glob
 from typing import NamedTuple
 
-from ...domain.errors import PageError, Problem, UnreadableError
+from ...domain.errors import PageError, Problem, UnreadableError, UsageError, param
 from ...domain.page import MAX_PAGE_BYTES, Note
 from ...domain.paths import TRASH, is_markdown, numbered
 from ...index.database import cache_file, cache_folder
@@ -26,6 +26,7 @@ from ...store.scan import scan
 from ...store.unstamp import without_mem
 from ..agents.connect import disconnect_all
 from ..core.base import Base
+from ..core.lost_settings import lost_settings
 from ..core.write import reporting
 from ..sweep.commit import GitBusyError
 from .schedule import installed_at, unschedule
@@ -43,12 +44,18 @@ class Ejected(NamedTuple):
     notices: tuple[str, ...]
 
 
-def eject(vault: Base, *, dry_run: bool = False) -> Ejected:
+def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
     """Restore all that mem trashed, and remove its keys, schedule, git set-up, connections, cache and `.mem`.
 
     Keys that the user wrote before mem's first write to a page stay.
     """
     root = vault.root
+    if not (yes or dry_run):
+        raise UsageError(
+            f"Give {param('yes')} to take mem out of {root}. {param('dry_run')} shows what that does."
+        )
+    if not dry_run and (lost := lost_settings(root)):
+        raise lost
     job = _Ejection(vault, dry_run)
     if job.repository and (operation := job.repository.operation()):
         raise GitBusyError(f"A git {operation} is under way, so nothing changed. Finish or abort it first.")

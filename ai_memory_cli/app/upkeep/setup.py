@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from contextlib import closing
 from datetime import datetime
 from math import log
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +19,6 @@ from ...store.daily_notes import DEFAULT
 from ...store.lock import vault_lock
 from ...store.scan import scan
 from ..core.base import Base
-from ..core.cache import Cache
 from ..core.lost_settings import check_settings, lost_settings
 from ..core.run import begin
 from ..core.view import View
@@ -59,9 +57,7 @@ def init(vault: Base) -> Initialised:
     from ...store.config_edit import fill_blank
 
     created = read_config(vault.root) is None
-    with closing(Cache(vault.root)) as cache:
-        fresh = created or lost_settings(cache)
-    if fresh:
+    if created or lost_settings(vault.root):
         _edit(vault, fill_blank(_daily(vault.root)), after_loss=True)
     settings = load_settings(vault.root)
     daily = daily_notes.in_force(vault.root, settings.daily)
@@ -130,8 +126,7 @@ def _edit(vault: Base, edit: "Edit", *, after_loss: bool = False) -> None:
         edit_config(vault.root, edit, dry_run=True)  # so that a bad value does not even make the lock
         with vault_lock(vault.root, vault.lock_timeout):
             if not after_loss:  # `init` is the way to go on without settings that were lost
-                with closing(Cache(vault.root)) as cache:
-                    check_settings(cache)
+                check_settings(vault.root)
             edit_config(vault.root, edit)
 
 

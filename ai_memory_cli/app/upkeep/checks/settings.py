@@ -10,7 +10,7 @@ from .finding import Finding
 
 
 def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
-    if lost := lost_settings(survey.run.cache):
+    if lost := lost_settings(survey.run.root):
         message, remedy = str(lost).split("\n")
         yield Finding("lost-settings", None, None, message, remedy, True)
     for rule in survey.run.settings.rules:
