@@ -82,7 +82,14 @@ def check(notes, before):
     assert "access_count: 1\n" in next(root.rglob("read.md")).read_text()
     left = (file for file in root.rglob("*") if file.is_file() and file.parent.name != "editing")
     others = {file.name for file in left if file.suffix not in (".md", ".jsonl")}
-    records = {"last-run.json", "emptied.json", "misdated.json", "revived.json", "uses", "config-as-last-seen.toml"}
+    records = {
+        "last-run.json",
+        "emptied.json",
+        "misdated.json",
+        "revived.json",
+        "uses",
+        "config-as-last-seen.toml",
+    }
     assert others <= {"config.toml", ".gitignore", "lock", *records}
 
 
