@@ -220,3 +220,26 @@ _OBJECTS = st.dictionaries(st.sampled_from("abc"), _VALUES)
 def test_rewritten_json_holds_exactly_the_new_values(old, new, indent, separators):
     text = json.dumps(old, indent=indent, separators=separators)
     assert json.loads(rewritten(text, new)) == new and rewritten(text, old) == text
+
+
+@needs_server
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        'mcp_servers.db.command = "db"\nmodel = "x"\n[tui]\na = 1',
+        '[mcp_servers.a]\ncommand = "a"\n[tui]\na = 1\n[mcp_servers.b]\ncommand = "b"\n# mine\n[z]\n',
+        'mcp_servers = { db = { command = "db" } }\nmodel = "x"\n',
+        "[mcp_servers]\n# none yet\n",
+    ],
+    ids=["dotted", "scattered", "inline", "empty"],
+)
+def test_codex_gets_its_server_and_loses_nothing_however_its_tables_are_written(
+    notes, tmp_path, monkeypatch, theirs
+):
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
+    (file := tmp_path / "config.toml").write_bytes(theirs.encode())
+    notes.vault.connect("codex")
+    values = tomllib.loads(file.read_text("utf-8"))
+    assert "mcp" in values["mcp_servers"].pop("mem")["args"] and values == tomllib.loads(theirs)
+    notes.vault.connect("codex", remove=True)
+    assert file.read_bytes() == theirs.encode()

@@ -11,9 +11,7 @@ from typing import Any, NamedTuple
 
 from ..program import program
 from .settings_file import ClientSettingsError, SettingsFile
-from .table import Client, Hook
-
-SERVER = "mem"
+from .table import JSON_SERVERS, SERVER, TOML_SERVERS, Client, Hook
 
 
 class Command(NamedTuple):
@@ -31,7 +29,7 @@ class Connection:
         self.client = client
         files = {name: SettingsFile(client.path(name)) for name in {client.servers_file, client.hooks_file}}
         self.servers_file, self.hooks_file = files[client.servers_file], files[client.hooks_file]
-        self.servers_key = "mcp_servers" if client.name == "codex" else "mcpServers"
+        self.servers_key = TOML_SERVERS if client.name == "codex" else JSON_SERVERS
 
     def commands(self) -> list[Command]:
         hooks = self.hooks_file.table("hooks")

@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import tempfile
+import tomllib
 from contextlib import suppress
 from typing import Any
 
 from ...domain.errors import MemError
-from .json_text import rewritten
+from . import json_text, toml_text
 
 _MAX_BYTES = 256 * 2**20  # Claude Code keeps its history in the same file
 _BOM = "\ufeff"
@@ -38,9 +39,7 @@ class SettingsFile:
 
     def _parsed(self) -> Any:
         if self.path.endswith(".toml"):
-            import tomlkit
-
-            return tomlkit.parse(self.text)
+            return tomllib.loads(self.text)
         return json.loads(self.text.strip() or "{}", object_pairs_hook=_once_each)
 
     def table(self, key: str) -> dict[str, Any]:
@@ -55,7 +54,9 @@ class SettingsFile:
 
     def save(self) -> None:
         """In one rename. A symlink, as into a repository of dotfiles, stays one."""
-        text = self._toml() if self.path.endswith(".toml") else rewritten(self.text, self.values)
+        text = (toml_text if self.path.endswith(".toml") else json_text).rewritten(self.text, self.values)
+        if text is None:
+            raise ClientSettingsError(self.path, "mem's server cannot be changed without changing more")
         folder, name = os.path.split(target := os.path.realpath(self.path))
         try:
             os.makedirs(folder, exist_ok=True)
@@ -75,12 +76,6 @@ class SettingsFile:
                     os.unlink(temporary)
         except OSError as error:
             raise ClientSettingsError(self.path, f"it cannot be written ({error.strerror})") from None
-
-    def _toml(self) -> str:
-        """tomlkit ends the lines that it adds in LF."""
-        text: str = self.values.as_string()
-        is_crlf = 0 < self.text.count("\n") == self.text.count("\r\n")
-        return text.replace("\r\n", "\n").replace("\n", "\r\n") if is_crlf else text
 
 
 def _read(path: str) -> bytes:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from ...domain.errors import UsageError
 from ...domain.transcript import ANSWERED, ASKED, CHANGED, SUMMARY
 
+SERVER = "mem"  # its name in a client's settings
+TOML_SERVERS, JSON_SERVERS = "mcp_servers", "mcpServers"
+
 
 class Hook(NamedTuple):
     event: str
