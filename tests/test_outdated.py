@@ -59,3 +59,25 @@ def test_helpful_feedback_or_a_correction_takes_the_mark_off(notes):
     assert [notes.vault.feedback("a", s).pages[0].outdated for s in signals] == [True, True, False, True]
     done = notes.vault.update("a", "300", notes.vault.show("a").content_hash, old="60")
     assert (done.outdated, done.salience) == (False, 1) and "marked_as" not in notes.read("a.md")
+
+
+@pytest.mark.parametrize("how", ["wrong", "supersedes"])
+def test_an_agents_lasting_fact_goes_once_it_is_outdated_and_the_users_own_stays(notes, how):
+    for name, project, pin in (("old", "global", False), ("pinned", "global", True), ("mine", None, False)):
+        notes.vault.remember(name, "TTL is 60 s.", tier="semantic", project=project, pin=pin)
+        if how == "wrong":
+            notes.vault.feedback(name, how)
+        else:
+            notes.vault.remember(f"After {name}", f"Not as in [[{name}]].", supersedes=name)
+    notes.wait(days=29)
+    assert not notes.vault.sweep(dry_run=True).trashed
+    notes.wait(days=2)
+    assert [page.path for page in notes.vault.sweep().trashed] == ["old.md"]
+
+
+def test_a_fact_that_is_put_right_lasts_again(notes):
+    for name in "ab":
+        notes.vault.remember(name, "TTL is 60 s.", tier="semantic", project="global")
+        assert notes.vault.feedback(name, "stale").pages[0].expires_at
+    assert not notes.vault.feedback("a", "helpful").pages[0].expires_at
+    assert not notes.vault.update("b", "300", notes.vault.show("b").content_hash, old="60").expires_at

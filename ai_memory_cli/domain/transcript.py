@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .private import PRIVATE, without_spans
 from .secrets import redact
 from .times import to_datetime
 
@@ -20,11 +21,16 @@ _LIMITS = {ASKED: 2000, CHANGED: 300, ANSWERED: 3000, SUMMARY: 6000}
 _MARGIN = 20_000  # characters kept beyond a limit until secrets are out, so that no cut halves one
 _GAP = "*Earlier turns are left out.*\n"
 
-# What the user marks as private, what clients wrap around tool output and context, and mem's own pack.
-_HIDDEN = re.compile(
-    r"<(/?)(private|system-reminder|task-notification|hook_context)(?:\s[^<>]{0,200})?>"
-    r"|\[mem: memories (?:begin|(end))\]",
+# What clients wrap around tool output and context, and mem's own pack.
+_WRAPPED = re.compile(
+    r"<(?P<end>/)?(?P<tag>system-reminder|task-notification|hook_context)(?:\s[^<>]{0,200})?>"
+    r"|\[mem: memories (?:begin|(?P<last>end))\]",
     re.IGNORECASE,
+)
+# A pack's opening or one of its parts, repeated without the marks around them.
+_ECHO = re.compile(
+    r"(?m)^Memories for the project \S+ from the user's mem vault.*\n?"
+    r"|^## .{0,400}\.md:\d+(?:, [\w ,-]{1,60})?\)\n(?:[>|].*\n?)+"
 )
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ENTRY = re.compile(rf"## ({'|'.join(_LIMITS)}), ([^\n]+)\n\n((?:>[^\n]*\n)+)\s*")
@@ -42,8 +48,9 @@ class Entry(NamedTuple):
 
 def entry(kind: str, text: str, at: float) -> Entry | None:
     """What may be kept of an event's text. None if that is nothing."""
-    text = _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", _without_hidden(text))).strip()
-    text = redact(shortened(text, _LIMITS[kind] + 2 * _MARGIN)).text
+    text = without_spans(without_spans(text, PRIVATE), _WRAPPED)
+    text = _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", text)).strip()
+    text = redact(_ECHO.sub("", shortened(text, _LIMITS[kind] + 2 * _MARGIN)).strip()).text
     text = shortened(text, _LIMITS[kind])
     if kind == CHANGED:
         text = text and f"- `{' '.join(text.replace('`', ' ').split())}`"
@@ -54,22 +61,6 @@ def entry(kind: str, text: str, at: float) -> Entry | None:
 def shortened(text: str, limit: int) -> str:
     """Without its middle: a text states its matter first and its outcome last."""
     return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[len(text) - limit // 2 :]}"
-
-
-def _without_hidden(text: str) -> str:
-    """A span may nest, and one that is never closed runs to the end."""
-    kept, start, open_tags = [], 0, list[str]()
-    for mark in _HIDDEN.finditer(text):
-        tag = (mark[2] or "").lower()
-        if not (mark[1] or mark[3]):
-            if not open_tags:
-                kept.append(text[start : mark.start()])
-            if not open_tags or open_tags[0] == tag:
-                open_tags.append(tag)
-        elif open_tags and open_tags[0] == tag:
-            open_tags.pop()
-            start = mark.end()
-    return "".join(kept) + ("" if open_tags else text[start:])
 
 
 def parse(body: str) -> list[Entry | str]:

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...domain.private import withhold
 from ...domain.resemblance import resemblance, sketch
-from ...domain.secrets import redact
 from ...domain.selection import Selection
 from ..core.arguments import Duration, Many, as_tuple
 from ..core.base import Base
@@ -50,7 +50,7 @@ def remember(
     kinds: dict[str, None] = {}
 
     def clean(text: str) -> str:
-        redacted = redact(text)
+        redacted = withhold(text)
         kinds.update(dict.fromkeys(redacted.kinds))
         return redacted.text
 

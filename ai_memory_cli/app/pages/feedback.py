@@ -7,6 +7,7 @@ from ..core.base import Base
 from ..core.run import begin
 from ..results import Changes
 from .change import change
+from .supersede import ending, unmarked
 
 
 def feedback(vault: Base, page: str, signal: str) -> Changes:
@@ -17,8 +18,10 @@ def feedback(vault: Base, page: str, signal: str) -> Changes:
     signal = choice("signal", signal, FEEDBACK)
 
     def edit(found: Page) -> Page:
-        if signal != "not-helpful":
-            found = found.with_keys(marked_as=None if signal == "helpful" else signal)
+        if signal == "helpful":
+            found = unmarked(found)
+        elif signal != "not-helpful":
+            found = ending(found, run.now).with_keys(marked_as=signal)
         salience = after_feedback(found.salience, signal)
         return found if salience == found.salience else found.with_keys(salience=salience)
 

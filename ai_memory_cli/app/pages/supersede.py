@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping
+from math import floor
 
 from ...domain.errors import PageError, UsageError, param
 from ...domain.page import Keys, Page
 from ...domain.projects import ALL, GLOBAL, is_agents, is_named, is_visible
+from ...domain.times import DAY
 from ..core.arguments import Many, as_tuple
 from ..core.create import create
 from ..core.lookup import find
@@ -14,6 +16,7 @@ from ..core.view import View
 from ..core.write import Writer, render, reporting
 
 _LASTING = ("semantic", "procedural")
+_GRACE = 30 * DAY
 
 
 def create_superseding(
@@ -45,8 +48,28 @@ def create_superseding(
     page = create(run, path, theirs, body, keys)
     for file, old in zip(files, older, strict=True):
         with reporting([], old.path, alone=True):
-            run.save(file, old.with_keys(superseded_by=page.path))
+            run.save(file, ending(old, run.now).with_keys(superseded_by=page.path))
     return page
+
+
+def ending(page: Page, now: float) -> Page:
+    """An agent's fact that is no longer true gets an expiry, since its tier would keep it for ever."""
+    if _is_agents_fact(page) and page.keys.expires_at is None:
+        return page.with_keys(expires_at=floor(now + _GRACE))
+    return page
+
+
+def unmarked(page: Page) -> Page:
+    """Without the mark of `stale` or `wrong`, or the expiry that came with it."""
+    if page.keys.marked_as and not page.keys.superseded_by and _is_agents_fact(page):
+        page = page.with_keys(expires_at=None)
+    return page.with_keys(marked_as=None)
+
+
+def _is_agents_fact(page: Page) -> bool:
+    """Not the user's own, such as a decision that is kept for the record, nor one that they protect."""
+    is_protected = page.pinned or page.defaults.protects
+    return is_agents(page.note.project) and page.tier in _LASTING and not is_protected
 
 
 def project_key(run: Run, project: str | None) -> str | None:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ...domain.errors import ChangedError, PageError, UsageError
 from ...domain.page import Page
-from ...domain.secrets import Redacted, redact
+from ...domain.private import withhold
+from ...domain.secrets import Redacted
 from ...retention.events import LOW
 from ...store import files
 from ..core.base import Base
@@ -19,6 +20,7 @@ from ..core.write import render, writing
 from ..results import PageInfo
 from .change import describe_alone
 from .show import Shown, show
+from .supersede import unmarked
 
 if TYPE_CHECKING:
     from ...store.document import Document
@@ -100,15 +102,15 @@ def _corrected(page: Page) -> Page:
     """What was stale or wrong has been put right, so its salience leaves the floor too."""
     if page.keys.marked_as and page.salience == LOW:
         page = page.with_keys(salience=page.defaults.salience_for(page.tier))
-    return page.with_keys(marked_as=None)
+    return unmarked(page)
 
 
 def _without_secrets(path: str, document: "Document", body: str, old: str | None, append: bool) -> Redacted:
     """The page's new text. A secret that the user keeps in it is not the agent's to destroy."""
-    if not redact(document.body).kinds:  # all of it, since `body` may be the value after a `password:`
-        return redact(_new_body(path, document, body, old, append))
-    given = redact(body)
-    if given.kinds and not append and redact(document.body if old is None else old).kinds:
+    if not withhold(document.body).kinds:  # all of it, since `body` may be the value after a `password:`
+        return withhold(_new_body(path, document, body, old, append))
+    given = withhold(body)
+    if given.kinds and not append and withhold(document.body if old is None else old).kinds:
         raise PageError(path, "a secret in that text would be lost; change a passage without one, with `old`")
     return Redacted(_new_body(path, document, given.text, old, append), given.kinds)
 
