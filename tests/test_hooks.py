@@ -257,3 +257,24 @@ def test_recording_loads_neither_typer_nor_the_index(notes, session):
     done = notes.mem("hook", "claude", stdin=session.payload("UserPromptSubmit", prompt="Hello"), env=env)
     assert "Hello" in recorded(notes) and "filelock" in done.stderr
     assert not any(name in done.stderr for name in ("typer", "sqlite3", "subprocess"))
+
+
+def test_a_pack_that_is_repeated_without_its_marks_is_not_recorded(notes, session, shop):
+    notes.vault.remember("Style", "Indent with tabs.", project="global")
+    inside = session.start().splitlines()[1:-1]
+    session.turn("What do you know?", "\n".join(["I was told:", *inside, "That is all."]))
+    assert "That is all." in recorded(notes)
+    assert "tabs" not in recorded(notes) and "Memories" not in recorded(notes)
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_it_exits_0_when_the_client_has_stopped_listening(notes, session, stream):
+    session.turn("Hello", "Hello.")
+    event = session.payload("SessionStart") if stream == "stdout" else "no event"
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as gone:
+        done = subprocess.run(
+            [*MEM, "hook", "claude"], input=event.encode(), cwd=notes.root, **{stream: gone}
+        )
+    assert done.returncode == 0

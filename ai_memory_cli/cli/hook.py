@@ -1,11 +1,15 @@
 """`mem hook`, without Typer: that would double its time, and exit 2 on a wrong argument."""
 
+import os
 import sys
 from contextlib import suppress
 
 
 def run(arguments: list[str]) -> None:
-    """Never fails, since a client rejects the user's prompt when its hook does."""
+    """Never fails, since a client rejects the user's prompt when its hook does.
+
+    It writes with no buffer: one that could not be flushed at exit would change the exit code.
+    """
     try:
         from ..app.agents.hook import handle_event
         from ..store.clients.events import MAX_EVENT_BYTES
@@ -14,10 +18,10 @@ def run(arguments: list[str]) -> None:
         if len(words) != 2 or sys.stdin.isatty():
             raise ValueError("Name one client, and send one event on stdin. See `mem hook --help`.")
         if answer := handle_event(vault, words[1], sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)):
-            print(answer, flush=True)
+            os.write(1, f"{answer}\n".encode())
     except (Exception, KeyboardInterrupt) as error:
         with suppress(Exception):
-            print(f"mem hook: {error}", file=sys.stderr, flush=True)
+            os.write(2, f"mem hook: {error}\n".encode("utf-8", "replace"))
 
 
 def is_hook(arguments: list[str]) -> bool:
