@@ -50,6 +50,8 @@ def adopt(
         if not done.matched:
             hint = " Patterns are as in .gitignore, and letter case matters." if done.pattern else ""
             say((f"No page matches it yet.{hint}", "yellow"))
+            if done.pinned and not done.in_trash:
+                say(("Until one does, sweeps stop and ask, in case a pin has been lost.", "yellow"))
             return
         own = f", of which {done.own_tier:,} keep their own tier" if done.own_tier else ""
         say(f"It matches {count(done.matched)}{own}. {done.cold:,} would be cold today.")

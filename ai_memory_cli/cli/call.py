@@ -109,11 +109,13 @@ def _common(
     return Call(vault or context.obj, actor, json, quiet)
 
 
-def _tidy_flags(parameters: list[Any]) -> None:
-    """Typer's help would show `<bool>` after each flag, as if it took a value."""
+def _hide_types(parameters: list[Any]) -> None:
+    """Typer's help would show Python's types: `<bool>` after a flag, and `<list[str]>` after an argument."""
     for parameter in parameters:
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
+        elif parameter.param_type_name == "argument":
+            parameter.display_type_rich = lambda ctx: None
 
 
 class _Command(TyperCommand):
@@ -126,7 +128,7 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        _tidy_flags(self.get_params(ctx))
+        _hide_types(self.get_params(ctx))
         super().format_help(ctx, formatter)
 
 

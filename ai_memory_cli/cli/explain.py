@@ -13,7 +13,7 @@ from .words import ago, outlook, reason
 
 
 def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Model = None) -> None:
-    """Show how a page's score is made, and when it goes cold or why it was trashed.
+    """Show how a page is scored, and when it goes cold or why it was trashed.
 
     \b
     mem explain sourdough
@@ -25,13 +25,15 @@ def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Mo
 def _render(call: Call, page: Explanation) -> None:
     say((page.title, "bold"), (f"  {page.path}", "dim"))
     if page.trash_path:
-        say(*in_trash(call, page))
+        for line in in_trash(call, page):
+            say(*line)
     else:
         verdict = "Trash" if page.verdict == "trash" else "Keep"
         say((verdict, "bold"), " (", reason(page.reason), f"): {_because(page)}.")
     if page.score is None:
         return
-    if not page.trash_path and page.reason not in ("pinned", "no-tier"):  # else the line above has said all
+    said_all = page.trash_path or page.reason in ("pinned", "no-tier") or (page.held and not page.goes_at)
+    if not said_all:
         say(outlook(page, page.at))
     say()
     queued = f" ({page.queued_reads} queued)" if page.queued_reads else ""

@@ -8,7 +8,6 @@ import typer
 from ..app.upkeep.setup import Initialised
 from .call import Call
 from .output import count, quote, say, table
-from .words import READING_ELSEWHERE
 
 
 def init(
@@ -30,15 +29,16 @@ def init(
     def render(done: Initialised) -> None:
         say(("Made a vault at " if done.created else "Already a vault: ", "bold"), done.vault)
         say(f"It has {count(done.pages)}, {done.with_tier:,} with a tier. Pages with no tier are left alone.")
-        say("Its settings are in .mem/config.toml. If the folder is in git, commit that.")
-        say(READING_ELSEWHERE)
+        say("Only those that you give the episodic tier can go cold and be swept away.")
+        say("The settings are in .mem/config.toml. If the folder is in git, commit that.")
         say()
-        steps = [("today", f"write in {done.today}")]
+        steps = []
         if done.daily_pattern:
             steps.append((f"adopt {quote(done.daily_pattern)} --tier episodic", "let the daily notes decay"))
         steps += [
-            ('new "A title"', "write a page that decays"),
             ("sweep --dry-run", "see what would go"),
+            ("today", f"write in {done.today}"),
+            ('new "A title"', "write a page that decays"),
         ]
         table((), [((call.command(step), "cyan"), why) for step, why in steps], indent=2)
 

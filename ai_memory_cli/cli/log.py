@@ -50,10 +50,11 @@ def log(
             say((f"{count(earlier, 'earlier event')}: ", "dim"), (call.command("log --since 1y"), "cyan"))
         if found.purged_soon:
             say()
-            say((soon(found.purged_soon), "bold"), ". To keep one: ", (call.command("restore PAGE"), "cyan"))
+            say((soon(found.purged_soon), "bold"))
             next_few = found.purged_soon[: most and 10]
             table((), ((day(entry.purge_at), entry.path) for entry in next_few), indent=2)
             if more := len(found.purged_soon) - len(next_few):
                 say((f"  and {more:,} more: ", "dim"), (call.command("trash"), "cyan"))
+            say("To keep one: ", (call.command("restore PAGE"), "cyan"))
 
     call.report(call.vault.log(since=since, limit=limit), render)

@@ -39,7 +39,6 @@ class LazyGroup(TyperGroup):
         output.say((first, "bold"))
         summaries = ((name, self.get_command(ctx, name).help.partition(".\n")[0]) for name in everyday)
         output.table((), [((name, "cyan"), text.partition(". ")[0]) for name, text in summaries], indent=2)
-        output.say()
         output.table((), [((group, "bold"), (" ".join(names), "cyan")) for group, names in others])
         output.say()
         output.say("To start, run ", ("mem init", "cyan"), " in your notes. Each command has its own --help.")

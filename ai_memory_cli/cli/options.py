@@ -90,15 +90,16 @@ def filters(
         list[str] | None, _filter("--path", "Only paths that match, as in .gitignore.", "PATTERN")
     ] = None,
     pinned: Annotated[bool, _filter("--pinned", "Only pinned pages.")] = False,
-    cold: Annotated[bool, _filter("--cold", "Only tiered, unpinned pages below the threshold.")] = False,
+    cold: Annotated[bool, _filter("--cold", "Only cold pages that have a tier and no pin.")] = False,
     cold_within: Annotated[
-        str | None, _filter("--cold-within", "Those, and pages that go cold within, say, 14d.", "TIME")
+        str | None, _filter("--cold-within", "Only pages that are cold, or will be within, say, 14d.", "TIME")
     ] = None,
     project: Annotated[
         str | None, _filter("--project", "Only this project's pages, or none.", "NAME")
     ] = None,
     since: Annotated[
-        str | None, _filter("--since", "Only pages edited, or else trashed, since a date or 7d ago.", "TIME")
+        str | None,
+        _filter("--since", "Only pages edited (in the trash: trashed) since a date, or 7d ago.", "TIME"),
     ] = None,
     orphans: Annotated[bool, _filter("--orphans", "Only pages that no other links to.")] = False,
 ) -> None:

@@ -14,9 +14,9 @@ def review(
     call: Call,
     cold_within: Annotated[str, typer.Option(metavar="TIME", help="How far to look ahead.")] = "14d",
 ) -> None:
-    """Step through the pages that are about to go, and decide each with one key.
+    """Step through the pages that are about to go, and decide on each.
 
-    k keeps and renews, p pins, m makes semantic, t trashes, s skips, q quits. e edits, u undoes, f decides the rest of a folder, and ? explains. A preview is not a read. --json only lists the pages.
+    One key decides: k keeps and renews, p pins, m makes semantic, t trashes, s skips, q quits. e edits, u undoes, f decides the rest of a folder, and ? explains. A preview is not a read. --json only lists the pages.
 
     \b
     mem review

@@ -24,10 +24,13 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     def render(shown: Shown) -> None:
         if not is_terminal():
             sys.stdout.write(shown.body)
-            if shown.trash_path:
-                warn(*in_trash(call, shown))
+            remarks = in_trash(call, shown) if shown.trash_path else []
             if shown.backlinks:
-                warn("Linked from: ", ", ".join(shown.backlinks))
+                remarks.append(["Linked from: ", ", ".join(shown.backlinks)])
+            if remarks and shown.body and not shown.body.endswith("\n"):
+                warn()  # on stderr, so that the pipe still gets the text exactly
+            for line in remarks:
+                warn(*line)
             return
         from rich.markdown import Markdown
 
@@ -41,7 +44,8 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
             say((shown.title, "bold"))
         say((" · ".join(facts), "dim"))
         if shown.trash_path:
-            say(*in_trash(call, shown))
+            for line in in_trash(call, shown):
+                say(*line)
         say()
         text = clean(shown.body.replace("\r\n", "\n"), keep="\n\t")
         # rich drops HTML, and turns `&#27;` back into an escape; such pages are shown as written.

@@ -38,12 +38,12 @@ def sweep(
     model: opt.Model = None,
     commit: CommitOption = False,
     due: Annotated[
-        str | None, typer.Option(metavar="HH:MM", help="Only if none has run since it was last this time.")
+        str | None, typer.Option(metavar="HH:MM", help="Skip it if a sweep has run since this time of day.")
     ] = None,
 ) -> None:
     """Move cold and expired pages to .trash, and purge the old trash.
 
-    It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault is idle.
+    It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault lies unused.
 
     \b
     mem sweep --dry-run
@@ -118,13 +118,16 @@ def render_sweep(report: SweepReport) -> None:
     if report.postponed:
         heading("Would postpone", "Postponed", f"purging {count(len(report.postponed))}")
         _render_trashed(report.postponed)
-        say("  Nothing is purged while the vault is idle, or for a week after. `mem purge` deletes them.")
+        say("  Nothing is purged while the vault lies unused, or in your first week back.")
+        say("  `mem purge` deletes them now.")
     if report.kept:
         heading("Would keep", "Kept", count(sum(report.kept.values())))
         kept = [(f"{n:,}", reason(why), (BECAUSE[why], "dim")) for why, n in report.kept.items()]
         table((), kept, right=(0,), indent=2)
     if report.updated:
-        heading("Would record", "Recorded", f"reads and edits in {count(len(report.updated))}")
+        heading(
+            "Would record", "Recorded", f"reads and edits in the front matter of {count(len(report.updated))}"
+        )
     _render_commit(report.commit)
 
 
@@ -154,7 +157,7 @@ def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) 
         say("Nothing to trash.")
         steps = [("status", "see what goes cold next")]
     elif not report.dry_run:
-        steps = [("restore --last", "undo the trashing")]
+        steps = [("restore --last", "bring them back"), ("trash", "see how long the trash keeps them")]
     else:
         say("Nothing was changed. Next:")
         steps = [("explain PAGE", "see why"), ("review", "choose page by page")]

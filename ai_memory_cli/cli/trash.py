@@ -114,7 +114,7 @@ def purge(
     yes: opt.Yes = False,
     dry_run: opt.DryRun = False,
 ) -> None:
-    """Delete trashed pages for good: those past their window, or those named.
+    """Delete trashed pages for good: those whose time is up, or those named.
 
     Only what mem trashed, unchanged since, is ever deleted.
 

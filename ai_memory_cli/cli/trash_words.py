@@ -15,8 +15,8 @@ _WENT = {
 }
 
 
-def in_trash(call: Call, page: PageAnywhere) -> list[Part]:
-    """When and why it went, what becomes of it, and how to get it back."""
+def in_trash(call: Call, page: PageAnywhere) -> list[list[Part]]:
+    """A line each: when and why it went, what becomes of it, and how to get it back."""
     went = f"since {day(page.trashed_at)}" if page.trashed_at else f"at {page.trash_path}"
     if page.trashed_reason:
         went += f", {_WENT.get(page.trashed_reason, f'as {page.trashed_reason}')}"
@@ -32,9 +32,9 @@ def in_trash(call: Call, page: PageAnywhere) -> list[Part]:
         )
     name = page.path if page.trash_path == TRASH + page.path else str(page.trash_path)
     return [
-        ("In the trash", "bold yellow"),
-        f" {went}. {future} ",
-        (call.command(f"restore {quote(name)}"), "cyan"),
+        [("In the trash", "bold yellow"), f" {went}."],
+        [future],
+        ["To bring it back: ", (call.command(f"restore {quote(name)}"), "cyan")],
     ]
 
 

@@ -15,8 +15,8 @@ REASON_STYLES = {
     "unreadable": "yellow",
 }
 READING_ELSEWHERE = (
-    "mem sees edits made anywhere, and reading in Obsidian, vim and Neovim. "
-    "Give the semantic tier to pages that you only consult elsewhere."
+    "An edit keeps a page fresh, and so does reading it in mem, Obsidian, vim or Neovim. "
+    "Reading in other apps is not seen, so pin what you only consult there."
 )
 
 
@@ -49,8 +49,8 @@ def outlook(page: PageInfo, now: datetime) -> str:
     if page.cold_at is None:
         return "It never goes cold."
     if page.goes_at != page.cold_at:
-        until = f"until {day(page.goes_at)}" if page.goes_at else "for as long as that holds"
-        return f"It is cold, but kept ({page.reason}) {until}." if page.held else _held_later(page)
+        until = f" until {day(page.goes_at)}" if page.goes_at else ""
+        return f"It is cold, but kept{until} ({page.reason})." if page.held else _held_later(page)
     if page.cold_at <= now:
         return f"It has been cold since {day(page.cold_at)}."
     return f"Left alone, it goes cold on {day(page.cold_at)}, in {span(days_between(now, page.cold_at))}."
