@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from pathlib import Path
 
-import pexpect
 from rich.console import Console
 from rich.text import Text
 
@@ -29,6 +28,8 @@ text {{ font: {char_height}px ui-monospace, Menlo, Consolas, "DejaVu Sans Mono",
 
 
 def draw():
+    import pexpect  # not on Windows
+
     with tempfile.TemporaryDirectory() as folder:
         vault = shutil.copytree(
             ROOT / "sample_vault", f"{folder}/vault", ignore=shutil.ignore_patterns("local")
@@ -42,4 +43,4 @@ def draw():
 
 
 if __name__ == "__main__":
-    PICTURE.write_text(draw())
+    PICTURE.write_text(draw(), encoding="utf-8")

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -9,27 +10,61 @@ from xml.etree import ElementTree
 
 import pytest
 
+from .crontabs import private_crontab
+from .notes import MEM
 from .picture import PICTURE, ROOT, draw
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = sorted(ROOT.glob("docs/*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
 
 
 def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", read(page))
+
+
+def follow(page, home):
+    """Run a page's `mem` lines in order, as a new user would in `~/notes`, and give what each printed."""
+    left_out = shutil.ignore_patterns(".*", "plan-phase-two.md")  # that page is broken on purpose
+    notes = shutil.copytree(ROOT / "sample_vault", home / "notes", ignore=left_out)
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("mem ")]
+    env, printed = os.environ | {"MEM_NOW": "2027-01-15"}, {}
+    for line in lines:
+        words = shlex.split(line, comments=True)[1:]
+        done = subprocess.run(
+            [*MEM, *words], cwd=notes, env=env, input="", capture_output=True, encoding="utf-8"
+        )
+        assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+        printed[" ".join(words)] = done.stdout
+    return printed
 
 
 def test_the_readmes_examples_run(tmp_path):
-    """As a new user, in a home folder that holds only notes. CI runs the `make` lines by itself."""
-    shutil.copytree(ROOT / "sample_vault", tmp_path / "notes", ignore=shutil.ignore_patterns(".mem"))
-    lines = [line for block in blocks(ROOT / "README.md", "sh") for line in block.splitlines()]
-    script = [line for line in lines if not line.startswith(("make ", "pipx "))]
-    assert len(script) > 8
-    path = f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"
-    env = os.environ | {"HOME": str(tmp_path), "PATH": path, "MEM_NOW": "2027-01-15"}
-    done = subprocess.run(
-        ["bash", "-exc", "\n".join(script)], env=env, input="", capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    """CI runs the `make` lines by itself."""
+    printed = follow(ROOT / "README.md", tmp_path)
+    assert "Would trash" in printed["sweep --dry-run"]
+    assert "Restored daily/" in printed["restore --since 7d"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for the scheduler is a shell script")
+def test_the_guide_ends_with_a_nightly_sweep(tmp_path, monkeypatch):
+    crontab = private_crontab(tmp_path / "bin", monkeypatch)
+    printed = follow(ROOT / "docs/guide.md", tmp_path)
+    assert "Restored daily/" in printed["restore --last"]
+    assert "sweep -q" in read(crontab)
+
+
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"(?m)^\| \[[^]]+\]\(docs/([\w-]+\.md)\)", read(ROOT / "README.md"))
+    assert sorted(listed) == [page.name for page in MANUAL]
+
+
+def test_the_first_help_fits_one_screen(notes):
+    lines = notes.mem("--help").stdout.splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 80
 
 
 def test_the_python_example_runs(tmp_path):
@@ -41,22 +76,27 @@ def test_the_python_example_runs(tmp_path):
 
 
 def test_the_generated_reference_is_current():
-    done = subprocess.run([sys.executable, "-m", "cogapp", "--check", *PAGES], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-m", "cogapp", "--check", *MANUAL], capture_output=True, text=True
+    )
     assert done.returncode == 0, f"Run `make docs`.\n{done.stdout}{done.stderr}"
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the picture is drawn from a POSIX terminal")
 def test_the_picture_is_current():
     def words(svg):
         return " ".join(text.text or "" for text in ElementTree.fromstring(svg).findall(".//{*}text")).split()
 
-    assert "Would" in words(PICTURE.read_text())
-    assert words(PICTURE.read_text()) == words(draw()), "Run `make docs`."
+    assert "Would" in words(read(PICTURE))
+    assert words(read(PICTURE)) == words(draw()), "Run `make docs`."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", read(page))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
-        text = (page.parent / file if file else page).read_text()
-        headings = [re.sub(r"[^\w -]", "", title).lower() for title in re.findall(r"(?m)^#+ (.*)", text)]
-        assert not anchor or anchor in [heading.replace(" ", "-") for heading in headings], (file, anchor)
+        target = page.parent / file if file else page
+        assert target.is_file(), file
+        if anchor:
+            titles = re.findall(r"(?m)^#+ (.*)", read(target))
+            assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles], file
