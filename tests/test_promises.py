@@ -266,7 +266,7 @@ class Lifetime(RuleBasedStateMachine):
     def eject_a_copy(self):
         """Leaving loses no page, and none of its text."""
         copy = shutil.copytree(self.notes.root, self.folder / "copy", ignore=shutil.ignore_patterns(".git"))
-        Vault(copy, clock=lambda: self.notes.now).eject()
+        Vault(copy, clock=lambda: self.notes.now).eject(yes=True)
         left = [file.read_bytes() for file in copy.rglob("*.md")]
         assert sorted(map(theirs, left)) == sorted(page.text for page in self.pages.values())
         shutil.rmtree(copy)
