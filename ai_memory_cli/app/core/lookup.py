@@ -9,7 +9,6 @@ from ...domain.errors import AmbiguousError, MemError, NotFoundError
 from ...domain.links import TITLE
 from ...domain.page import Page
 from ...domain.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, without_suffix
-from ...domain.projects import is_visible
 from ...store.scan import is_page
 from .base import Base
 
@@ -133,9 +132,7 @@ def _keys(run: "Run", name: str) -> list[set[str]]:
 def _matches(view: "View", names: Sequence[str], *, trashed: bool) -> dict[str, list[str]]:
     keys = {name: _keys(view.run, name) for name in names}
     known = view.named({key for ranks in keys.values() for rank in ranks for key in rank}, trashed=trashed)
-    if (within := view.run.vault.within) is not None:
-        pages = view.at({path for paths in known.values() for path in paths})
-        hidden = {page.path for page in pages if not is_visible(page.note.project, within)} - set(names)
+    if hidden := view.hidden(path for paths in known.values() for path in paths) - set(names):
         known = {key: [path for path in paths if path not in hidden] for key, paths in known.items()}
     ranked = {
         name: (sorted({path for key in rank for path in known.get(key, ())}) for rank in ranks)
@@ -178,6 +175,7 @@ def _hint(view: "View", name: str, suggest: bool) -> str:
             if len(stems) == 5000:
                 break
     near = [stems[match] for match in get_close_matches(wanted, stems, 3)]
+    near = sorted(set(near) - view.hidden(near), key=near.index)
     return f"Did you mean {' or '.join(near)}?" if near else "`mem list` and `mem search` find pages."
 
 

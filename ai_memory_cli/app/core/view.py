@@ -11,6 +11,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from ...domain.errors import Problem
 from ...domain.page import Link, Note, Page
 from ...domain.paths import TRASH
+from ...domain.projects import is_visible
 from ...domain.selection import EVERY_PAGE, Selection
 from ...domain.settings import Rule
 from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
@@ -91,6 +92,12 @@ class View:
     def at(self, paths: Sequence[str] | set[str]) -> list[Page]:
         """Live or trashed. A board comes as a page with no tier."""
         return self.run.from_records(self.catalogue.at(paths)) if paths else []
+
+    def hidden(self, paths: Iterable[str]) -> set[str]:
+        """Those that belong to another project than the agent's, to which they are not named."""
+        if (within := self.run.vault.within) is None:
+            return set()
+        return {page.path for page in self.at(set(paths)) if not is_visible(page.note.project, within)}
 
     def select(self, pages: list[Page], wanted: Selection) -> list[Page]:
         if wanted == EVERY_PAGE:

@@ -26,11 +26,12 @@ def show(vault: Base, page: str, *, track: bool = True) -> Shown:
         note = file.note
         if not file.data and note.problem:
             file.readable()
+        backlinks = survey.view.backlinks([note]).get(note.path, [])
         shown = Shown(
             **vars(info),
             body=file.body,
             content_hash=note.digest,
-            backlinks=tuple(survey.view.backlinks([note]).get(note.path, ())),
+            backlinks=tuple(sorted(set(backlinks) - survey.view.hidden(backlinks))),
             problems=(note.problem,) if note.problem else (),
         )
         if track:

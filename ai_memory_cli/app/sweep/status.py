@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import chain, pairwise
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 from ...domain.errors import Problem
 from ...domain.page import TIERS
@@ -21,6 +23,8 @@ from .plan import Plan, make_plan
 from .report import SweepReport, to_report
 
 WEEKS, WEEK = 12, 7 * DAY
+Item = TypeVar("Item")
+_path, _place = attrgetter("path"), attrgetter("trash_path")
 
 
 class Band(NamedTuple):
@@ -64,7 +68,8 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
     with begin(vault, at, model) as run:
         survey = Survey(run)
         plan = make_plan(survey, attended=at is not None)
-        report, view = to_report(run, plan), survey.view
+        view = survey.view
+        report = _in_sight(view, to_report(run, plan))
         tiers: Counter[str] = Counter()
         for group, count in view.census().items():
             tiers["unreadable" if group.unreadable else group.tier or "none"] += count
@@ -83,7 +88,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             trash=TrashSummary(
                 pages=len(survey.trash),
                 next_purge_at=maybe_datetime(next_purge),
-                purged_soon=purged_soon(survey),
+                purged_soon=_seen(view, purged_soon(survey), _place),
             ),
             queued_reads=len(run.reads.all),
             editors=view.editors.names if run.settings.reads.editors else (),
@@ -91,6 +96,23 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             sweep=report,
             problems=report.problems,
         )
+
+
+def _in_sight(view: View, report: SweepReport) -> SweepReport:
+    """For an agent the counts are the whole vault's, but no page of another project is named."""
+    return report._replace(
+        trashed=_seen(view, report.trashed, _path),
+        purged=_seen(view, report.purged, _place),
+        revived=_seen(view, report.revived, _place),
+        postponed=_seen(view, report.postponed, _place),
+        problems=_seen(view, report.problems, _path),
+        updated=_seen(view, report.updated, str),
+    )
+
+
+def _seen(view: View, items: Sequence[Item], path: Callable[[Item], str]) -> tuple[Item, ...]:
+    hidden = view.hidden(map(path, items))
+    return tuple(item for item in items if path(item) not in hidden)
 
 
 def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
