@@ -21,3 +21,14 @@ def test_an_agent_cannot_drop_the_users_own(notes):
         notes.vault.update("a", shown.body.replace("soon", "late"), shown.content_hash)
     notes.vault.update("a", "late", shown.content_hash, old="soon")
     assert "Ship <private>zebra</private> late." in notes.read("a.md")
+
+
+@pytest.mark.parametrize("query", [None, "salary", "launch"])
+def test_no_pack_has_any_even_from_the_middle_of_a_long_stretch(notes, query):
+    filler = "Plain words fill this line.\n\n" * 80
+    notes.page(
+        "a.md", f"The launch is near.\n\n<private>\n{filler}The salary is zebra.\n\n{filler}</private>"
+    )
+    pack = notes.vault.context(query)
+    assert pack.parts and "zebra" not in pack.text and "Plain" not in pack.text
+    assert query == "salary" or "The launch is near." in pack.text

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ...domain.page import Page
+from ...domain.private import PRIVATE, STAND_IN, withhold, without_spans
 from ...domain.projects import is_session
-from ...domain.secrets import redact
 from ...domain.transcript import left_off
 from ..core.run import Run
 from ..survey import Survey
@@ -59,20 +59,23 @@ def whole(run: Run, pages: Sequence[Page], reason: str, budget: int, dated: bool
 
 
 def passage(run: Run, piece: Piece) -> Piece:
-    """A passage may begin in the middle of a private key, where nothing marks it as one."""
+    """A passage may begin in the middle of a private key or of private text, where nothing marks it so."""
+    body = run.read(piece.page.path).body
+    public = without_spans(body, PRIVATE)
+    if public != body and without_spans(piece.text, PRIVATE) not in public:
+        piece = piece._replace(text=STAND_IN, redacted=("private",))
     text, found = re.subn(_KEY_LINES, "[redacted private-key]\n", piece.text)
-    if found and "PRIVATE KEY" in run.read(piece.page.path).body:
+    if found and "PRIVATE KEY" in body:
         piece = piece._replace(text=text, redacted=("private-key",))
     return redacted(piece)
 
 
 def redacted(piece: Piece) -> Piece:
-
     note = piece.page.note
-    text, title = redact(piece.text), redact(note.title)
+    text, title = withhold(piece.text), withhold(note.title)
     return piece._replace(
         page=piece.page._replace(note=note._replace(title=title.text)),
         text=text.text,
-        focus=min(len(redact(piece.text[: piece.focus]).text), len(text.text)),
+        focus=min(len(withhold(piece.text[: piece.focus]).text), len(text.text)),
         redacted=(*piece.redacted, *text.kinds, *title.kinds),
     )
