@@ -278,3 +278,19 @@ def test_it_exits_0_when_the_client_has_stopped_listening(notes, session, stream
             [*MEM, "hook", "claude"], input=event.encode(), cwd=notes.root, **{stream: gone}
         )
     assert done.returncode == 0
+
+
+def test_a_session_that_is_resumed_in_another_project_takes_nothing_across(notes, shop, tmp_path):
+    billing = repository(tmp_path / "billing")
+    Session(notes, "codex", shop, "one").turn("Fix the cart", "Cart fixed.")
+    Session(notes, "codex", billing, "one").turn("Fix the invoice", "Invoice fixed.")
+    packs = [Session(notes, "codex", folder, "two").start() for folder in (shop, billing)]
+    assert [("Cart" in pack, "Invoice" in pack) for pack in packs] == [(True, False), (False, True)]
+
+
+def test_a_turn_that_met_the_lock_is_written_by_the_next_command_that_writes(notes, tmp_path):
+    with vault_lock(str(notes.root), 1):
+        Session(notes, "claude", repository(tmp_path / "shop"), "one").turn("Charge it", "Charged.")
+    notes.vault.sweep()
+    [page] = notes.root.glob("agent-sessions/*.md")
+    assert "Charged." in page.read_text("utf-8")

@@ -45,7 +45,7 @@ def _write_all(root: str, waiting: dict[str, Spooled]) -> None:
             failure = error
             continue
         for file, event in waiting.items():
-            if new.note.path.endswith(_ending(event.session)):
+            if new.note.path.endswith(_ending(event)):
                 os.unlink(file)
     if failure:
         raise failure
@@ -53,14 +53,14 @@ def _write_all(root: str, waiting: dict[str, Spooled]) -> None:
 
 def with_events(root: str, events: Sequence[Spooled]) -> Iterator[Rewrite]:
     """Each session's page, as it is and as these events will leave it."""
-    for session in dict.fromkeys(event.session for event in events):
-        own = [event for event in events if event.session == session]
+    for ending in dict.fromkeys(map(_ending, events)):
+        own = [event for event in events if _ending(event) == ending]
         yield _continued(root, own) or Rewrite(None, _begun(root, own))
 
 
 def _continued(root: str, events: Sequence[Spooled]) -> Rewrite | None:
     """None if the page has been trashed, moved or broken: the session then goes on in a new one."""
-    folder, ending = f"{root}/{SESSIONS}", _ending(events[0].session)
+    folder, ending = f"{root}/{SESSIONS}", _ending(events[0])
     names = os.listdir(folder) if os.path.isdir(folder) else ()
     for name in sorted(name for name in names if name.endswith(ending)):
         with suppress(PageError, UnreadableError):
@@ -77,7 +77,7 @@ def _continued(root: str, events: Sequence[Spooled]) -> Rewrite | None:
 def _begun(root: str, events: Sequence[Spooled]) -> PageFile:
     first, entries = events[0], _entries(events)
     start = f"{SESSIONS}{iso_day(first.at)}-{project_name(first.project)}"
-    paths = (start + f"-{number}" * (number > 1) + _ending(first.session) for number in count(1))
+    paths = (start + f"-{number}" * (number > 1) + _ending(first) for number in count(1))
     path = next(path for path in paths if not os.path.lexists(f"{root}/{path}"))
     theirs = {"title": transcript.title(entries), "project": first.project, "agent": first.client}
     file = compose(path, theirs, transcript.with_entries("", entries))
@@ -94,5 +94,6 @@ def _stamped(file: PageFile, at: float, **more: Any) -> PageFile:
     return parse_page(file.note.path, document.with_keys(keys).data)
 
 
-def _ending(session: str) -> str:
-    return f"-{sha256(session.encode()).hexdigest()[:10]}.md"
+def _ending(event: Spooled) -> str:
+    """A session that is resumed in another project goes on in a page of that project."""
+    return f"-{sha256(f'{event.project} {event.session}'.encode()).hexdigest()[:10]}.md"

@@ -1,5 +1,6 @@
 """Changing the vault. Whatever writes takes a `Writer`, and only the lock gives one."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -78,6 +79,11 @@ def writing(run: Run, *, dry_run: bool = False) -> Iterator[Writer]:
         finally:  # after Ctrl-C too. On a full disk the pages that moved must still be reported
             with suppress(OSError):
                 writer._close()
+    with suppress(MemError, OSError):
+        if os.listdir(f"{run.root}/{files.LOCAL}/turns"):  # left by hooks, which do not wait for the lock
+            from ...store.sessions import write_spooled
+
+            write_spooled(run.root)
 
 
 def stamped(page: Page) -> Page:
