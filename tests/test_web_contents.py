@@ -168,3 +168,14 @@ def test_logseqs_keys_are_shown_once_and_its_bookkeeping_not_at_all(notes, web):
     notes.write("a.md", "type:: recipe\n\n- Knead\n  collapsed:: true\n  time:: ten minutes\n")
     html = web.get("/preview", path="a.md").text
     assert (html.count("recipe"), "collapsed" in html, "ten minutes" in html) == (1, False, True)
+
+
+def test_an_outdated_page_says_so_and_why_its_tier_does_not_keep_it(notes, web):
+    notes.vault.new("Old", "TTL is 60 s.", tier="semantic", project="global")
+    notes.vault.new("New", "TTL is 300 s.", supersedes="old")
+    for view in ("/page", "/preview"):
+        assert ["is outdated" in web.get(view, path=path).text for path in ("old.md", "new.md")] == [
+            True,
+            False,
+        ]
+    assert "It has an expiry" in web.get("/page", path="old.md").text
