@@ -23,7 +23,8 @@ _GAP = "*Earlier turns are left out.*\n"
 
 # What clients wrap around tool output and context, and mem's own pack.
 _WRAPPED = re.compile(
-    r"<(?P<end>/)?(?P<tag>system-reminder|task-notification|hook_context)(?:\s[^<>]{0,200})?>"
+    r"<(?P<end>/)?(?P<tag>system-reminder|task-notification|hook_context|(?:bash|local-command)-std(?:out|err))"
+    r"(?:\s[^<>]{0,200})?>"
     r"|\[mem: memories (?:begin|(?P<last>end))\]",
     re.IGNORECASE,
 )
@@ -32,7 +33,8 @@ _ECHO = re.compile(
     r"(?m)^Memories for the project \S+ from the user's mem vault.*\n?"
     r"|^## .{0,400}\.md:\d+(?:, [\w ,-]{1,60})?\)\n(?:[>|].*\n?)+"
 )
-_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_COLOUR = "\x1b\\[[0-9;]{0,40}m"
+_UNPRINTABLE = re.compile(f"{_COLOUR}|[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _ENTRY = re.compile(rf"## ({'|'.join(_LIMITS)}), ([^\n]+)\n\n((?:>[^\n]*\n)+)\s*")
 
 
