@@ -93,11 +93,17 @@ def tails(path: str) -> list[str]:
 
 def index_keys(links: Iterable[Link]) -> list[str]:
     """A link can reach a page only if one of these is among the `keys_of` the page's names."""
-    return [loose(spelling) for link in links for spelling in link.spellings or (link.target,)]
+    spellings = [spelling for link in links for spelling in link.spellings or (link.target,)]
+    return ["/" + loose(spelling) if spelling.startswith("/") else loose(spelling) for spelling in spellings]
 
 
 def keys_of(names: Iterable[str]) -> set[str]:
-    return {name.lstrip(_HINT + "/") for name in names if name.startswith((_LOOSE, _HINT))}
+    return {name.lstrip(_HINT) for name in names if name.startswith((_LOOSE, _HINT))}
+
+
+def unanswered(keys: set[str], names: Iterable[str]) -> set[str]:
+    """Those of these index keys that may reach no page with one of these names."""
+    return {name[1:] for name in {_LOOSE + key for key in keys}.difference(names)}
 
 
 def candidates(link: Link) -> list[str]:

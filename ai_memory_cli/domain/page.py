@@ -6,6 +6,7 @@ from .errors import Problem
 from .paths import TRASH, fold, folded_tag, is_page_path
 
 TIERS = ("working", "episodic", "semantic", "procedural")
+PAST_KEYS = ("created_at", "updated_at", "last_accessed_at", "restored_at", "fsrs_last_review_at")
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 MAX_PARSED = 2**20  # characters of markdown. The parser can need a hundred times its input in memory
 

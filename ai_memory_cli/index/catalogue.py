@@ -10,6 +10,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..domain.errors import Problem
@@ -27,8 +28,8 @@ CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT,
     kind INTEGER, unreadable INTEGER, pinned INTEGER, tier TEXT, due REAL, expires REAL, used REAL,
-    chore INTEGER, from_git INTEGER, links TEXT, curve BLOB, tags TEXT, names TEXT, tasks TEXT, project TEXT,
-    record BLOB
+    latest REAL, adopted INTEGER, chore INTEGER, from_git INTEGER,
+    links TEXT, curve BLOB, tags TEXT, names TEXT, tasks TEXT, project TEXT, record BLOB
 );
 CREATE INDEX IF NOT EXISTS pages_standing ON pages (kind, unreadable, pinned, tier, due);
 CREATE INDEX IF NOT EXISTS pages_expiring ON pages (expires) WHERE expires IS NOT NULL;
@@ -52,6 +53,8 @@ class Row(NamedTuple):
     due: float | None  # when it goes cold
     expires: float | None
     used: float | None  # its last edit or read
+    latest: float  # the latest of its times, but for its expiry
+    adopted: bool  # mem has written to it, but did not make it
     chore: int  # why a sweep has to write to it, if it does
     from_git: bool  # its age may come from git
     links: str
@@ -204,6 +207,13 @@ class Catalogue:
         cold = self.records(f"{_CAN_DECAY} AND due <= ?", listed(tiers), by)
         return [*cold, *self.records(f"expires <= ? AND +kind = {LIVE}", by)]
 
+    def dated_after(self, time: float) -> Iterator[Record]:
+        """The live pages with a time that is later, or with an expiry."""
+        return self.records(f"+kind = {LIVE} AND (latest > ? OR expires IS NOT NULL)", time)
+
+    def adopted(self) -> list[str]:
+        return [row[0] for row in self.db.execute("SELECT path FROM pages WHERE adopted")]
+
     def census(self) -> Counter[Group]:
         rows = self.db.execute(
             f"SELECT tier, pinned, unreadable, count(*) FROM pages WHERE kind = {LIVE} "
@@ -238,6 +248,14 @@ class Catalogue:
             for name in names.intersection(own.split("\n")):
                 found.setdefault(name, []).append(path)
         return found
+
+    def lines(self, column: str, *kinds: int) -> Iterator[str]:
+        """Every item that a column lists, in rows of these kinds."""
+        rows = self.db.execute(
+            f"SELECT {column} FROM pages WHERE +kind {IN_LIST} AND {column} != ''", (json.dumps(kinds),)
+        )
+        batches = iter(lambda: "\n".join([row[0] for row in rows.fetchmany(2000)]), "")
+        return chain.from_iterable(batch.split("\n") for batch in batches)
 
     def mentioning(self, column: str, words: set[str], where: str = "1") -> list[tuple[str, str]]:
         """The path and that column of each row in which it lists one of these words."""

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from ...domain.links import TITLE, candidates, index_keys, keys_of, names, resolve
+from ...domain.links import TITLE, candidates, index_keys, keys_of, names, resolve, unanswered
 from ...domain.page import Link, Note
 from ...domain.paths import TRASH
-from ...index.catalogue import BOARD, Catalogue
+from ...index.catalogue import BOARD, LIVE, TRASHED, Catalogue
 
 
 def linkers(catalogue: Catalogue, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
@@ -88,3 +88,15 @@ def destinations(
     named = _named(catalogue, {name for link in links for name in candidates(link)})
     reached = ((link, {path for name in resolve(link, named) for path in named[name]}) for link in links)
     return {link: sorted(p for p in paths if p.startswith(TRASH) == trashed) for link, paths in reached}
+
+
+def doubtful(catalogue: Catalogue) -> list[Note]:
+    """The live pages and boards with a link that may lead nowhere, or into the trash. No other has one."""
+    keys = set(catalogue.lines("links", LIVE, BOARD))
+    unsure = unanswered(keys, catalogue.lines("names", LIVE)) | keys & keys_of(
+        catalogue.lines("names", TRASHED)
+    )
+    rows = catalogue.mentioning("links", unsure - {""}, f"+kind != {TRASHED}")
+    return sorted(
+        (record.note for record in catalogue.at(path for path, _ in rows)), key=lambda note: note.path
+    )

@@ -5,10 +5,11 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from ...domain.links import index_keys, names
-from ...domain.page import Note, Page
+from ...domain.page import PAST_KEYS, Note, Page
 from ...domain.paths import BOARDS, TRASH, fold
 from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
 from ...index.database import writing
@@ -21,6 +22,8 @@ from .ages import depends_on_file
 from .lost_settings import HAD_SETTINGS
 from .parallel import BATCH, in_batches
 from .run import Run
+
+_past_times = attrgetter(*PAST_KEYS)
 
 
 def refresh(run: Run, catalogue: Catalogue) -> Scan:
@@ -140,6 +143,8 @@ class _RowMaker:
             self.model.cold_at(curve),
             page.expiry,
             (page.keys.last_accessed_at if page.age_source == GUESS else page.used_at) if dated else None,
+            max(filter(None, (page.edited_at, *_past_times(note.keys))), default=0),
+            note.keys.content_hash is not None and note.keys.created_at is None,
             _chore(page) if tier and not note.unwritable else 0,
             depends_on_file(note),
             "\n".join(index_keys(note.links)),

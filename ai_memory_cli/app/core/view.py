@@ -214,6 +214,20 @@ class View:
         return links.destinations(self.catalogue, wanted, trashed=trashed)
 
     @query
+    def doubtful_linkers(self) -> list[Note]:
+        return links.doubtful(self.catalogue)
+
+    @query
+    def dated_after(self, time: float) -> list[Page]:
+        """The live pages with a time that is later, or with an expiry."""
+        return self.run.from_records(self.catalogue.dated_after(time))
+
+    @query
+    def adopted(self) -> list[str]:
+        """The paths of the pages, live or trashed, that mem has written to but did not make."""
+        return self.catalogue.adopted()
+
+    @query
     def problems(self, *, trashed: bool = False) -> list[Problem]:
         """What cannot be read among the live pages, or else in the trash."""
         run = self.run

@@ -30,7 +30,7 @@ def doctor(vault: Base) -> Checkup:
     """What is wrong or odd in the pages, the rules, git and the schedule, each with its remedy."""
     with begin(vault) as run:
         survey = Survey(run)
-        live = sorted(survey.view.live(), key=lambda page: page.note.path)
-        found = [finding for check in CHECKS for finding in check(survey, live)]
+        found = [finding for check in CHECKS for finding in check(survey)]
+        count = survey.view.census().total()
     found.sort(key=lambda finding: (not finding.needs_action, finding.kind))
-    return Checkup(pages=len(live), findings=tuple(found))
+    return Checkup(pages=count, findings=tuple(found))

@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from ....domain.page import Page
 from ....domain.projects import SESSIONS
 from ....domain.times import DAY, iso_day
 from ....store import spool
@@ -17,7 +16,7 @@ from ...survey import Survey
 from .finding import Finding
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
 
     run = survey.run
     for client in CLIENTS.values():

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ....domain.page import Page
 from ....domain.paths import BOARDS
 from ....store.attachments import Attachments
 from ...survey import Survey
@@ -13,11 +12,11 @@ from .finding import Finding
 _REMEDY = "mem never moves or deletes an attachment. Delete it by hand once you are sure of the page."
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     root, attachments = survey.run.root, Attachments(survey.run.root)
     users = {link: page.path for page in survey.view.trashed() for link in page.note.links}
     unused = {path: users[link] for link, paths in attachments.destinations(users).items() for path in paths}
-    notes = [page.note for page in pages] + survey.view.boards() if unused else []
+    notes = [page.note for page in survey.view.live()] + survey.view.boards() if unused else []
     in_use = attachments.destinations({link for note in notes for link in note.links})
     for path in sorted(unused.keys() - {path for paths in in_use.values() for path in paths}):
         if not path.endswith(BOARDS):

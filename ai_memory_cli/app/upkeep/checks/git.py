@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ....domain.page import Page
 from ....store.git.repository import GitError, Repository, git
 from ...survey import Survey
 from .finding import Finding
@@ -10,7 +9,7 @@ from .finding import Finding
 _MEND_GIT = "Make `git status` and `git log --raw` work here. Until then ages come from the files' times."
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     from ....store.git.conflicts import unmerged
     from ....store.git.driver_setup import fault
 
@@ -27,7 +26,7 @@ def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
             message = f"a git {operation} is under way, so no sweep will run"
             yield Finding("git-busy", None, None, message, "Finish or abort it; see `git status`.", True)
         if cause := fault(run.root):
-            shared = any(page.tier for page in pages) and bool(git(run.root, "remote"))
+            shared = any(group.tier for group in survey.view.census()) and bool(git(run.root, "remote"))
             yield Finding("merge-driver", None, None, cause, "`mem git install`", shared)
     except GitError as error:
         yield Finding("git-failed", None, None, str(error), _MEND_GIT, True)

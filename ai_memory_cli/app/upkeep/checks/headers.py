@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 
-from ....domain.page import Page
+from ....store.foreign import find_foreign
+from ....store.pages import read_pages
 from ...survey import Survey
 from .finding import Finding
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
-    from ....store.foreign import find_foreign  # only this check needs YAML
-    from ....store.pages import read_pages
-
-    # A page that mem made has a `created_at`, and its header came first.
-    notes = (page.note for page in [*pages, *survey.view.trashed()])
-    stamped = [note.path for note in notes if note.keys.content_hash and note.keys.created_at is None]
-    for file in read_pages(survey.run.root, stamped):
+def check(survey: Survey) -> Iterator[Finding]:
+    for file in read_pages(survey.run.root, sorted(survey.view.adopted())):
         document = file.document
         if document and not document.their_block().strip() and (hidden := find_foreign(document.body)):
             message = f"mem's keys stand above {hidden.kind}, which other programs then do not see"

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 
 from ....domain.links import is_attachment
-from ....domain.page import Page
 from ....store.attachments import Attachments
 from ...survey import Survey
 from .finding import Finding
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
-    notes = [page.note for page in pages] + survey.view.boards()
+def check(survey: Survey) -> Iterator[Finding]:
+    notes = survey.view.doubtful_linkers()
     live = survey.view.destinations({link for note in notes for link in note.links})
     trashed = survey.view.destinations({link for link, paths in live.items() if not paths}, trashed=True)
     lost = [link for link, places in trashed.items() if not (places or link.guess or is_attachment(link))]

@@ -2,29 +2,29 @@
 
 from collections.abc import Iterator
 
-from ....domain.page import Page
+from ....domain.page import PAST_KEYS
+from ....domain.paths import TRASH
 from ....domain.times import iso_day
 from ....retention.absence import CLOCK_SLACK
 from ...evidence.conflicts import is_conflict_copy
 from ...survey import Survey
 from .finding import Finding
 
-_PAST_KEYS = ("created_at", "updated_at", "last_accessed_at", "restored_at", "fsrs_last_review_at")
 
-
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     yield from _stuck(survey)
     latest = survey.run.now + CLOCK_SLACK
-    for page in pages:
-        keys = page.keys
-        if is_conflict_copy(page.note.path):
+    for path in sorted(filter(is_conflict_copy, survey.view.scan.paths)):
+        if not path.startswith(TRASH):
             remedy = "Move any text that you need into the page that it is a copy of, then delete it."
-            yield Finding("sync-conflict", page.path, None, "a sync tool's conflict copy", remedy, True)
+            yield Finding("sync-conflict", path, None, "a sync tool's conflict copy", remedy, True)
+    for page in sorted(survey.view.dated_after(latest), key=lambda page: page.path):
+        keys = page.keys
         if keys.expires_at is not None and page.pinned:
             message = f"pinned by {page.pinned_by}, so its expiry of {iso_day(keys.expires_at)} has no effect"
             remedy = "`mem set PAGE --ttl none` to drop the expiry, or unpin the page to let it go."
             yield Finding("pin-with-expiry", page.path, None, message, remedy)
-        future = {f"`{key}`": time for key in _PAST_KEYS if (time := getattr(keys, key)) and time > latest}
+        future = {f"`{key}`": time for key in PAST_KEYS if (time := getattr(keys, key)) and time > latest}
         if page.edited_at > latest and page.tier and keys.updated_at is None:
             future[page.age_source] = page.edited_at
         for name, time in future.items():

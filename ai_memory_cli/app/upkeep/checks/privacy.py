@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from ....domain.page import Page
 from ....domain.paths import TRASH, nfc, unnumbered
 from ....store.git.history import ever_trashed
 from ....store.git.privacy import exposed
@@ -17,7 +16,7 @@ _IN_TRASH = "`mem restore` or `mem purge` it. If it was committed, git's history
 _IN_HISTORY = "Remove the path from the history, with git-filter-repo say, wherever it was pushed."
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     homes = {page.path: page.note.home for page in survey.view.trashed()}
     found = list(_to_users(survey.run.root, homes))
     with suppress(GitError):  # the git check reports that

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ....domain.errors import MemError
-from ....domain.page import Page
 from ....domain.times import DAY, iso_day
 from ....store import ledger
 from ...survey import Survey
@@ -12,7 +11,7 @@ from ..schedule import installed_at, scheduled
 from .finding import Finding
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     run, line = survey.run, None
     with suppress(MemError):  # no cron for this user
         line = scheduled(run.root)

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 
-from ....domain.page import Page
 from ....domain.paths import CONFIG
 from ...core.lost_settings import lost_settings
 from ...survey import Survey
 from .finding import Finding
 
 
-def check(survey: Survey, pages: list[Page]) -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     if lost := lost_settings(survey.run.root):
         message, remedy = str(lost).split("\n")
         yield Finding("lost-settings", None, None, message, remedy, True)
     for rule in survey.run.settings.rules:
-        if not any(rule.matches(page.note) for page in pages):
+        if not survey.view.has_match(rule):
             # A pin that misses leaves the pages it was meant for unprotected.
             message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
             remedy = "Correct the rule, or remove it. Its `match` is a .gitignore pattern."
