@@ -1,6 +1,7 @@
 """Generated vaults for the benchmarks. The same arguments give the same bytes."""
 
 import random
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from ai_memory_cli.retention.trash import seal
 from ai_memory_cli.store.document import Document
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
-SHAPES = ("usual", "flat", "deep", "long", "linked", "trash", "bare")
+SHAPES = ("usual", "flat", "deep", "long", "linked", "trash", "bare", "unhashed")
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 
 
@@ -25,6 +26,7 @@ def generate(root: Path, pages: int, shape: str = "usual", cold: float = 0.02) -
 
     flat: one folder. deep: eight levels, three pages a folder. long: 3,000 words. linked: 50 links.
     trash: half of the pages are in the trash. bare: no front matter.
+    unhashed: `updated_at` and no hash, as before a first sweep.
     """
     rng = random.Random(pages)
     words = ["".join(rng.choices(_SYLLABLES, k=rng.randint(1, 4))) for _ in range(20_000)]
@@ -43,6 +45,8 @@ def generate(root: Path, pages: int, shape: str = "usual", cold: float = 0.02) -
         trashed = shape == "trash" and number % 2 == 1
         if shape != "bare":
             content = _with_header(rng, title, content, _is_cold(number, cold), trashed)
+        if shape == "unhashed":
+            content = re.sub(r"content_hash: .*\n", "", content)
         file = root / (".trash" if trashed else "") / page_path(shape, number)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(content)

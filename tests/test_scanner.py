@@ -51,3 +51,14 @@ def test_a_vault_that_is_swapped_for_another_is_seen(tmp_path):
     root.mkdir(parents=True)
     (root / "a.md").write_text("a")
     assert watching(str(root), ()).paths == ["a.md"]
+
+
+def test_a_walk_on_two_cores_finds_the_same_in_the_same_order(notes, monkeypatch):
+    for number in range(60):
+        notes.write(f"{number % 7}/{number % 3}/{number}.md", "Text.")
+    notes.write("5/.obsidian/app.json", "{}")
+    alone = scan(str(notes.root), ("4/",))
+    monkeypatch.setattr("ai_memory_cli.store.scan._WORTH_SHARING", 5)
+    monkeypatch.setattr("ai_memory_cli.store.scan.can_fork", lambda: sys.platform == "linux")
+    assert scan(str(notes.root), ("4/",)) == alone
+    assert (len(alone.paths), alone.editor_folders) == (52, ["5/.obsidian"])

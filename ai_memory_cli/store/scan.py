@@ -3,14 +3,18 @@
 import os
 import stat
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import compress, repeat
+from math import inf
 from typing import NamedTuple
 
 from ..domain.errors import CANNOT_OPEN, Problem
 from ..domain.paths import BOARDS, CONFIG, TRASH, is_markdown, is_page_path, is_skipped_folder
 from ..domain.patterns import matcher
+from .second_core import both, can_fork
 from .system import is_link
 
+_WORTH_SHARING = 5000  # files, found with more folders to go
 _BY_DESCRIPTOR = os.scandir in os.supports_fd  # then a stat need not walk the whole path again
 
 
@@ -29,9 +33,30 @@ Scanner = Callable[[str, tuple[str, ...]], Scan]
 
 def scan(root: str, ignore: tuple[str, ...], entering: Callable[[str], object] | None = None) -> Scan:
     """Every page and board, and every file in the trash. `entering` is told of each folder first."""
-    found = Scan([], [], [], [], [])
     folders = [""]
-    while folders:
+    found = _walk(root, ignore, entering, folders, until=_WORTH_SHARING)
+    if len(folders) > 1 and not entering and can_fork():
+        # The walk takes folders from the end, so the pages come in the same order as from one process.
+        half = len(folders) // 2
+        rest = both(*(partial(_walk, root, ignore, None, some) for some in (folders[half:], folders[:half])))
+    else:
+        rest = [_walk(root, ignore, entering, folders)]
+    for part in rest:
+        for whole, more in zip(found, part, strict=True):
+            whole.extend(more)  # type: ignore[attr-defined]
+    return found
+
+
+def _walk(
+    root: str,
+    ignore: tuple[str, ...],
+    entering: Callable[[str], object] | None,
+    folders: list[str],
+    until: float = inf,
+) -> Scan:
+    """It takes from `folders` and adds to them, and stops early once it has found `until` files."""
+    found = Scan([], [], [], [], [])
+    while folders and len(found.paths) < until:
         folder = folders.pop()
         in_trash = folder.startswith(TRASH)
         ignored = matcher(ignore) if ignore and not in_trash else None

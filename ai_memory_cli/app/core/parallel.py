@@ -2,9 +2,10 @@
 
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
+
+from ...store.second_core import can_fork
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,8 +22,7 @@ def in_batches(work: Callable[[Sequence[T]], R], items: Sequence[T]) -> Iterator
     def batch(start: int) -> R:
         return work(items[start : start + BATCH])
 
-    # Forking is safe only on Linux and with one thread. Spawning would import the caller's script again.
-    if sys.platform == "linux" and len(items) >= WORTH_FORKING and threading.active_count() == 1:
+    if sys.platform == "linux" and len(items) >= WORTH_FORKING and can_fork():
         yield from zip(done, _forked(batch, starts, len(os.sched_getaffinity(0))), strict=True)
     else:
         yield from zip(done, map(batch, starts), strict=True)
@@ -32,7 +32,7 @@ def _forked(batch: Callable[[int], R], starts: range, cores: int) -> Iterator[R]
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    if cores == 1 or multiprocessing.current_process().daemon:
+    if multiprocessing.current_process().daemon:
         yield from map(batch, starts)
         return
     global _work
