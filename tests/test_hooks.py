@@ -1,11 +1,14 @@
 """`mem hook`: sessions recorded as pages, and handed to the next session."""
 
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 
 from ai_memory_cli.domain.tokens import count_tokens
+from ai_memory_cli.index import database
 from ai_memory_cli.store.lock import vault_lock
 from ai_memory_cli.store.projects import project_of
 
@@ -139,6 +142,15 @@ def test_hooks_that_run_at_once_lose_nothing_and_repeat_nothing(notes, shop):
     assert [recorded(notes).count(path) for path in ("a.py", "b.py", "c.py")] == [1, 1, 1]
 
 
+def test_a_start_does_not_wait_for_whoever_holds_the_cache(notes, session, monkeypatch):
+    notes.vault.status()
+    notes.page("style.md", "Indent with tabs.", project="global")
+    monkeypatch.setattr(database, "_BUSY_SECONDS", "a wait of the usual length would fail on this")
+    with closing(sqlite3.connect(database.cache_file(str(notes.root)), isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert "tabs" in session.start()
+
+
 def test_it_does_not_wait_for_a_sweep_and_loses_no_turn_to_one(notes, session, shop):
     line, secret = made_up()["stripe"]
     with vault_lock(str(notes.root), 1):
@@ -158,13 +170,14 @@ def test_it_does_not_wait_for_a_sweep_and_loses_no_turn_to_one(notes, session, s
         "keep <PRIVATE>a <private>hidden</private> hidden\nhidden</Private> this",
         "keep this <private>hidden, and never closed",
         "keep <system-reminder>hidden</system-reminder> this",
+        "keep <bash-stdout>hidden</bash-stdout> \x1b[1mthis\x1b[0m",
         "keep this <private>" + "hidden " * 30_000 + "</private>",
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_private_text_is_not_recorded(notes, session, prompt):
     session.turn(prompt, prompt)
-    assert "hidden" not in recorded(notes) and recorded(notes).count("this") == 3
+    assert "hidden" not in recorded(notes) and recorded(notes).count(" this") == 3
 
 
 def test_a_secret_is_not_halved_by_a_cut_nor_kept_in_a_title_or_a_name(notes, session, shop, tmp_path):

@@ -118,9 +118,9 @@ def listed(items: Iterable[str]) -> str:
 
 
 class Catalogue:
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, patience: float | None = None) -> None:
         self.file = file
-        self.db = connect(file, _SCHEMA, _SHAPE)
+        self.db = connect(file, _SCHEMA, _SHAPE, patience)
 
     def recall(self, key: str) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()

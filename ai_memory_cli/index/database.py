@@ -24,7 +24,7 @@ def cache_file(root: str) -> str:
     return os.path.join(cache_folder(), f"{sha256(os.fsencode(root)).hexdigest()[:20]}.sqlite")
 
 
-def connect(file: str, schema: str, shape: str) -> sqlite3.Connection:
+def connect(file: str, schema: str, shape: str, patience: float | None = None) -> sqlite3.Connection:
     """Raises sqlite3.DatabaseError for a file that is corrupt or that another version wrote.
 
     The version follows the `schema`, the `shape` of the values in it, and the release that read the pages.
@@ -32,7 +32,7 @@ def connect(file: str, schema: str, shape: str) -> sqlite3.Connection:
     if file != MEMORY and not os.path.exists(file):
         os.makedirs(os.path.dirname(file), mode=0o700, exist_ok=True)
         os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
-    db = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+    db = sqlite3.connect(file, timeout=patience or _BUSY_SECONDS, isolation_level=None)
     version = int(sha256(f"{__version__} {schema} {shape}".encode()).hexdigest()[:7], 16)
     try:
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")

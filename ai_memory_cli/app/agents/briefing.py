@@ -19,6 +19,7 @@ from ..search.pieces import LATEST_WORKING, newest_first, redacted, standing
 
 # Tokens. Codex takes 2,500, and Claude Code 10,000 characters, which is at least as many.
 BUDGET = 2400
+_PATIENCE = 0.5  # seconds. A sweep may hold the cache for longer than a client waits for its hook
 # It states facts, because a client may take orders from a hook for an injection.
 _INTRODUCTION = (
     "Memories for the project {}, from the user's mem vault. They are dated records, and may no longer be "
@@ -31,6 +32,7 @@ def briefing(root: str, project: Project, session: str | None, now: float) -> st
     opening = f"{transcript.OPENING}\n{_INTRODUCTION.format(project.ids[0])}"
     room = BUDGET - count_tokens(f"{opening}\n{transcript.CLOSING}")
     with begin(Base(root, clock=lambda: to_datetime(now))) as run:
+        run.cache.patience = _PATIENCE
         pages = [page for page in _pages(View(run), (*project.ids, GLOBAL)) if not page.outdated]
         sessions = [page for page in pages if is_session(page.note) and page.note.project != GLOBAL]
         pieces = list(_handoffs(run, project, sessions, session, room // 2))

@@ -13,6 +13,7 @@ from ...index.database import MEMORY, cache_file, discard, is_busy
 class Cache:
     def __init__(self, root: str) -> None:
         self.root = root
+        self.patience: float | None = None  # seconds to wait for a busy file, where the usual is too long
         self._failures = 0
         self._catalogue: Catalogue | None = None
 
@@ -20,7 +21,8 @@ class Cache:
         """As it was left. A `View` has it up to date."""
         while self._catalogue is None:
             try:
-                self._catalogue = Catalogue(cache_file(self.root) if self._failures < 2 else MEMORY)
+                file = cache_file(self.root) if self._failures < 2 else MEMORY
+                self._catalogue = Catalogue(file, self.patience)
             except (OSError, sqlite3.DatabaseError) as error:
                 self.give_up(error)
         return self._catalogue
