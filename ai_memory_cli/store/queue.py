@@ -13,7 +13,7 @@ from ..domain.page import Read, clean_actor
 from ..domain.times import iso, parse_time, to_datetime
 from . import access
 from .files import LOCAL, local_folder, own_name
-from .system import flush, patiently
+from .system import appender, flush, patiently
 
 _parsed: dict[str, tuple[bytes, list[Read]]] = {}  # each queue file's bytes as last seen, and their reads
 
@@ -32,7 +32,7 @@ def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
     local_folder(root)
     path = own_name(root, f"reads-{machine()}") + ".jsonl"
     while True:
-        with open(path, "ab") as file:
+        with open(path, "ab", opener=appender) as file:
             if not file.tell():
                 with suppress(FileNotFoundError):
                     access.share(path)
@@ -50,7 +50,7 @@ def load(root: str) -> list[Read]:
     while True:
         files = _files(root)
         with suppress(FileNotFoundError):
-            reads = list(dict.fromkeys(read for file in files for read in _parse(file)))
+            reads = list(dict.fromkeys(read for file in files for read in patiently(_parse, file)))
             if files == _files(root):
                 return reads
 
@@ -71,7 +71,9 @@ def _files(root: str) -> list[str]:
             return sorted(
                 entry.path for entry in entries if entry.name.startswith("reads") and entry.is_file()
             )
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError as error:
+        if isinstance(error, PermissionError) or os.path.isdir(f"{root}/{LOCAL}"):
+            raise
         return []
 
 

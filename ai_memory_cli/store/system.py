@@ -9,11 +9,16 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from typing import TypeVar
+
+T = TypeVar("T")
 
 NO_REPLACE, EXCHANGE, _AT_CWD = 1, 2, -100  # renameat2(2)
 _COPYFILE_ACL_AND_XATTR = 1 | 4  # macOS's copyfile(3)
 _JUNCTION = 0xA0000003  # Windows' IO_REPARSE_TAG_MOUNT_POINT
 _DACL = 4  # Windows' DACL_SECURITY_INFORMATION
+_APPEND_DATA, _SHARE_ALL, _OPEN_ALWAYS = 0x100084, 7, 4  # for CreateFile. The first also allows a stat
+_SECONDS_BEFORE_1970 = 11_644_473_600
 _PAUSES = (0.01, 0.04, 0.15)  # seconds
 
 
@@ -24,6 +29,20 @@ def is_link(path: str) -> bool:
     except (OSError, ValueError):
         return False
     return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == _JUNCTION
+
+
+def changed_at(path: str, status: os.stat_result) -> float:
+    """When a file was last written or renamed. On Windows, Python's ctime is when it was made."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        times = (ctypes.c_int64 * 5)()  # FILE_BASIC_INFO: tenths of a microsecond since 1601
+        with suppress(OSError), open(path, "rb") as file:
+            handle = msvcrt.get_osfhandle(file.fileno())
+            if ctypes.windll.kernel32.GetFileInformationByHandleEx(handle, 0, times, ctypes.sizeof(times)):
+                return float(times[3] / 1e7 - _SECONDS_BEFORE_1970)
+    return status.st_ctime
 
 
 def flush(descriptor: int) -> None:
@@ -53,8 +72,8 @@ def copy_attributes(source: str, target: str) -> None:
     shutil.copystat(source, target)
 
 
-def patiently(change: Callable[..., None], *paths: str) -> None:
-    """Rename or delete. Windows refuses while a file is open, and a virus scanner soon lets go."""
+def patiently(change: Callable[..., T], *paths: str) -> T:
+    """Rename, delete or open. Windows refuses while a file is in use, and a virus scanner soon lets go."""
     if sys.platform != "win32":
         return change(*paths)
     for pause in _PAUSES:
@@ -65,6 +84,22 @@ def patiently(change: Callable[..., None], *paths: str) -> None:
         return change(*paths)
     except PermissionError:
         raise PermissionError(errno.EACCES, "another program has it open, or it is read-only") from None
+
+
+def appender(path: str, flags: int) -> int:
+    """An `opener` for a file that several processes append to at once, and that may be renamed meanwhile.
+
+    Windows' own append mode seeks and then writes, so one process can write over another's line.
+    """
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        create = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW
+        if (handle := create(path, _APPEND_DATA, _SHARE_ALL, None, _OPEN_ALWAYS, 0, None)) == -1:
+            raise ctypes.WinError(ctypes.get_last_error())
+        return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
+    return os.open(path, flags, 0o666)
 
 
 def rename_with(flag: int, source: str, target: str) -> bool:
