@@ -14,6 +14,8 @@ _BUSY_SECONDS = 20  # another process may be building the index. After that, one
 
 
 def cache_folder() -> str:
+    if os.path.isabs(chosen := os.environ.get("XDG_CACHE_HOME", "")):  # on Windows and macOS too
+        return os.path.join(chosen, "ai-memory-cli")
     from platformdirs import user_cache_dir
 
     return user_cache_dir("ai-memory-cli", appauthor=False)

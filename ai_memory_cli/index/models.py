@@ -92,13 +92,13 @@ def _named(settings: SearchSettings) -> list[str | None]:
 def choose(root: str, settings: SearchSettings, files: ModelFiles) -> None:
     """From now on `chosen` finds these files, with no hub client and no network."""
     os.makedirs(os.path.dirname(_record(root)), mode=0o700, exist_ok=True)
-    with open(_record(root), "w") as record:
+    with open(_record(root), "w", encoding="utf-8") as record:
         json.dump([_named(settings), files.weights, files.tokenizer], record)
 
 
 def chosen(root: str, settings: SearchSettings) -> ModelFiles | None:
     """None until `mem embed` has run with these settings, and once the model's files are gone."""
-    with suppress(OSError, ValueError, TypeError), open(_record(root)) as record:
+    with suppress(OSError, ValueError, TypeError), open(_record(root), "rb") as record:
         named, weights, tokenizer = json.load(record)
         if named == _named(settings):
             return _files(weights, tokenizer)
