@@ -73,10 +73,15 @@ def remove(root: str, *, dry_run: bool) -> bool:
 
 def _schtasks(*arguments: str) -> bytes:
     try:
-        done = subprocess.run(["schtasks", *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+        with tempfile.TemporaryFile() as file:  # a pipe would stay open in any program that schtasks starts
+            code = subprocess.call(
+                ["schtasks", *arguments], stdin=subprocess.DEVNULL, stdout=file, stderr=file
+            )
+            file.seek(0)
+            output = file.read().replace(b"\0", b"")  # it may be UTF-16, and only ASCII is looked for
     except OSError as error:
         raise CronError(f"Cannot run schtasks: {error.strerror}.") from None
-    if done.returncode:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+    if code:
+        cause = output.decode(errors="replace").strip().partition("\n")[0]
         raise CronError(f"Task Scheduler refused, so it is unchanged: {cause}")
-    return done.stdout.replace(b"\0", b"")  # it may be UTF-16, and only ASCII is looked for
+    return output
