@@ -4,7 +4,7 @@ import subprocess
 
 from ai_memory_cli.store.pages import read_page
 
-from .notes import stamp
+from .notes import needs, stamp
 
 LONG = "".join(f"Line {number} of a page that git can follow when it moves.\n" for number in range(12))
 
@@ -25,10 +25,11 @@ def save(notes):
 
 def attempt(notes, *arguments):
     """Whether a git command that may stop at a conflict went through."""
+    needs("git")
     moment = stamp(notes.now)
     env = notes.env(GIT_AUTHOR_DATE=moment, GIT_COMMITTER_DATE=moment, GIT_EDITOR="true")
     done = subprocess.run(
-        ["git", *map(str, arguments)], cwd=notes.root, env=env, capture_output=True, text=True
+        ["git", *map(str, arguments)], cwd=notes.root, env=env, capture_output=True, encoding="utf-8"
     )
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == 0 or conflicts(notes), done.stdout + done.stderr

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +12,17 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# Test files, by the start of their names, that cannot be imported without an extra or a part of POSIX.
+_NEEDS = {"test_mcp": "mcp", "test_web": "starlette", "test_terminal": "termios"}
+
+
+def pytest_make_collect_report(collector):
+    for start, module in _NEEDS.items():
+        if collector.name.startswith(start) and not find_spec(module):
+            reason = (str(collector.path), 1, f"there is no {module} module")
+            return pytest.CollectReport(collector.nodeid, "skipped", reason, None)
+    return None
 
 
 @pytest.fixture(autouse=True)
@@ -38,9 +50,11 @@ def notes(tmp_path):
 @pytest.fixture
 def unprivileged():
     """Run mem so that file permissions bind it, even where the tests run as root."""
+    if os.name == "nt":
+        pytest.skip("Windows has no modes that deny reading")
     drop = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     if drop and not shutil.which("setpriv"):
         pytest.skip("running as root, with no setpriv to give that up")
     return lambda notes, *arguments: subprocess.run(
-        [*drop, *MEM, *arguments], cwd=notes.root, env=notes.env(), capture_output=True, text=True
+        [*drop, *MEM, *arguments], cwd=notes.root, env=notes.env(), capture_output=True, encoding="utf-8"
     )

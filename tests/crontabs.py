@@ -2,6 +2,9 @@
 
 import os
 
+import pytest
+
+needs_cron = pytest.mark.skipif(os.name == "nt", reason="the stand-ins for the schedulers are shell scripts")
 SCRIPT = """#!/bin/sh
 table="$(dirname "$0")/table"
 if [ "$1" = - ]; then cat > "$table"

@@ -16,6 +16,13 @@ from ai_memory_cli.domain.page import Keys
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 MEM = [sys.executable, "-m", "ai_memory_cli"]
+on_posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes, names or signals")
+
+
+def needs(program):
+    """Skip the test from here on, on a system that lacks this program."""
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
 
 
 def stamp(moment):
@@ -107,8 +114,7 @@ class Notes:
         return json.loads(self.mem(*arguments, "--json", **options).stdout)
 
     def git(self, *arguments, age=0):
-        if not shutil.which("git"):
-            pytest.skip("git is not installed")
+        needs("git")
         moment = stamp(self.now - timedelta(days=age))
         env = self.env(GIT_AUTHOR_DATE=moment, GIT_COMMITTER_DATE=moment)
         done = subprocess.run(

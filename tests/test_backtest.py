@@ -1,3 +1,4 @@
+import os
 import shutil
 from math import log
 
@@ -115,6 +116,7 @@ def test_a_deleted_page_ends_and_its_path_can_hold_a_new_one(notes, leave):
 
 def test_a_vault_in_a_subfolder_with_odd_names(notes):
     names = ["a b.md", "🌱.MD", "-x.markdown", "cafe\u0301.md", 'say "hi"\n.md', "@1.md", "[red]/x.md"]
+    names[4] = "say 'hi'.md" if os.name == "nt" else names[4]
     others = ["../outside.md", "templates/t.md", ".obsidian/x.md", "picture.png"]
     inner = Notes(notes.root / "the vault", f'ignore = ["templates/"]\n{EPISODIC}')
     for after in (0, 100):

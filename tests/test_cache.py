@@ -12,6 +12,8 @@ import pytest
 from ai_memory_cli import Vault
 from ai_memory_cli.app.core import parallel
 
+from .notes import on_posix
+
 
 @pytest.fixture
 def cache(notes, tmp_path):
@@ -47,6 +49,7 @@ def test_an_edit_that_keeps_size_and_time_is_seen(notes, cache):
     assert notes.reasons() == {"cold.md": "protected-tier", "moved.md": "warm"}
 
 
+@on_posix
 def test_the_cache_is_private(cache):
     assert [stat.S_IMODE(path.stat().st_mode) for path in (cache, cache.parent)] == [0o600, 0o700]
 

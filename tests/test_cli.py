@@ -1,6 +1,5 @@
 """The conventions that every command keeps to."""
 
-import shlex
 import subprocess
 
 import pytest
@@ -87,10 +86,11 @@ def test_piped_output_is_whole_plain_and_inert(notes):
 def test_a_closed_pipe_is_no_traceback(notes):
     for number in range(800):
         notes.page(f"{'long-' * 20}{number}.md")
-    done = subprocess.run(
-        f"{shlex.join(MEM)} list | head -1", shell=True, cwd=notes.root, capture_output=True
-    )
-    assert (done.stdout[:5], done.stderr) == (b"score", b"")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*MEM, "list"], cwd=notes.root, **pipes) as child:
+        assert child.stdout.read(5) == b"score"
+        child.stdout.close()
+        assert child.stderr.read() == b""
 
 
 def test_quiet_prints_only_failures(notes):

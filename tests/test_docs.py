@@ -76,6 +76,7 @@ def test_the_python_example_runs(tmp_path):
 
 
 def test_the_generated_reference_is_current():
+    pytest.importorskip("cogapp")
     done = subprocess.run(
         [sys.executable, "-m", "cogapp", "--check", *MANUAL], capture_output=True, text=True
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from .crontabs import private_crontab
+from .crontabs import needs_cron, private_crontab
 
 
 @pytest.fixture(autouse=True)
@@ -59,6 +59,7 @@ def test_the_merge_driver_is_needed_once_there_is_a_remote(notes, tmp_path):
     assert "/gone/python, is gone" in other.mem("doctor", code=1).stdout
 
 
+@needs_cron
 def test_a_schedule_that_has_stopped(notes, table):
     stopped = [("schedule", None, True)]
     notes.vault.schedule(install=True)

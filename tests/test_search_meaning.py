@@ -23,6 +23,7 @@ VET = "The veterinarian gave our puppy his vaccination."
 @pytest.fixture(scope="session")
 def model():
     """Fetched before any test moves the cache folder, so the hub client keeps it between runs."""
+    pytest.importorskip("onnxruntime", reason="the `semantic` extra is not installed")
     return models.fetch(os.getcwd(), SearchSettings())
 
 

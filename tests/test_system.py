@@ -8,6 +8,8 @@ import pytest
 
 from ai_memory_cli import MemError
 
+from .notes import MEM
+
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows has this")
 
 
@@ -61,3 +63,28 @@ def test_nothing_is_written_through_a_junction(notes, tmp_path):
     with pytest.raises(MemError, match="symlink"):
         notes.vault.forget("x")
     assert os.listdir(outside) == []
+
+
+@on_windows
+def test_paths_as_windows_shells_write_them(notes):
+    notes.page("x.md")
+    notes.page("daily/x.md")
+    assert notes.json("show", ".\\x.md", cwd=notes.root / "daily")["path"] == "daily/x.md"
+    assert notes.vault.show("DAILY\\X.MD").path == "daily/x.md"
+    for folder in ("daily\\", ".\\daily\\", str(notes.root / "daily").swapcase()):
+        assert [page.path for page in notes.vault.list(path=folder).pages] == ["daily/x.md"]
+    elsewhere = "Y:\\x.md" if notes.root.drive != "Y:" else "X:\\x.md"
+    with pytest.raises(MemError, match="outside the vault"):
+        notes.vault.new("X", path=elsewhere)
+    with pytest.raises(MemError, match="outside the vault"):
+        notes.vault.list(path=elsewhere)
+
+
+def test_a_pipe_gets_a_page_s_own_line_ends(notes):
+    notes.write("x.md", "Zoë\r\nTwo\n")
+    assert subprocess.check_output([*MEM, "show", "x"], cwd=notes.root) == "Zoë\r\nTwo\n".encode()
+
+
+def test_the_null_device_is_no_keyboard(notes):
+    done = subprocess.run([*MEM, "today"], cwd=notes.root, stdin=subprocess.DEVNULL, capture_output=True)
+    assert b"no terminal" in done.stderr
