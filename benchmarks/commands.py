@@ -38,6 +38,10 @@ CASES = {
     "* pin PAGE": (lambda v, p: v.pin(p), "pin", {"page": PAGE}),
     "* unpin PAGE": (lambda v, p: v.unpin(p),),
     "* edit PAGE": (lambda v, p: v.edit(p, str),),
+    "* today Text": (lambda v, p: v.today("Text"),),
+    "* append PAGE Text": (lambda v, p: v.append(p, "Text"),),
+    "* opened PAGE": (lambda v, p: v.opened(f"{v.root}/{p}"),),
+    "* connect claude --dry-run": (lambda v, p: v.connect("claude", dry_run=True),),
     "* config": (lambda v, p: v.config(),),
     "* schedule": (lambda v, p: v.schedule(),),
     "show PAGE": (lambda v, p: v.show(p), "read", {"page": PAGE}),
@@ -48,6 +52,8 @@ CASES = {
     "list -n 20": (lambda v, p: v.list(limit=20),),
     "list --cold": (lambda v, p: v.list(cold=True),),
     "list --tag topic-3": (lambda v, p: v.list(tag="topic-3"),),
+    "list --since 1d": (lambda v, p: v.list(since="1d"),),
+    "list --orphans": (lambda v, p: v.list(orphans=True),),
     "list": (lambda v, p: v.list(),),
     f"search '{QUERY}'": (lambda v, p: v.search(QUERY), "search", {"query": QUERY}),
     f"context '{QUERY}'": (lambda v, p: v.context(QUERY), "context", {"query": QUERY}),
@@ -62,13 +68,15 @@ CASES = {
     "session end s": (lambda v, p: v.end_session("s"),),
     "adopt PAGE --dry-run": (lambda v, p: v.adopt(p, "episodic", dry_run=True),),
     "doctor": (lambda v, p: v.doctor(),),
+    "restore --all --dry-run": (lambda v, p: v.restore(everything=True, dry_run=True),),
+    "eject --dry-run": (lambda v, p: v.eject(dry_run=True),),
     "init": (lambda v, p: v.init(),),
     "reindex": (lambda v, p: v.reindex(),),
 }
 FACES = ("command line", "Python", "MCP")
 
 
-async def measure(root, shape, rounds):
+async def measure(root, shape, rounds, every_face):
     """(face, command) → figure. Each face and round has a page of its own."""
     vault, figures = Vault(root), {}
     vault.search(QUERY, track=False)
@@ -78,7 +86,7 @@ async def measure(root, shape, rounds):
         async def through(face, line, page):
             call, *tool = CASES[line]
             if face == "command line":
-                words = shlex.split(line.lstrip("* ").replace(PAGE, page))
+                words = shlex.split(line.lstrip("* ").replace(PAGE, str(root / page)))
                 floor = baseline("floor") if line.startswith("*") else baseline("floor", root)
                 return run(MEM, *words, "--json", "--vault", root).seconds / floor.seconds
             start = time.perf_counter()
@@ -92,23 +100,23 @@ async def measure(root, shape, rounds):
             return (time.perf_counter() - start) * 1000
 
         for line, case in CASES.items():
-            for index, face in enumerate(FACES[: 2 if len(case) == 1 else 3]):
+            for index, face in enumerate(FACES[: 2 if len(case) == 1 else 3] if every_face else FACES[:1]):
                 pages = (page_path(shape, 2 * (index * rounds + turn)) for turn in range(rounds))
                 figures[face, line] = statistics.median([await through(face, line, page) for page in pages])
     return figures
 
 
-def report(folder, size, shapes, rounds):
+def report(folder, size, shapes, rounds, every_face):
     columns = []
     for shape in shapes:
         root = generate(folder / f"commands-{shape}", size, shape)
         os.sync()
         try:
-            columns.append(asyncio.run(measure(root, shape, rounds)))
+            columns.append(asyncio.run(measure(root, shape, rounds, every_face)))
         finally:
             shutil.rmtree(root)
             shutil.rmtree(folder / "cache")
-    for face in FACES:
+    for face in FACES if every_face else FACES[:1]:
         print_head(f"{size:,} pages, {face}", *shapes)
         for line in (line for own, line in columns[0] if own == face):
             digits = 1 if face == "command line" else 0
@@ -121,9 +129,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=int, nargs="*", default=[1_000, 100_000])
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--cli", action="store_true", help="time the command line only")
     options = parser.parse_args()
     with workspace(None) as place:
-        os.environ["VISUAL"] = "true"
+        os.environ |= {"VISUAL": "true", "HOME": str(place)}
         for pages in options.pages:
-            report(place, pages, options.shapes, options.rounds)
+            report(place, pages, options.shapes, options.rounds, not options.cli)

@@ -27,6 +27,7 @@ def workspace(given: str | None):
     with tempfile.TemporaryDirectory(prefix="mem-benchmark-") as temporary:
         folder = Path(given or temporary).resolve()
         os.environ |= {"XDG_CACHE_HOME": str(folder / "cache"), "MEM_NOW": NOW.isoformat()}
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed copy is compiled once
         yield folder
 
 
