@@ -7,7 +7,7 @@ import pytest
 
 from ai_memory_cli.store import files
 
-from .faults import at_each_operation, before_each_operation, crashes, full_disks  # noqa: F401
+from .faults import at_each_operation, crashes, full_disks
 from .notes import theirs
 
 
