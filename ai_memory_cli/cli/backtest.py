@@ -54,7 +54,7 @@ def _render_backtest(call: Call, found: Backtest, half_life_days: float | None) 
     say()
     _folders(found)
     say()
-    say(("Size is the share of page-days outside the trash. Missed is the share of", "dim"))
+    say(("Size is the average share of pages outside the trash. Missed is the share of", "dim"))
     say(("returns that would have found the page there. Git sees edits, not all reading.", "dim"))
     step = "tune --miss-rate 5%" + " --all" * found.all_pages if found.can_decay else "backtest --all"
     say("Next: ", (call.command(step), "cyan"))
@@ -65,7 +65,7 @@ def _policies(found: Backtest) -> None:
     names = (
         f"your settings ({ours.name})",
         f"the other model ({other.name})",
-        f"untouched for {count(round(untouched.days or 0), 'day')} (· for other limits)",
+        f"untouched for {count(round(untouched.days or 0), 'day')} (the dots are other limits)",
         "perfect foresight",
     )
     rows = [

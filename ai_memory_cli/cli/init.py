@@ -29,7 +29,7 @@ def init(
     def render(done: Initialised) -> None:
         say(("Made a vault at " if done.created else "Already a vault: ", "bold"), done.vault)
         say(f"It has {count(done.pages)}, {done.with_tier:,} with a tier. Pages with no tier are left alone.")
-        say("Only those that you give the episodic tier can go cold and be swept away.")
+        say("Only the pages that you make episodic can go cold and be swept away.")
         say("The settings are in .mem/config.toml. If the folder is in git, commit that.")
         say()
         steps = []

@@ -61,7 +61,8 @@ def sweep(
         render_sweep(brake.report)
         say()
         _render_brake(brake.report, "Stopped")
-        call.confirm(f"Trash {count(len(brake.report.trashed))}, and purge {len(brake.report.purged):,}?")
+        purge = f", and delete {len(brake.report.purged):,} for good" if brake.report.purged else ""
+        call.confirm(f"Trash {count(len(brake.report.trashed))}{purge}?")
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
     if report is None:
         call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
