@@ -123,13 +123,16 @@ class Lifetime(RuleBasedStateMachine):
 
     @rule(path=PATHS, choice=st.sampled_from(["keep", "pin", "promote", "trash"]))
     def decide_and_undo(self, path, choice):
-        before = self.markdown(), self.vault.list()
+        def state():  # not ages, as each write moves a file's time on a little
+            return self.markdown(), {p.path: (p.reason, p.access_count) for p in self.vault.list().pages}
+
+        before = state()
         try:
             decided = self.vault.decide(choice, *[path][: self.notes.has(path)])
         except MemError:
             return
         assert self.vault.undo(decided).problems == ()
-        assert (self.markdown(), self.vault.list()) == before
+        assert state() == before
 
     @rule(path=PATHS)
     def promote(self, path):
