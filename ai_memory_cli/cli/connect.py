@@ -71,5 +71,8 @@ def hook(call: Call, client: ClientArgument) -> None:
     """Take one event from an agent's client, as JSON on stdin. It always exits 0.
 
     The client runs this once `mem connect` has set it up. At a session's start it prints the project's memories. Other events are added to the session's page.
+
+    \b
+    mem hook claude --vault ~/notes < event.json
     """  # noqa: E501
     run(["hook", client, "--vault", call.folder or ""])
