@@ -34,9 +34,7 @@ def test_remove_gives_back_the_file_as_it_was(notes):
     preview = notes.vault.adopt(tag="Keep", remove=True, dry_run=True)
     assert (preview.overridden, preview.cold, notes.snapshot()) == (("a/tagged.md",), 1, with_rules)
     notes.vault.adopt(tag="keep", remove=True)
-    assert (
-        "Removed the rule that pages that match a/ are episodic" in notes.mem("adopt", "a", "--remove").stdout
-    )
+    assert "Removed a rule: pages that match a/ are episodic" in notes.mem("adopt", "a", "--remove").stdout
     assert notes.snapshot() == before
 
 

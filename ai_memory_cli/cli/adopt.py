@@ -90,7 +90,7 @@ def _rule(done: Adopted) -> str:
 
 
 def _render_removed(done: Adopted) -> None:
-    say((f"{'Would remove' if done.dry_run else 'Removed'} the rule", "bold"), f" that {_rule(done)}.")
+    say((f"{'Would remove' if done.dry_run else 'Removed'} a rule", "bold"), f": {_rule(done)}.")
     say(f"It matched {count(done.matched)}. Without it, {done.cold:,} would be cold today.")
     if done.overridden:
         lost = f"{count(len(done.overridden))} that it protected, such as {done.overridden[0]}"
