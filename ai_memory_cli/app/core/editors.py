@@ -14,6 +14,7 @@ from ...domain.times import DAY
 from ...store import ledger, queue
 from ...store.editors.look import Look, Opening
 from ...store.scan import may_hold_page
+from ...store.system import changed_at
 from .base import Base
 from .reads import identity
 
@@ -57,17 +58,17 @@ def to_reads(vault: Base, settings: Settings, openings: Iterable[Opening]) -> tu
             # A pull may have trashed it since. But a first look also finds what went long ago.
             if opening.since or (not opening.listed and os.path.lexists(f"{vault.root}/{TRASH}{path}")):
                 reads.append(Read(path, at, opened=True))
-        elif not (opening.listed and _is_echo(opening, file)):
+        elif not (opening.listed and _is_echo(vault.root, opening, file)):
             uses.append(at)
             if note.keys.tier or note.problem or settings.defaults_for(note).tier:
                 reads.append(Read(path, at, identity=identity(note), opened=True))
     return reads, uses
 
 
-def _is_echo(opening: Opening, file: "PageFile") -> bool:
+def _is_echo(root: str, opening: Opening, file: "PageFile") -> bool:
     """Obsidian also lists a file that appears. If that were a read, writing the read would make another."""
     assert file.status is not None
-    note, written_at = file.note, file.status.st_ctime
+    note, written_at = file.note, changed_at(f"{root}/{file.note.path}", file.status)
     if opening.since and opening.since < written_at and 0 <= opening.at - written_at <= _AT_ONCE:
         return True
     # Only its keys came, from a clone that has counted this reading or a recent one.

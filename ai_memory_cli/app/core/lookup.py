@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...domain.errors import AmbiguousError, MemError, NotFoundError
+from ...domain.errors import AmbiguousError, MemError, NotFoundError, UsageError
 from ...domain.links import TITLE
 from ...domain.page import Page
 from ...domain.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, without_suffix
@@ -78,7 +78,10 @@ def from_root(run: "Run", path: str) -> str:
     if "\0" in path or not (os.path.isabs(path) or path.partition("/")[0] in (".", "..")):
         return path
     whole = os.path.realpath(os.path.join(run.cwd or run.root, path))
-    return os.path.relpath(whole, run.root).replace(os.sep, "/") + "/" * path.endswith("/")
+    try:
+        return os.path.relpath(whole, run.root).replace(os.sep, "/") + "/" * path.endswith("/")
+    except ValueError:  # on another drive
+        raise UsageError(f"`{path}` is outside the vault.") from None
 
 
 def as_on_disk(root: str, path: str) -> str:
@@ -99,7 +102,7 @@ def _spellings(run: "Run | Base", name: str) -> list[str]:
     if not name or "\0" in name or name != name.encode("utf-8", "replace").decode():
         return []
     here = run.cwd or run.root
-    bases = {here} if name.startswith(("./", "../")) else {run.root, here}
+    bases = {here} if name.replace(os.sep, "/").startswith(("./", "../")) else {run.root, here}
     paths = []
     for base in bases:
         folder, leaf = os.path.split(os.path.join(base, name))
@@ -151,7 +154,7 @@ def _look_up(view: "View", names: Sequence[str]) -> dict[str, Found]:
             as_typed = {nfc(without_suffix(path)) for path in _spellings(view.run, name)}
             exact = [path for path in paths if nfc(without_suffix(path)) in as_typed]
             found[name] = _only(name, exact or paths)
-        elif trashed[name] or name.startswith(TRASH):
+        elif trashed[name] or name.replace(os.sep, "/").startswith(TRASH):
             found[name] = NotFoundError(f"`{name}` is in the trash. `mem restore PAGE` brings it back.")
         else:
             found[name] = NotFoundError(f"No page `{name}`. {_hint(view, name, len(missing) <= 3)}")

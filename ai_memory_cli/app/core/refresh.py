@@ -112,7 +112,7 @@ class _RowMaker:
         rows, waiting, trusted = [], [], True
         pages = self.read_pages(self.root, [path for path, _ in files])
         for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
-            if self._is_racy(status.st_ctime_ns) if status else note.problem:
+            if self._is_racy(status) if status else note.problem:
                 stamp, trusted = 0, False
             if self.ages.needs_git(note):
                 waiting.append((stamp, note))
@@ -120,8 +120,9 @@ class _RowMaker:
                 rows.append(tuple(self.row(stamp, note, self.without_git)))  # a plain tuple pickles faster
         return rows, waiting, trusted
 
-    def _is_racy(self, changed: int) -> bool:
+    def _is_racy(self, status: os.stat_result) -> bool:
         """A second save within the same tick of the file system's clock would leave the stamp as it is."""
+        changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns  # ctime is its birth there
         tick = 25_000_000 if changed % 10_000_000 else 2_000_000_000
         return changed > self.started - tick
 

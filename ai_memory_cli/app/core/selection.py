@@ -1,6 +1,7 @@
 """From the keyword arguments that select pages to a checked `Selection`."""
 
 import os
+from os.path import normcase, splitdrive
 from typing import TYPE_CHECKING, TypedDict
 
 from ...domain.errors import UsageError
@@ -49,9 +50,8 @@ def selection(run: "Run", filters: Filters) -> Selection:
 def path_pattern(run: "Run", text: str) -> str:
     """A gitignore pattern, allowing for the `.`, `./daily` and whole paths that a shell teaches."""
     pattern = text.replace(os.sep, "/")
-    if pattern.partition("/")[0] in (".", "..") or f"{pattern}/".startswith(
-        f"{run.root}/".replace(os.sep, "/")
-    ):
+    is_whole = normcase(f"{text}/").startswith(normcase(f"{run.root}/"))
+    if is_whole or pattern.partition("/")[0] in (".", "..") or splitdrive(text)[0].endswith(":"):
         path = from_root(run, pattern)
         if path.partition("/")[0] == "..":
             raise UsageError(f"`{text}` is outside the vault.")
