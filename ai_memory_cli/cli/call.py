@@ -49,7 +49,7 @@ class Call:
 
     @property
     def can_ask(self) -> bool:
-        return sys.stdin.isatty() and sys.stderr.isatty() and not self.json
+        return output.has_keyboard() and sys.stderr.isatty() and not self.json
 
     def confirm(self, question: str) -> None:
         """A no ends the command, with the exit code of the error that prompted the question, if any."""

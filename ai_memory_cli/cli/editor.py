@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path, PureWindowsPath
 
 from ..domain.errors import MemError, UsageError
+from .output import has_keyboard
 
 _USUAL = "+{line} {file}"  # vi, nano, Emacs and most others
 _AT_LINE = {
@@ -22,7 +23,7 @@ _AT_LINE = {
 
 def chosen_editor() -> str:
     editor = os.environ.get("VISUAL", "").strip() or os.environ.get("EDITOR", "").strip()
-    if not editor and not sys.stdin.isatty():
+    if not editor and not has_keyboard():
         raise UsageError("There is no terminal for an editor. Set EDITOR to a program that needs none.")
     return editor or ("notepad" if os.name == "nt" else "vi")
 

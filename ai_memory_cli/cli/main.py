@@ -1,5 +1,6 @@
 """The `mem` program: its first screen of help, and how errors end it."""
 
+import errno
 import gc
 import io
 import os
@@ -77,15 +78,23 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         code = _run()
         sys.stdout.flush()
-    except BrokenPipeError:  # `mem list | head`. Python flushes once more on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not _is_broken_pipe(error):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
         code = 1
     gc.freeze()
     sys.exit(code)
+
+
+def _is_broken_pipe(error: OSError) -> bool:
+    """As in `mem list | head`. Windows calls that an invalid argument."""
+    is_invalid = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return is_invalid or isinstance(error, BrokenPipeError)
 
 
 def _run() -> int:
@@ -101,9 +110,9 @@ def _run() -> int:
         error = UsageError(f"{cause}\nSee `{context.command_path if context else 'mem'} --help`.")
     except MemError as raised:
         error = raised
-    except BrokenPipeError:
-        raise
     except OSError as raised:
+        if _is_broken_pipe(raised):
+            raise
         error = MemError(f"{raised.filename or 'Failed'}: {raised.strerror}.")
     output.end_progress()
     message = error.spelled(lambda name: _SPELLINGS.get(name, f"--{name.replace('_', '-')}"))

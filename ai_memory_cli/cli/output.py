@@ -30,6 +30,17 @@ def is_terminal() -> bool:
     return sys.stdout.isatty()
 
 
+def has_keyboard() -> bool:
+    """Whether stdin is a terminal. Windows says that of NUL too."""
+    if sys.platform == "win32" and sys.stdin.isatty():
+        import ctypes
+        import msvcrt
+
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return sys.stdin.isatty()
+
+
 def console(stderr: bool = False) -> "Console":
     return _console(stderr)
 
@@ -120,7 +131,10 @@ def print_json(data: Any) -> None:
 
 def quote(word: str) -> str:
     """A path as it can be pasted into a shell."""
-    return shlex.quote(f"./{word}" if word.startswith("-") else word)
+    word = f"./{word}" if word.startswith("-") else word
+    if sys.platform == "win32" and not re.search(r'[$`"]', word):  # cmd knows no single quotes
+        return word if re.fullmatch(r"[\w:/.-]+", word) else '"' + word.replace("\\", "/") + '"'
+    return shlex.quote(word)
 
 
 def count(number: int, noun: str = "page") -> str:

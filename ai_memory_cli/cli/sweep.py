@@ -56,7 +56,7 @@ def sweep(
     try:
         report = run(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
     except BrakeError as brake:
-        if not call.can_ask:
+        if call.quiet or not call.can_ask:  # Task Scheduler gives a console that nobody watches
             raise
         render_sweep(brake.report)
         say()

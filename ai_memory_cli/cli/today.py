@@ -10,17 +10,17 @@ from ..domain.errors import UsageError
 from ..domain.page import MAX_PAGE_BYTES
 from . import options as opt
 from .call import Call
-from .output import clean
+from .output import clean, has_keyboard
 
 Text = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Default: stdin, or the editor.")]
 
 
 def piped() -> str | None:
     """None where stdin is a terminal."""
-    if sys.stdin.isatty():
+    if has_keyboard():
         return None
     try:
-        return sys.stdin.buffer.read(MAX_PAGE_BYTES + 1).decode()
+        return sys.stdin.buffer.read(MAX_PAGE_BYTES + 1).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UsageError("The text on stdin is not UTF-8, or is over 16 MiB.") from None
 
