@@ -25,11 +25,12 @@ sys.addaudithook(lambda event, arguments: _hooks and _hooks[0](event, arguments)
 
 
 @contextmanager
-def before_each_operation(root, act, monkeypatch):
+def before_each_operation(root, act, monkeypatch, but=None):
     """Python's audit events name the file operations. Two that raise none are given one."""
 
     def hook(event, arguments):
-        if event == "test.sync" or (event.startswith(OPERATIONS) and str(root) in str(arguments)):
+        is_inside = event.startswith(OPERATIONS) and any(str(root) in str(each) for each in arguments)
+        if (is_inside or event == "test.sync") and event != but:
             _hooks.clear()
             try:
                 act()
@@ -70,12 +71,12 @@ class State:
             os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def at_each_operation(root, command, act, monkeypatch):
+def at_each_operation(root, command, act, monkeypatch, but=None):
     """Runs the command anew for each operation, with `act` before that one. Yields whether it succeeded."""
     start = State(root)
     for turn in range(1000):
         countdown, done = iter(range(turn, -1000, -1)), False
-        hook = before_each_operation(root, lambda left=countdown: next(left) or act(), monkeypatch)
+        hook = before_each_operation(root, lambda left=countdown: next(left) or act(), monkeypatch, but)
         with hook, suppress(MemError):  # any other exception would reach the user as a traceback
             done = not getattr(command(), "problems", ())
         if next(countdown) >= 0:  # the command ended before its turn came
@@ -83,6 +84,12 @@ def at_each_operation(root, command, act, monkeypatch):
         yield done
         start.put_back()
     assert 1 < turn < 999
+
+
+def saves(root, command, editor, monkeypatch):
+    """Only Linux can swap two files. Elsewhere a save between the last check and the rename is lost."""
+    but = None if sys.platform == "linux" else "os.rename"
+    return at_each_operation(root, command, editor, monkeypatch, but)
 
 
 def crashes(root, command, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from ai_memory_cli import Vault
 
 from .crontabs import private_crontab
-from .faults import at_each_operation, crashes, no_space
+from .faults import at_each_operation, crashes, no_space, saves
 from .notes import NOW, theirs
 from .test_capture import NOTE
 
@@ -75,7 +75,7 @@ def test_a_save_at_any_point_is_never_lost(notes, monkeypatch, name, path, save)
         (written := file if save == "in place" else file.with_suffix(".swp")).write_bytes(saved)
         written.replace(file)
 
-    for done in at_each_operation(notes.root, partial(COMMANDS[name], notes.vault), editor, monkeypatch):
+    for done in saves(notes.root, partial(COMMANDS[name], notes.vault), editor, monkeypatch):
         words = theirs(file.read_bytes()).split()
         assert words.count(b"Typed.") == 1
         assert name == "eject" or (done, words.count(b"New.")) == (True, 1)

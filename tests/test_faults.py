@@ -7,8 +7,10 @@ import pytest
 
 from ai_memory_cli.store import files
 
-from .faults import at_each_operation, crashes, full_disks
+from .faults import crashes, full_disks, saves
 from .notes import theirs
+
+BLANK_LINE = "echo." if os.name == "nt" else "echo"
 
 
 def update(vault):
@@ -19,7 +21,7 @@ COMMANDS = {
     "sweep": lambda vault: vault.sweep(),
     "sync": lambda vault: vault.sync(backfill=True),
     "new": lambda vault: vault.new("Made", "Text of made.", path="folder/"),
-    "edit": lambda vault: vault.edit("warm", lambda file: os.system(f"echo >> '{file}'")),
+    "edit": lambda vault: vault.edit("warm", lambda file: os.system(f'{BLANK_LINE}>> "{file}"')),
     "pin": lambda vault: vault.pin("read", "warm"),
     "unpin": lambda vault: vault.unpin("working"),
     "set": lambda vault: vault.set("read", tier="semantic"),
@@ -119,5 +121,5 @@ def test_a_save_at_any_point_is_never_lost(notes, monkeypatch, name, save):
         (written := file if save == "in place" else file.with_suffix(".swp")).write_bytes(saved)
         written.replace(file)
 
-    for _ in at_each_operation(notes.root, partial(COMMANDS[name], notes.vault), editor, monkeypatch):
+    for _ in saves(notes.root, partial(COMMANDS[name], notes.vault), editor, monkeypatch):
         assert b"Typed just now.\n" in file.read_bytes()
