@@ -56,7 +56,7 @@ def _place(run: Run, path: str | None, title: str) -> str:
         # On every system, since git could not check out `aux.md` on Windows.
         usable = (name for name in names if not _DEVICE.match(name.rpartition("/")[2]))
         path = next(name for name in usable if not os.path.lexists(f"{run.root}/{name}"))
-    if os.name == "nt" and (_DEVICE.search(path) or re.search(r'[<>:"|?*]', path)):
+    if os.name == "nt" and (_DEVICE.search(path) or re.search(r'[<>:"|?*]|[^./][. ]+/', path)):
         raise UsageError(f"{param('path')}: Windows does not allow the name {path}.")
     if not may_hold_page(run.root, path, run.settings.ignore):
         raise UsageError(f"{param('path')}: {path} is outside the vault, or in a place that mem skips.")
