@@ -26,7 +26,8 @@ from ..sweep.sweep import sweep
 _QUIET = 0.15  # seconds without an event that end a burst. One save by vim is several events
 _LONGEST, _LONGEST_IN_FLOOD, _FLOOD = 0.5, 5.0, 200  # seconds that a burst may last; events in a flood
 _RETRY = 300  # seconds, after a sweep found the vault or git busy
-_NAP = 60  # timers stand still while a laptop sleeps, so look at the clock this often
+# Timers stand still while a laptop sleeps, so look at the clock this often. On Windows, Ctrl-C waits for it.
+_NAP = 0.5 if os.name == "nt" else 60
 
 
 class PageChange(NamedTuple):
