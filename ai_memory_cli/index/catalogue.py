@@ -29,13 +29,14 @@ CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT,
     kind INTEGER, unreadable INTEGER, pinned INTEGER, tier TEXT, due REAL, expires REAL, used REAL,
     latest REAL, adopted INTEGER, chore INTEGER, from_git INTEGER,
-    links TEXT, curve BLOB, tags TEXT, names TEXT, tasks TEXT, record BLOB
+    links TEXT, curve BLOB, tags TEXT, names TEXT, tasks TEXT, project TEXT, record BLOB
 );
 CREATE INDEX IF NOT EXISTS pages_standing ON pages (kind, unreadable, pinned, tier, due);
 CREATE INDEX IF NOT EXISTS pages_expiring ON pages (expires) WHERE expires IS NOT NULL;
 CREATE INDEX IF NOT EXISTS pages_chores ON pages (chore, path) WHERE chore;
 CREATE INDEX IF NOT EXISTS pages_from_git ON pages (from_git) WHERE from_git;
-CREATE INDEX IF NOT EXISTS pages_tasks ON pages (tasks) WHERE tasks IS NOT NULL
+CREATE INDEX IF NOT EXISTS pages_tasks ON pages (tasks) WHERE tasks IS NOT NULL;
+CREATE INDEX IF NOT EXISTS pages_projects ON pages (project) WHERE project IS NOT NULL
 """
 _CHORES = "SELECT {} FROM pages INDEXED BY pages_chores WHERE chore AND chore = ?"
 _CAN_DECAY = f"kind = {LIVE} AND unreadable = 0 AND pinned = 0 AND tier {IN_LIST}"
@@ -61,6 +62,7 @@ class Row(NamedTuple):
     tags: str  # these three have an item a line
     names: str
     tasks: str | None
+    project: str | None
     record: bytes
 
 

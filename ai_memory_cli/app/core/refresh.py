@@ -153,6 +153,7 @@ class _RowMaker:
             fold("\n".join(note.tags)),
             "\n".join(names(note)),
             "\n".join(note.tasks) or None,
+            note.project,
             pack(note, *edit),
         )
 
