@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 from ..domain.page import Read, clean_actor
 from ..domain.times import iso, parse_time, to_datetime
@@ -15,6 +16,7 @@ from . import access
 from .files import LOCAL, local_folder, own_name
 from .system import appender, flush, patiently
 
+_in_turn = partial(patiently, tries=500)  # on Windows. Only mem opens these files, and soon lets go
 _parsed: dict[str, tuple[bytes, list[Read]]] = {}  # each queue file's bytes as last seen, and their reads
 
 
@@ -32,7 +34,7 @@ def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
     local_folder(root)
     path = own_name(root, f"reads-{machine()}") + ".jsonl"
     while True:
-        with open(path, "ab", opener=appender) as file:
+        with _in_turn(partial(open, mode="ab", opener=appender), path) as file:
             if not file.tell():
                 with suppress(FileNotFoundError):
                     access.share(path)
@@ -50,7 +52,7 @@ def load(root: str) -> list[Read]:
     while True:
         files = _files(root)
         with suppress(FileNotFoundError):
-            reads = list(dict.fromkeys(read for file in files for read in patiently(_parse, file)))
+            reads = list(dict.fromkeys(read for file in files for read in _in_turn(_parse, file)))
             if files == _files(root):
                 return reads
 
@@ -59,10 +61,10 @@ def retain(root: str, wanted: Callable[[Read], bool]) -> None:
     """Drop the other reads. Needs the vault's lock."""
     for file in _files(root):
         held = f"{root}/{LOCAL}/reads-held-{os.urandom(4).hex()}.jsonl"
-        patiently(os.rename, file, held)
+        _in_turn(os.rename, file, held)
         if kept := [read for read in dict.fromkeys(_parse(held)) if wanted(read)]:
             append(root, kept, durable=True)
-        patiently(os.unlink, held)
+        _in_turn(os.unlink, held)
 
 
 def _files(root: str) -> list[str]:

@@ -17,9 +17,9 @@ NO_REPLACE, EXCHANGE, _AT_CWD = 1, 2, -100  # renameat2(2)
 _COPYFILE_ACL_AND_XATTR = 1 | 4  # macOS's copyfile(3)
 _JUNCTION = 0xA0000003  # Windows' IO_REPARSE_TAG_MOUNT_POINT
 _DACL = 4  # Windows' DACL_SECURITY_INFORMATION
-_APPEND_DATA, _SHARE_ALL, _OPEN_ALWAYS = 0x100084, 7, 4  # for CreateFile. The first also allows a stat
+_APPEND_DATA, _SHARE_READ_DELETE, _OPEN_ALWAYS = 0x100084, 5, 4  # CreateFile; the first allows a stat too
 _SECONDS_BEFORE_1970 = 11_644_473_600
-_PAUSES = (0.01, 0.04, 0.15)  # seconds
+_PAUSE = 0.01  # seconds
 
 
 def is_link(path: str) -> bool:
@@ -72,14 +72,14 @@ def copy_attributes(source: str, target: str) -> None:
     shutil.copystat(source, target)
 
 
-def patiently(change: Callable[..., T], *paths: str) -> T:
+def patiently(change: Callable[..., T], *paths: str, tries: int = 20) -> T:
     """Rename, delete or open. Windows refuses while a file is in use, and a virus scanner soon lets go."""
     if sys.platform != "win32":
         return change(*paths)
-    for pause in _PAUSES:
+    for _ in range(tries):
         with suppress(PermissionError):
             return change(*paths)
-        time.sleep(pause)
+        time.sleep(_PAUSE)
     try:
         return change(*paths)
     except PermissionError:
@@ -87,16 +87,16 @@ def patiently(change: Callable[..., T], *paths: str) -> T:
 
 
 def appender(path: str, flags: int) -> int:
-    """An `opener` for a file that several processes append to at once, and that may be renamed meanwhile.
+    """An `opener` for a file that several processes append to, and that may be renamed meanwhile.
 
-    Windows' own append mode seeks and then writes, so one process can write over another's line.
+    On Windows an append may seek and then write, over another's line. So a second writer is refused there.
     """
     if sys.platform == "win32":
         import ctypes
         import msvcrt
 
         create = ctypes.WinDLL("kernel32", use_last_error=True).CreateFileW
-        if (handle := create(path, _APPEND_DATA, _SHARE_ALL, None, _OPEN_ALWAYS, 0, None)) == -1:
+        if (handle := create(path, _APPEND_DATA, _SHARE_READ_DELETE, None, _OPEN_ALWAYS, 0, None)) == -1:
             raise ctypes.WinError(ctypes.get_last_error())
         return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
     return os.open(path, flags, 0o666)
