@@ -60,8 +60,10 @@ class Notes:
         """A file as an editor would leave it, `age` days ago."""
         file = self.root / path
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content if isinstance(content, bytes) else content.encode())
         moment = (self.now - timedelta(days=age)).timestamp()
+        if os.name == "nt" and file.exists() and 0 <= file.stat().st_mtime - moment < 0.001:
+            moment = file.stat().st_mtime + 0.00001  # no ctime shows a save there, so its own time must
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
         os.utime(file, (moment, moment))
         return file
 
