@@ -1,5 +1,6 @@
 """`--commit` takes what mem changed, and nothing of the user's."""
 
+import os
 import shlex
 
 import pytest
@@ -18,7 +19,8 @@ def test_the_user_s_work_is_neither_committed_nor_disturbed(tmp_path, folder, tr
     repository = Notes(tmp_path / "repository")
     notes = Notes(repository.root / folder)
     notes.write(".gitignore", "secret.md\n" + ".trash/\n" * trash_ignored)
-    for name in ("*.md", ":(top)x.md", "secret.md"):
+    moved = ["[a-z]ead.md", "!x.md"] if os.name == "nt" else ["*.md", ":(top)x.md"]  # patterns, to git
+    for name in (*moved, "secret.md"):
         notes.page(name, f"About {name}", age=100)
     for name in ("read.md", "staged.md", "unstaged.md", "hidden.md"):
         notes.page(name, f"About {name}")
@@ -40,7 +42,6 @@ def test_the_user_s_work_is_neither_committed_nor_disturbed(tmp_path, folder, tr
 
     commit = notes.json("sweep", "--commit")["commit"]
     assert commit["id"] == notes.git("rev-parse", "HEAD").strip()
-    moved = ["*.md", ":(top)x.md"]
     places = [] if trash_ignored else [f".trash/{name}" for name in moved]
     assert committed(notes) == sorted(folder + path for path in (*moved, *places, "read.md"))
     assert commit["left_out"] == [

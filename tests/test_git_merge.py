@@ -10,7 +10,7 @@ from ai_memory_cli.domain.page import TIERS, Keys
 from ai_memory_cli.retention.merging import merge_keys
 
 from .clones import LONG, conflicts, keys_of, pair, pull
-from .notes import NOW, Notes, ago, stamp
+from .notes import NOW, Notes, ago, on_posix, stamp
 
 HOW = pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
 
@@ -208,6 +208,7 @@ def test_the_driver_needs_no_settings_or_path_and_imports_nothing_from_the_notes
     assert keys_of(notes, "x.md").access_count == 2
 
 
+@on_posix
 def test_install_covers_only_the_vault_and_leaves_nothing_to_commit(tmp_path):
     repository = Notes(tmp_path / "code")
     vault = Notes(repository.root / 'my "notes" [1]*')

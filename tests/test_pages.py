@@ -104,7 +104,7 @@ def test_edit_records_a_change_and_counts_a_read_either_way(notes):
 
 def test_edit_keeps_what_was_typed_and_can_mend_a_page(notes):
     notes.page("x.md")
-    broken = notes.mem("edit", "x", env=editor(r"open(file, 'w').write('---\na: b: c\n---\n')"), code=1)
+    broken = notes.mem("edit", "x", env=editor(r"open(file, 'wb').write(b'---\na: b: c\n---\n')"), code=1)
     assert "x.md:2" in broken.stderr
     assert notes.read("x.md") == "---\na: b: c\n---\n"
     notes.mem("edit", "x", env=editor("open(file, 'w').write('Plain.')"))

@@ -1,7 +1,6 @@
 """Reads are queued, count at once, and are written later."""
 
 import os
-import signal
 import subprocess
 import sys
 from datetime import timedelta
@@ -150,7 +149,7 @@ def test_a_sync_killed_halfway_changes_no_score(notes, model):
             notes.vault.show(name)
             notes.wait(1)
     before = notes.vault.list()
-    assert subprocess.run([sys.executable, "-c", KILLED_SYNC, notes.root]).returncode == -signal.SIGKILL
+    assert abs(subprocess.run([sys.executable, "-c", KILLED_SYNC, notes.root]).returncode) == 9
     assert notes.vault.list() == before
     assert notes.vault.sync().updated == ("d.md", "e.md", "f.md")
     assert notes.vault.list() == before
@@ -184,7 +183,7 @@ def test_a_read_that_races_the_emptying_of_the_queue_is_written_again(notes, mon
     def take_queue_away(descriptor):
         if any(os.path.samestat(real(descriptor), f.stat()) for f in notes.root.glob(".mem/local/reads*")):
             monkeypatch.setattr(os, "fstat", real)
-            queue_file(notes).unlink()
+            queue_file(notes).rename(notes.root.parent / "taken")
         return real(descriptor)
 
     monkeypatch.setattr(os, "fstat", take_queue_away)

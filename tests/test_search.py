@@ -1,5 +1,7 @@
 """Search by keyword."""
 
+import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -106,7 +108,7 @@ def test_no_query_is_an_error_or_costs_the_index(notes):
             assert found(notes, query) in ([], ["a.md"])
 
         check()
-        assert Path(f"/dev/fd/{held.fileno()}").stat().st_ino == file.stat().st_ino
+        assert os.path.samestat(os.fstat(held.fileno()), file.stat())
     assert notes.json("search", '"')["hits"] == []
 
 
@@ -320,7 +322,7 @@ def test_a_page_cannot_drive_the_terminal(notes):
     notes.page("a.md", "# fix [/etc] mount\nmount \x1b[31m \x02 \x03 :smile:")
     done = notes.mem("search", "mount")
     assert done.stdout == "a.md:6: fix [/etc] mount: mount \ufffd[31m :smile:\n"
-    assert done.stderr == "To search by meaning too, run `mem embed`.\n"
+    assert re.fullmatch(r"To search by meaning too, run .*`mem embed`\.\n", done.stderr)
 
 
 def test_a_warm_keyword_search_loads_nothing_heavy(notes):

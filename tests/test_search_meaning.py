@@ -168,6 +168,7 @@ class BrokenHub(http.server.BaseHTTPRequestHandler):
 
 @pytest.mark.parametrize("status", [200, 403])
 def test_a_failed_download_is_two_lines_and_leaves_keyword_search(notes, tmp_path, status):
+    pytest.importorskip("onnxruntime", reason="the `semantic` extra is not installed")
     notes.page("a.md", VET)
     with http.server.HTTPServer(("127.0.0.1", 0), BrokenHub) as hub:
         hub.status, hub.seen = status, []

@@ -13,7 +13,7 @@ import pytest
 from ai_memory_cli.app.core.run import begin
 from ai_memory_cli.index.fulltext import FullText
 
-from .notes import MEM
+from .notes import MEM, on_posix
 
 
 class Watching:
@@ -48,13 +48,14 @@ def watching(notes, *options, stop=signal.SIGTERM):
         assert watch.next()["event"] == "ready"
         yield watch
         watch.process.send_signal(stop)
-        assert (watch.process.wait(60), watch.process.stderr.read()) == (0, b"")
+        code = 1 if os.name == "nt" else 0  # there SIGTERM is a kill
+        assert (watch.process.wait(60), watch.process.stderr.read()) == (code, b"")
     finally:
         watch.process.kill()
         watch.process.wait()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [pytest.param(signal.SIGINT, marks=on_posix), signal.SIGTERM])
 def test_each_kind_of_save_is_one_refresh_and_no_page_is_written(notes, stop):
     file = notes.page("a/x.md", "First.", age=100)
     notes.commit(age=100)
