@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -23,6 +24,14 @@ def needs(program):
     """Skip the test from here on, on a system that lacks this program."""
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
+
+
+def symlink(target, link):
+    """Windows allows it only to some users, and Wine reports success and makes none."""
+    with suppress(OSError) if os.name == "nt" else nullcontext():
+        os.symlink(target, link)
+    if not os.path.islink(link):
+        pytest.skip("this system makes no symlinks")
 
 
 def stamp(moment):

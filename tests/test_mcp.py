@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from .client import connect
-from .notes import MEM, Notes
+from .notes import MEM, Notes, symlink
 
 READING = {"search", "recent", "read", "context", "consolidate", "status"}
 TOOLS = READING | {"remember", "update", "feedback", "pin", "close", "forget", "restore"}
@@ -89,11 +89,11 @@ def test_no_path_leads_outside_the_pages(notes, tmp_path):
     outside.page("secret.md", "swordfish")
     for path in (".git/secret.md", ".mem/secret.md", "node_modules/secret.md"):
         notes.page(path, "swordfish")
-    (notes.root / "door").symlink_to(outside.root)
-    (notes.root / "link.md").symlink_to(outside.root / "secret.md")
+    symlink(outside.root, notes.root / "door")
+    symlink(outside.root / "secret.md", notes.root / "link.md")
     notes.page("old.md")
     notes.vault.forget("old")
-    (notes.root / ".trash/link.md").symlink_to(outside.root / "secret.md")
+    symlink(outside.root / "secret.md", notes.root / ".trash/link.md")
     digest, before = outside.vault.show("secret", track=False).content_hash, outside.snapshot()
     inside = notes.snapshot()
     folders = [

@@ -4,7 +4,7 @@ import pytest
 
 from ai_memory_cli import MemError, Vault
 
-from .notes import ago
+from .notes import ago, symlink
 
 
 def paths(entries):
@@ -84,7 +84,7 @@ def test_trashed_from_cannot_lead_out_of_the_vault(notes, tmp_path, origin):
 
 @pytest.mark.parametrize("to", ["../x.md", ".git/x.md", "link/x.md"])
 def test_restore_to_cannot_lead_out_of_the_vault(notes, tmp_path, to):
-    os.symlink(tmp_path, notes.root / "link")
+    symlink(tmp_path, notes.root / "link")
     notes.page("x.md")
     notes.vault.forget("x")
     with pytest.raises(MemError, match="outside the vault"):
@@ -96,7 +96,7 @@ def test_restore_to_cannot_lead_out_of_the_vault(notes, tmp_path, to):
 def test_nothing_moves_through_a_symlinked_trash(notes, tmp_path, link):
     (outside := tmp_path / "outside").mkdir()
     (notes.root / link).parent.mkdir(exist_ok=True)
-    os.symlink(outside, notes.root / link)
+    symlink(outside, notes.root / link)
     page = notes.page("a/x.md", age=100).read_bytes()
     assert "symlink" in notes.mem("sweep", code=1).stderr
     assert list(outside.iterdir()) == []
@@ -106,7 +106,7 @@ def test_nothing_moves_through_a_symlinked_trash(notes, tmp_path, link):
 def test_a_symlinked_page_is_no_page(notes, tmp_path):
     target = notes.page("../outside.md", age=100)
     before = target.read_bytes()
-    os.symlink(target, notes.root / "link.md")
+    symlink(target, notes.root / "link.md")
     assert notes.vault.sweep().trashed == ()
     for verb in (notes.vault.pin, notes.vault.forget):
         with pytest.raises(MemError, match="skipped"):
