@@ -33,7 +33,8 @@ def _discard_orphans() -> None:
     """A vault that was moved has left an index behind, with the text that it had then."""
     with suppress(OSError):
         for file in (entry.path for entry in os.scandir(cache_folder()) if entry.name.endswith(".sqlite")):
-            with suppress(sqlite3.Error), closing((other := Catalogue(file)).db):
-                root = other.recall("root")
+            with suppress(sqlite3.Error):
+                with closing((other := Catalogue(file)).db):  # Windows deletes no open file
+                    root = other.recall("root")
                 if root and not os.path.isdir(root):
                     discard(file)
