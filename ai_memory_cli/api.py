@@ -4,7 +4,7 @@ from .app.agents.connect import Connected
 from .app.agents.importing import Imported
 from .app.agents.remember import Remembered, Similar
 from .app.agents.sessions import Ended
-from .app.backtest.backtest import Backtest, Folder, Outcome, Policy
+from .app.backtest.backtest import Backtest, Folder, Outcome, PolicyOutcome
 from .app.backtest.tune import TooLittleHistoryError, Tuned
 from .app.core.selection import Filters
 from .app.pages.append import Appended
@@ -26,7 +26,7 @@ from .app.sweep.purge import PartialViewError, Purged
 from .app.sweep.report import BrakeError, SweepReport, Trashed
 from .app.sweep.status import Band, Status, TrashSummary, Week
 from .app.sweep.sync import SyncReport
-from .app.trash.decide import Decided, Undone
+from .app.trash.choose import Chosen, Undone
 from .app.trash.forget import Forgotten
 from .app.trash.list import Trash
 from .app.trash.log import Event, Log

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.sweep.status
     import ai_memory_cli.app.sweep.sweep
     import ai_memory_cli.app.sweep.sync
-    import ai_memory_cli.app.trash.decide
+    import ai_memory_cli.app.trash.choose
     import ai_memory_cli.app.trash.forget
     import ai_memory_cli.app.trash.list
     import ai_memory_cli.app.trash.log
@@ -102,8 +102,8 @@ class Vault(Base):
     trash = app.trash.list.list_trash
     clear_log = app.trash.log.clear_log
     log = app.trash.log.log
-    undo = app.trash.decide.undo
-    decide = app.trash.decide.decide
+    undo = app.trash.choose.undo
+    choose = app.trash.choose.choose
 
     backtest = app.backtest.backtest.backtest
     tune = app.backtest.tune.tune

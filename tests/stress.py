@@ -49,7 +49,7 @@ def commands(vault):
         lambda: vault.pin(*live),
         lambda: vault.forget(*live),
         lambda: vault.promote(*live),
-        lambda: vault.undo(vault.decide("trash", *(path for path in live if path[0] == "2"))),
+        lambda: vault.undo(vault.choose("trash", *(path for path in live if path[0] == "2"))),
         lambda: vault.restore(everything=True),
         lambda: vault.restore(*(f"0/{number}.md" for number in range(0, PAGES, 3))),
     ]

@@ -34,7 +34,7 @@ COMMANDS = {
     "config": lambda vault: vault.config("decay.sigma", 0.7),
     "adopt": lambda vault: vault.adopt("a/", "episodic"),
     "promote": lambda vault: vault.promote("read"),
-    "undo": lambda vault: vault.undo(vault.decide("trash", "cold")),
+    "undo": lambda vault: vault.undo(vault.choose("trash", "cold")),
     "supersede": lambda vault: vault.remember("Made", "Text of made.", supersedes="cold"),
     "update": update,
     "end session": lambda vault: vault.end_session("s"),

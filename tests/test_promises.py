@@ -128,10 +128,10 @@ class Lifetime(RuleBasedStateMachine):
 
         before = state()
         try:
-            decided = self.vault.decide(choice, *[path][: self.notes.has(path)])
+            chosen = self.vault.choose(choice, *[path][: self.notes.has(path)])
         except MemError:
             return
-        assert self.vault.undo(decided).problems == ()
+        assert self.vault.undo(chosen).problems == ()
         assert state() == before
 
     @rule(path=PATHS)

@@ -29,7 +29,7 @@ GETS = [
     "/static/shared.js",
     "/nowhere",
 ]
-POSTS = ["/read", "/decide", "/undo", "/unpin", "/restore", "/half-life"]
+POSTS = ["/read", "/choose", "/undo", "/unpin", "/restore", "/half-life"]
 TRASH_IT = {"choice": "trash", "pages": ["old.md"], "days": 5}
 
 
@@ -79,10 +79,10 @@ def test_the_host_and_the_origin_are_checked(notes, web):
         assert web.send("GET", "/", headers={"Host": host}).status == 403
     for origin in ("http://notes.example", "http://127.0.0.1:1", "null"):
         assert web.send("GET", "/map.json", headers={"Origin": origin}).status == 403
-        assert web.send("POST", "/decide", json.dumps(TRASH_IT), {"Origin": origin}).status == 403
-    assert web.send("POST", "/decide", json.dumps(TRASH_IT)).status == 403
+        assert web.send("POST", "/choose", json.dumps(TRASH_IT), {"Origin": origin}).status == 403
+    assert web.send("POST", "/choose", json.dumps(TRASH_IT)).status == 403
     assert notes.has("old.md")
-    assert web.post("/decide", **TRASH_IT).status == 200
+    assert web.post("/choose", **TRASH_IT).status == 200
     assert not notes.has("old.md")
 
 
@@ -113,7 +113,7 @@ def test_read_only_refuses_every_change(notes):
 def test_a_malformed_change_is_refused(notes, web, body):
     notes.page("old.md", age=200)
     before = notes.snapshot()
-    for view in ("/decide", "/half-life"):
+    for view in ("/choose", "/half-life"):
         assert web.send("POST", view, body, {"Origin": web.origin}).status == 400
     assert notes.snapshot() == before
 

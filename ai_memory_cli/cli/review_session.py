@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..app.results import PageInfo
-from ..app.trash.decide import Decided
+from ..app.trash.choose import Chosen
 from ..domain.errors import MemError, Problem
 from .call import Call
 from .editor import open_editor
@@ -34,7 +34,7 @@ Looking at a page here is not a read."""
 class Choice(NamedTuple):
     label: str
     done: str
-    name: str | None  # for `Vault.decide`
+    name: str | None  # for `Vault.choose`
 
 
 _CHOICES = {
@@ -50,7 +50,7 @@ _LABELS = {key: choice.label for key, choice in _CHOICES.items()}
 class Made(NamedTuple):
     choice: Choice
     pages: list[PageInfo]
-    decided: Decided | None
+    chosen: Chosen | None
 
 
 class Session:
@@ -105,7 +105,7 @@ class Session:
     def _act(self, key: str) -> None:
         try:
             if key in _CHOICES:
-                self._decide(_CHOICES[key], self.left[:1])
+                self._choose(_CHOICES[key], self.left[:1])
             elif key == "f":
                 self._folder()
             elif key == "u":
@@ -117,14 +117,14 @@ class Session:
         except MemError as error:
             self.message = (str(error).replace("\n", " "), "yellow")
 
-    def _decide(self, choice: Choice, pages: list[PageInfo]) -> None:
+    def _choose(self, choice: Choice, pages: list[PageInfo]) -> None:
         """A page that is refused stays in the queue, so that the cause is seen beside it."""
-        decided = self.vault.decide(choice.name, *map(self._file, pages)) if choice.name else None
-        paths = set(decided.paths) if decided else {page.path for page in pages}
+        chosen = self.vault.choose(choice.name, *map(self._file, pages)) if choice.name else None
+        paths = set(chosen.paths) if chosen else {page.path for page in pages}
         if done := [page for page in pages if page.path in paths]:
             self.left = [page for page in self.left if page.path not in paths]
-            self.made.append(Made(choice, done, decided))
-        self._tell(f"{choice.done.capitalize()}: {_named(done)}.", decided.problems if decided else ())
+            self.made.append(Made(choice, done, chosen))
+        self._tell(f"{choice.done.capitalize()}: {_named(done)}.", chosen.problems if chosen else ())
 
     def _folder(self) -> None:
         """With the folders inside it, but at the top of the vault that would be every page."""
@@ -135,14 +135,14 @@ class Session:
         key = self.screen.ask(self._page(question, _LABELS | {"Esc": "back"}))
         if key in _CHOICES:
             self.screen.draw(self._page(f"Working on {count(len(pages))}…", {}))
-            self._decide(_CHOICES[key], pages)
+            self._choose(_CHOICES[key], pages)
 
     def _undo(self) -> None:
         if not self.made:
             self.message = "Nothing to undo."
             return
-        choice, pages, decided = self.made[-1]
-        problems = self.vault.undo(decided).problems if decided else ()
+        choice, pages, chosen = self.made[-1]
+        problems = self.vault.undo(chosen).problems if chosen else ()
         stuck = {problem.path for problem in problems}
         back = [page for page in pages if page.path not in stuck]
         self.made.pop()

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from .days import day_of, iso_day
+from .days import day_of
 from .links import MAX_TARGET, tails
 from .page import Link
 from .paths import is_markdown, without_suffix
+from .times import iso_day
 
 _WORD = re.compile(r"[^\W\d][\w-]{0,200}+")
 _DOTTED = re.compile(r"[\w-]++(?:\.[\w-]++)++")

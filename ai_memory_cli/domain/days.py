@@ -53,10 +53,6 @@ def last_day_in(text: str) -> float | None:
     return in_next - to_datetime(in_next).day * DAY
 
 
-def iso_day(seconds: float) -> str:
-    return to_datetime(seconds).date().isoformat()
-
-
 def _starts(matches: list[re.Match[str]]) -> list[float]:
     days = []
     for parts in map(re.Match.groupdict, matches):

@@ -10,10 +10,10 @@ from string import ascii_lowercase, ascii_uppercase, punctuation, whitespace
 from unicodedata import category, normalize
 from urllib.parse import unquote
 
-from .days import day_of, iso_day
+from .days import day_of
 from .page import Link, Note
 from .paths import fold, without_suffix
-from .times import DAY
+from .times import DAY, iso_day
 
 MAX_TARGET = 500  # characters. No file has a longer name
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from .errors import Problem
-from .paths import TRASH, fold, folded_tag, is_page_path
+from .paths import TRASH, fold, folded_tag, is_page_path, well_formed
 
 TIERS = ("working", "episodic", "semantic", "procedural")
 PAST_KEYS = ("created_at", "updated_at", "last_accessed_at", "restored_at", "fsrs_last_review_at")
@@ -216,7 +216,7 @@ class Read(NamedTuple):
 
 def clean_actor(name: str | None) -> str | None:
     """An actor's name as `accessed_by` will give it back: one short line."""
-    return " ".join((name or "")[:100].encode("utf-8", "replace").decode().split()) or None
+    return " ".join(well_formed((name or "")[:100]).split()) or None
 
 
 def session_name(text: str | None) -> str:

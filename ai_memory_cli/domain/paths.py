@@ -24,8 +24,13 @@ def fold(text: str) -> str:
     return nfc(text.casefold())
 
 
+def well_formed(text: str) -> str:
+    """With `?` for what UTF-8 cannot hold: a stray byte of a file's name, or half of a surrogate pair."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def folded_tag(typed: str) -> str:
-    return fold(typed.encode("utf-8", "replace").decode().removeprefix("#"))
+    return fold(well_formed(typed).removeprefix("#"))
 
 
 def is_markdown(name: str) -> bool:

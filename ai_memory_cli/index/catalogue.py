@@ -18,7 +18,7 @@ from ..domain.page import Keys, Link, Note
 from ..domain.paths import folded_tag
 from ..domain.patterns import matcher
 from ..domain.selection import EVERY_PAGE, Selection
-from .database import IN_LIST, connect, writing
+from .database import IN_LIST, connect, transaction
 
 LIVE, TRASHED, BOARD = 0, 1, 2  # a row's `kind`
 RETURNED, UNSTAMPED = 1, 2  # its `chore`: a live page has trash keys, or a hash that is missing or stale
@@ -129,7 +129,7 @@ class Catalogue:
         return row and _load(row[0])
 
     def remember(self, key: str, value: Any) -> None:
-        with writing(self.db):
+        with transaction(self.db):
             self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, marshal.dumps(value)))
 
     @property

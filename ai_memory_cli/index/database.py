@@ -68,8 +68,8 @@ def discard(file: str) -> None:
 
 
 @contextmanager
-def writing(db: sqlite3.Connection) -> Iterator[None]:
-    """A transaction that takes the write lock at once, so it waits its turn rather than fail later."""
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """It takes the write lock at once, so it waits its turn rather than fail later."""
     if db.in_transaction:
         yield
         return

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from .catalogue import Catalogue
-from .database import IN_LIST, writing
+from .database import IN_LIST, transaction
 from .identifiers import parts, words_within
 from .passages import Span, sections
 from .periods import Period
@@ -178,7 +178,7 @@ class FullText:
     def put(self, pages: Iterable[Rows]) -> None:
         """Another process may have indexed, moved or purged any of these, or changed the languages."""
         wanted = f"SELECT 1 FROM pages p WHERE id = ? AND path = ? AND stamp = ? AND {_ABSENT}"
-        with writing(self.db):
+        with transaction(self.db):
             languages, insert = self.languages, self.db.executemany
             new = [
                 p for p in pages if p.languages == languages and self.db.execute(wanted, p.file).fetchone()

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..domain.errors import UsageError
+from ..domain.paths import well_formed
 from .english import STOP_WORDS, forms
 from .identifiers import words_within
 from .periods import Period, find_period
@@ -36,7 +37,7 @@ class Query(NamedTuple):
 def parse_query(text: str, now: float, languages: tuple[str, ...]) -> Query:
     if len(text) > MAX_QUERY:
         raise UsageError(f"The query has {len(text):,} characters; the limit is {MAX_QUERY:,}.")
-    text = " ".join(text.encode("utf-8", "replace").decode().split())
+    text = " ".join(well_formed(text).split())
     reader = _Reader(stems_for(languages))
     phrases = (reader.any_of([phrase]) for phrase in _QUOTED.findall(text))
     terms = [Term(match, required=True) for match in phrases if match]

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import closing, suppress
 
 from .catalogue import Catalogue
-from .database import cache_folder, discard, writing
+from .database import cache_folder, discard, transaction
 
 SCRUB_OWED = "scrub owed"
 
@@ -16,7 +16,7 @@ def scrub(catalogue: Catalogue, paths: Collection[str]) -> None:
     from .fulltext import FullText  # a sweep that purges nothing has no use for it
 
     index = FullText(catalogue)
-    with writing(catalogue.db):
+    with transaction(catalogue.db):
         catalogue.remove(paths)
         catalogue.remember("scanned", None)
         catalogue.remember(SCRUB_OWED, False)

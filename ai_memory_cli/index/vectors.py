@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .database import writing
+from .database import transaction
 from .embedder import Embedder, Vector
 from .fulltext import PARTS, FullText, Section
 from .passages import passages
@@ -56,7 +56,7 @@ class Vectors:
     def __init__(self, index: FullText, embedder: Embedder) -> None:
         self.index, self.db, self.catalogue, self.embedder = index, index.db, index.catalogue, embedder
         if self.catalogue.recall("embedder") != embedder.identity:
-            with writing(self.db):
+            with transaction(self.db):
                 self.db.execute("DELETE FROM vectors")
                 self.catalogue.remember("embedder", embedder.identity)
                 self._changed()
@@ -93,7 +93,7 @@ class Vectors:
                     return embedded, len({id // PARTS for id in pending[done:]})
                 if len(known) > _KEPT_FOR_REUSE * 2:
                     known.clear()
-        with writing(self.db):
+        with transaction(self.db):
             if self.index.version == state[0] == self.catalogue.version:  # no other process wrote
                 self.db.execute(f"DELETE FROM vectors WHERE {_UNUSED}")
                 self.catalogue.remember("embedded", self._state())
@@ -144,7 +144,7 @@ class Vectors:
             )
             for section, keys in batch
         )
-        with writing(self.db):
+        with transaction(self.db):
             if self.catalogue.recall("embedder") == self.embedder.identity:
                 self.db.executemany(insert, rows)
                 self._changed()

@@ -7,6 +7,7 @@ from mcp.types import CallToolResult, TextContent
 
 from ..app.results import to_json
 from ..domain.errors import MemError
+from ..domain.paths import well_formed
 
 MAX_ITEMS, MAX_CHARS = 20, 1000
 _ASKED_FOR = ("body", "text", "hits", "parts")  # an argument of the tool bounds these
@@ -29,7 +30,7 @@ def _bounded(value: Any, whole: bool = False) -> Any:
     """A list that is cut gets its full length beside it: `trashed` gets `trashed_total`."""
     if isinstance(value, str):
         text = value if whole or len(value) <= MAX_CHARS else value[:MAX_CHARS] + "…"
-        return text.encode("utf-8", "replace").decode()  # a file name that is not UTF-8 would end the server
+        return well_formed(text)  # a file name that is not UTF-8 would end the server
     if isinstance(value, list):
         return [_bounded(item) for item in (value if whole else value[:MAX_ITEMS])]
     if not isinstance(value, dict):

@@ -15,7 +15,7 @@ _TRASHING = ("trashed_at", "trashed_reason", "trashed_from", "trashed_state")
 _ENDLESS = ("expires_at", "trashed_at")  # having none outlasts any date
 
 
-class Version(NamedTuple):
+class Side(NamedTuple):
     """One side of a merge: its keys, and the digest of its text."""
 
     keys: Keys
@@ -61,7 +61,7 @@ def _lasting(key: str, tier: str | None) -> Callable[[Any], Any]:
     return lambda value: (inf if key in _ENDLESS else -inf, 0) if value is None else (0, value)
 
 
-def vouch(keys: Keys, digest: str, ours: Version, theirs: Version) -> Keys:
+def vouch(keys: Keys, digest: str, ours: Side, theirs: Side) -> Keys:
     """Bring `content_hash` and the trash's seal into line with the merged text, where that is true."""
     # An edit that no `updated_at` dates yet must keep its stale hash, or it would take the old date.
     stamped = [side.digest for side in (ours, theirs) if side.keys.vouch_for(side.digest)]

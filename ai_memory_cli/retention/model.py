@@ -26,8 +26,8 @@ class Model(Protocol):
         """The formula's inputs and parts, for `explain`."""
 
 
-def model_for(settings: Settings, name: str | None = None) -> Model:
-    return FsrsModel(settings.fsrs) if (name or settings.model) == "fsrs" else DecayModel(settings.decay)
+def model_for(settings: Settings) -> Model:
+    return FsrsModel(settings.fsrs) if settings.model == "fsrs" else DecayModel(settings.decay)
 
 
 def lifetime(model: Model, defaults: Defaults, tier: str | None) -> float:

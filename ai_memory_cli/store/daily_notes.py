@@ -3,12 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from ..domain.day_formats import from_logseq
 from ..domain.settings import DailySettings
+from .root import upwards
 
 DEFAULT = DailySettings(folder="daily", format="YYYY-MM-DD", template="")
 _OBSIDIAN = ".obsidian/daily-notes.json"
@@ -26,7 +27,7 @@ def in_force(root: str, saved: DailySettings) -> DailySettings:
 
 def unreadable(root: str) -> list[str]:
     """What to say of Obsidian's settings where they are damaged, and so were passed over."""
-    files = (os.path.normpath(f"{home}/{_OBSIDIAN}") for home in _upwards(root))
+    files = (os.path.normpath(f"{home}/{_OBSIDIAN}") for home in upwards(root))
     return [
         f"{file} is not valid JSON, so it was passed over. `mem config daily.folder` sets the place."
         for file in files
@@ -36,7 +37,7 @@ def unreadable(root: str) -> list[str]:
 
 def editors_own(root: str, below: Iterable[str] = ()) -> DailySettings | None:
     """An editor's vault may begin at ours, above it, or in one of the folders `below`."""
-    for home in (*_upwards(root), *(os.path.join(root, folder) for folder in below)):
+    for home in (*upwards(root), *(os.path.join(root, folder) for folder in below)):
         theirs = _obsidian(home) or _logseq(home)
         if theirs and (folder := _within(root, home, theirs.folder)) is not None:
             template = theirs.template and _within(root, home, theirs.template)
@@ -46,14 +47,7 @@ def editors_own(root: str, below: Iterable[str] = ()) -> DailySettings | None:
 
 def is_logseq_page(root: str, path: str) -> bool:
     folder = os.path.dirname(os.path.join(root, path))
-    return any(os.path.isfile(f"{home}/{_LOGSEQ}") for home in _upwards(folder))
-
-
-def _upwards(folder: str) -> Iterator[str]:
-    name = "."
-    while name:
-        yield folder
-        folder, name = os.path.split(folder)
+    return any(os.path.isfile(f"{home}/{_LOGSEQ}") for home in upwards(folder))
 
 
 def _within(root: str, home: str, path: str | None) -> str | None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from ..domain.addresses import anywhere, guesses, make_links
 from ..domain.links import MAX_TARGET
 from ..domain.page import Link
+from ..domain.paths import well_formed
 
 _WIKILINK = re.compile(r"\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\][\]\[]")  # Org's ends `][label]]`
 _FILE_LINK = re.compile(r"\]\(<?([^\[\]()<>\n#]++)(?<=\.md)")
@@ -75,6 +76,6 @@ def canvas_links(path: str, text: str) -> list[Link]:
     links = []
     for key, quoted in _CARD.findall(text):
         with suppress(ValueError):
-            value = json.loads(quoted).encode("utf-8", "replace").decode()
+            value = well_formed(json.loads(quoted))
             links += anywhere(value) if key in ("file", "background") else links_in(path, value)
     return links

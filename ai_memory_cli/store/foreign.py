@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from ..domain.paths import well_formed
 from .header import HANDLER, MAX_HEADER_BYTES, Header, NotAMappingError, Value
 
 MAX_READ = 32 * 1024  # characters. A longer header is still left alone, but its values are not read
@@ -130,4 +131,4 @@ def _flattened(table: dict[str, Any]) -> dict[str, Value]:
 
 
 def _text(value: object) -> str:
-    return str(value).encode("utf-8", "replace").decode()  # JSON can spell half of a surrogate pair
+    return well_formed(str(value))  # JSON can spell half of a surrogate pair

@@ -160,9 +160,8 @@ def to_note(path: str, document: Document, mtime: float) -> Note:
     if logseq := values if document.foreign and document.foreign.kind == LOGSEQ else logseq_properties(body):
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
         values = named if logseq is values else named | values
-    home = (
-        Note(path, document.keys, "").home if path.startswith(TRASH) else path
-    )  # its links and its day go by this
+    # Its links and its day go by this.
+    home = Note(path, document.keys, "").home if path.startswith(TRASH) else path
     said, prose = read_properties(values), read_prose(home, body)
     title = said.title or one_line(first_heading(prose.html)) or stem(path)
     days = [*said.days, *prose.days]

@@ -4,9 +4,11 @@ import os
 import re
 from contextlib import suppress
 from hashlib import sha256
+from itertools import takewhile
 from typing import NamedTuple
 
 from ..domain.paths import nfc
+from .root import upwards
 
 _ORIGIN = re.compile(r'(?mi)^[ \t]*\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^"\r\n]+)')
 # The scheme, user and port, in which two addresses of one repository may differ.
@@ -23,13 +25,10 @@ class Project(NamedTuple):
 
 def project_of(folder: str) -> Project:
     """Worktrees and clones of one repository are one project. Outside git, a folder is its own."""
-    top = folder = os.path.realpath(folder)
+    folder = os.path.realpath(folder)
     home = os.path.realpath(os.path.expanduser("~"))  # a repository of dotfiles there holds no projects
-    while top != home and not os.path.exists(os.path.join(top, ".git")):
-        top, name = os.path.split(top)
-        if not name:
-            top = home
-    if top == home:
+    inside = takewhile(lambda above: above != home, upwards(folder))
+    if not (top := next((above for above in inside if os.path.exists(os.path.join(above, ".git"))), None)):
         return Project((_folder_id(folder),), folder)
     shared = _shared_folder(top)
     own = _folder_id(os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared)

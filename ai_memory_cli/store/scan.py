@@ -9,7 +9,7 @@ from math import inf
 from typing import NamedTuple
 
 from ..domain.errors import CANNOT_OPEN, Problem
-from ..domain.paths import BOARDS, CONFIG, TRASH, is_markdown, is_page_path, is_skipped_folder
+from ..domain.paths import BOARDS, CONFIG, TRASH, is_markdown, is_page_path, is_skipped_folder, well_formed
 from ..domain.patterns import matcher
 from .second_core import both, can_fork
 from .system import is_link
@@ -66,7 +66,7 @@ def _walk(
             own, subfolders = _read_folder(root, folder, in_trash)
         except OSError as error:
             found.problems.append(
-                Problem(_printable(folder or "."), None, f"{CANNOT_OPEN}: {error.strerror}")
+                Problem(well_formed(folder or "."), None, f"{CANNOT_OPEN}: {error.strerror}")
             )
             continue
         if folder and ".mem" in subfolders and os.path.exists(f"{root}/{folder}{CONFIG}"):
@@ -124,7 +124,7 @@ def _is_listed(name: str, every_file: bool) -> bool:
 
 
 def _is_utf8(path: str, problems: list[Problem]) -> bool:
-    if (shown := _printable(path)) != path:
+    if (shown := well_formed(path)) != path:
         problems.append(Problem(shown, None, "its name is not UTF-8; rename it"))
     return shown == path
 
@@ -138,13 +138,9 @@ def is_page(root: str, path: str, ignore: tuple[str, ...]) -> bool:
 
 
 def may_hold_page(root: str, path: str, ignore: tuple[str, ...]) -> bool:
-    if not is_page_path(path) or _printable(path) != path:
+    if not is_page_path(path) or well_formed(path) != path:
         return False
     folders = [path[: index + 1] for index, char in enumerate(path) if char == "/"]
     if ignore and any(map(matcher(ignore), (*folders, path))):
         return False
     return not any(is_link(f"{root}/{f[:-1]}") or os.path.exists(f"{root}/{f}{CONFIG}") for f in folders)
-
-
-def _printable(path: str) -> str:
-    return path.encode("utf-8", "replace").decode()

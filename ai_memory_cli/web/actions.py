@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from ..api import Decided, Problem, UsageError, Vault
+from ..api import Chosen, Problem, UsageError, Vault
 from .words import count
 
 _UNDO_DEPTH = 100
@@ -37,27 +37,25 @@ def endpoint(action: Callable[[Given], Answer]) -> Callable[[Request], Awaitable
 class Actions:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self._decided: deque[Decided] = deque(maxlen=_UNDO_DEPTH)
+        self._chosen: deque[Chosen] = deque(maxlen=_UNDO_DEPTH)
 
     def read(self, given: Given) -> Answer:
         self.vault.show(_pages(given)[0])
         return Answer()
 
-    def decide(self, given: Given) -> Answer:
-        decided = self.vault.decide(str(given.get("choice")), *_pages(given))
-        if decided.paths:
-            self._decided.append(decided)
-        return Answer(_told(_DONE[decided.choice], decided.paths, decided.problems), bool(decided.paths))
+    def choose(self, given: Given) -> Answer:
+        chosen = self.vault.choose(str(given.get("choice")), *_pages(given))
+        if chosen.paths:
+            self._chosen.append(chosen)
+        return Answer(_told(_DONE[chosen.choice], chosen.paths, chosen.problems), bool(chosen.paths))
 
     def undo(self, given: Given) -> Answer:
-        if not self._decided:
+        if not self._chosen:
             return Answer("There is nothing to undo.")
-        decided = self._decided[-1]
-        undone = self.vault.undo(decided)
-        self._decided.remove(
-            decided
-        )  # only now, so that an undo that found the vault locked can be tried again
-        return Answer(_told(f"Undid {decided.choice} for", undone.paths, undone.problems))
+        chosen = self._chosen[-1]
+        undone = self.vault.undo(chosen)
+        self._chosen.remove(chosen)  # only now: an undo that found the vault locked can be tried again
+        return Answer(_told(f"Undid {chosen.choice} for", undone.paths, undone.problems))
 
     def unpin(self, given: Given) -> Answer:
         done = self.vault.unpin(*_pages(given))

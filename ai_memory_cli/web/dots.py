@@ -20,7 +20,7 @@ _MAX_BRIDGES = 80
 OTHERS = "*"  # in place of a folder's name, for all the small ones together
 
 
-class Fate(NamedTuple):
+class Outlook(NamedTuple):
     kind: str  # decays, protected or alone
     fades: int | None
     goes: int | None
@@ -33,27 +33,27 @@ class Fate(NamedTuple):
 
 def draw(vault_map: VaultMap) -> dict[str, Any]:
     pages = vault_map.pages
-    fates = [_fate(page, vault_map.at) for page in pages]
+    outlooks = [_outlook(page, vault_map.at) for page in pages]
     own_folders = [folder_of(page.path) for page in pages]
     shown_as = _fewer_folders(Counter(own_folders))
     folders = [shown_as[folder] for folder in own_folders]
     sizes = dict(Counter(folders).most_common())
     number_of = {folder: number for number, folder in enumerate(sizes)}
-    tally = Counter(fates)
-    rank = {fate: place for place, fate in enumerate(sorted(tally, key=Fate.order))}
-    order = sorted(range(len(pages)), key=lambda i: (number_of[folders[i]], rank[fates[i]]))
+    tally = Counter(outlooks)
+    rank = {outlook: place for place, outlook in enumerate(sorted(tally, key=Outlook.order))}
+    order = sorted(range(len(pages)), key=lambda i: (number_of[folders[i]], rank[outlooks[i]]))
 
     per_dot = 1 if len(pages) <= MAX_DOTS else ceil(2 * len(pages) / MAX_DOTS)
     dots: list[tuple[Any, ...]] = []
     dot_of = {}
-    for _, alike in groupby(order, lambda i: (folders[i], fates[i].kind, fates[i].goes is None)):
+    for _, alike in groupby(order, lambda i: (folders[i], outlooks[i].kind, outlooks[i].goes is None)):
         members = list(alike)
         for start in range(0, len(members), per_dot):
             group = members[start : start + per_dot]
             middle = group[len(group) // 2]
             dot_of[middle] = len(dots)
             page = pages[middle]
-            dots.append((number_of[folders[middle]], page.path, page.title, len(group), *fates[middle]))
+            dots.append((number_of[folders[middle]], page.path, page.title, len(group), *outlooks[middle]))
 
     places = [number_of[folder] for folder in folders]
     bridges = Counter(
@@ -68,8 +68,10 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
         "rough": vault_map.rough,
         "perDot": per_dot,
         "folders": _table(("name", "pages"), sizes.items()),
-        "dots": _table(("folder", "path", "title", "pages", *Fate._fields), dots),
-        "tally": _table((*Fate._fields, "pages"), [(*fate, number) for fate, number in tally.items()]),
+        "dots": _table(("folder", "path", "title", "pages", *Outlook._fields), dots),
+        "tally": _table(
+            (*Outlook._fields, "pages"), [(*outlook, number) for outlook, number in tally.items()]
+        ),
         "links": [(dot_of[start], dot_of[end]) for start, end in vault_map.links] if per_dot == 1 else [],
         "bridges": _table(
             ("from", "to", "links"), [(*ends, n) for ends, n in bridges.most_common(_MAX_BRIDGES)]
@@ -81,12 +83,12 @@ def _table(columns: tuple[str, ...], rows: Collection[tuple[Any, ...]]) -> list[
     return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
-def _fate(page: MapPage, now: datetime) -> Fate:
+def _outlook(page: MapPage, now: datetime) -> Outlook:
     fades = days_until(page.fades_at, now) if page.fades_at else None
     goes = days_until(page.goes_at, now) if page.goes_at else None
     if fades is not None or goes is not None:
-        return Fate("decays", fades, goes)
-    return Fate("alone" if page.reason in LEFT_ALONE else "protected", None, None)
+        return Outlook("decays", fades, goes)
+    return Outlook("alone" if page.reason in LEFT_ALONE else "protected", None, None)
 
 
 def _fewer_folders(sizes: Counter[str]) -> dict[str, str]:

@@ -71,7 +71,7 @@ def _application(site: Site) -> Starlette:
         Route("/search", views.search),
         Route("/trash", views.trash),
         Route("/read", endpoint(actions.read), methods=["POST"]),
-        Route("/decide", endpoint(actions.decide), methods=["POST"]),
+        Route("/choose", endpoint(actions.choose), methods=["POST"]),
         Route("/undo", endpoint(actions.undo), methods=["POST"]),
         Route("/unpin", endpoint(actions.unpin), methods=["POST"]),
         Route("/restore", endpoint(actions.restore), methods=["POST"]),

@@ -15,7 +15,7 @@ from ..core.base import Base
 from ..core.run import Run, begin
 from ..core.view import View, query
 from ..search.packing import Piece, size
-from ..search.pieces import LATEST_WORKING, newest_first, redacted, standing
+from ..search.pieces import LATEST_WORKING, newest_first, redacted, without_query
 
 # Tokens. Codex takes 2,500, and Claude Code 10,000 characters, which is at least as many.
 BUDGET = 2400
@@ -38,7 +38,7 @@ def briefing(root: str, project: Project, session: str | None, now: float) -> st
         pieces = list(_handoffs(run, project, sessions, session, room // 2))
         memories = [page for page in pages if not is_session(page.note)]
         working = newest_first(page for page in memories if page.tier == "working")[:LATEST_WORKING]
-        pieces += standing(run, working, memories, room - size(pieces), dated=True)
+        pieces += without_query(run, working, memories, room - size(pieces), dated=True)
     return "\n".join([opening, *(piece.markdown() for piece in pieces), transcript.CLOSING]) if pieces else ""
 
 

@@ -13,7 +13,7 @@ from ...domain.secrets import redact
 from ...store import files
 from ...store.importers import ledger
 from ...store.importers.page import clean, header_lines, page_bytes
-from ...store.importers.record import Record
+from ...store.importers.record import ForeignRecord
 from ...store.pages import parse_page
 from ...store.scan import may_hold_page
 from ..core.create import slug
@@ -26,7 +26,7 @@ _SEARCHED = 4096  # characters at the start of a text, in which a title is sough
 _NOT_IN_A_NAME = re.compile(r'[\0-\x1f<>:"\\|?*\ud800-\udfff]|(?:^|(?<=/))(?:\.|(?=/))')
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     id: str
     path: str = ""
     is_new: bool = False
@@ -42,7 +42,7 @@ class _Name(NamedTuple):
 
 class Batch:
     def __init__(
-        self, run: Writer, kind: str, prefix: str, records: Sequence[Record], *, again: bool
+        self, run: Writer, kind: str, prefix: str, records: Sequence[ForeignRecord], *, again: bool
     ) -> None:
         self.run, self.kind, self.prefix, self.survey = run, kind, prefix, Survey(run)
         self.records = {record.id: record for record in reversed(records)}  # of two with one id, the first
@@ -52,18 +52,18 @@ class Batch:
         self._names: dict[str, _Name] = {}
         self._open_folders: set[str] = set()
 
-    def write(self) -> list[Outcome]:
-        outcomes: list[Outcome] = []
+    def write(self) -> list[Attempt]:
+        attempts: list[Attempt] = []
         for done, more in in_batches(lambda ids: list(map(self._attempt, ids)), self.wanted):
-            outcomes += more
+            attempts += more
             self.run.progress("Importing", done, len(self.wanted))
         if not self.run.dry_run:
-            came = {ledger.digest(outcome.id) for outcome in outcomes if not outcome.problem}
+            came = {ledger.digest(attempt.id) for attempt in attempts if not attempt.problem}
             ledger.add(self.run.root, self.kind, came - self.known)
             self.run.uses.add(floor(self.run.now))
-        return outcomes
+        return attempts
 
-    def _attempt(self, key: str) -> Outcome:
+    def _attempt(self, key: str) -> Attempt:
         record = self.records[key]
         try:
             return self._write(record)
@@ -73,9 +73,9 @@ class Batch:
             cause = "is nested too deeply"
         except (ValueError, PageError) as error:
             cause = str(error)
-        return Outcome(key, problem=Problem(redact(record.place).text, None, cause))
+        return Attempt(key, problem=Problem(redact(record.place).text, None, cause))
 
-    def _write(self, record: Record) -> Outcome:
+    def _write(self, record: ForeignRecord) -> Attempt:
         run, (title, path) = self.run, self._name(record)
         folder = path.rpartition("/")[0]
         if run.settings.ignore or folder not in self._open_folders:
@@ -93,13 +93,13 @@ class Batch:
                 ledger.digest(record.id) in self.known
                 or run.read(path).note.digest == parse_page(path, data).note.digest
             ):
-                return Outcome(record.id)
+                return Attempt(record.id)
             raise ValueError(f"{path} exists already, and was left as it is")
         if not run.dry_run:
             files.create(run.root, path, data)
-        return Outcome(record.id, path, True, self.survey.scored([page])[0].trash, header.kinds + body.kinds)
+        return Attempt(record.id, path, True, self.survey.scored([page])[0].trash, header.kinds + body.kinds)
 
-    def _page(self, record: Record, path: str, title: str) -> Page:
+    def _page(self, record: ForeignRecord, path: str, title: str) -> Page:
         keys = record.keys
         edited_at = keys.updated_at or keys.created_at or floor(self.run.now)
         keys = keys._replace(
@@ -113,7 +113,7 @@ class Batch:
         page = Page(note, keys, self.run.settings.defaults_for(note), edited_at, "`updated_at`")
         return page.with_keys(salience=page.salience)
 
-    def _links(self, record: Record) -> str:
+    def _links(self, record: ForeignRecord) -> str:
         """One whose other end is not in the source stays as words."""
         lines = []
         for label, key in dict.fromkeys(record.relations):
@@ -121,7 +121,7 @@ class Batch:
             lines.append(f"- {label} [[{stem(self._name(target).path)}]]" if target else f"- {label} {key}")
         return "\n".join(["## Relations", "", *lines]) if lines else ""
 
-    def _name(self, record: Record) -> _Name:
+    def _name(self, record: ForeignRecord) -> _Name:
         """The same at every import, so that a new record's link finds the page of an old one."""
         if record.id not in self._names:
             if record.path:

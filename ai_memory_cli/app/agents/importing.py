@@ -51,17 +51,17 @@ def import_from(
             records = [record._replace(project=project) for record in records]
         with writing(run, dry_run=dry_run) as writer:
             batch = Batch(writer, kind, prefix, records, again=again)
-            outcomes = batch.write()
-    new = [outcome for outcome in outcomes if outcome.is_new]
-    failed = [outcome.problem for outcome in outcomes if outcome.problem]
+            attempts = batch.write()
+    new = [attempt for attempt in attempts if attempt.is_new]
+    failed = [attempt.problem for attempt in attempts if attempt.problem]
     return Imported(
         dry_run=dry_run,
         kind=kind,
         into=folder,
-        imported=tuple(outcome.path for outcome in new),
+        imported=tuple(attempt.path for attempt in new),
         existing=len(source.records) - len(new) - len(failed),
         skipped=source.skipped,
-        cold=sum(outcome.is_cold for outcome in new),
-        redacted=tuple(sorted({kind for outcome in new for kind in outcome.redacted})),
+        cold=sum(attempt.is_cold for attempt in new),
+        redacted=tuple(sorted({kind for attempt in new for kind in attempt.redacted})),
         problems=(*source.problems, *failed),
     )

@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
         return cls(cost.size, cost.miss_rate, cost.returns, cost.misses)
 
 
-class Policy(NamedTuple):
+class PolicyOutcome(NamedTuple):
     name: str  # decay, fsrs, untouched or foresight
     size: float
     miss_rate: float
@@ -49,14 +49,14 @@ class Folder(NamedTuple):
 class Backtest(NamedTuple):
     pages: int  # deleted ones too
     returns: int
-    policies: tuple[Policy, ...]  # the vault's own settings come first
+    policies: tuple[PolicyOutcome, ...]  # the vault's own settings come first
     all_pages: bool
     since: datetime
     until: datetime
     can_decay: int
     decaying: Outcome  # the vault's settings, over those pages alone
     folders: tuple[Folder, ...]
-    curve: tuple[Policy, ...]  # `untouched` at every size
+    curve: tuple[PolicyOutcome, ...]  # `untouched` at every size
 
 
 class _Row(NamedTuple):
@@ -118,8 +118,8 @@ def _cost(run: Run, pages: list[Subject], matches: Callable[[Note], bool] = lamb
     return total(spent)
 
 
-def _policy(name: str, spent: Cost, days: float | None = None) -> Policy:
-    return Policy(name, spent.size, spent.miss_rate, spent.misses, days)
+def _policy(name: str, spent: Cost, days: float | None = None) -> PolicyOutcome:
+    return PolicyOutcome(name, spent.size, spent.miss_rate, spent.misses, days)
 
 
 def _folders(rows: list[_Row]) -> tuple[Folder, ...]:

@@ -44,7 +44,7 @@ def tune(
 
     Only pages that the half-life governs count. Returns to protected pages would hide its misses.
     """
-    from ...retention.backtest.tuning import fit_half_life, with_half_life
+    from ...retention.backtest.tuning import fit_half_life, model_with
     from ...store.config_edit import edit_config, set_key
 
     target = _share(miss_rate)
@@ -70,7 +70,7 @@ def tune(
         def held_out(model: DecayModel) -> Outcome:
             return Outcome.of(total(cost(gaps, model, split) for gaps in pages))
 
-        later = held_out(with_half_life(decay, half_life))
+        later = held_out(model_with(decay, half_life))
         end = max(gaps[-1].end for gaps in pages)
         tuned = Tuned(
             target,

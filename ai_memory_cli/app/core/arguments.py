@@ -58,7 +58,7 @@ def later(now: float, duration: Duration, name: str) -> float:
     return moment
 
 
-def ahead(now: float, at: Moment, name: str) -> float:
+def time_ahead(now: float, at: Moment, name: str) -> float:
     """A time, or `+90d` from now."""
     if isinstance(at, datetime):
         return timestamp(at)
@@ -66,7 +66,7 @@ def ahead(now: float, at: Moment, name: str) -> float:
     return later(now, span[1] or span[2] or "", name) if span else parsed(param(name), at, parse_time)
 
 
-def back(now: float, since: Moment | Duration, name: str) -> float:
+def time_ago(now: float, since: Moment | Duration, name: str) -> float:
     """A time, or `7d` ago."""
     if isinstance(since, datetime):
         return timestamp(since)

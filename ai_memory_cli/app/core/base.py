@@ -52,7 +52,7 @@ class Base:
 
     def stay_fresh(self) -> None:
         """For a process that stays up: where the system can say that no file has changed, walk none."""
-        from ...store.scanner import WatchingScanner
+        from ...store.scanner import WatchingScanner  # no other command needs ctypes
 
         self.scanner = WatchingScanner()
 

@@ -5,12 +5,14 @@ import re
 from collections.abc import Mapping
 from itertools import count
 from math import floor
+from unicodedata import category
 
 from ...domain.errors import PageError, UsageError, param
 from ...domain.page import Keys, Page
 from ...domain.paths import is_markdown, nfc
 from ...retention.events import backfill
 from ...store import files
+from ...store.pages import compose
 from ...store.scan import may_hold_page
 from .lookup import as_on_disk, from_root
 from .run import Run
@@ -22,7 +24,6 @@ _DEVICE = re.compile(r"(?i)(?:^|/)(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?
 
 def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: str, keys: Keys) -> Page:
     """Write a page with the user's keys (`title` at least) and mem's."""
-    from ...store.pages import compose  # a warm dry run needs no YAML
 
     path = as_on_disk(run.root, _place(run, path, str(theirs["title"])))
     file = compose(path, theirs, body)
@@ -66,8 +67,6 @@ def _place(run: Run, path: str | None, title: str) -> str:
 
 
 def slug(title: str) -> str:
-    from unicodedata import category
-
     # Marks are kept with letters and digits: many scripts write their vowels with them.
     words = "".join(
         char if category(char)[0] in "LMN" else " " for char in nfc(title).lower().replace("'", "")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...domain.errors import AmbiguousError, MemError, NotFoundError, UsageError
 from ...domain.links import TITLE
 from ...domain.page import Page
-from ...domain.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, without_suffix
+from ...domain.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, well_formed, without_suffix
 from ...store.scan import is_page
 from .base import Base
 
@@ -99,7 +99,7 @@ def as_on_disk(root: str, path: str) -> str:
 
 def _spellings(run: "Run | Base", name: str) -> list[str]:
     """The paths within the vault that a name may be, from the root and from the current folder."""
-    if not name or "\0" in name or name != name.encode("utf-8", "replace").decode():
+    if not name or "\0" in name or name != well_formed(name):
         return []
     here = run.cwd or run.root
     bases = {here} if name.replace(os.sep, "/").startswith(("./", "../")) else {run.root, here}
@@ -127,7 +127,7 @@ def on_disk(vault: Base, ignore: tuple[str, ...], name: str, *, any_case: bool =
 
 def _keys(run: "Run", name: str) -> list[set[str]]:
     """The folded names to try, best first: whole paths, then file names and aliases, then titles."""
-    text = fold(name.encode("utf-8", "replace").decode())
+    text = fold(well_formed(name))
     paths = {"/" + fold(without_suffix(path)) for path in _spellings(run, name)}
     return [paths, {without_suffix(text), text} if text[:1] not in "/" else set(), {TITLE + text}]
 

@@ -12,7 +12,7 @@ from ...domain.links import index_keys, names
 from ...domain.page import PAST_KEYS, Note, Page
 from ...domain.paths import BOARDS, TRASH, fold
 from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
-from ...index.database import writing
+from ...index.database import transaction
 from ...index.scrub import SCRUB_OWED
 from ...retention.age import GUESS, FileTimes, last_edit, needs_stamp
 from ...retention.model import model_for
@@ -32,7 +32,7 @@ def refresh(run: Run, catalogue: Catalogue) -> Scan:
     found = run.vault.scanner(run.root, run.saved.ignore)
     if catalogue.recall("scanned") == _signature(found) and not any(_outdated(run, catalogue)):
         return found
-    with writing(catalogue.db):
+    with transaction(catalogue.db):
         if catalogue.version != version:  # another process got in first, and may have seen more than we did
             started, found = time.time_ns(), run.vault.scanner(run.root, run.saved.ignore)
         _update(run, catalogue, found, started)

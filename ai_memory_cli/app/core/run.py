@@ -21,7 +21,7 @@ from ...store.config import load_settings
 from ...store.editors.look import Look
 from . import editors
 from .ages import Ages
-from .arguments import Moment, ahead, choice
+from .arguments import Moment, choice, time_ahead
 from .base import Base, Progress
 from .cache import Cache
 from .reads import QueuedReads, identity
@@ -35,7 +35,7 @@ T = TypeVar("T")
 @contextmanager
 def begin(vault: Base, at: Moment | None = None, model: str | None = None) -> Iterator["Run"]:
     """A command's run, on another day or under another model if asked."""
-    now = vault.now() if at is None else ahead(vault.now(), at, "at")
+    now = vault.now() if at is None else time_ahead(vault.now(), at, "at")
     with closing(Cache(vault.root)) as cache, as_mem_error(vault):
         run = Run(vault, now, cache, load_settings(vault.root))
         try:

@@ -8,7 +8,7 @@ from ...domain.errors import UsageError
 from ...domain.page import TIERS
 from ...domain.patterns import literal, matcher
 from ...domain.selection import Selection
-from .arguments import Duration, Many, Moment, as_tuple, back, choice, later
+from .arguments import Duration, Many, Moment, as_tuple, choice, later, time_ago
 from .lookup import from_root
 
 if TYPE_CHECKING:  # every command loads this file, for `Filters`
@@ -42,7 +42,7 @@ def selection(run: "Run", filters: Filters) -> Selection:
         cold_by=cold_by,
         project=project,
         within=None if project else run.vault.within,
-        since=None if since is None else back(run.now, since, "since"),
+        since=None if since is None else time_ago(run.now, since, "since"),
         orphans=filters.get("orphans", False),
     )
 

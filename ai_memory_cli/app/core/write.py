@@ -81,7 +81,7 @@ def writing(run: Run, *, dry_run: bool = False) -> Iterator[Writer]:
                 writer._close()
     with suppress(MemError, OSError):
         if os.listdir(f"{run.root}/{files.LOCAL}/turns"):  # left by hooks, which do not wait for the lock
-            from ...store.sessions import write_spooled
+            from ...store.sessions import write_spooled  # a warm dry run needs no YAML
 
             write_spooled(run.root)
 

@@ -1,7 +1,6 @@
 """A page about a day that is still to come."""
 
-from ...domain.days import iso_day
-from ...domain.times import DAY
+from ...domain.times import DAY, iso_day
 from ...retention.policy import Hold
 from .source import Case, Holds, Source
 

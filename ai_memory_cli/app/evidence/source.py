@@ -24,6 +24,4 @@ class Source(NamedTuple):
     because: str  # in words, for a report
     find: Callable[[Case], Holds]
     needs_view: bool = False  # then a write to one page does without it, to be quick in any vault
-    last_resort: bool = (
-        False  # then a page that only it keeps keeps no other, and no warm page is asked about
-    )
+    last_resort: bool = False  # then a page that only it keeps keeps no other, and no warm one is asked about

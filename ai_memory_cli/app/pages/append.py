@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...domain.errors import ChangedError, MemError, PageError, UsageError
 from ...domain.page import MAX_PAGE_BYTES
+from ...domain.paths import well_formed
 from ...store import editing, files
 from ...store.config import load_settings
 from ...store.daily_notes import is_logseq_page
@@ -49,7 +50,7 @@ def checked_text(text: str) -> str:
     text = re.sub(_LINE_END, "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
     if not text:
         raise UsageError("The text is empty, so nothing was added.")
-    if "\0" in text or text != text.encode("utf-8", "replace").decode():
+    if "\0" in text or text != well_formed(text):
         raise UsageError("The text is not UTF-8, so nothing was added.")
     return text
 

@@ -18,7 +18,7 @@ from ..core.view import View, once_each, query
 from ..survey import Survey
 from .finder import Finder, FoundPassage
 from .packing import Piece, fit, size
-from .pieces import LATEST_WORKING, PASSAGE, newest_first, passage, standing, whole
+from .pieces import LATEST_WORKING, PASSAGE, newest_first, passage, whole, without_query
 
 BUDGET, MIN_BUDGET, MAX_BUDGET = 2000, 50, 10**8
 _SMALLEST = 5  # tokens: no part takes fewer
@@ -85,7 +85,7 @@ def context(
             first = whole(run, working[:limit], "working", room)
             pieces = _answering(first, [passage(run, match) for match in matches], room)[:limit]
         else:
-            pieces = standing(run, working, _candidates(view, wanted, room), room, limit)
+            pieces = without_query(run, working, _candidates(view, wanted, room), room, limit)
         pages = {piece.page.path: piece.page for piece in pieces}
         if track:
             run.track(once_each(hit.page for hit in hits if hit.is_top and hit.page.path in pages))

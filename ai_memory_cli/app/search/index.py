@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...domain.days import day_of
 from ...domain.page import Note
 from ...domain.paths import is_markdown, stem
-from ...index.database import writing
+from ...index.database import transaction
 from ...index.fulltext import File, FullText, Rows, Text, to_rows
 from ..core.parallel import BATCH, in_batches
 from ..core.view import View, query
@@ -39,7 +39,7 @@ def full_text(view: View) -> FullText:
         return [(file, notes[file.path]) for file in files if file.path in notes]
 
     # A few changes are one transaction, so that other searches never see a page missing.
-    with writing(catalogue.db):
+    with transaction(catalogue.db):
         index.stem_for(languages)
         if len(missing := index.missing()) <= BATCH:
             index.finish(read(with_notes(missing)))
@@ -49,7 +49,7 @@ def full_text(view: View) -> FullText:
         for done, rows in in_batches(read, with_notes(missing[start : start + _AT_ONCE])):
             index.put(rows)
             run.progress("Indexing", start + done, len(missing))
-    with writing(catalogue.db):
+    with transaction(catalogue.db):
         index.stem_for(languages)
         index.finish(read(with_notes(index.missing())))
     return index

@@ -23,7 +23,7 @@ def newest_first(pages: Iterable[Page]) -> list[Page]:
     return sorted(pages, key=lambda page: (-page.edited_at, -page.note.mtime, page.path))
 
 
-def standing(
+def without_query(
     run: Run,
     working: Sequence[Page],
     others: Iterable[Page],

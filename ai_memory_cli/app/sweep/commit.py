@@ -42,11 +42,11 @@ def check_can_commit(root: str) -> None:
 
 
 class Committer:
-    """Make one after the plan and before the first write: only then is every change the user's."""
+    """Whatever differs from git when it is made is the user's, and stays out of the commit."""
 
     def __init__(self, run: Run, applier: Applier) -> None:
         self.run, self.applier = run, applier
-        self.clean, self.dirty = commits.standing(Repository.at(run.root))
+        self.clean, self.dirty = commits.tracked_paths(Repository.at(run.root))
 
     def commit(
         self,
@@ -68,9 +68,7 @@ class Committer:
         moves = {page.path: place for each in ours.values() for page, place in each}
         left_out = sorted(p.note.home for each in steps.values() for p, _ in each if p.path not in moves)
         untracked = (page.note.home for page in purged if nfc(page.path) not in tracked)
-        left_out += (
-            path for path in untracked if nfc(path) in self.dirty
-        )  # its removal is not committed yet
+        left_out += (path for path in untracked if nfc(path) in self.dirty)  # its trashing is not committed
         names = {verb: sorted(page.note.home for page, _ in each) for verb, each in ours.items() if each}
         made = Commit(left_out=tuple(left_out))
         if not moves:

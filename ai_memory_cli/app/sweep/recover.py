@@ -53,7 +53,7 @@ def put_back(run: Run, copy: "PageFile") -> None:
 
 
 def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":
-    from ...store.pages import parse_page
+    from ...store.pages import parse_page  # a warm dry run needs no YAML
 
     file = parse_page(path, removal.data)
     note = file.note

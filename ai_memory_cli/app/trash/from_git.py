@@ -61,7 +61,7 @@ class History:
         page = Page(note, keys, self.run.settings.defaults_for(note), edited_at, "git")
         return PastPage(file, page, left_at=keys.trashed_at or gone.at)
 
-    def bring_back(self, past: PastPage, path: str) -> None:
+    def recreate(self, past: PastPage, path: str) -> None:
         """It goes straight to `path`: git's ignore rules and filters would not cover it in the trash."""
         run, note = self.run, past.page.note
         if note.problem:

@@ -14,7 +14,7 @@ from ...retention.trash import is_ours
 from ...store import log as own_log
 from ...store.git.repository import GitError, Repository
 from ...store.log import Logged
-from ..core.arguments import Duration, Moment, back, checked_limit
+from ..core.arguments import Duration, Moment, checked_limit, time_ago
 from ..core.base import Base
 from ..core.run import begin
 from ..core.write import writing
@@ -40,7 +40,7 @@ def log(vault: Base, *, since: Moment | Duration | None = None, limit: int | Non
     """What was trashed, brought back and purged, here and in other clones, latest first."""
     limit = checked_limit(limit)
     with begin(vault) as run:
-        start, survey = -inf if since is None else back(run.now, since, "since"), Survey(run)
+        start, survey = -inf if since is None else time_ago(run.now, since, "since"), Survey(run)
         dated = [_trashing(fate.page.note) for fate in survey.trash if is_ours(fate.page.note)]
         committed: list[Logged] = []
         notices = []

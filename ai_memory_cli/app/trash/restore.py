@@ -14,7 +14,7 @@ from ...retention.events import bring_back
 from ...retention.policy import TRASHING
 from ...retention.trash import is_ours, went_for
 from ...store import ledger
-from ..core.arguments import Duration, Moment, back
+from ..core.arguments import Duration, Moment, time_ago
 from ..core.base import Base
 from ..core.lookup import as_on_disk, find_all, find_in_trash, from_root
 from ..core.run import Run, begin
@@ -55,19 +55,19 @@ def restore(
     restored: list[TrashEntry] = []
     from_git: list[str] = []
     with begin(vault) as run, writing(run, dry_run=dry_run) as run:
-        chosen = _Chosen(run, -inf if since is None else back(run.now, since, "since"))
+        wanted = _Wanted(run, -inf if since is None else time_ago(run.now, since, "since"))
         if pages:
-            chosen.add_named(pages, moving=to is not None)
+            wanted.add_named(pages, moving=to is not None)
         else:
-            chosen.add(_last_swept(chosen.view) if last else chosen.ours)
-        alone = len(pages) == 1 == len(chosen.pages)
+            wanted.add(_last_swept(wanted.view) if last else wanted.ours)
+        alone = len(pages) == 1 == len(wanted.pages)
         if to is not None and not alone:
             raise UsageError(f"{param('to')} needs exactly one page.")
-        for page in run.counting("Restoring", list(chosen.pages.values())):
+        for page in run.counting("Restoring", list(wanted.pages.values())):
             path = page.note.home if to is None else _destination(run, page, to)
-            with reporting(chosen.problems, page.note.home, alone=alone):
-                if (past := chosen.purged.get(page.note.home)) and chosen.history:
-                    chosen.history.bring_back(past, path)
+            with reporting(wanted.problems, page.note.home, alone=alone):
+                if (past := wanted.purged.get(page.note.home)) and wanted.history:
+                    wanted.history.recreate(past, path)
                     from_git.append(path)
                 else:
                     take_from_trash(run, page, path, lambda found: bring_back(found, run.now))
@@ -77,13 +77,13 @@ def restore(
     return Restored(
         dry_run=dry_run,
         restored=tuple(restored),
-        problems=tuple(chosen.problems),
+        problems=tuple(wanted.problems),
         from_git=tuple(from_git),
-        notices=tuple(older.format(place) for place in sorted(chosen.passed_over)),
+        notices=tuple(older.format(place) for place in sorted(wanted.passed_over)),
     )
 
 
-class _Chosen:
+class _Wanted:
     """The pages to bring back: one for each path."""
 
     def __init__(self, run: Writer, since: float) -> None:

@@ -19,7 +19,7 @@ AGEING = 1.25  # gaps lengthen as a vault ages, past any that its history has ha
 _HALF_LIVES = sorted({round(1.02**step) for step in range(ceil(log(LONGEST, 1.02)))})
 
 
-def with_half_life(settings: DecaySettings, days: float) -> DecayModel:
+def model_with(settings: DecaySettings, days: float) -> DecayModel:
     return DecayModel(settings._replace(rate=log(2) / days))
 
 
@@ -41,7 +41,7 @@ def fit_half_life(
     allowed = safe_rate * sum(weight(gap) for gaps in seen for gap in gaps)
 
     def is_enough(half_life: int) -> bool:
-        model = with_half_life(settings, half_life)
+        model = model_with(settings, half_life)
         cold = (found for gaps in seen for found in cold_gaps(gaps, model))
         return sum(weight(found.gap) for found in cold if found.missed) <= allowed
 

@@ -3,16 +3,16 @@
 import os
 import re
 
-from .record import Record, Source
+from .record import EditorFile, EditorRecord
 
 _TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
 
 
-def sources(folder: str) -> list[Source]:
-    return [Source("logseq", f"{folder}/config.edn", os.path.dirname(folder), _config)]
+def sources(folder: str) -> list[EditorFile]:
+    return [EditorFile("logseq", f"{folder}/config.edn", os.path.dirname(folder), _config)]
 
 
-def _config(data: bytes) -> Record:
+def _config(data: bytes) -> EditorRecord:
     names: list[str] = []
     depth, key = 0, ""
     for token in re.findall(_TOKEN, data.decode("utf-8", "replace")):
@@ -23,4 +23,4 @@ def _config(data: bytes) -> Record:
             names.append(re.sub(r"\\(.)", r"\1", token[1:-1]).removeprefix("[[").removesuffix("]]"))
     if depth or not key:
         raise ValueError("not a whole map")
-    return Record(favourites=names)
+    return EditorRecord(favourites=names)

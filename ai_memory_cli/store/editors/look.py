@@ -16,9 +16,11 @@ from typing import NamedTuple
 from ...domain.paths import is_markdown, is_page_path
 from .. import access
 from ..files import LOCAL, local_folder
+from ..git.repository import PLAIN_LOG, GitError, git, in_repository
 from ..queue import machine
+from ..root import upwards
 from . import logseq, neovim, obsidian, vim
-from .record import Record, Source
+from .record import EditorFile, EditorRecord
 
 MAX_BYTES = 8 * 2**20  # a larger file is passed over
 MAX_PATHS = 10_000  # of each list in a file
@@ -34,7 +36,7 @@ class Opening(NamedTuple):
 class _Seen(NamedTuple):
     stamp: list[int]
     looked_at: float
-    record: Record
+    record: EditorRecord
 
 
 class Look:
@@ -44,7 +46,7 @@ class Look:
         self._file = f"{root}/{LOCAL}/editors-{machine()}.json"
         self._seen: dict[str, _Seen] | None = None
         self._changed = False
-        self.records: list[tuple[Source, Record]] = []
+        self.records: list[tuple[EditorFile, EditorRecord]] = []
         self.openings: list[Opening] = []
         for source in _sources(root, folders) + (vim.sources() + neovim.sources() if vims else []):
             with suppress(OSError):
@@ -54,7 +56,7 @@ class Look:
     def names(self) -> tuple[str, ...]:
         return tuple(sorted({source.editor for source, _ in self.records}))
 
-    def _look_at(self, source: Source, status: os.stat_result) -> None:
+    def _look_at(self, source: EditorFile, status: os.stat_result) -> None:
         if not stat.S_ISREG(status.st_mode):
             return
         if self._seen is None:
@@ -74,7 +76,7 @@ class Look:
             self.records.append((source, seen.record))
 
     def keep(self) -> None:
-        """Call it once the openings are safe: the next look will not give them again."""
+        """Save this look, so that the next gives only the openings that come after it."""
         if self._changed:
             local_folder(self._root)
             temporary = f"{self._file}.{os.urandom(4).hex()}"  # readers hold no lock
@@ -97,12 +99,9 @@ def path_in(root: str, file: str) -> str | None:
     return None
 
 
-def _sources(root: str, below: Iterable[str]) -> list[Source]:
+def _sources(root: str, below: Iterable[str]) -> list[EditorFile]:
     folders = [os.path.join(root, folder) for folder in below]
-    name = "."
-    while name:
-        folders += [os.path.join(root, ".obsidian"), os.path.join(root, "logseq")]
-        root, name = os.path.split(root)
+    folders += [os.path.join(above, name) for above in upwards(root) for name in (".obsidian", "logseq")]
     return [
         source
         for folder in filter(os.path.isdir, dict.fromkeys(map(os.path.normpath, folders)))
@@ -110,13 +109,13 @@ def _sources(root: str, below: Iterable[str]) -> list[Source]:
     ]
 
 
-def _inside(root: str, source: Source, record: Record) -> Record:
+def _inside(root: str, source: EditorFile, record: EditorRecord) -> EditorRecord:
     def paths(files: Iterable[str]) -> dict[str, str]:
         pages = [file for file in dict.fromkeys(files) if is_markdown(file) and len(file) < 4096][:MAX_PATHS]
         return {file: path for file in pages if (path := path_in(root, os.path.join(source.base, file)))}
 
     oldest_first = sorted(paths(record.opened).items(), key=lambda names: record.opened[names[0]])
-    return Record(
+    return EditorRecord(
         opened={path: record.opened[file] for file, path in oldest_first},
         recent=list(dict.fromkeys(paths(record.recent).values())),
         bookmarks=list(paths(record.bookmarks).values()),
@@ -125,9 +124,9 @@ def _inside(root: str, source: Source, record: Record) -> Record:
 
 
 def _news(
-    source: Source, data: bytes, saved_at: float, record: Record, seen: _Seen | None
+    source: EditorFile, data: bytes, saved_at: float, record: EditorRecord, seen: _Seen | None
 ) -> Iterator[Opening]:
-    before, since = (seen.record, seen.looked_at) if seen else (Record(), None)
+    before, since = (seen.record, seen.looked_at) if seen else (EditorRecord(), None)
     for path, at in record.opened.items():
         if at > before.opened.get(path, 0):
             yield Opening(path, at, since=since)
@@ -153,7 +152,6 @@ def _moved_ahead(now: Sequence[str], before: Sequence[str]) -> Sequence[str]:
 
 def _committed_at(file: str, data: bytes) -> float | None:
     """Git dates a file by its checkout, which would make each clone and pull look like fresh reading."""
-    from ..git.repository import PLAIN_LOG, GitError, git, in_repository
 
     folder, name = os.path.split(file)
     with suppress(GitError, ValueError):
@@ -176,6 +174,8 @@ def _load(file: str) -> dict[str, _Seen]:
         return {}
 
 
-def _record(times: dict[str, int], lists: list[list[str]]) -> Record:
+def _record(times: dict[str, int], lists: list[list[str]]) -> EditorRecord:
     """Raises for a damaged one."""
-    return Record({path: int(at) for path, at in times.items()}, *(list(map(str, each)) for each in lists))
+    return EditorRecord(
+        {path: int(at) for path, at in times.items()}, *(list(map(str, each)) for each in lists)
+    )

@@ -2,12 +2,12 @@
 
 import os
 
-from .record import Record, Source, home, xdg_folder
+from .record import EditorFile, EditorRecord, home, xdg_folder
 
 _PLACES = (7, 8, 10, 11)  # a global mark, a jump, a local mark, a change: see `:help shada-format`
 
 
-def sources() -> list[Source]:
+def sources() -> list[EditorFile]:
     name = os.environ.get("NVIM_APPNAME") or "nvim"
     folders = [
         f"{xdg_folder('XDG_STATE_HOME', '.local/state')}/{name}",
@@ -18,11 +18,12 @@ def sources() -> list[Source]:
             f"{xdg_folder(v, 'AppData/Local')}/{name}-data" for v in ("XDG_STATE_HOME", "LOCALAPPDATA")
         ]
     return [
-        Source("neovim", f"{folder}/shada/main.shada", home(), _shada) for folder in dict.fromkeys(folders)
+        EditorFile("neovim", f"{folder}/shada/main.shada", home(), _shada)
+        for folder in dict.fromkeys(folders)
     ]
 
 
-def _shada(data: bytes) -> Record:
+def _shada(data: bytes) -> EditorRecord:
     import msgpack
 
     opened: dict[str, int] = {}
@@ -40,4 +41,4 @@ def _shada(data: bytes) -> Record:
         raise ValueError("not a whole shada file") from None
     if not opened:
         raise ValueError("no marks")
-    return Record(opened=opened)
+    return EditorRecord(opened=opened)

@@ -5,19 +5,19 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-from .record import Record, Source
+from .record import EditorFile, EditorRecord
 
 
-def sources(folder: str) -> list[Source]:
+def sources(folder: str) -> list[EditorFile]:
     base = os.path.dirname(folder)
     return [
-        Source("obsidian", f"{folder}/workspace.json", base, _workspace),
-        Source("obsidian-mobile", f"{folder}/workspace-mobile.json", base, _workspace),
-        Source("obsidian", f"{folder}/bookmarks.json", base, _bookmarks),
+        EditorFile("obsidian", f"{folder}/workspace.json", base, _workspace),
+        EditorFile("obsidian-mobile", f"{folder}/workspace-mobile.json", base, _workspace),
+        EditorFile("obsidian", f"{folder}/bookmarks.json", base, _bookmarks),
     ]
 
 
-def _workspace(data: bytes) -> Record:
+def _workspace(data: bytes) -> EditorRecord:
     workspace = _object(data)
     recent = workspace.get("lastOpenFiles", [])
     if type(recent) is not list or not workspace:
@@ -27,13 +27,13 @@ def _workspace(data: bytes) -> Record:
     for view in _objects([workspace.get("left"), workspace.get("right")]):
         if view.get("type") == "markdown":
             tabs += [item.get("file") for item in _objects(view)]
-    return Record(recent=_texts(recent), bookmarks=_texts(tabs))
+    return EditorRecord(recent=_texts(recent), bookmarks=_texts(tabs))
 
 
-def _bookmarks(data: bytes) -> Record:
+def _bookmarks(data: bytes) -> EditorRecord:
     """A bookmarked folder is a shortcut to a place, and says nothing of each note in it."""
     items = _objects(_object(data).get("items"))
-    return Record(bookmarks=_texts([item.get("path") for item in items]))
+    return EditorRecord(bookmarks=_texts([item.get("path") for item in items]))
 
 
 def _object(data: bytes) -> dict[str, Any]:

@@ -1,22 +1,22 @@
-"""An editor's file (`Source`), and what it says (`Record`)."""
+"""An editor's file (`EditorFile`), and what it says (`EditorRecord`)."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 
-class Record(NamedTuple):
+class EditorRecord(NamedTuple):
     opened: Mapping[str, int] = {}  # each file, and when it was last open
     recent: Sequence[str] = ()  # files that were open at no stated time, the latest first
     bookmarks: Sequence[str] = ()  # files
     favourites: Sequence[str] = ()  # pages, by name
 
 
-class Source(NamedTuple):
+class EditorFile(NamedTuple):
     editor: str
     file: str
     base: str  # the folder that the paths in it start from
-    read: Callable[[bytes], Record]  # raises ValueError for a half-written or strange file
+    read: Callable[[bytes], EditorRecord]  # raises ValueError for a half-written or strange file
 
 
 def home() -> str:

@@ -10,21 +10,21 @@ from .repository import GitError, Repository, fields, git, joined, stage
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
-class Standing(NamedTuple):
+class TrackedPaths(NamedTuple):
     """The vault's paths, in NFC."""
 
     clean: set[str]  # the same in HEAD, in the index and on disk
     dirty: set[str]
 
 
-def standing(repository: Repository) -> Standing:
+def tracked_paths(repository: Repository) -> TrackedPaths:
     root = repository.root
     rows = fields(git(root, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", "."))
     dirty = {nfc(row[3:].removeprefix(repository.prefix)) for row in rows}
     # Any tag but H marks a file whose changes git has been told not to look for.
     rows = fields(git(root, "ls-files", "-v", "-z"))
     dirty.update(nfc(row[2:]) for row in rows if row[0] != "H")
-    return Standing({nfc(row[2:]) for row in rows} - dirty, dirty)
+    return TrackedPaths({nfc(row[2:]) for row in rows} - dirty, dirty)
 
 
 def check_identity(root: str) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...domain.errors import UnreadableError
 from ...domain.page import MAX_PAGE_BYTES, Keys
-from ...retention.merging import Version, merge_keys, vouch
+from ...retention.merging import Side, merge_keys, vouch
 from ..document import Document
 from .repository import ask
 
@@ -45,7 +45,7 @@ def merge(
         merged = _merge_text(base, ours, theirs, keys)
     if isinstance(merged, Conflict):
         return merged
-    sides = (Version(side.keys, side.digest) for side in (ours, theirs))
+    sides = (Side(side.keys, side.digest) for side in (ours, theirs))
     return merged.with_keys(vouch(keys, merged.digest, *sides))
 
 

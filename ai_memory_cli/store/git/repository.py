@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...domain.errors import MemError, UsageError
 from ...domain.paths import nfc
+from ..root import upwards
 
 # Set while git runs a hook or an alias, and relative to another folder than the vault.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
@@ -82,11 +83,7 @@ def stage(root: str, paths: Iterable[str]) -> None:
 
 def in_repository(root: str) -> bool:
     """Whether there is a repository to ask, found without starting git."""
-    while not os.path.exists(os.path.join(root, ".git")):
-        root, name = os.path.split(root)
-        if not name:
-            return False
-    return True
+    return any(os.path.exists(os.path.join(folder, ".git")) for folder in upwards(root))
 
 
 class Repository(NamedTuple):

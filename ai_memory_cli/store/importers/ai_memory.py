@@ -15,7 +15,7 @@ from ...domain.paths import is_markdown
 from ...domain.projects import GLOBAL
 from ...domain.times import iso, to_datetime
 from .reading import MAX_SOURCE_BYTES, database, decode, front_matter, markdown_in, read_markdown, rows
-from .record import Fields, Found, Record, attempt, keys_from, project_at
+from .record import Fields, ForeignRecord, Found, attempt, keys_from, project_at
 
 _DATABASE = "db/memory.sqlite"
 _NO_MEMORY = re.compile(r"(?:index|log|log-\d{4}-\d\d)\.md|(?:.*/)?_meta\.md|_(?:pending|lint)/.*")
@@ -111,7 +111,7 @@ def _archive(file: Path) -> Iterator[Found]:
 
 def _record(
     place: str, project: _Project, page: str, read: Callable[[], str] | None, row: Fields
-) -> Record | None:
+) -> ForeignRecord | None:
     if row.get("is_gone"):
         return None
     header = f"---\n{row.get('frontmatter_json') or ''}\n---\n"
@@ -135,7 +135,7 @@ def _record(
     theirs = {"provenance" if key == "sources" else key: value for key, value in fields.items()}
     title = str(fields.get("title") or row.get("title") or "")
     text = _OTHER_PROJECT.sub(r"[[\1/", text)
-    return Record(
+    return ForeignRecord(
         place, f"{project.id}/{page}", text, keys, title, f"{project.folder}/{page}", project.name, theirs
     )
 

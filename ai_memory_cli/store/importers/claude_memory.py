@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...domain.paths import stem
 from .reading import front_matter, markdown_in, read_markdown
-from .record import Found, Record, attempt, keys_from, project_at
+from .record import ForeignRecord, Found, attempt, keys_from, project_at
 
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[[^]]*\]\([^)]*\.md\).*)?")
 
@@ -28,14 +28,14 @@ def records(path: Path) -> Iterator[Found]:
                 yield attempt(f"{name}/{file}", _record, folder / file, f"{name.strip('-')}/{file}", project)
 
 
-def _record(place: str, file: Path, path: str, project: str | None) -> Record:
+def _record(place: str, file: Path, path: str, project: str | None) -> ForeignRecord:
     fields, text = front_matter(read_markdown(file))
     theirs = dict(fields)
     if isinstance(fields.get("metadata"), dict):
         theirs = theirs.pop("metadata") | theirs
     title, modified = str(theirs.pop("name", None) or ""), theirs.pop("modified", None)
     keys = keys_from(tier="semantic", updated_at=modified or int(file.stat().st_mtime))
-    return Record(place, place, text, keys, title or stem(path), path, project, theirs)
+    return ForeignRecord(place, place, text, keys, title or stem(path), path, project, theirs)
 
 
 def _says_more_than_links(index: Path) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...retention.events import HIGH, LOW
 from ...retention.fsrs import STATE_KEYS
 from .reading import database, file_in, is_database, json_values, read_text, rows
-from .record import Fields, Found, Record, Relation, attempt, chosen, fields_of, keys_from, text_of
+from .record import Fields, ForeignRecord, Found, Relation, attempt, chosen, fields_of, keys_from, text_of
 
 _USUAL_IMPORTANCE = 5
 
@@ -55,7 +55,7 @@ def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str,
     return relations
 
 
-def _record(place: str, value: object, relations: Mapping[str, list[Relation]]) -> Record | None:
+def _record(place: str, value: object, relations: Mapping[str, list[Relation]]) -> ForeignRecord | None:
     if _is_gone(memory := fields_of(value)):
         return None
     text, is_static = text_of(memory, "content"), _is(memory.get("is_static"))
@@ -71,6 +71,6 @@ def _record(place: str, value: object, relations: Mapping[str, list[Relation]]) 
     theirs = chosen(memory, "tags", "category", "source", "session_id")
     with suppress(TypeError, ValueError, RecursionError):
         theirs["tags"] = json.loads(theirs["tags"])
-    return Record(
+    return ForeignRecord(
         place, _id(memory), text, keys, theirs=theirs, relations=relations.get(str(memory.get("id")), ())
     )

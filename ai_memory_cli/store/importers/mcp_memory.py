@@ -6,7 +6,7 @@ from pathlib import Path
 from ...domain.errors import Problem
 from ...domain.page import Keys
 from .reading import file_in, json_values, read_text
-from .record import Found, Record, Relation, fields_of, text_of
+from .record import ForeignRecord, Found, Relation, fields_of, text_of
 
 
 def records(path: Path) -> Iterator[Found]:
@@ -14,7 +14,7 @@ def records(path: Path) -> Iterator[Found]:
     values, graph = json_values(file, read_text(file), "entities")  # as its `read_graph` tool gives them
     if type(graph.get("relations")) is list:
         values |= {f"{file.name}, relation {n}": value for n, value in enumerate(graph["relations"], 1)}
-    entities: dict[str, Record] = {}
+    entities: dict[str, ForeignRecord] = {}
     facts: dict[str, list[str]] = {}
     relations: dict[str, list[Relation]] = {}
     for place, value in values.items():
@@ -35,7 +35,7 @@ def records(path: Path) -> Iterator[Found]:
             continue
         # A name may come twice, or only in a relation. Either way it gets one page.
         if name not in entities or not entities[name].theirs.get("type"):
-            entities[name] = Record(place, name, "", Keys(tier="semantic"), title=name, theirs=theirs)
+            entities[name] = ForeignRecord(place, name, "", Keys(tier="semantic"), title=name, theirs=theirs)
     # Two graphs often share a name, such as `user`. The first fact tells them apart, and stays as more come.
     ids = {name: "\n".join([name, *facts.get(name, [])[:1]]) for name in entities}
     for name, entity in entities.items():

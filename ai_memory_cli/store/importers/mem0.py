@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..values import texts
 from .reading import json_values, key_lines, read_text
-from .record import Found, Record, attempt, chosen, fields_of, keys_from, text_of
+from .record import ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
 
 _HEADER = re.compile(r"(?m)^---[ \t]*\n(id:.*\n(?:\w++:.*\n)*+)---[ \t]*$")
 _EXPORT_NAME = re.compile(r"mem0-export-(.+)-\d{4}-\d\d-\d\d")
@@ -23,7 +23,7 @@ def records(path: Path) -> Iterator[Found]:
         yield attempt(place, _record, value, named and named[1])
 
 
-def _record(place: str, value: object, project: str | None) -> Record:
+def _record(place: str, value: object, project: str | None) -> ForeignRecord:
     memory = fields_of(value)
     text, categories = text_of(memory, "memory"), memory.get("categories")
     keys = keys_from(
@@ -37,4 +37,4 @@ def _record(place: str, value: object, project: str | None) -> Record:
         memory, "user_id", "agent_id", "run_id", "type", "confidence", "branch", "files", "metadata"
     )
     project = str(memory.get("app_id") or "") or project
-    return Record(place, str(memory.get("id") or text), text, keys, project=project, theirs=theirs)
+    return ForeignRecord(place, str(memory.get("id") or text), text, keys, project=project, theirs=theirs)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 
 from ...domain.page import MAX_PAGE_BYTES, Keys
+from ...domain.paths import well_formed
 from ..document import Document
 from ..header import OURS
 from ..values import format_value
@@ -23,7 +24,7 @@ def clean(text: str) -> str:
     if not text.isascii():
         if _STRAY_BYTE.search(text):
             raise ValueError("is not UTF-8; save it as UTF-8")
-        text = text.encode("utf-8", "replace").decode()
+        text = well_formed(text)
     return text.replace("\0", "").replace("\r\n", "\n")
 
 

@@ -19,7 +19,7 @@ class Relation(NamedTuple):
     target: str  # a record's id
 
 
-class Record(NamedTuple):
+class ForeignRecord(NamedTuple):
     place: str  # where it is in the source, for a message
     id: str  # the same at every import, and no other record's
     text: str
@@ -31,10 +31,10 @@ class Record(NamedTuple):
     relations: Sequence[Relation] = ()
 
 
-Found = Record | Problem | None  # None for a memory that was deleted there
+Found = ForeignRecord | Problem | None  # None for a memory that was deleted there
 
 
-def attempt(place: str, convert: Callable[..., Record | None], *arguments: Any) -> Found:
+def attempt(place: str, convert: Callable[..., ForeignRecord | None], *arguments: Any) -> Found:
     """A bad record is a problem, and the others go on."""
     try:
         return convert(place, *arguments)

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from ...domain.errors import MemError, NotFoundError, Problem
 from ...domain.secrets import redact
-from .record import Record
+from .record import ForeignRecord
 
 
-class Source(NamedTuple):
-    records: list[Record]
+class Contents(NamedTuple):
+    records: list[ForeignRecord]
     skipped: int
     problems: list[Problem]
 
 
-def read_source(kind: str, path: str | os.PathLike[str]) -> Source:
+def read_source(kind: str, path: str | os.PathLike[str]) -> Contents:
     if not os.path.exists(place := os.path.abspath(os.path.expanduser(path))):
         raise NotFoundError(f"No file or folder at {path}.")
     importer = import_module(f"{__package__}.{kind.replace('-', '_')}")
@@ -24,9 +24,9 @@ def read_source(kind: str, path: str | os.PathLike[str]) -> Source:
         found = list(importer.records(Path(place)))
     except ValueError as error:
         raise MemError(f"{path} cannot be imported as {kind}: {error}.") from None
-    records = [each for each in found if isinstance(each, Record)]
+    records = [each for each in found if isinstance(each, ForeignRecord)]
     problems = [each._replace(path=redact(each.path).text) for each in found if isinstance(each, Problem)]
     if not records and None not in found:
         first = f"\n{problems[0]}" if problems else ""
         raise MemError(f"{path} has no {kind} memories. It may be empty, or another tool's.{first}")
-    return Source(records, len(found) - len(records) - len(problems), problems)
+    return Contents(records, len(found) - len(records) - len(problems), problems)

@@ -110,7 +110,7 @@ export function change(path, values) {
 /** Wire up the four choices and undo. `pages()` gives the paths that a choice is for. */
 export function offerChoices(pages) {
   if (readOnly) return;
-  const choose = (choice) => change("/decide", () => (pages().length ? { choice, pages: pages() } : null));
+  const choose = (choice) => change("/choose", () => (pages().length ? { choice, pages: pages() } : null));
   const undo = () => change("/undo", () => ({}));
   addEventListener("click", (event) => {
     const button = event.target.closest("button[data-choice], button[data-undo]");

@@ -37,7 +37,7 @@ class Step(NamedTuple):
     emptied_at: float | None  # when mem had last trashed this path
 
 
-class Decided(NamedTuple):
+class Chosen(NamedTuple):
     choice: str
     paths: tuple[str, ...]
     problems: tuple[Problem, ...]
@@ -49,7 +49,7 @@ class Undone(NamedTuple):
     problems: tuple[Problem, ...]
 
 
-def decide(vault: Base, choice: str, *pages: str) -> Decided:
+def choose(vault: Base, choice: str, *pages: str) -> Chosen:
     """Keep, pin, promote or trash these pages. `undo` takes the result back."""
     choice = arguments.choice("choice", choice, CHOICES)
     steps = []
@@ -73,15 +73,15 @@ def decide(vault: Base, choice: str, *pages: str) -> Decided:
                 )
                 steps.append(step)
     paths = tuple(step.path for step in steps)
-    return Decided(choice=choice, paths=paths, problems=tuple(problems), steps=tuple(steps))
+    return Chosen(choice=choice, paths=paths, problems=tuple(problems), steps=tuple(steps))
 
 
-def undo(vault: Base, decided: Decided) -> Undone:
-    """Put back, byte for byte, the pages of a `decide`. One that has changed since is left, as a problem."""
+def undo(vault: Base, chosen: Chosen) -> Undone:
+    """Put back, byte for byte, the pages of a `choose`. One that has changed since is left, as a problem."""
     done: list[Step] = []
     problems: list[Problem] = []
     with begin(vault) as run, writing(run) as run:
-        for step in run.counting("Undoing", decided.steps):
+        for step in run.counting("Undoing", chosen.steps):
             with reporting(problems, step.path):
                 _put_back(run, step)
                 done.append(step)

@@ -21,12 +21,12 @@ def test_undo_puts_back_the_bytes_the_reads_and_the_verdict(notes, choice, reaso
     notes.vault.show("read")
     names, before, listed = ["daily/bare.md", "read.md", "expired.md"], notes.snapshot(), notes.reasons()
 
-    decided = notes.vault.decide(choice, *names)
-    assert (list(decided.paths), decided.problems) == (names, ())
+    chosen = notes.vault.choose(choice, *names)
+    assert (list(chosen.paths), chosen.problems) == (names, ())
     assert [notes.reasons().get(name) for name in names] == [reason] * 3
-    assert to_json(decided)["choice"] == choice
+    assert to_json(chosen)["choice"] == choice
 
-    assert list(notes.vault.undo(decided).paths) == names
+    assert list(notes.vault.undo(chosen).paths) == names
     assert (notes.snapshot(), notes.reasons()) == (before, listed)
     assert notes.info("read.md").access_count == 1
 
@@ -35,29 +35,29 @@ def test_undo_puts_back_the_bytes_the_reads_and_the_verdict(notes, choice, reaso
 def test_undo_leaves_a_page_that_changed_since(notes, choice, place):
     notes.page("a.md", age=100)
     notes.page("b.md", age=100)
-    decided = notes.vault.decide(choice, "a", "b")
+    chosen = notes.vault.choose(choice, "a", "b")
     notes.write(place, edited := notes.read(place) + "More.\n")
-    undone = notes.vault.undo(decided)
+    undone = notes.vault.undo(chosen)
     assert (undone.paths, [problem.path for problem in undone.problems]) == (("b.md",), ["a.md"])
     assert notes.read(place) == edited
-    assert notes.vault.undo(decided).paths == ()
+    assert notes.vault.undo(chosen).paths == ()
 
 
 def test_undo_overwrites_no_new_page(notes):
     notes.page("a.md", "Old.")
-    decided = notes.vault.decide("trash", "a")
+    chosen = notes.vault.choose("trash", "a")
     notes.write("a.md", "New.")
-    assert "another page" in notes.vault.undo(decided).problems[0].message
+    assert "another page" in notes.vault.undo(chosen).problems[0].message
     assert (notes.read("a.md"), notes.has(".trash/a.md")) == ("New.", True)
 
 
 def test_one_refusal_stops_no_other_page(notes):
     notes.page("a.md", pinned=True)
     notes.page("b.md")
-    decided = notes.vault.decide("trash", "a", "b", "gone")
-    assert (decided.paths, {problem.path for problem in decided.problems}) == (("b.md",), {"a.md", "gone"})
+    chosen = notes.vault.choose("trash", "a", "b", "gone")
+    assert (chosen.paths, {problem.path for problem in chosen.problems}) == (("b.md",), {"a.md", "gone"})
     with pytest.raises(UsageError, match="keep, pin, promote, trash"):
-        notes.vault.decide("burn", "a")
+        notes.vault.choose("burn", "a")
 
 
 def test_show_and_explain_say_why_a_page_went_and_count_no_read(notes):
@@ -67,7 +67,7 @@ def test_show_and_explain_say_why_a_page_went_and_count_no_read(notes):
     shown = notes.mem("show", "old")
     assert shown.stdout == "Old words.\n"
     for text in (shown.stderr, notes.mem("explain", "daily/old").stdout):
-        assert "since 2026-06-01, because it had gone cold. It is purged on 2026-11-28." in text
+        assert "since 2026-06-01, because it had gone cold.\nIt is purged on 2026-11-28." in text
     for found in (notes.vault.show(".trash/daily/old.md"), notes.vault.explain("old")):
         assert (found.path, found.trash_path) == ("daily/old.md", ".trash/daily/old.md")
         assert (found.trashed_at, found.trashed_reason) == (NOW, "cold")
