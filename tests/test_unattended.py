@@ -192,7 +192,7 @@ def test_a_rename_that_leaves_a_pin_with_no_page_trips_the_brake(notes):
     assert notes.vault.sweep().kept == {"warm": 1, "pinned": 1}
     notes.write(".trash/keep/deleted.md", "Obsidian put this here.")
     notes.vault.show("read")
-    (notes.root / "keep").rename(notes.root / "Keep")
+    (notes.root / "keep").rename(notes.root / "moving").rename(notes.root / "Keep")  # Wine needs both steps
     before = everything(notes)
     notes.wait(1)
     assert '"keep/"' in notes.mem("sweep", "-q", code=3).stderr
