@@ -9,6 +9,7 @@ from .app.backtest.tune import TooLittleHistoryError, Tuned
 from .app.core.selection import Filters
 from .app.pages.append import Appended
 from .app.pages.contents import Address, Target
+from .app.pages.examine import PageAnywhere
 from .app.pages.links import BrokenLink, Links
 from .app.pages.list import Listing
 from .app.pages.map import MapPage, VaultMap
@@ -26,7 +27,7 @@ from .app.sweep.purge import PartialViewError, Purged
 from .app.sweep.report import BrakeError, SweepReport, Trashed
 from .app.sweep.status import Band, Status, TrashSummary, Week
 from .app.sweep.sync import SyncReport
-from .app.trash.choose import Chosen, Undone
+from .app.trash.choose import Chosen, Step, Undone
 from .app.trash.forget import Forgotten
 from .app.trash.list import Trash
 from .app.trash.log import Event, Log
@@ -52,6 +53,7 @@ from .domain.errors import (
     SettingsError,
     UsageError,
 )
+from .domain.page import Read
 from .domain.settings import DecaySettings, FsrsSettings
 from .index.models import DamagedModelError, ModelError
 from .retention.decay import decay_score

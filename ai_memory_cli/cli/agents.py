@@ -71,7 +71,7 @@ def mcp(
     vault = call.vault
     if not find_spec("mcp"):
         raise MemError("The server needs the `mcp` extra. In mem's own folder, run: pip install '.[mcp]'")
-    from ..mcp_server import serve
+    from ..mcp_server import serve  # an extra
 
     if sys.stdin.isatty():
         warn(f"Serving {vault.root} to an MCP client on stdin and stdout.")

@@ -19,6 +19,7 @@ from .output import console, count, is_terminal, say, score, table, warn
 from .words import reason
 
 _MANY = 1000  # pages
+_NARROW_COLUMNS = 56  # characters, before the path and the title
 
 
 def list_pages(
@@ -76,14 +77,16 @@ def _table(pages: Sequence[PageInfo]) -> None:
         for p in pages
     )
     head = ("score", "tier", "standing", "goes on", "reads", "page", "title")
-    if is_terminal() and console().width < 56 + max(len(p.path) for p in pages) + max(
-        len(p.title) for p in pages
-    ):
+    if is_terminal() and console().width < _width(pages):
         table(head[:-1], (row[:-1] for row in rows), right=(0, 4))
     else:
         table(head, rows, right=(0, 4))
     if is_terminal():
         say((count(len(pages)), "dim"))
+
+
+def _width(pages: Sequence[PageInfo]) -> int:
+    return _NARROW_COLUMNS + max(len(p.path) for p in pages) + max(len(p.title) for p in pages)
 
 
 def _print_quickly(listing: Listing) -> bool:

@@ -7,6 +7,7 @@ import typer
 from ..app.results import Changes, PageInfo
 from . import options as opt
 from .call import Call
+from .editor import open_editor
 from .output import say
 from .today import piped
 from .words import outlook
@@ -54,8 +55,6 @@ def new(
         project=project,
     )
     if body is None:  # the page is written first, so nothing typed can be lost to a bad option
-        from .editor import open_editor
-
         [page] = vault.edit(f"{vault.root}/{page.path}", open_editor, track=False).pages
     call.report(page, lambda _: say("Wrote ", (page.path, "bold"), f". {outlook(page, call.now)}"))
 
@@ -67,7 +66,6 @@ def edit(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     mem edit sourdough
     mem edit howto/deploy.md:14
     """
-    from .editor import open_editor
 
     def render(done: Changes) -> None:
         [info] = done.pages

@@ -30,7 +30,7 @@ def review(
     if call.json or not pages:
         call.report({"pages": pages}, lambda _: say(f"Nothing goes cold within {cold_within}."))
         return
-    from .review_session import Session
+    from .review_session import Session  # `--json` needs no rich
 
     end_progress()
     call.vault.progress = None  # a bar would draw over the screen

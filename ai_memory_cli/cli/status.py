@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from ..app.sweep.status import Band, Status
+from ..retention.policy import TRASHING
 from . import options as opt
 from .call import Call
 from .charts import bar
@@ -33,7 +34,7 @@ def _render(call: Call, found: Status) -> None:
         say()
         tiers = [(name, f"{n:,}") for name, n in found.tiers.items()]
         reasons = [
-            ("trash" if name in ("cold", "expired") else "keep", reason(name), f"{n:,}")
+            ("trash" if name in TRASHING else "keep", reason(name), f"{n:,}")
             for name, n in found.reasons.items()
         ]
         rows = [(*left, ("│", "dim"), *right) for left, right in _side_by_side(tiers, 2, reasons, 3)]

@@ -51,7 +51,7 @@ def today(call: Call, text: Text = None) -> None:
     if (given := _given(text)) is not None:
         call.report(vault.today(given), _render)
     else:
-        from .editor import chosen_editor, open_editor
+        from .editor import chosen_editor, open_editor  # adding text has no time for subprocess
 
         chosen_editor()  # no note is made where none can be opened
         call.report(vault.today(editor=open_editor), _render)
@@ -68,7 +68,7 @@ def append(call: Call, page: opt.PageArgument, text: Text = None) -> None:
     if (given := _given(text)) is not None:
         call.report(vault.append(page, given), _render)
     else:
-        from .editor import open_editor
+        from .editor import open_editor  # as in `today`
 
         done = vault.edit(page, open_editor)
         edited = Appended(

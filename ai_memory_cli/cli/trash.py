@@ -138,10 +138,7 @@ def purge(
             return
         call.confirm(f"Delete {count(len(preview.purged))} for good?")
         # Exactly what was shown, even if the trash has grown meanwhile.
-        names, everything, yes = (
-            [f"{call.vault.root}/{page.trash_path}" for page in preview.purged],
-            False,
-            True,
-        )
+        names = [f"{call.vault.root}/{page.trash_path}" for page in preview.purged]
+        everything, yes = False, True
     result = call.vault.purge(*names, everything=everything, yes=yes, dry_run=dry_run)
     call.report(result, render, failed=result.problems)

@@ -37,7 +37,7 @@ def web(
         raise MemError("`mem web` needs the `web` extra. In mem's own folder, run: pip install '.[web]'")
     import webbrowser
 
-    from ..web.server import Server
+    from ..web.server import Server  # an extra
 
     vault.cwd = vault.progress = None  # the browser's paths are from the root
     vault.stay_fresh()

@@ -19,7 +19,7 @@ def consolidate(
 
     `write` drafts a procedural page in the folder `path` for each cluster that has none.
     """
-    from .repeats import find_repeats, with_drafts  # every command imports this module, and few need that one
+    from .repeats import find_repeats, with_drafts  # `cli.agents` loads this module for other commands too
 
     if min_reads < 1:
         raise UsageError(f"{param('min_reads')}: `{min_reads}` is not a whole number from 1 up.")

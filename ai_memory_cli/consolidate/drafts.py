@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..domain.page import Page
 from ..domain.resemblance import words
-from ..domain.times import to_datetime
+from ..domain.times import iso_day
 from .statements import Statements
 from .wording import code_blocks, sentences, teaching
 
@@ -74,7 +74,7 @@ def _tellings(said: Statements, members: Sequence[int], pages: Mapping[str, Page
         again = any(said.likeness(member, other) >= _SAME for other in quoted)
         text = "much the same words" if again else _as_text(said.all[member].text)
         quoted += [] if again else [member]
-        lines.append(f"- {to_datetime(written(member)).date()}, {_as_code(said.paths[member])}: {text}")
+        lines.append(f"- {iso_day(written(member))}, {_as_code(said.paths[member])}: {text}")
     return "\n".join(lines)
 
 

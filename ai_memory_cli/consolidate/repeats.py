@@ -49,14 +49,17 @@ def find_repeats(view: View, min_reads: int) -> Consolidation:
         describe(verdict, run.now) for verdict in Survey(run).verdicts(well_read) if not verdict.trash
     ]
     return Consolidation(
-        False,
-        "keyword" if notice else "hybrid",
-        tuple(clusters),
-        tuple(Duplicates(tuple(paths), share) for paths, share in sorted(alike, key=lambda group: -group[1])),
-        tuple(sorted(promotions, key=lambda page: (-page.access_count, page.path))),
-        (),
-        notice,
-        tuple(view.problems()),
+        dry_run=False,
+        mode="keyword" if notice else "hybrid",
+        clusters=tuple(clusters),
+        duplicates=tuple(
+            Duplicates(pages=tuple(paths), similarity=share)
+            for paths, share in sorted(alike, key=lambda group: -group[1])
+        ),
+        promotions=tuple(sorted(promotions, key=lambda page: (-page.access_count, page.path))),
+        written=(),
+        notice=notice,
+        problems=tuple(view.problems()),
     )
 
 
@@ -72,14 +75,24 @@ def _clusters(
     except ModelError as error:
         notice = f"Lessons told in other words were not looked for. {error}"
     else:
-        from .meaning import ModelMeaning
+        from .meaning import ModelMeaning  # numpy is in the extra
 
         meaning = ModelMeaning(said, vectors, sections)
     clusters = []
     for group in find_lessons(said, meaning):
         lesson, title, tags, body = draft(said, group.members, pages, bodies)
         paths = tuple(sorted(said.paths[member] for member in group.members))
-        clusters.append(Cluster(lesson, paths, min(1.0, group.alike), None, title, tuple(tags), body))
+        clusters.append(
+            Cluster(
+                lesson=lesson,
+                pages=paths,
+                similarity=min(1.0, group.alike),
+                draft=None,
+                title=title,
+                tags=tuple(tags),
+                body=body,
+            )
+        )
     return clusters, notice
 
 

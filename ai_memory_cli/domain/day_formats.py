@@ -3,8 +3,9 @@
 import re
 from datetime import datetime, timedelta
 
-_MONTHS = "January February March April May June July August September October November December"
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_MONTH_NAMES = "January February March April May June July August September October November December"
+MONTHS = _MONTH_NAMES.split()
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TOKEN = (
     r"\[([^][]*)\]|\\(.)|YYYY|YY|Y|[MDQwWd]o|M{1,4}|D{1,4}|d{1,4}|gggg|gg|GGGG|GG|ww?|WW?|[QEeAa]"
     r"|HH?|hh?|mm?|ss?"
@@ -14,7 +15,7 @@ _LOGSEQ = {"yyyy": "YYYY", "yy": "YY", "dd": "DD", "d": "D", "do": "Do", "EEEE":
 
 def format_day(moment: datetime, format: str) -> str:
     """What stands in square brackets is kept as it is."""
-    month, weekday = _MONTHS.split()[moment.month - 1], _WEEKDAYS.split()[moment.weekday()]
+    month, weekday = MONTHS[moment.month - 1], WEEKDAYS[moment.weekday()]
     iso = moment.isocalendar()
     # Moment's English weeks start on Sunday, and the first is the one with 1 January in it.
     saturday = moment + timedelta(days=6 - iso.weekday % 7)
@@ -34,7 +35,7 @@ def format_day(moment: datetime, format: str) -> str:
     }
     texts = {letter: str(number) for letter, number in numbers.items()}
     texts |= {letter * 2: f"{number:02}" for letter, number in numbers.items()}
-    texts |= {f"{letter}o": _ordinal(number) for letter, number in numbers.items()}
+    texts |= {f"{letter}o": ordinal(number) for letter, number in numbers.items()}
     for letter, year in (("Y", moment.year), ("G", iso.year), ("g", saturday.year)):
         texts |= {letter: str(year), letter * 2: f"{year % 100:02}", letter * 4: f"{year:04}"}
     texts |= {"MMM": month[:3], "MMMM": month, "dd": weekday[:2], "ddd": weekday[:3], "dddd": weekday}
@@ -43,7 +44,7 @@ def format_day(moment: datetime, format: str) -> str:
     return re.sub(_TOKEN, lambda token: texts.get(token[0]) or token[1] or token[2] or "", format)
 
 
-def _ordinal(number: int) -> str:
+def ordinal(number: int) -> str:
     ending = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{ending}"
 

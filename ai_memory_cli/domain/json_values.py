@@ -1,11 +1,16 @@
-"""Any result as JSON."""
+"""Named values as plain ones: any result as JSON, and the fields that are set."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from .times import iso
 
 _PLAIN = frozenset((str, int, float, bool, type(None)))
+
+
+def set_fields(named: NamedTuple) -> dict[str, Any]:
+    """Without those that are None."""
+    return {name: value for name, value in named._asdict().items() if value is not None}
 
 
 def to_json(value: Any) -> Any:

@@ -6,10 +6,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import product
 from typing import NamedTuple
 
+from ..domain.day_formats import MONTHS, WEEKDAYS, ordinal
 from ..domain.times import DAY, to_datetime
 
-_NAMES = "january february march april may june july august september october november december"
-_MONTHS = _NAMES.split()
+_MONTHS = [name.lower() for name in MONTHS]
 _MONTH = f"(?P<month>{'|'.join(_MONTHS)}|(?:{'|'.join(name[:3] for name in _MONTHS)}|sept)\\b\\.?)"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
 # Most exact first. A month or a year alone needs a preposition: `march` and `2048` are also just words.
@@ -24,7 +24,7 @@ _SPELLINGS = (
 )
 _MAY_BE_DATE = re.compile(rf"\d{{4}}|\b(?:{'|'.join(name[:3] for name in _MONTHS)})")
 _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_WEEKDAYS = [name.lower() for name in WEEKDAYS]
 _RELATIVE = re.compile(
     rf"\b(?:({'|'.join(_DAYS_AHEAD)})(?:['’]s)?|(this|last) (week|month|year)|last ({'|'.join(_WEEKDAYS)}))\b"
 )
@@ -109,8 +109,7 @@ def _calendar(typed: str, year: int, month: int | None = None, day: int | None =
         end, spellings = (start + timedelta(31)).replace(day=1), (f"{start:%Y-%m}", f"{name} {year}")
     else:
         end = start + timedelta(1)
-        nth = f"{day}{'th' if day in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(day % 10, 'th')}"
-        pairs = product((name, name[:3]), (day, nth))
+        pairs = product((name, name[:3]), (day, ordinal(day)))
         spelled = (f"{a} {b} {year}" for pair in pairs for a, b in (pair, pair[::-1]))
         spellings = (f"{start:%Y-%m-%d}", f"{start:%Y%m%d}", *spelled)
     return Period(start.timestamp(), end.timestamp(), (typed, *spellings))

@@ -109,9 +109,7 @@ class _Reader:
         if len(token) < 4:
             return Term(match, typed, accented=accented)
         guesses = [f"{self._phrase([token])}*"] * token.isalpha()
-        if (
-            not self.stems.is_english
-        ):  # typed without its accents, it keeps an ending that the page's stem lost
+        if not self.stems.is_english:  # typed without accents, it keeps an ending that the page's stem lost
             guesses += [self._phrase([token[:cut]]) for cut in range(max(5, len(token) - 4), len(token))]
         cuts = range(1, min(len(token), 16))
         guesses += [self._phrase((token[:cut], token[cut:])) for cut in cuts]  # e-mail, 1,200

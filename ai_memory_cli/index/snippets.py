@@ -17,10 +17,8 @@ _MARKDOWN = (
     (r"(?m)^[ \t>]*+(?:[-*+] (?:\[.\] )?)?(?:#{1,6} |(?:```|~~~)\w*$|[-=*_|: ]{3,}$)?", ""),
     (rf"(?m)^[\w.-]++:: [^\n{OPEN}]*+$", ""),  # Logseq's block properties
     (rf"!?\[([^\[\]]*+)\]\([^(){_FOCUS}]*+\)", r"\1"),
-    (
-        rf"\|(?:{OPEN}?dendron{CLOSE}?://|[\w{OPEN}{CLOSE}-]++\.)[^\]\s{_FOCUS}]++(?=\]\])",
-        "",
-    ),  # [[label|a.b]]
+    # [[label|a.b]]
+    (rf"\|(?:{OPEN}?dendron{CLOSE}?://|[\w{OPEN}{CLOSE}-]++\.)[^\]\s{_FOCUS}]++(?=\]\])", ""),
     (rf"\[\[[^\[\]|{_FOCUS}]*+\|", "[["),  # [[target|label]]
     (rf"https?://({_HOST})[^\s(){_FOCUS}]*+(?!{_FOCUS})", r"\1"),
     (rf"!?\[\[|\]\]|\*\*|~~|`|</?(?:a|b|br|div|i|img|p|span)\b[^<>{_FOCUS}]*+>", ""),

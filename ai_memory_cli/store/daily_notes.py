@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..domain.day_formats import from_logseq
+from ..domain.json_values import set_fields
 from ..domain.settings import DailySettings
 from .root import upwards
 
@@ -22,7 +23,7 @@ def in_force(root: str, saved: DailySettings) -> DailySettings:
     if None not in saved:
         return saved
     theirs = editors_own(root) or DEFAULT
-    return theirs._replace(**{key: value for key, value in saved._asdict().items() if value is not None})
+    return theirs._replace(**set_fields(saved))
 
 
 def unreadable(root: str) -> list[str]:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
+from ..domain.json_values import set_fields
 from ..domain.times import DAY, FIRST, LAST
 from . import access
 from .files import LOCAL, folders_above, local_folder, own_name
@@ -74,7 +75,7 @@ def _open(file: str, mode: int) -> BinaryIO:
 
 def _lines(events: Iterable[Logged]) -> bytes:
     """The leading line end keeps a torn line from swallowing the next."""
-    fields = ({key: value for key, value in e._asdict().items() if value is not None} for e in events)
+    fields = (set_fields(e) for e in events)
     return "".join(f"\n{json.dumps(each)}" for each in fields).encode()
 
 

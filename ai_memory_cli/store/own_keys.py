@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
 
+from ..domain.json_values import set_fields
 from ..domain.page import Keys, Note
 from ..domain.paths import nfc
 from . import files
@@ -21,7 +22,7 @@ def page_id(path: str) -> str:
 def record(root: str, notes: Iterable[Note]) -> None:
     """Of notes as they were before a write."""
     rows = (
-        [page_id(note.home), *(key for key, value in note.keys._asdict().items() if value is not None)]
+        [page_id(note.home), *set_fields(note.keys)]
         for note in notes
         if note.keys.content_hash is None and note.keys != Keys()
     )

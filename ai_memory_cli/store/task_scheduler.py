@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from datetime import time
 from hashlib import sha256
-from xml.sax.saxutils import escape
+from html import escape
 
 from ..domain.errors import UsageError
 from .crontab import CronError, vault_id
@@ -56,7 +56,9 @@ def install(root: str, at: time, command: Sequence[str], *, dry_run: bool) -> bo
     if has_task(root) and digest.encode() in _schtasks("/Query", "/TN", name, "/XML"):
         return False
     if not dry_run:
-        program, arguments = (escape(command_line(words)) for words in (command[:1], command[1:]))
+        program, arguments = (
+            escape(command_line(words), quote=False) for words in (command[:1], command[1:])
+        )
         with tempfile.TemporaryDirectory() as folder:
             with open(file := os.path.join(folder, "task.xml"), "w", encoding="utf-16") as opened:
                 opened.write(_TASK.format(digest=digest, at=at, program=program, arguments=arguments))

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from ..domain.errors import UnreadableError
+from ..domain.json_values import set_fields
 from ..domain.page import Keys
 from .document import Document
 from .values import format_value
@@ -21,8 +22,8 @@ def without_mem(page: Document, original: Document | None, recorded: Collection[
 
     Raises UnreadableError for a header that cannot be spliced.
     """
-    now = {key: value for key, value in page.keys._asdict().items() if value is not None}
-    then = {k: v for k, v in original.keys._asdict().items() if v is not None} if original else {}
+    now = set_fields(page.keys)
+    then = set_fields(original.keys) if original else {}
     by_hand = {key for key in _COMMON if key in now and not _in_mem_s_spelling(page, key)}
     theirs = {*then, *(recorded or ()), *by_hand}
     if original is None and recorded is None:

@@ -55,10 +55,9 @@ class Server:
 
 
 def _application(site: Site) -> Starlette:
+    # Windows' registry may say otherwise, and a browser would refuse them.
     for ending, kind in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
-        mimetypes.add_type(
-            kind, ending
-        )  # Windows' registry may say otherwise, and a browser would refuse them
+        mimetypes.add_type(kind, ending)
     views, actions = Views(site), Actions(site.vault)
     routes = [
         Route("/", views.map),

@@ -31,7 +31,7 @@ def handle_event(vault: str | None, client: str, data: bytes, now: float | None 
         now = parse_time(fixed) if (fixed := os.environ.get("MEM_NOW", "").strip()) else time.time()
     root, project = _root(vault, event), project_of(event.folder)
     if event.is_start:
-        from .briefing import briefing
+        from .briefing import briefing  # recording needs no SQLite
 
         with suppress(MemError, OSError):  # a vault that cannot be written can still be read
             write_spooled(root)

@@ -91,5 +91,5 @@ def _similar(view: View, path: str, title: str, body: str) -> tuple[Similar, ...
         words_alike = resemblance(own, sketch(view.run.read(page.path).body.strip() or page.note.title))
         meaning = min(1.0, max(match.cosines, default=0))
         if words_alike >= _SAME_WORDS or meaning >= _SAME_MEANING:
-            found.append(Similar(page.path, page.note.title, max(words_alike, meaning)))
+            found.append(Similar(path=page.path, title=page.note.title, similarity=max(words_alike, meaning)))
     return tuple(sorted(found, key=lambda page: -page.similarity))

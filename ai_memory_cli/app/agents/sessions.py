@@ -13,7 +13,7 @@ from ..core.run import Run, begin
 from ..core.view import View
 from ..pages.change import change
 from ..pages.keys import unpinned
-from ..results import Changes, PageInfo
+from ..results import PageInfo
 
 
 class Ended(NamedTuple):
@@ -71,12 +71,12 @@ def _close(run: Run, name: str, ending: Sequence[Page], working: Sequence[Page],
         return unpinned(unruled, run.now)._replace(defaults=page.defaults)
 
     paths = sorted(f"{run.root}/{path}" for path in sessions)
-    done = change(run, paths, edit, dry_run=dry_run) if paths else Changes(dry_run, (), (), ())
+    done = change(run, paths, edit, dry_run=dry_run) if paths else None
     others = {session_name(page.keys.session) for page in working if page.path not in sessions} - {""}
     return Ended(
         dry_run=dry_run,
         session=name,
-        pages=done.pages,
+        pages=done.pages if done else (),
         open_sessions=tuple(sorted(others)),
-        problems=done.problems,
+        problems=done.problems if done else (),
     )

@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of(cls, cost: Cost) -> "Outcome":
-        return cls(cost.size, cost.miss_rate, cost.returns, cost.misses)
+        return cls(size=cost.size, miss_rate=cost.miss_rate, returns=cost.returns, misses=cost.misses)
 
 
 class PolicyOutcome(NamedTuple):
@@ -119,7 +119,9 @@ def _cost(run: Run, pages: list[Subject], matches: Callable[[Note], bool] = lamb
 
 
 def _policy(name: str, spent: Cost, days: float | None = None) -> PolicyOutcome:
-    return PolicyOutcome(name, spent.size, spent.miss_rate, spent.misses, days)
+    return PolicyOutcome(
+        name=name, size=spent.size, miss_rate=spent.miss_rate, misses=spent.misses, days=days
+    )
 
 
 def _folders(rows: list[_Row]) -> tuple[Folder, ...]:
@@ -129,5 +131,14 @@ def _folders(rows: list[_Row]) -> tuple[Folder, ...]:
     folders = []
     for name, group in sorted(groups.items()):
         now, episodic = total(row.as_set for row in group), total(row.if_episodic for row in group)
-        folders.append(Folder(name, len(group), now.returns, now.size, now.miss_rate, Outcome.of(episodic)))
+        folders.append(
+            Folder(
+                name=name,
+                pages=len(group),
+                returns=now.returns,
+                size=now.size,
+                miss_rate=now.miss_rate,
+                if_episodic=Outcome.of(episodic),
+            )
+        )
     return tuple(folders)

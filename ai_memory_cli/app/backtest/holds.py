@@ -10,6 +10,7 @@ from ...domain.links import TITLE, names, resolve
 from ...domain.page import Keys, Link, Note, Page
 from ...retention.backtest.periods import Period, Periods, union
 from ...retention.backtest.replay import Life, Text
+from ...store.git.versions import read_notes
 from ..core.parallel import in_batches
 from ..core.run import Run
 from ..core.view import View
@@ -84,8 +85,6 @@ def opened(run: Run, lives: Sequence[Life], pages: Sequence[Page]) -> dict[int, 
 
 
 def _read(run: Run, texts: list[Text]) -> Iterator[Note]:
-    from ...store.git.versions import read_notes
-
     for done, notes in in_batches(lambda some: read_notes(run.root, some), texts):
         run.progress("Reading past links", done, len(texts))
         yield from notes

@@ -10,6 +10,8 @@ from ...domain.settings import Settings
 from ...retention.backtest.periods import Period, Periods, union, without
 from ...retention.backtest.replay import Gap, Life, cold_gaps, live_through
 from ...retention.policy import standing
+from ...store.git.lives import read_lives
+from ...store.git.versions import Version, read_versions
 from ..core.parallel import in_batches
 from ..core.run import Run
 from ..core.view import View
@@ -35,9 +37,8 @@ class Subject(NamedTuple):
 def subjects(run: Run, *, all_pages: bool = False, loaded: Sequence[Page] = ()) -> list[Subject]:
     """A page that is gone has the keys that it was last committed with. `loaded` is every live page."""
     lives = _lives(run)
-    today = (
-        {} if all_pages else {nfc(p.path): p._replace(keys=p.note.keys) for p in loaded or View(run).live()}
-    )
+    current = () if all_pages else loaded or View(run).live()
+    today = {nfc(page.path): page._replace(keys=page.note.keys) for page in current}
     found = []
     for life in lives:
         live = today.get(life.path) if life.present else None
@@ -91,8 +92,6 @@ def _linked(pages: Sequence[Subject], away: Callable[[int], Periods | None]) -> 
 
 
 def _lives(run: Run) -> list[Life]:
-    from ...store.git.lives import read_lives
-    from ...store.git.versions import Version, read_versions
 
     def read(ids: list[str], keyed_only: bool) -> dict[str, Version]:
         versions: dict[str, Version] = {}

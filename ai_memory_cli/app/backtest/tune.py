@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...domain.errors import MemError, UsageError, param
 from ...domain.times import DAY, to_datetime
 from ...retention.backtest.replay import Gap, cost, total
+from ...retention.backtest.tuning import fit_half_life, model_with
 from ...retention.decay import DecayModel
 from ..core.base import Base
 from ..core.run import begin
@@ -44,9 +45,6 @@ def tune(
 
     Only pages that the half-life governs count. Returns to protected pages would hide its misses.
     """
-    from ...retention.backtest.tuning import fit_half_life, model_with
-    from ...store.config_edit import edit_config, set_key
-
     target = _share(miss_rate)
     with begin(vault) as run:
         model, decay = run.settings.model, run.settings.decay
@@ -72,21 +70,24 @@ def tune(
 
         later = held_out(model_with(decay, half_life))
         end = max(gaps[-1].end for gaps in pages)
+        refit = fit_half_life(pages, decay, target, end) if later.miss_rate > target else None
         tuned = Tuned(
-            target,
-            half_life,
-            apply,
-            all_pages,
-            len(pages),
-            len(returns),
-            to_datetime(split),
-            later,
-            log(2) / decay.rate,
-            held_out(DecayModel(decay)),
-            fit_half_life(pages, decay, target, end) if later.miss_rate > target else None,
-            model,
+            target=target,
+            half_life_days=half_life,
+            applied=apply,
+            all_pages=all_pages,
+            pages=len(pages),
+            returns=len(returns),
+            split_at=to_datetime(split),
+            held_out=later,
+            old_half_life_days=log(2) / decay.rate,
+            old_held_out=held_out(DecayModel(decay)),
+            refit_half_life_days=refit,
+            model=model,
         )
         if apply:
+            from ...store.config_edit import edit_config, set_key  # only this needs tomlkit
+
             with writing(run) as run:
                 edit_config(run.root, set_key("decay.half_life_days", half_life))
         return tuned

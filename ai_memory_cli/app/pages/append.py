@@ -16,7 +16,7 @@ from ...store.config import load_settings
 from ...store.daily_notes import is_logseq_page
 from ...store.lock import vault_lock
 from ..core.base import Base
-from ..core.lookup import on_disk
+from ..core.lookup import find, on_disk
 from ..core.lost_settings import check_settings
 
 _TRIES = 20
@@ -37,8 +37,7 @@ def append(vault: Base, page: str, text: str) -> Appended:
     text = checked_text(text)
     paths = on_disk(vault, load_settings(vault.root).ignore, page, any_case=True)
     if len(paths) != 1:
-        from ..core.lookup import find
-        from ..core.run import begin
+        from ..core.run import begin  # a path needs no SQLite
         from ..core.view import View
 
         with begin(vault) as run:
@@ -70,7 +69,7 @@ def add_text(vault: Base, path: str, text: str, *, start: str | None = None) -> 
             with suppress(OSError):  # the file's time dates the edit, so it goes by the vault's clock
                 os.utime(f"{root}/{path}", (now := vault.now(), now))
     if done.changed and _hides_edit(data):
-        from .record_edit import record_edit
+        from .record_edit import record_edit  # most pages need no YAML
 
         with suppress(MemError):  # the text is in, and to fail now would have it added twice
             record_edit(vault, path)

@@ -72,7 +72,7 @@ def _roughly(survey: Survey, rows: list[Standing]) -> tuple[MapPage, ...]:
         cold_at = row.due if reason == "warm" and row.due is not None else inf
         expiry = inf if reason in UNTOUCHABLE or row.expires is None else row.expires
         goes_at = _from_now(min(cold_at, expiry), terms)
-        return MapPage(row.path, stem(row.path), reason, goes_at, goes_at)
+        return MapPage(path=row.path, title=stem(row.path), reason=reason, fades_at=goes_at, goes_at=goes_at)
 
     return tuple(judged.get(row.path) or by_row(row) for row in rows)
 

@@ -8,6 +8,7 @@ from ...domain.errors import PageError, UsageError, param
 from ...domain.page import Keys, Page
 from ...domain.projects import ALL, GLOBAL, is_agents, is_named, is_visible
 from ...domain.times import DAY
+from ...store.projects import project_of
 from ..core.arguments import Many, as_tuple
 from ..core.create import create
 from ..core.lookup import find
@@ -86,9 +87,7 @@ def project_key(run: Run, project: str | None) -> str | None:
         if not any(is_named(own, project) for own in within):
             raise UsageError(f"{param('project')}: give `{GLOBAL}`, or leave it out for this project.")
         return within[0]
-    if project.startswith((".", "~")) or os.path.isabs(project):
-        from ...store.projects import project_of
-
-        if os.path.isdir(folder := os.path.join(run.cwd or ".", os.path.expanduser(project))):
-            return project_of(folder).ids[0]
+    is_path = project.startswith((".", "~")) or os.path.isabs(project)
+    if is_path and os.path.isdir(folder := os.path.join(run.cwd or ".", os.path.expanduser(project))):
+        return project_of(folder).ids[0]
     return project

@@ -46,7 +46,7 @@ def today(
         start = _filled(form or "", stem(path), now)
     done = add_text(vault, path, text, start=start)
     if editor:
-        from .edit import edit_file
+        from .edit import edit_file  # adding text needs no SQLite
 
         edited = edit_file(vault, path, editor, track=False)  # writing the day's note is no return to it
         done = done._replace(changed=done.changed or bool(edited.changed))

@@ -4,7 +4,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import floor
-from typing import TYPE_CHECKING
 
 from ...domain.errors import ChangedError, PageError, UsageError
 from ...domain.page import Page
@@ -12,6 +11,8 @@ from ...domain.private import withhold
 from ...domain.secrets import Redacted
 from ...retention.events import LOW
 from ...store import files
+from ...store.document import Document
+from ...store.pages import PageFile, from_text
 from ..core.base import Base
 from ..core.lookup import find
 from ..core.run import begin
@@ -21,10 +22,6 @@ from ..results import PageInfo
 from .change import describe_alone
 from .show import Shown, show
 from .supersede import unmarked
-
-if TYPE_CHECKING:
-    from ...store.document import Document
-    from ...store.pages import PageFile
 
 READ_CHARS = 16_000
 _PARTIAL = "-part"  # ends the hash given to someone who has seen only some of the page
@@ -105,7 +102,7 @@ def _corrected(page: Page) -> Page:
     return unmarked(page)
 
 
-def _without_secrets(path: str, document: "Document", body: str, old: str | None, append: bool) -> Redacted:
+def _without_secrets(path: str, document: Document, body: str, old: str | None, append: bool) -> Redacted:
     """The page's new text. A secret that the user keeps in it is not the agent's to destroy."""
     if not withhold(document.body).kinds:  # all of it, since `body` may be the value after a `password:`
         return withhold(_new_body(path, document, body, old, append))
@@ -115,7 +112,7 @@ def _without_secrets(path: str, document: "Document", body: str, old: str | None
     return Redacted(_new_body(path, document, given.text, old, append), given.kinds)
 
 
-def _new_body(path: str, document: "Document", body: str, old: str | None, append: bool) -> str:
+def _new_body(path: str, document: Document, body: str, old: str | None, append: bool) -> str:
     current, newline = document.body, document.newline
 
     def in_kind(text: str) -> str:
@@ -138,9 +135,7 @@ def _new_body(path: str, document: "Document", body: str, old: str | None, appen
     return current if body == current else current[: len(current) - len(current.lstrip("\r\n"))] + text
 
 
-def _with_body(file: "PageFile", body: str) -> "PageFile":
-    from ...store.pages import from_text
-
+def _with_body(file: PageFile, body: str) -> PageFile:
     path, document = file.note.path, file.readable()
     head, newline = document.text[: document.header.body], document.newline
     if not head:

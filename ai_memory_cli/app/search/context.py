@@ -94,7 +94,15 @@ def context(
             budget=budget,
             tokens=size(pieces) + budget - room,
             parts=tuple(
-                Part(p.page.path, p.page.note.title, p.line, p.reason, size([p]), p.truncated) for p in pieces
+                Part(
+                    path=p.page.path,
+                    title=p.page.note.title,
+                    line=p.line,
+                    reason=p.reason,
+                    tokens=size([p]),
+                    truncated=p.truncated,
+                )
+                for p in pieces
             ),
             trashed=tuple(trashed),
             older_working=len(every) - len(working),

@@ -3,9 +3,11 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
+from ...index import models
 from ..core.base import Base
 from ..core.run import Run, begin
 from ..core.view import View, query
+from .index import full_text
 
 if TYPE_CHECKING:
     from ...index.embedder import Embedder
@@ -22,11 +24,9 @@ class Embedded(NamedTuple):
 
 def embed(vault: Base) -> Embedded:
     """Download the model if need be, and embed what is new. An interrupted run loses next to nothing."""
-    from ...index import models
-
     if not _has_extra():
         raise models.ModelError(f"Search by meaning is an extra. Run {_INSTALL}.")
-    from ...index.embedder import load_embedder
+    from ...index.embedder import load_embedder  # numpy is in the extra
 
     with begin(vault) as run:
         settings = run.settings.search
@@ -42,13 +42,11 @@ def embed(vault: Base) -> Embedded:
 
 def vault_embedder(run: Run) -> "Embedder":
     """The model that `mem embed` set up. It stays loaded. Raises ModelError, with the next step, if none."""
-    from ...index import models
-
     if not _has_extra():
         raise models.ModelError(f"To search by meaning too, run {_INSTALL}, then `mem embed`.")
     if not (files := models.chosen(run.root, run.settings.search)):
         raise models.ModelError("To search by meaning too, run `mem embed`.")
-    from ...index.embedder import load_embedder
+    from ...index.embedder import load_embedder  # numpy is in the extra
 
     return load_embedder(files)
 
@@ -57,8 +55,7 @@ def vault_embedder(run: Run) -> "Embedder":
 def all_vectors(view: View) -> tuple["Vectors", int]:
     """Every page's vectors, and how many passages had to be embedded first."""
     run, embedder = view.run, vault_embedder(view.run)
-    from ...index.vectors import Vectors
-    from .index import full_text
+    from ...index.vectors import Vectors  # numpy is in the extra
 
     vectors = Vectors(full_text(view), embedder)
     return vectors, vectors.update(lambda done, total: run.progress("Embedding", done, total))[0]

@@ -104,7 +104,7 @@ class Finder:
     def _vectors(self, index: FullText) -> "Vectors | None":
         if not self.embedder:
             return None
-        from ...index.vectors import Vectors
+        from ...index.vectors import Vectors  # numpy is in the extra
 
         vectors = Vectors(index, self.embedder)
         _, left = vectors.update(lambda done, total: None, at_most=_ON_THE_SPOT)

@@ -1,7 +1,7 @@
 """The `search` verb and its results."""
 
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 from ...domain.errors import Problem
 from ...domain.page import Page
@@ -11,10 +11,8 @@ from ..core.base import Base
 from ..core.run import begin
 from ..core.selection import Filters, selection
 from ..core.view import View, query
-
-if TYPE_CHECKING:
-    from .finder import Finder, Found
-    from .order import Ranked
+from .finder import Finder, Found
+from .order import Ranked
 
 
 class Hit(NamedTuple):
@@ -62,8 +60,6 @@ def search(
 
     It is hybrid once `embed` has run, unless `mode` is "keyword". `trash` searches the trash instead.
     """
-    from .finder import Finder  # every command imports this module, and few need that one
-
     limit = checked_limit(limit)
     with begin(vault) as run:
         results, read = _answer(View(run), Finder(run, query, selection(run, filters), mode), limit, trash)
@@ -73,21 +69,24 @@ def search(
 
 
 @query
-def _answer(view: View, finder: "Finder", limit: int | None, trash: bool) -> tuple[Results, list[Page]]:
+def _answer(view: View, finder: Finder, limit: int | None, trash: bool) -> tuple[Results, list[Page]]:
     """With the pages that count as read."""
     found = finder.find(view, limit, trash=trash)
     pages = [hit.page for hit in found.hits]
     return Results(
         mode=finder.mode,
         hits=tuple(_hit(found, hit) for hit in found.hits),
-        in_trash=tuple(TrashHit(page.note.home, page.note.title, page.path) for page in found.in_trash),
+        in_trash=tuple(
+            TrashHit(path=page.note.home, title=page.note.title, trash_path=page.path)
+            for page in found.in_trash
+        ),
         unknown_words=tuple(found.ranking.keywords.unknown),
         notice=finder.notice,
         problems=(*(page.note.problem for page in pages if page.note.problem), *view.scan.problems),
     ), [hit.page for hit in found.hits if found.is_top(hit)]
 
 
-def _hit(found: "Found", ranked: "Ranked") -> Hit:
+def _hit(found: Found, ranked: Ranked) -> Hit:
     page = ranked.page
     excerpt = found.ranking.excerpt(ranked.match, page.note.title)
     return Hit(

@@ -10,7 +10,7 @@ from ...domain.paths import TRASH, fold, unnumbered, without_suffix
 from ...retention.events import bring_back
 from ...store import log, purged
 from ...store.git.repository import Repository
-from ...store.git.turnover import Gone, checked_out, gone
+from ...store.git.turnover import Gone, gone
 from ...store.pages import PageFile, parse_page
 from ..core.lookup import ambiguous, from_root
 from ..core.write import Writer, render
@@ -55,7 +55,7 @@ class History:
         return max(reversed(copies), key=lambda past: past.left_at, default=None)
 
     def _read(self, gone: Gone) -> PastPage:
-        file = parse_page(gone.path, checked_out(self.repository, gone))
+        file = parse_page(gone.path, self.repository.checked_out(gone.text, gone.path))
         note, keys = file.note, file.note.keys
         edited_at = keys.updated_at if note.is_stamped and keys.updated_at is not None else gone.at
         page = Page(note, keys, self.run.settings.defaults_for(note), edited_at, "git")

@@ -13,6 +13,7 @@ from ...domain.times import to_datetime
 from ...retention.trash import is_ours
 from ...store import log as own_log
 from ...store.git.repository import GitError, Repository
+from ...store.git.turnover import turnovers
 from ...store.log import Logged
 from ..core.arguments import Duration, Moment, checked_limit, time_ago
 from ..core.base import Base
@@ -52,7 +53,8 @@ def log(vault: Base, *, since: Moment | Duration | None = None, limit: int | Non
             notices.append(f"What only git's history knows of is left out. {error}")
         events = own_log.load(run.root)
         known = {(event.at, *_deed(event)) for event in events}
-        events += {key: e for e in dated if (key := (e.at, *_deed(e))) not in known}.values()
+        by_key = {(event.at, *_deed(event)): event for event in dated}
+        events += (event for key, event in by_key.items() if key not in known)
         events += _unknown(committed, events)
         latest = sorted((event for event in events if event.at >= start), key=lambda event: event.at)[::-1]
         return Log(
@@ -97,8 +99,7 @@ class _History(NamedTuple):
 
 
 def _history(repository: Repository, since: float) -> _History:
-    from ...store.git.turnover import turnovers
-    from ...store.git.versions import read_versions
+    from ...store.git.versions import read_versions  # outside git, the log needs no YAML
 
     found, commits = _History([], []), list(turnovers(repository, since))
     for commit in (commit for commit in commits if commit.subject.startswith("mem sweep: ")):

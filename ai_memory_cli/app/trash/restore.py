@@ -102,7 +102,7 @@ class _Wanted:
 
     @cached_property
     def history(self) -> "History | None":
-        from .from_git import History
+        from .from_git import History  # `mem trash` loads this module, and needs no YAML
 
         return (repository := self.run.ages.repository) and History(self.run, repository)
 

@@ -4,12 +4,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...domain.errors import NotFoundError, Problem, UsageError, param
+from ...domain.json_values import set_fields
 from ...domain.page import TIERS, Page
 from ...domain.paths import CONFIG, folded_tag, top_folder
 from ...domain.selection import EVERY_PAGE, Selection
 from ...domain.settings import Rule, Settings
 from ...store.git.repository import GitError
-from ..backtest.backtest import cost_for
 from ..core.arguments import choice
 from ..core.base import Base
 from ..core.run import Run, begin
@@ -53,7 +53,7 @@ def adopt(
     It gives them `tier`, or a `pin`, or both. With neither, they are episodic.
     `remove` takes out the rules for just those pages: all, or those with that tier or pin.
     """
-    from ...store.config_edit import add_rule, edit_config, remove_rules
+    from ...store.config_edit import add_rule, edit_config, remove_rules  # `api` needs no tomlkit
 
     if pattern is None and tag is None and property is None:
         raise UsageError(f"Give a pattern such as daily/, or {param('tag')} or {param('property')}.")
@@ -69,8 +69,7 @@ def adopt(
         )
 
         def change(saved: Settings, *, dry_run: bool) -> Settings:
-            said = {key: value for key, value in rule._asdict().items() if value is not None}
-            edit = remove_rules(_places(saved, rule)) if remove else add_rule(said)
+            edit = remove_rules(_places(saved, rule)) if remove else add_rule(set_fields(rule))
             with reporting([], CONFIG, alone=True):
                 return edit_config(vault.root, edit, dry_run=dry_run)
 
@@ -129,7 +128,11 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
         pinned=bool(rule.pinned),
         removed=removed,
     )
+    if not (pages and replays):
+        return adopted
+    from ..backtest.backtest import cost_for  # only a replay needs YAML
+
     with suppress(GitError):  # a rule needs no history
-        if pages and replays and (past := cost_for(run, rule.matches, loaded)).returns:
+        if (past := cost_for(run, rule.matches, loaded)).returns:
             adopted = adopted._replace(returns=past.returns, miss_rate=past.miss_rate)
     return adopted

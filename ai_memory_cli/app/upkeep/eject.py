@@ -19,7 +19,15 @@ from ...store import files, own_keys, trash
 from ...store.document import Document
 from ...store.git.driver_removal import uninstall
 from ...store.git.originals import originals
-from ...store.git.repository import GitError, Repository, git, ignored, in_repository, joined
+from ...store.git.repository import (
+    PATHS_FROM_STDIN,
+    GitError,
+    Repository,
+    git,
+    ignored,
+    in_repository,
+    joined,
+)
 from ...store.lock import vault_lock
 from ...store.pages import read_page
 from ...store.scan import scan
@@ -96,13 +104,13 @@ class _Ejection:
         """First, so that nothing runs mem on the vault again."""
         # Someone who may not use cron has no line in it, unless mem knows of one.
         with reporting(self.problems if installed_at(self.root) else [], "schedule"):
-            self.removed += ["schedule"] * unschedule(self.root, dry_run=self.dry_run)
+            if unschedule(self.root, dry_run=self.dry_run):
+                self.removed.append("schedule")
         with reporting(self.problems, "clients"):
             self.clients += [done.client for done in disconnect_all(self.vault, dry_run=self.dry_run)]
         with reporting(self.problems, "git"):
-            self.removed += ["git"] * bool(
-                self.repository and uninstall(self.repository, dry_run=self.dry_run)
-            )
+            if self.repository and uninstall(self.repository, dry_run=self.dry_run):
+                self.removed.append("git")
 
     def free_pages(self) -> None:
         notes = self._written_by_mem()
@@ -160,8 +168,7 @@ class _Ejection:
         """Where the trashing was committed, `git commit -a` would drop the page from both its places."""
         try:
             if paths := paths - ignored(self.root, paths):
-                listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-                git(self.root, "add", "--intent-to-add", *listed, stdin=joined(paths))
+                git(self.root, "add", "--intent-to-add", *PATHS_FROM_STDIN, stdin=joined(paths))
         except GitError as error:
             self.notices.append(f"Add the restored pages to git yourself. {error}")
 

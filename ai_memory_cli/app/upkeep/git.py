@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from ...domain.errors import Problem
+from ...store.git import driver_setup
+from ...store.git.driver_removal import uninstall
 from ...store.git.repository import Repository
 from ..core.base import Base
 from ..core.run import as_mem_error, begin
@@ -27,16 +29,13 @@ class Resolved(NamedTuple):
 
 def git_install(vault: Base) -> DriverInstalled:
     """Make this clone merge the vault's pages with mem's driver. Only files under `.git` change."""
-    from ...store.git import driver_setup
-
     with as_mem_error(vault):
-        return DriverInstalled(driver_setup.install(Repository.needed(vault.root, "`mem git install`")))
+        repository = Repository.needed(vault.root, "`mem git install`")
+        return DriverInstalled(changed=driver_setup.install(repository))
 
 
 def git_uninstall(vault: Base, *, dry_run: bool = False) -> DriverRemoved:
     """Undo `git_install`. The driver stays for as long as another vault in the clone uses it."""
-    from ...store.git.driver_removal import uninstall
-
     repository = Repository.needed(vault.root, "`mem git uninstall`")
     with as_mem_error(vault):
         return DriverRemoved(dry_run=dry_run, changed=uninstall(repository, dry_run=dry_run))
@@ -44,9 +43,11 @@ def git_uninstall(vault: Base, *, dry_run: bool = False) -> DriverRemoved:
 
 def git_resolve(vault: Base, *, dry_run: bool = False) -> Resolved:
     """Settle the conflicts between trashing or purging a page and changing it, by keeping the page."""
-    from .resolve import Resolver
+    from .resolve import Resolver  # the other two need no YAML
 
     repository = Repository.needed(vault.root, "`mem git resolve`")
     with begin(vault) as run, writing(run, dry_run=dry_run) as run:
         kept, problems = Resolver(run, repository).settle_all(dry_run=dry_run)
-    return Resolved(dry_run, tuple(kept), tuple(problems), repository.operation())
+    return Resolved(
+        dry_run=dry_run, kept=tuple(kept), problems=tuple(problems), operation=repository.operation()
+    )

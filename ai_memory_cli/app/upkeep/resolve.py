@@ -12,11 +12,11 @@ from ...retention.events import bring_back
 from ...store import files, trash
 from ...store.document import Document
 from ...store.git.ancestry import Lineage, mistaken_origin
-from ...store.git.conflicts import Sides, Stages, blob, unmerged
+from ...store.git.conflicts import Sides, Stages, unmerged
 from ...store.git.merging import Conflict, merge, read, to_bytes
 from ...store.git.namesakes import home_of
 from ...store.git.privacy import kept_out_of_git
-from ...store.git.repository import Repository, stage
+from ...store.git.repository import Repository, blob, stage
 from ...store.pages import PageFile, parse_page
 from ..core.write import Writer, reporting
 from .namesakes import Rearrangement
@@ -35,7 +35,7 @@ class Settlement(NamedTuple):
 
 class Resolver:
     def __init__(self, run: Writer, repository: Repository) -> None:
-        self.run, self.root = run, run.root
+        self.run, self.root, self.repository = run, run.root, repository
         self.sides = Sides(repository)
         self.unmerged = unmerged(run.root)
 
@@ -90,7 +90,7 @@ class Resolver:
             raise PageError(path, "it is gone from here; `git rm` it if that is right")
         if not stages.base:
             return self._moved_two_ways(file, stages)
-        base = read(blob(self.root, stages.base, path))
+        base = read(self.repository.checked_out(stages.base, path))
         if base and len(self.sides.bases) > 1:
             base = self._common_base(path, base) or base
         by_us = stages.ours is None

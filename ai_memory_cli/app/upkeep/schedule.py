@@ -5,18 +5,18 @@ import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 from datetime import time as TimeOfDay
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ...domain.errors import UsageError, param
-from ...store import files, ledger
+from ...store import crontab, files, ledger, task_scheduler
 from ...store.lock import vault_lock
+from ...store.program import program
 from ..core.base import Base
 from ..core.run import begin
 from ..core.write import writing
 from ..sweep.commit import check_can_commit
-
-if TYPE_CHECKING:
-    from ..sweep.report import SweepReport
+from ..sweep.report import BrakeError, SweepReport
+from ..sweep.sweep import sweep
 
 _INSTALLED = f"{files.LOCAL}/scheduled-at"  # lets `doctor` tell a new schedule from one that never ran
 _BRAKED = "braked"  # when a sweep that was due last stopped to ask
@@ -41,9 +41,6 @@ def schedule(
     dry_run: bool = False,
 ) -> Schedule:
     """The crontab line, or on Windows the task, for a daily sweep. `install` and `remove` touch no other."""
-    from ...store import crontab, task_scheduler
-    from ...store.program import program
-
     if install and remove:
         raise UsageError(f"Give {param('install')} or {param('remove')}, not both.")
     if commit and not remove:
@@ -70,8 +67,6 @@ def schedule(
 
 def unschedule(root: str, *, dry_run: bool) -> bool:
     """Returns whether a sweep was scheduled."""
-    from ...store import crontab, task_scheduler
-
     if ON_WINDOWS:
         return task_scheduler.remove(root, dry_run=dry_run)
     return crontab.own_line(root) is not None and crontab.set_line(root, None, dry_run=dry_run)
@@ -79,8 +74,6 @@ def unschedule(root: str, *, dry_run: bool) -> bool:
 
 def scheduled(root: str) -> str | None:
     """The vault's line in the crontab, or empty text for its task. None where it has neither."""
-    from ...store import crontab, task_scheduler
-
     if ON_WINDOWS:
         return "" if task_scheduler.has_task(root) else None
     return crontab.own_line(root)
@@ -92,14 +85,11 @@ def installed_at(root: str) -> float | None:
     return None
 
 
-def sweep_if_due(vault: Base, time: str, **options: Any) -> "SweepReport | None":
+def sweep_if_due(vault: Base, time: str, **options: Any) -> SweepReport | None:
     """As `sweep`, unless one has run since the local clock last showed `time`.
 
     One that the brake stopped counts, so that cron reports it once a day. Any other failure leaves it due.
     """
-    from ..sweep.report import BrakeError
-    from ..sweep.sweep import sweep
-
     root, now = vault.root, vault.now()
     local = datetime.fromtimestamp(now)
     due = datetime.combine(local, _time_of_day(time, "due"))

@@ -8,6 +8,7 @@ from math import log
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...domain.errors import Problem
+from ...domain.json_values import set_fields
 from ...domain.page import Keys, Note
 from ...domain.paths import CONFIG
 from ...domain.patterns import literal
@@ -54,7 +55,7 @@ def init(vault: Base) -> Initialised:
 
     The place of the day's note is taken from Obsidian's or Logseq's settings.
     """
-    from ...store.config_edit import fill_blank
+    from ...store.config_edit import fill_blank  # reading the settings needs no tomlkit
 
     created = read_config(vault.root) is None
     if created or lost_settings(vault.root):
@@ -112,7 +113,7 @@ def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, 
     if len(fitting) != 1:
         raise unknown_key(key)
     if value is not None:
-        from ...store.config_edit import set_key
+        from ...store.config_edit import set_key  # reading the settings needs no tomlkit
 
         _edit(vault, set_key(fitting[0], value))
     return {fitting[0]: _flat(vault.root)[fitting[0]]}
@@ -120,7 +121,7 @@ def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, 
 
 def _edit(vault: Base, edit: "Edit", *, after_loss: bool = False) -> None:
     """Outside any `Run`, so that it can mend settings that no other command will accept."""
-    from ...store.config_edit import edit_config
+    from ...store.config_edit import edit_config  # reading the settings needs no tomlkit
 
     with reporting([], CONFIG, alone=True):
         edit_config(vault.root, edit, dry_run=True)  # so that a bad value does not even make the lock
@@ -139,5 +140,5 @@ def _flat(root: str) -> dict[str, Any]:
         if key not in flat:
             table, _, name = key.rpartition(".")
             flat[key] = getattr(getattr(settings, table) if table else settings, name)
-    rules = [{k: v for k, v in rule._asdict().items() if v is not None} for rule in settings.rules]
+    rules = [set_fields(rule) for rule in settings.rules]
     return {key: flat[key] for key in KEYS} | {"rules": rules}

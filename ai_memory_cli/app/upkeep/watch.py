@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from math import inf
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from ...domain.errors import LockedError, MemError, NoVaultError, Problem, UsageError, param
 from ...domain.paths import BOARDS, TRASH
 from ...domain.times import to_datetime
+from ...index.models import ModelError
 from ...store import ledger
 from ..core.arguments import Duration, seconds_in
 from ..core.base import Base
@@ -18,6 +20,7 @@ from ..core.run import begin
 from ..core.view import View
 from ..results import PageInfo, describe
 from ..search.embed import all_vectors
+from ..search.index import full_text
 from ..survey import Survey
 from ..sweep.commit import GitBusyError, check_can_commit
 from ..sweep.report import SweepReport
@@ -50,8 +53,6 @@ class Watcher:
     """Iterate over it to run it. `stop` may be called from another thread or a signal handler."""
 
     def __init__(self, vault: Base, every: float, commit: bool) -> None:
-        from queue import SimpleQueue
-
         self.vault, self.every, self.commit = vault, every, commit
         self.is_sweeping = self._stopped = False
         self._events: SimpleQueue[None] = SimpleQueue()
@@ -63,7 +64,7 @@ class Watcher:
         self._events.put(None)
 
     def __iter__(self) -> Iterator[Update]:
-        from ...store.observer import observing
+        from ...store.observer import observing  # `api` needs no watchdog
 
         self._refresh(describing=False)  # before there are threads, so that a first index may use every core
         with observing(self.vault.root, lambda: self._events.put(None)):
@@ -96,8 +97,6 @@ class Watcher:
         return not self._stopped
 
     def _event_within(self, seconds: float) -> bool:
-        from queue import Empty
-
         with suppress(Empty):
             self._events.get(timeout=seconds)
             return True
@@ -125,15 +124,16 @@ class Watcher:
         pages = survey.view.at([path for path in fresh if not path.startswith(TRASH)])
         changes = [
             PageChange(
-                verdict.page.path,
-                "changed" if verdict.page.path in old else "added",
-                describe(verdict, run.now),
+                path=verdict.page.path,
+                change="changed" if verdict.page.path in old else "added",
+                page=describe(verdict, run.now),
             )
             for verdict in survey.verdicts(pages)
         ]
         for path in old.keys() - stamps.keys():
             if not path.startswith(TRASH):
-                changes.append(PageChange(path, "trashed" if TRASH + path in fresh else "removed", None))
+                change = "trashed" if TRASH + path in fresh else "removed"
+                changes.append(PageChange(path=path, change=change, page=None))
         return sorted(changes, key=lambda change: change.path)
 
     def _sweep(self) -> Update:
@@ -150,13 +150,10 @@ class Watcher:
 
     def _update(self, event: str, error: str | None = None) -> Update:
         pages = sum(not path.startswith(TRASH) for path in self._stamps)
-        return Update(event, to_datetime(self.vault.now()), pages, error=error)
+        return Update(event=event, at=to_datetime(self.vault.now()), pages=pages, error=error)
 
 
 def _index(view: View) -> None:
-    from ...index.models import ModelError
-    from ..search.index import full_text
-
     full_text(view)
     with suppress(ModelError):  # there are vectors only once `mem embed` has been run
         all_vectors(view)

@@ -23,7 +23,7 @@ class Command(NamedTuple):
 
 
 class Connection:
-    """Nothing is written until `save`, so one file that cannot be parsed leaves the other alone too."""
+    """It changes only values in memory, so one file that cannot be parsed leaves the other alone too."""
 
     def __init__(self, client: Client) -> None:
         self.client = client

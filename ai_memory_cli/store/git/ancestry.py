@@ -11,7 +11,7 @@ from ...domain.errors import UnreadableError
 from ...domain.paths import TRASH
 from ..document import Document
 from .merging import merge, read
-from .repository import ask, fields, git
+from .repository import ask, blob, fields, git
 
 
 class _UnsureError(Exception):
@@ -36,9 +36,9 @@ def places(path: str) -> list[str]:
     return [home, *(home[:start] + TRASH + home[start:] for start in starts)]
 
 
-def mistaken_origin(blob: str, keeper: dict[str, str], mover: dict[str, str]) -> str | None:
+def mistaken_origin(text: str, keeper: dict[str, str], mover: dict[str, str]) -> str | None:
     """The path of a page that git takes `mover` to have renamed, when in truth it trashed that page."""
-    gone = (path for path, name in keeper.items() if name == blob and path not in mover)
+    gone = (path for path, name in keeper.items() if name == text and path not in mover)
     return next((path for path in gone if any(place in mover for place in places(path)[1:])), None)
 
 
@@ -66,7 +66,7 @@ class Lineage:
         rows = fields(git(self.root, "ls-tree", "-z", commit, "--", *self.places))
         if len(rows) > 1:
             raise _UnsureError
-        return git(self.root, "cat-file", "blob", rows[0].split()[2]) if rows else None
+        return blob(self.root, rows[0].split()[2]) if rows else None
 
     def _joined(self, commits: list[str]) -> Document | None:
         if not commits or (data := self._bytes(commits[0])) is None:

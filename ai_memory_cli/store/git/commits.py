@@ -5,9 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ...domain.paths import nfc
-from .repository import GitError, Repository, fields, git, joined, stage
-
-_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
+from .repository import PATHS_FROM_STDIN, GitError, Repository, fields, git, joined, stage
 
 
 class TrackedPaths(NamedTuple):
@@ -41,7 +39,7 @@ def commit(root: str, known: Sequence[str], new: Sequence[str], message: str) ->
     stage(root, new)
     try:
         paths = joined(f":(literal){path}" for path in (*known, *new))
-        git(root, "commit", "--quiet", "--only", *_FROM_STDIN, "--message", message, stdin=paths)
+        git(root, "commit", "--quiet", "--only", *PATHS_FROM_STDIN, "--message", message, stdin=paths)
     except BaseException:
         with suppress(GitError):
             git(root, "update-index", "--force-remove", "-z", "--stdin", stdin=joined(new))

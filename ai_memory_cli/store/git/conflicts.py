@@ -1,6 +1,5 @@
 """What git knows of a merge that has stopped."""
 
-import os
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,14 +26,6 @@ def unmerged(root: str) -> dict[str, Stages]:
         _, blob, number = head.split()
         found[path] = found.get(path, Stages())._replace(**{Stages._fields[int(number) - 1]: blob})
     return found
-
-
-def blob(root: str, name: str, path: str | None = None) -> bytes:
-    """With a `path`, as git would check it out there: decrypted, say."""
-    if path is None:
-        return git(root, "cat-file", "blob", name)
-    prefix = os.fsdecode(git(root, "rev-parse", "--show-prefix"))[:-1]
-    return git(root, "cat-file", "--filters", f"--path={prefix}{path}", name)
 
 
 class Sides:

@@ -1,6 +1,5 @@
 """Each page as it was last committed before mem wrote to it."""
 
-import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
@@ -8,7 +7,7 @@ from contextlib import suppress
 from ...domain.errors import UnreadableError
 from ...domain.paths import TRASH, nfc
 from ..document import Document
-from .repository import PLAIN_LOG, git
+from .repository import PLAIN_LOG, fields, git
 from .versions import read_blobs
 
 _AT_ONCE = 2000  # versions
@@ -37,7 +36,7 @@ def _versions(root: str, paths: Collection[str]) -> dict[str, list[str]]:
     versions: dict[str, list[str]] = {path: [] for path in paths}
     named = {nfc(prefix + path): ids for path, ids in versions.items() for prefix in ("", TRASH)}
     options = ("--format=", "--raw", "-z", "--no-abbrev", "-M", "--relative", "--root", "--topo-order")
-    parts = iter(os.fsdecode(git(root, *PLAIN_LOG, *options, "HEAD", "--", ".")).split("\0"))
+    parts = iter(fields(git(root, *PLAIN_LOG, *options, "HEAD", "--", ".")))
     for part in parts:
         if part.lstrip().startswith(":"):
             _, mode, _, blob, status = part.split()

@@ -12,6 +12,7 @@ from ..root import upwards
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # A user's `log.showSignature` or `log.follow` would change the output.
 PLAIN_LOG = ("log", "--no-show-signature", "--no-follow")
+PATHS_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _CAREFUL = ("--literal-pathspecs", "--no-optional-locks")
 # A partial clone would fetch each object that it lacks. The second variable stops a git from before 2024.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
@@ -76,6 +77,11 @@ def tracked(root: str, folder: str = ".") -> set[str]:
     return set(map(nfc, fields(git(root, "ls-files", "-z", "--", folder))))
 
 
+def blob(root: str, name: str) -> bytes:
+    """A file's bytes as git stores them."""
+    return git(root, "cat-file", "blob", name)
+
+
 def stage(root: str, paths: Iterable[str]) -> None:
     """Make the index hold these paths as they are on disk, present or not."""
     git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=joined(paths))
@@ -129,6 +135,10 @@ class Repository(NamedTuple):
         request = "".join(f"{name}\n" for name in names).encode()
         kinds = git(self.root, "cat-file", "--batch-check=%(objecttype)", stdin=request).splitlines()
         return next((name for name, kind in zip(names, kinds, strict=True) if kind == b"commit"), None)
+
+    def checked_out(self, name: str, path: str) -> bytes:
+        """A blob as a checkout would give it at this path: decrypted, and with this system's line ends."""
+        return git(self.root, "cat-file", "--filters", f"--path={self.prefix}{path}", name)
 
     def is_partial(self) -> bool:
         """Whether this clone leaves objects with its remote until they are needed."""

@@ -55,8 +55,3 @@ def gone(repository: Repository, now: float) -> Iterator[Gone]:
         for row, path in zip(parts[::2], parts[1::2], strict=True):
             if is_markdown(path):
                 yield Gone(nfc(path), row.split(" ")[2], now)
-
-
-def checked_out(repository: Repository, file: Gone) -> bytes:
-    """Its bytes as a checkout would give them: decrypted, and with this system's line ends."""
-    return git(repository.root, "cat-file", "--filters", f"--path={repository.prefix}{file.path}", file.text)

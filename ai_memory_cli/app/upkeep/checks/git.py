@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from ....store.git.conflicts import unmerged
+from ....store.git.driver_setup import fault
 from ....store.git.repository import GitError, Repository, git
 from ...survey import Survey
 from .finding import Finding
@@ -10,9 +12,6 @@ _MEND_GIT = "Make `git status` and `git log --raw` work here. Until then ages co
 
 
 def check(survey: Survey) -> Iterator[Finding]:
-    from ....store.git.conflicts import unmerged
-    from ....store.git.driver_setup import fault
-
     run = survey.run
     if not run.ages.in_git:
         return
@@ -21,16 +20,18 @@ def check(survey: Survey) -> Iterator[Finding]:
         conflicts = unmerged(run.root)
         for path in conflicts:
             remedy = "`mem git resolve` settles those that the trash caused, and lists the rest."
-            yield Finding("git-conflict", path, None, "git could not merge it", remedy, True)
+            yield Finding("git-conflict", path, None, "git could not merge it", remedy, needs_action=True)
         if operation and not conflicts:
             message = f"a git {operation} is under way, so no sweep will run"
-            yield Finding("git-busy", None, None, message, "Finish or abort it; see `git status`.", True)
+            yield Finding(
+                "git-busy", None, None, message, "Finish or abort it; see `git status`.", needs_action=True
+            )
         if cause := fault(run.root):
             shared = any(group.tier for group in survey.view.census()) and bool(git(run.root, "remote"))
-            yield Finding("merge-driver", None, None, cause, "`mem git install`", shared)
+            yield Finding("merge-driver", None, None, cause, "`mem git install`", needs_action=shared)
     except GitError as error:
-        yield Finding("git-failed", None, None, str(error), _MEND_GIT, True)
+        yield Finding("git-failed", None, None, str(error), _MEND_GIT, needs_action=True)
         return
     run.ages.committed("")  # reads the history, if no page has needed it yet
     if run.ages.trouble:
-        yield Finding("git-failed", None, None, run.ages.trouble.message, _MEND_GIT, True)
+        yield Finding("git-failed", None, None, run.ages.trouble.message, _MEND_GIT, needs_action=True)

@@ -17,7 +17,9 @@ def check(survey: Survey) -> Iterator[Finding]:
     for path in sorted(filter(is_conflict_copy, survey.view.scan.paths)):
         if not path.startswith(TRASH):
             remedy = "Move any text that you need into the page that it is a copy of, then delete it."
-            yield Finding("sync-conflict", path, None, "a sync tool's conflict copy", remedy, True)
+            yield Finding(
+                "sync-conflict", path, None, "a sync tool's conflict copy", remedy, needs_action=True
+            )
     for page in sorted(survey.view.dated_after(latest), key=lambda page: page.path):
         keys = page.keys
         if keys.expires_at is not None and page.pinned:
@@ -35,7 +37,9 @@ def check(survey: Survey) -> Iterator[Finding]:
 def _stuck(survey: Survey) -> Iterator[Finding]:
     for problem in survey.view.problems():
         if problem != survey.run.ages.trouble:  # that has a finding of its own
-            yield Finding("unreadable", *problem, "Mend it. Until then mem leaves it alone.", True)
+            yield Finding(
+                "unreadable", *problem, "Mend it. Until then mem leaves it alone.", needs_action=True
+            )
     for problem in survey.view.problems(trashed=True):
         yield Finding("unreadable-in-trash", *problem, "mem never purges these. Mend or delete them by hand.")
     for fate in survey.trash:
@@ -46,4 +50,6 @@ def _stuck(survey: Survey) -> Iterator[Finding]:
             )
         elif fate.stranded:
             message = "it changed in the trash, and another page has its path"
-            yield Finding("stranded", fate.page.path, None, message, "`mem restore PAGE --to PATH`", True)
+            yield Finding(
+                "stranded", fate.page.path, None, message, "`mem restore PAGE --to PATH`", needs_action=True
+            )

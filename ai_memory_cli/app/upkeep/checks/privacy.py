@@ -30,12 +30,14 @@ def _to_users(root: str, homes: dict[str, str]) -> Iterator[Finding]:
     for place, home in homes.items():
         if "/" in home and (folders := too_open(home.rpartition("/")[0])):
             message = f"{TRASH}{folders[0]} is open to more users than {folders[0]}"
-            yield Finding("exposed", place, None, message, "Give both the same mode and owner.", True)
+            yield Finding(
+                "exposed", place, None, message, "Give both the same mode and owner.", needs_action=True
+            )
 
 
 def _to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
     for place, guard in exposed(repository.root, homes).items():
-        yield Finding("exposed", place, None, f"{guard}, but not this copy", _IN_TRASH, True)
+        yield Finding("exposed", place, None, f"{guard}, but not this copy", _IN_TRASH, needs_action=True)
     left = ever_trashed(repository.root, ["HEAD"]) - set(map(nfc, homes)) if repository.head else ()
     homes = {place: unnumbered(place).removeprefix(TRASH) for place in left}
     for place, guard in exposed(repository.root, homes).items():

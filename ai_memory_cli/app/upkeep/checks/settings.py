@@ -11,10 +11,10 @@ from .finding import Finding
 def check(survey: Survey) -> Iterator[Finding]:
     if lost := lost_settings(survey.run.root):
         message, remedy = str(lost).split("\n")
-        yield Finding("lost-settings", None, None, message, remedy, True)
+        yield Finding("lost-settings", None, None, message, remedy, needs_action=True)
     for rule in survey.run.settings.rules:
         if not survey.view.has_match(rule):
             # A pin that misses leaves the pages it was meant for unprotected.
             message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
             remedy = "Correct the rule, or remove it. Its `match` is a .gitignore pattern."
-            yield Finding("idle-rule", CONFIG, None, message, remedy, rule.pins())
+            yield Finding("idle-rule", CONFIG, None, message, remedy, needs_action=rule.pins())
