@@ -34,7 +34,7 @@ def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
     local_folder(root)
     path = own_name(root, f"reads-{machine()}") + ".jsonl"
     while True:
-        with _in_turn(partial(open, mode="ab", opener=appender), path) as file:
+        with _in_turn(lambda name: open(name, "ab", opener=appender), path) as file:
             if not file.tell():
                 with suppress(FileNotFoundError):
                     access.share(path)
