@@ -37,8 +37,9 @@ from .app.upkeep.checks.finding import Finding
 from .app.upkeep.doctor import Checkup
 from .app.upkeep.eject import Ejected
 from .app.upkeep.git import DriverInstalled, DriverRemoved, Resolved
+from .app.upkeep.init import Initialised
+from .app.upkeep.reindex import Indexed
 from .app.upkeep.schedule import Schedule
-from .app.upkeep.setup import Indexed, Initialised
 from .app.upkeep.watch import PageChange, Update, Watcher
 from .consolidate.results import Cluster, Consolidation, Duplicates
 from .domain.errors import (

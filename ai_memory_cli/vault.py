@@ -40,11 +40,13 @@ if TYPE_CHECKING:
     import ai_memory_cli.app.trash.log
     import ai_memory_cli.app.trash.restore
     import ai_memory_cli.app.upkeep.adopt
+    import ai_memory_cli.app.upkeep.config
     import ai_memory_cli.app.upkeep.doctor
     import ai_memory_cli.app.upkeep.eject
     import ai_memory_cli.app.upkeep.git
+    import ai_memory_cli.app.upkeep.init
+    import ai_memory_cli.app.upkeep.reindex
     import ai_memory_cli.app.upkeep.schedule
-    import ai_memory_cli.app.upkeep.setup
     import ai_memory_cli.app.upkeep.watch
     import ai_memory_cli.consolidate.consolidate
 else:
@@ -59,9 +61,9 @@ class Vault(Base):
     It holds no state between calls, so it is always fresh and can be shared between threads.
     """
 
-    init = app.upkeep.setup.init
-    config = app.upkeep.setup.config
-    reindex = app.upkeep.setup.reindex
+    init = app.upkeep.init.init
+    config = app.upkeep.config.config
+    reindex = app.upkeep.reindex.reindex
     adopt = app.upkeep.adopt.adopt
     eject = app.upkeep.eject.eject
     import_from = app.agents.importing.import_from

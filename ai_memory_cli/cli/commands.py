@@ -53,10 +53,10 @@ GROUPS = {
     },
     "Agents": {
         "connect": "connect:connect",
-        "context": "agents:context",
-        "session": "agents:SESSION",
-        "consolidate": "agents:consolidate",
-        "mcp": "agents:mcp",
+        "context": "context:context",
+        "session": "session:GROUP",
+        "consolidate": "consolidate:consolidate",
+        "mcp": "mcp:mcp",
         "hook": "connect:hook",
     },
 }

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..app.upkeep.setup import Initialised
+from ..app.upkeep.init import Initialised
 from .call import Call
 from .output import count, quote, say, table
 

@@ -7,6 +7,7 @@ from ..app.core.view import View
 from ..app.core.write import writing
 from ..domain.errors import UsageError, param
 from ..domain.page import Keys
+from .repeats import find_repeats, with_drafts
 from .results import Consolidation
 
 FOLDER, MIN_READS = "lessons/", 5
@@ -19,8 +20,6 @@ def consolidate(
 
     `write` drafts a procedural page in the folder `path` for each cluster that has none.
     """
-    from .repeats import find_repeats, with_drafts  # `cli.agents` loads this module for other commands too
-
     if min_reads < 1:
         raise UsageError(f"{param('min_reads')}: `{min_reads}` is not a whole number from 1 up.")
     with begin(vault) as run:
