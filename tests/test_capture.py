@@ -48,6 +48,7 @@ def test_given_nothing_they_open_the_editor(notes):
 
 
 def test_they_load_no_parser_and_no_cache(notes):
+    notes.configure('model = "decay"')  # only the cache can tell whether blank settings were lost
     notes.vault.new("Inbox")
     for arguments in (["today", "x"], ["append", "inbox", "x"]):
         run = [sys.executable, "-X", "importtime", *MEM[1:], *arguments]

@@ -24,7 +24,6 @@ _DEVICE = re.compile(r"(?i)(?:^|/)(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?
 
 def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: str, keys: Keys) -> Page:
     """Write a page with the user's keys (`title` at least) and mem's."""
-
     path = as_on_disk(run.root, _place(run, path, str(theirs["title"])))
     file = compose(path, theirs, body)
     defaults, now = run.settings.defaults_for(file.note), floor(run.now)
