@@ -8,6 +8,7 @@ import pytest
 
 from .client import connect
 from .notes import MEM, Notes, symlink
+from .test_pages import editor
 
 READING = {"search", "recent", "read", "context", "consolidate", "status"}
 TOOLS = READING | {"remember", "update", "feedback", "pin", "close", "forget", "restore"}
@@ -32,7 +33,8 @@ def test_a_page_s_whole_life_gives_what_the_command_line_gives(notes, agent, tmp
     assert shown["access_count"] == 1 and shown == twin.json("show", "Boiler", "--actor", "test-agent")
 
     updated = agent("update", page="boiler", body="1.2", old="1.5", content_hash=shown["content_hash"])
-    edited = twin.json("edit", "boiler", "--no-track", env={"EDITOR": "perl -pi -e s/1[.]5/1.2/"})
+    retype = editor("text = open(file, 'rb').read(); open(file, 'wb').write(text.replace(b'1.5', b'1.2'))")
+    edited = twin.json("edit", "boiler", "--no-track", env=retype)
     assert updated.pop("changed") and updated.pop("content_hash") == twin.vault.show("boiler").content_hash
     assert not updated.pop("redacted") and [updated] == edited["pages"]
 

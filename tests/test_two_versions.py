@@ -12,13 +12,14 @@ from ai_memory_cli.store.document import Document
 
 from .clones import LONG, keys_of, pull, save
 from .crontabs import private_crontab
-from .notes import Notes, theirs
+from .notes import Notes, needs, theirs
 
 RELEASE = "44a13a7"
 
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
+    needs("git")
     folder = tmp_path_factory.mktemp("release")
     command = ["git", "archive", "-o", folder / "source.zip", RELEASE, "ai_memory_cli"]
     if subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True).returncode:
