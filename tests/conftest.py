@@ -13,6 +13,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_PERSONAL = ("EDITOR", "VISUAL", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES")
 # Test files, by the start of their names, that cannot be imported without an extra or a part of POSIX.
 _NEEDS = {"test_mcp": "mcp", "test_web": "starlette", "test_terminal": "termios"}
 
@@ -29,7 +30,7 @@ def pytest_make_collect_report(collector):
 def private_machine(tmp_path, monkeypatch):
     """No test sees the developer's vault, cache, editor or git settings, or the real clock."""
     for name in list(os.environ):
-        if name.startswith(("MEM_", "GIT_")) or name in ("EDITOR", "VISUAL", "NO_COLOR", "FORCE_COLOR"):
+        if name.startswith(("MEM_", "GIT_")) or name in _PERSONAL:
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     for name in ("HOME", "USERPROFILE", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "LOCALAPPDATA"):

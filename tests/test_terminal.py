@@ -1,11 +1,17 @@
 """The program on a real pseudo-terminal."""
 
 import re
+import signal
 
 import pexpect
 import pytest
 
 from .notes import MEM
+
+
+def heed_ctrl_c():
+    """A shell has its background jobs ignore it, and that would be inherited."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @pytest.fixture
@@ -15,7 +21,13 @@ def terminal(notes):
     def start(*arguments, **env):
         env = notes.env(TERM="xterm-256color", **env)
         child = pexpect.spawn(
-            MEM[0], [*MEM[1:], *arguments], cwd=notes.root, env=env, encoding="utf-8", timeout=60
+            MEM[0],
+            [*MEM[1:], *arguments],
+            cwd=notes.root,
+            env=env,
+            encoding="utf-8",
+            timeout=60,
+            preexec_fn=heed_ctrl_c,
         )
         children.append(child)
         return child
