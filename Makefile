@@ -7,6 +7,7 @@ demo: .venv/.installed
 	$(BIN)/mem sweep --dry-run --vault sample_vault --at 2027-01-15
 
 test: .venv/.installed-dev
+	$(BIN)/python -m compileall -q ai_memory_cli
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/.installed-dev

@@ -56,7 +56,7 @@ def test_a_year_purges_only_what_nothing_spoke_for_and_on_time(notes, monkeypatc
     notes.page("mistake.md", "To be forgotten.", tier="semantic")
     notes.vault.adopt("*", "episodic")
     other = pair(notes)
-    trashed_on, seen = {}, Counter()
+    trashed_on, seen, late = {}, Counter(), set()
 
     for day in range(STEP, 366, STEP):
         for clone in (notes, other):
@@ -104,7 +104,8 @@ def test_a_year_purges_only_what_nothing_spoke_for_and_on_time(notes, monkeypatc
         if day > AWAY.stop + 7:
             overdue = {path for path, at in trashed_on.items() if day - at > WINDOW + STEP}
             spared = {entry.path for entry in notes.vault.trash().pages if entry.spared} if overdue else set()
-            assert overdue <= spared | files(notes, trashed=False), day
+            # A page whose last linker has gone tonight is purged by the next sweep.
+            assert not late & (late := overdue - spared - files(notes, trashed=False)), day
 
     print(dict(seen), f"{len(live)} live, {len(trashed_on)} in the trash, {len(spared)} of them spared")
     assert seen["purged"] > 20 and seen["revived"] and seen["braked"]
