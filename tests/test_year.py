@@ -24,7 +24,8 @@ STEP = 1 if REAL else 5
 
 def files(notes, *, trashed):
     found = (file.relative_to(notes.root).as_posix() for file in notes.root.rglob("*.md"))
-    return {path.removeprefix(".trash/") for path in found if path.startswith(".trash/") == trashed}
+    homes = {path.removeprefix(".trash/") for path in found if path.startswith(".trash/") == trashed}
+    return {path for path in homes if "/." not in f"/{path}"}
 
 
 def linked_names(notes):
