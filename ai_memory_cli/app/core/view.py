@@ -48,6 +48,7 @@ class View:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._refreshed: tuple[Catalogue, Scan] | None = None
+        self._uses: list[float] | None = None
         self._linkers: dict[str, frozenset[str]] = {}
 
     @query
@@ -164,8 +165,10 @@ class View:
     @query
     def uses(self) -> list[float]:
         """Times at which someone edited or read a page. mem's own writes are not among them."""
-        run = self.run
-        return [*self.catalogue.uses(), *ledger.uses(run.root), *(read.at for read in run.reads.all)]
+        if self._uses is None:  # it goes through every row, and a sweep asks up to three times
+            recorded = [*self.catalogue.uses(), *ledger.uses(self.run.root)]
+            self._uses = recorded + [read.at for read in self.run.reads.all]
+        return self._uses
 
     @query
     def task_counts(self) -> Counter[str]:
