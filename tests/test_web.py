@@ -240,7 +240,9 @@ def test_a_page_is_pinned_trashed_and_restored_from_its_own_view(notes, pages, w
 def test_search_as_you_type_counts_no_reads(notes, pages, web, tab):
     tab.goto(web.url("/trash"))
     tab.get_by_role("link", name="Search").click()
+    tab.wait_for_url(lambda url: "/search" in url)  # and for its script, which a click does not wait for
     tab.get_by_role("searchbox").press_sequentially("boi")
+    tab.wait_for_url(lambda url: "q=boi" in url)
     expect(tab.locator(".hit mark")).to_have_text(["boiler"])
     tab.reload()
     expect(tab.locator(".hit b")).to_have_text("Fresh")
