@@ -198,6 +198,24 @@ def test_triage_filters_are_in_the_address(pages, web, tab):
     expect(names).to_have_text(["Podcast"])
 
 
+@pytest.mark.parametrize(
+    ("view", "field", "value", "shown", "found"),
+    [
+        ("/triage", "[name=q]", "pod", ".row .name", ["Podcast"]),
+        ("/triage", "[name=folder]", "work/", ".row .name", ["Retro", "Soon"]),
+        ("/search", "[name=q]", "boiler", ".hit b", ["Fresh"]),
+    ],
+)
+def test_what_is_typed_before_the_scripts_load_counts(pages, web, tab, view, field, value, shown, found):
+    held = []
+    tab.route("**/shared.js*", lambda route: held.append(route))
+    with tab.expect_request("**/shared.js*"):
+        tab.goto(web.url(view), wait_until="commit")
+    (tab.fill if "q" in field else tab.select_option)(field, value)
+    held[0].continue_()
+    expect(tab.locator(shown)).to_have_text(found)
+
+
 def test_a_page_shows_its_links_pictures_and_standing(notes, pages, web, tab):
     notes.write("files/deep/plan one.png", PIXEL)
     notes.write("work/beside.png", PIXEL)
@@ -240,7 +258,6 @@ def test_a_page_is_pinned_trashed_and_restored_from_its_own_view(notes, pages, w
 def test_search_as_you_type_counts_no_reads(notes, pages, web, tab):
     tab.goto(web.url("/trash"))
     tab.get_by_role("link", name="Search").click()
-    tab.wait_for_url(lambda url: "/search" in url)  # and for its script, which a click does not wait for
     tab.get_by_role("searchbox").press_sequentially("boi")
     tab.wait_for_url(lambda url: "q=boi" in url)
     expect(tab.locator(".hit mark")).to_have_text(["boiler"])

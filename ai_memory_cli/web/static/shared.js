@@ -58,10 +58,18 @@ export const refresh = latest(async () => {
 /** Keep the address and the view in step with a form of filters. */
 export function followFilters(form) {
   form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("input", () => {
+  const follow = () => {
     history.replaceState(null, "", url(location.pathname, Object.fromEntries(new FormData(form))));
     refresh().catch((error) => toast(error.message));
-  });
+  };
+  form.addEventListener("input", follow);
+  if (isChanged(form)) follow();
+}
+
+/** A form is on the screen before our scripts have loaded, so the user may already have filled it in. */
+function isChanged(form) {
+  const served = (field) => field.defaultValue ?? ($("[selected]", field) ?? field.options[0]).value;
+  return $$("input[name], select", form).some((field) => field.value !== served(field));
 }
 
 let toastTimer;
