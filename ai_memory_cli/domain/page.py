@@ -1,5 +1,6 @@
 """A page: what its file says (`Note`), and what that means under the vault's settings (`Page`)."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .errors import Problem
@@ -62,7 +63,7 @@ class Note(NamedTuple):
     title: str
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
-    links: tuple[Link, ...] = ()
+    links: Iterable[Link] = ()  # false if there are none
     digest: str = ""  # of the text without mem's keys; what `content_hash` should be
     mtime: float = 0.0
     created: float | None = None  # the user's `created` or `date`

@@ -86,25 +86,36 @@ _UPSERT = (
     f"INSERT INTO pages ({', '.join(Row._fields)}) VALUES ({', '.join('?' * len(Row._fields))}) "
     f"ON CONFLICT (path) DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in Row._fields[1:])}"
 )
-_SHAPE = repr([kind._fields for kind in (Record, Note, Keys, Link, Problem)])
-_LINKS = Note._fields.index("links") - 2  # after the path and the keys
+_SHAPE = repr([kind._fields for kind in (Row, Record, Note, Keys, Link, Problem)])
+_KEYS, _LINKS, _PROBLEM = map(Note._fields.index, ("keys", "links", "problem"))
 _new = tuple.__new__  # several times as quick as a NamedTuple's own constructor
+
+
+class _PackedLinks(bytes):
+    """A stored page's links. They are most of its record, and few commands look at them."""
+
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[Link]:  # type: ignore[override]
+        return iter([_new(Link, link) for link in _load(self)])
 
 
 def pack(note: Note, edited_at: float, age_source: str) -> bytes:
     """marshal takes only plain tuples."""
-    path, keys, *rest = note if note.problem is None else note._replace(problem=tuple(note.problem))  # type: ignore[arg-type]
-    rest[_LINKS] = [*map(tuple, note.links)]
-    return marshal.dumps((path, tuple(keys), rest, edited_at, age_source))
+    fields: list[Any] = list(note)
+    fields[_KEYS], fields[_PROBLEM] = tuple(note.keys), note.problem and tuple(note.problem)
+    fields[_LINKS] = marshal.dumps([*map(tuple, note.links)]) if note.links else ()
+    return marshal.dumps((fields, edited_at, age_source))
 
 
 def _unpack(blob: bytes) -> Record:
-    path, keys, rest, edited_at, age_source = _load(blob)
-    rest[_LINKS] = tuple([_new(Link, link) for link in rest[_LINKS]])
-    note = _new(Note, (path, _new(Keys, keys), *rest))
-    if note.problem:
-        note = note._replace(problem=Problem(*note.problem))
-    return _new(Record, (note, edited_at, age_source))
+    fields, edited_at, age_source = _load(blob)
+    fields[_KEYS] = _new(Keys, fields[_KEYS])
+    if links := fields[_LINKS]:
+        fields[_LINKS] = _PackedLinks(links)
+    if problem := fields[_PROBLEM]:
+        fields[_PROBLEM] = Problem(*problem)
+    return _new(Record, (_new(Note, fields), edited_at, age_source))
 
 
 def _load(blob: bytes) -> Any:

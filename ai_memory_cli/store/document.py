@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from hashlib import sha256
 from itertools import combinations, dropwhile
 from typing import Any
@@ -36,7 +36,6 @@ _USUAL_BLOCK = re.compile(
     r"(?:#.*+\n|\r?\n)*+(?=\w)(?:(?:\w[\w -]*+:|[ #]|- |(?=\r?\n))[^\r\n\x85\u2028\u2029\ufeff]*+\r?\n)*+"
 )
 _USUAL_VALUE = re.compile(r""":(?: \w[\w.:+/ -]*+| "[\w -]*+"| \[[\w, -]*+\]|(?:\r?\n *+- \w[\w -]*+)*+)""")
-_parse_text = lru_cache(maxsize=256)(parse_value)  # most pages have the same tier, salience and count
 _WRITING_ORDER = sorted(Keys._fields, key=SHARED.__contains__)
 _UNSPLICEABLE = "its front matter is not written as `key: value` lines"
 
@@ -62,7 +61,7 @@ class Document:
             self._claim_shared()
         if not self._own and not self.foreign:
             refuse_stray_pin(self.text, self.header.body)
-        self.keys = Keys._make(map(self._own.get, Keys._fields))
+        self.keys = Keys(**self._own)
         self.digest = self._digest(self._theirs)
 
     def _read_yaml(self) -> tuple[dict[str, Value], str]:
@@ -81,7 +80,7 @@ class Document:
         for key, value in self.values.items():
             if key in OURS:
                 try:
-                    own[key] = _parse_text(key, value) if type(value) is str else parse_value(key, value)
+                    own[key] = parse_value(key, value)
                 except ValueError as error:
                     shown = f"`{key}: {value[:40]}`" if type(value) is str else f"`{key}`"
                     line = line_of(self.text, self.header.start + self.entries[key].key_start)

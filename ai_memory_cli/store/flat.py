@@ -9,11 +9,12 @@ import re
 
 from .header import NULLS, OURS, Value
 
-_PLAIN = r"\w[\w./+()'?!&,-]*+(?:(?:[ ]++|:)[\w./+()'?!&,-]++)*+"
-_ITEM = r"\w[\w./-]*+(?:[ ][\w./-]++)*+"
-_QUOTED = r"[\w .,/:+()\[\]#|?!&-]*+"
+_W = r"a-z0-9\w"  # the same as `\w`, and quicker: most characters are spared the look at Unicode's tables
+_PLAIN = rf"[{_W}][{_W}./+()'?!&,-]*+(?:(?:[ ]++|:)[{_W}./+()'?!&,-]++)*+"
+_ITEM = rf"[{_W}][{_W}./-]*+(?:[ ][{_W}./-]++)*+"
+_QUOTED = rf"[{_W} .,/:+()\[\]#|?!&-]*+"
 _KEY_AND_VALUE = re.compile(
-    rf"""(([A-Za-z][\w-]{{0,80}}+):(?:\ ({_PLAIN})\n
+    rf"""(([A-Za-z][{_W}-]{{0,80}}+):(?:\ ({_PLAIN})\n
     | \ ("{_QUOTED}"|'{_QUOTED}'|\[(?:{_ITEM}(?:,\ {_ITEM})*+)?\])\n
     | \n((?:-\ {_ITEM}\n)++|(?:\ \ -\ {_ITEM}\n)*+)))
     | [\s\S]++""",

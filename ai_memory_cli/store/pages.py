@@ -17,7 +17,7 @@ from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
 from .header import HANDLER, scalars
-from .markdown import first_heading, read_prose
+from .markdown import Prose, first_heading, read_prose
 from .properties import Properties, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
@@ -111,12 +111,15 @@ def _load(root: str, path: str) -> PageFile | _Loaded:
 
 
 def _parsed(group: list[PageFile | _Loaded]) -> list[PageFile]:
-    documents = iter([_document(file.data) for file in group if isinstance(file, _Loaded)])
-    return [_page(file, next(documents)) if isinstance(file, _Loaded) else file for file in group]
+    loaded = [file for file in group if isinstance(file, _Loaded)]
+    documents = [_document(file.data) for file in loaded]
+    prose = [_prose(file, document) for file, document in zip(loaded, documents, strict=True)]
+    pages = map(_page, loaded, documents, prose)
+    return [next(pages) if isinstance(file, _Loaded) else file for file in group]
 
 
 def parse_page(path: str, data: bytes, status: os.stat_result | None = None) -> PageFile:
-    return _page(_Loaded(path, data, status), _document(data))
+    return _parsed([_Loaded(path, data, status)])[0]
 
 
 def _document(data: bytes) -> Document | UnreadableError:
@@ -126,14 +129,28 @@ def _document(data: bytes) -> Document | UnreadableError:
         return error
 
 
-def _page(file: _Loaded, document: Document | UnreadableError) -> PageFile:
+def _prose(file: _Loaded, document: Document | UnreadableError) -> Prose:
+    if isinstance(document, Document):
+        return read_prose(_home(file.path, document), document.body)
+    # Doubt means keep, and that goes for the pages it links to.
+    text = file.data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
+    prose = read_prose(file.path, text)
+    return prose._replace(links=prose.links + links_in(file.path, text))
+
+
+def _home(path: str, document: Document) -> str:
+    """A trashed page's links and its day go by the place that it came from."""
+    return Note(path, document.keys, "").home if path.startswith(TRASH) else path
+
+
+def _page(file: _Loaded, document: Document | UnreadableError, prose: Prose) -> PageFile:
     path, data, status = file
     if isinstance(document, Document):
-        return PageFile(to_note(path, document, status.st_mtime if status else 0.0), document, data, status)
-    # Doubt means keep, and that goes for the pages it links to.
-    text = data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
-    links = _unique(read_prose(path, text).links + links_in(path, text))
-    return PageFile(_unreadable(path, str(document), document.line)._replace(links=links), None, data, status)
+        return PageFile(
+            _note(path, document, prose, status.st_mtime if status else 0.0), document, data, status
+        )
+    note = _unreadable(path, str(document), document.line)
+    return PageFile(note._replace(links=_unique(prose.links)), None, data, status)
 
 
 def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
@@ -154,15 +171,13 @@ def from_text(path: str, text: str) -> PageFile:
     return file
 
 
-def to_note(path: str, document: Document, mtime: float) -> Note:
+def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
     values, body = document.their_values(), document.body
     # Logseq's properties may lie under a header.
     if logseq := values if document.foreign and document.foreign.kind == LOGSEQ else logseq_properties(body):
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
         values = named if logseq is values else named | values
-    # Its links and its day go by this.
-    home = Note(path, document.keys, "").home if path.startswith(TRASH) else path
-    said, prose = read_properties(values), read_prose(home, body)
+    home, said = _home(path, document), read_properties(values)
     title = said.title or one_line(first_heading(prose.html)) or stem(path)
     days = [*said.days, *prose.days]
     for name in (home, said.title):

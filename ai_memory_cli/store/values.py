@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from math import inf
 from typing import Any
 
@@ -16,12 +17,17 @@ _PLAIN = re.compile(r"(?=.*[a-z])[0-9a-f]{12,16}|working|episodic|semantic|proce
 _NUMBER_LIKE = re.compile(r"\d+e\d+|0b[01]+")  # YAML readers take these hashes for numbers
 
 
+_remembering = lru_cache(maxsize=256)  # most pages have the same tier, salience and count
+
+
+@_remembering
 def _tier(text: str) -> str:
     if (tier := text.lower()) not in TIERS:
         raise ValueError(f"is not a tier; use {', '.join(TIERS[:-1])} or {TIERS[-1]}")
     return tier
 
 
+@_remembering
 def _boolean(text: str) -> bool:
     if (value := _BOOLEANS.get(text.lower())) is None:
         raise ValueError("is neither true nor false")
@@ -29,6 +35,7 @@ def _boolean(text: str) -> bool:
 
 
 def _number(wanted: str, accepts: Callable[[float], bool]) -> Callable[[str], float]:
+    @_remembering
     def parse(text: str) -> float:
         try:
             if accepts(number := float(text)):
@@ -51,7 +58,9 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "fsrs_stability": _number("a number from 0.001 to 1e9", lambda n: 0.001 <= n <= 1e9),
     "fsrs_difficulty": _strength,
     "fsrs_storage_strength": _strength,
-    **dict.fromkeys(("access_count", "fsrs_reps", "fsrs_lapses"), lambda text: int(_whole(text))),
+    **dict.fromkeys(
+        ("access_count", "fsrs_reps", "fsrs_lapses"), _remembering(lambda text: int(_whole(text)))
+    ),
     **dict.fromkeys(("created_at", "updated_at", "last_accessed_at", "restored_at"), parse_time),
     **dict.fromkeys(("opened_at", "revived_at", "trashed_at", "fsrs_last_review_at"), parse_time),
     **dict.fromkeys(("content_hash", "trashed_state", "trashed_reason", "marked_as"), str.lower),

@@ -49,6 +49,7 @@ class QueuedReads:
         for read in self.all:
             self.by_path.setdefault(read.path, []).append(read)
             self._same_file.setdefault(read.identity, []).append(read)
+        self._digests = {key.partition(" ")[0] for key in self._same_file if key}
         # Asked once a path, and only when it matters: a search looks at a few pages of a long queue.
         self._is_gone = cache(lambda path: not os.path.lexists(f"{root}/{path}"))
         self._in_trash, self._names_in = cache(self._share_out), cache(self._list)
@@ -67,7 +68,7 @@ class QueuedReads:
 
     def of(self, note: Note) -> list[Read]:
         """A read follows its page to a new name, or into the trash."""
-        if not self.all:
+        if note.digest not in self._digests and note.home not in self.by_path:
             return []
         reads = self.by_path.get(home := note.home, [])
         if note.in_trash:

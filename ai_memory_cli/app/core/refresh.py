@@ -15,7 +15,7 @@ from ...index.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalo
 from ...index.database import transaction
 from ...index.scrub import SCRUB_OWED
 from ...retention.age import GUESS, FileTimes, last_edit, needs_stamp
-from ...retention.model import model_for
+from ...retention.model import Curve, model_for
 from ...store.config import is_blank, read_config
 from ...store.scan import Scan
 from .ages import depends_on_file
@@ -85,7 +85,7 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
                 (s, note) for s, note in waiting if dated.get(note.path) != last_edit(note, times(note))
             ]
         for start in range(0, len(waiting), BATCH):
-            catalogue.put([maker.row(*item, times) for item in waiting[start : start + BATCH]])
+            catalogue.put(maker.rows(waiting[start : start + BATCH], times))
     if gone and gone - {record.note.digest for record in catalogue.at(reread)}:
         catalogue.remember(SCRUB_OWED, True)  # another clone purged it, say
     if not is_blank(read_config(run.root)):
@@ -109,7 +109,7 @@ class _RowMaker:
 
     def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
         """Rows, the notes that must wait for git, and whether every stamp can be trusted."""
-        rows, waiting, trusted = [], [], True
+        ready, waiting, trusted = [], [], True
         pages = self.read_pages(self.root, [path for path, _ in files])
         for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
             if self._is_racy(status) if status else note.problem:
@@ -117,7 +117,8 @@ class _RowMaker:
             if self.ages.needs_git(note):
                 waiting.append((stamp, note))
             else:
-                rows.append(tuple(self.row(stamp, note, self.without_git)))  # a plain tuple pickles faster
+                ready.append((stamp, note))
+        rows = list(map(tuple, self.rows(ready, self.without_git)))  # a plain tuple pickles faster
         return rows, waiting, trusted
 
     def _is_racy(self, status: os.stat_result) -> bool:
@@ -126,36 +127,54 @@ class _RowMaker:
         tick = 25_000_000 if changed % 10_000_000 else 2_000_000_000
         return changed > self.started - tick
 
-    def row(self, stamp: int, note: Note, times: Callable[[Note], FileTimes]) -> Row:
-        edit = last_edit(note, times(note))
-        page = Page(note, note.keys, self.settings.defaults_for(note), *edit)
-        kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
-        curve, tier = self.model.curve(page), page.tier if kind == LIVE else None
-        # A board, another app's file in the trash and a guessed age say nothing of when anyone was here.
-        dated = not note.problem and (kind == LIVE or note.keys.trashed_at is not None)
-        return Row(
-            note.path,
-            stamp,
-            note.digest,
-            kind,
-            note.problem is not None,
-            page.pinned,
-            tier,
-            self.model.cold_at(curve),
-            page.expiry,
-            (page.keys.last_accessed_at if page.age_source == GUESS else page.used_at) if dated else None,
-            max(filter(None, (page.edited_at, *_past_times(note.keys))), default=0),
-            note.keys.content_hash is not None and note.keys.created_at is None,
-            _chore(page) if tier and not note.unwritable else 0,
-            depends_on_file(note),
-            "\n".join(index_keys(note.links)),
-            marshal.dumps(curve),
-            fold("\n".join(note.tags)),
-            "\n".join(names(note)),
-            "\n".join(note.tasks) or None,
-            note.project,
-            pack(note, *edit),
+    def rows(self, notes: Sequence[tuple[int, Note]], times: Callable[[Note], FileTimes]) -> list[Row]:
+        """Each step is taken for all the pages in turn, as in `read_pages`."""
+        model, defaults = self.model, self.settings.defaults_for
+        pages = [Page(note, note.keys, defaults(note), *last_edit(note, times(note))) for _, note in notes]
+        curves = list(map(model.curve, pages))
+        return list(
+            map(
+                _row,
+                [stamp for stamp, _ in notes],
+                pages,
+                curves,
+                list(map(model.cold_at, curves)),
+                ["\n".join(index_keys(page.note.links)) for page in pages],
+                ["\n".join(names(page.note)) for page in pages],
+                [pack(page.note, page.edited_at, page.age_source) for page in pages],
+            )
         )
+
+
+def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names: str, record: bytes) -> Row:
+    note, keys = page.note, page.keys
+    kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
+    tier = page.tier if kind == LIVE else None
+    # A board, another app's file in the trash and a guessed age say nothing of when anyone was here.
+    dated = not note.problem and (kind == LIVE or keys.trashed_at is not None)
+    return Row(
+        note.path,
+        stamp,
+        note.digest,
+        kind,
+        note.problem is not None,
+        page.pinned,
+        tier,
+        due,
+        page.expiry,
+        (keys.last_accessed_at if page.age_source == GUESS else page.used_at) if dated else None,
+        max(filter(None, (page.edited_at, *_past_times(keys))), default=0),
+        keys.content_hash is not None and keys.created_at is None,
+        _chore(page) if tier and not note.unwritable else 0,
+        depends_on_file(note),
+        links,
+        marshal.dumps(curve),
+        fold("\n".join(note.tags)),
+        own_names,
+        "\n".join(note.tasks) or None,
+        note.project,
+        record,
+    )
 
 
 def _chore(page: Page) -> int:

@@ -7,12 +7,14 @@ cut short is finished by the next.
 import os
 import re
 import shutil
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext, suppress
+from functools import partial
 from glob import escape, glob
 from typing import NamedTuple
 
 from ...domain.errors import PageError, Problem, UnreadableError, UsageError, param
-from ...domain.page import MAX_PAGE_BYTES, Note
+from ...domain.page import MAX_PAGE_BYTES, Keys, Note
 from ...domain.paths import TRASH, is_markdown, numbered
 from ...index.database import cache_file, cache_folder
 from ...store import files, own_keys, trash
@@ -29,17 +31,20 @@ from ...store.git.repository import (
     joined,
 )
 from ...store.lock import vault_lock
-from ...store.pages import read_page
+from ...store.pages import read_page, read_pages
 from ...store.scan import scan
 from ...store.unstamp import without_mem
 from ..agents.connect import disconnect_all
 from ..core.base import Base
 from ..core.lost_settings import lost_settings
+from ..core.parallel import in_batches
 from ..core.write import reporting
 from ..sweep.commit import GitBusyError
 from .schedule import installed_at, unschedule
 
 _HASH = re.compile(rb"""(?im)^[ \t]*["']?content_hash["']?[ \t]*:\s*["']?[0-9a-f]{16}\b""")
+
+_BY_HAND = "mem cannot write to its header; delete mem's keys by hand"
 
 
 class Ejected(NamedTuple):
@@ -114,7 +119,8 @@ class _Ejection:
 
     def free_pages(self) -> None:
         notes = self._written_by_mem()
-        past, recorded = self._originals({note.home for note in notes}), own_keys.load(self.root)
+        past = {} if self.dry_run else self._originals({note.home for note in notes})
+        recorded = own_keys.load(self.root)
         # Of a path that was trashed twice, the latest copy gets it back.
         notes.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
         for done, note in enumerate(notes):
@@ -122,40 +128,31 @@ class _Ejection:
                 self.vault.progress("Cleaning pages", done, len(notes))
             with reporting(self.problems, note.path):
                 path = self._restore(note) if note.in_trash and note.keys.trashed_at else note.path
-                file = read_page(self.root, note.path if self.dry_run else path)
-                page = file.readable()
-                if page.keys.content_hash is None and page.keys.trashed_at is None:
-                    continue
-                try:
-                    bare = without_mem(page, past.get(note.home), recorded.get(own_keys.page_id(note.home)))
-                except UnreadableError:
-                    raise PageError(
-                        path, "mem cannot write to its header; delete mem's keys by hand"
-                    ) from None
+                if note.unwritable:
+                    raise PageError(path, _BY_HAND)
                 if not self.dry_run:
-                    files.replace(self.root, path, file.data, bare.data, keys_only=True)
+                    self._clean(path, past.get(note.home), recorded.get(own_keys.page_id(note.home)))
                 self.cleaned.append(path)
         if self.repository and not self.dry_run:
             self._track_again(self.restored & past.keys())
 
-    def _written_by_mem(self) -> list[Note]:
-        """Every write of mem's leaves a hash. A page that the settings ignore today may have one too."""
-        found, notes = scan(self.root, ()), []
-        self.notices += map(str, found.problems)
-        for path in filter(is_markdown, found.paths):
+    def _clean(self, path: str, original: Document | None, recorded: Collection[str] | None) -> None:
+        file = read_page(self.root, path)
+        if _has_mem_s_keys(file.readable().keys):
             try:
-                with open(f"{self.root}/{path}", "rb") as file:
-                    has_hash = _HASH.search(file.read(MAX_PAGE_BYTES))
-            except OSError as error:
-                self.problems.append(Problem(path, None, f"cannot be read: {error.strerror}"))
-                continue
-            if has_hash or path.startswith(TRASH):
-                note = read_page(self.root, path).note
-                if note.problem and has_hash:
-                    self.problems.append(note.problem)
-                elif note.keys.content_hash or note.keys.trashed_at:
-                    notes.append(note)
-        return notes
+                bare = without_mem(file.readable(), original, recorded)
+            except UnreadableError:
+                raise PageError(path, _BY_HAND) from None
+            files.replace(self.root, path, file.data, bare.data, keys_only=True)
+
+    def _written_by_mem(self) -> list[Note]:
+        """A page that the settings ignore today may be among them."""
+        found = scan(self.root, ())
+        self.notices += map(str, found.problems)
+        batches = in_batches(partial(_marked, self.root), list(filter(is_markdown, found.paths)))
+        notes = [note for _, batch in batches for note in batch]
+        self.problems += [note.problem for note in notes if note.problem]
+        return [note for note in notes if not note.problem]
 
     def _originals(self, paths: set[str]) -> dict[str, Document]:
         try:
@@ -196,3 +193,23 @@ class _Ejection:
             shutil.rmtree(f"{self.root}/{files.LOCAL}")  # the settings last: they mark the folder as a vault
             shutil.rmtree(folder)
         self.removed += ["cache"] * bool(caches) + [".mem"] * had_folder
+
+
+def _has_mem_s_keys(keys: Keys) -> bool:
+    """Every write of mem's leaves a hash."""
+    return keys.content_hash is not None or keys.trashed_at is not None
+
+
+def _marked(root: str, paths: Sequence[str]) -> list[Note]:
+    """Those that have mem's keys, or cannot be read and may have. Only what is needed of each is kept."""
+    return [
+        Note(note.path, note.keys, "", problem=note.problem, unwritable=note.unwritable)
+        for note in (file.note for file in read_pages(root, paths))
+        if _has_mem_s_keys(note.keys) or (note.problem and _may_have_hash(f"{root}/{note.path}"))
+    ]
+
+
+def _may_have_hash(path: str) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return bool(_HASH.search(file.read(MAX_PAGE_BYTES)))
+    return True
