@@ -38,11 +38,12 @@ def generate(root: Path, pages: int, shape: str = "usual", cold: float = 0.02) -
         starts = (rng.randrange(len(text) - 75) for _ in range(40 if shape == "long" else 4))
         paragraphs = [" ".join(text[start : start + 75]) + "." for start in starts]
         # One link in ten may reach a cold page; otherwise links would save nearly all of them.
-        targets = (rng.randrange(pages) for _ in range(50 if shape == "linked" else 3))
+        trashed = shape == "trash" and number % 2 == 1
+        step = 2 if shape == "trash" and not trashed else 1  # a live page's link would bring a page back
+        targets = (rng.randrange(0, pages, step) for _ in range(50 if shape == "linked" else 3))
         links = [f"[[page-{t}]]" for t in targets if not _is_cold(t, cold) or rng.random() < 0.1]
         title = " ".join(rng.choices(words, k=3))
         content = f"# {title}\n\n" + "\n\n".join(paragraphs) + f"\n\nSee {', '.join(links)}.\n"
-        trashed = shape == "trash" and number % 2 == 1
         if shape != "bare":
             content = _with_header(rng, title, content, _is_cold(number, cold), trashed)
         if shape == "unhashed":
@@ -61,8 +62,8 @@ def _with_header(rng, title, body, cold, trashed):
     def ago(days):
         return f"{NOW - timedelta(days=days):%Y-%m-%dT%H:%M:%SZ}"
 
-    age = rng.uniform(120, 400) if cold else rng.uniform(0, 70)
-    reads = 0 if cold or rng.random() < 0.5 else rng.randint(1, 20)
+    age = rng.uniform(260, 400) if trashed else rng.uniform(120, 400) if cold else rng.uniform(0, 70)
+    reads = 0 if cold or trashed or rng.random() < 0.5 else rng.randint(1, 20)
     header = (
         f"---\ntitle: {title}\ntags: [topic-{rng.randrange(50)}, notes]\ntier: episodic\nsalience: 1.0\n"
         f"pinned: false\ncreated_at: {ago(age + 30)}\nupdated_at: {ago(age)}\naccess_count: {reads}\n"
