@@ -1,8 +1,8 @@
 """The MCP server, as a client sees it."""
 
 import json
-import os
 import subprocess
+import sys
 
 import pytest
 
@@ -182,14 +182,20 @@ def test_results_are_bounded_and_a_long_page_comes_in_pieces(notes, agent):
 
 
 def test_stdout_is_only_the_protocol_and_odd_names_do_not_end_the_server(tmp_path):
-    notes = Notes(tmp_path / os.fsdecode(b"caf\xe9"))
-    notes.write(os.fsdecode(b"\xff.md"), "odd")
+    odd = "\udce9" if sys.platform == "linux" else "é"  # elsewhere no name can have a stray byte
+    notes = Notes(tmp_path / f"caf{odd}")
+    notes.write(f"{odd}.md", "odd")
     notes.write("bad.md", "---\ntier: [\n---\nodd")
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "x", "version": "1"}}
     calls = [("status", {}), ("search", {"query": "odd"}), ("read", {"page": "nothing"})]
     requests = [("initialize", hello)] + [("tools/call", {"name": n, "arguments": a}) for n, a in calls]
     with subprocess.Popen(
-        [*MEM, "mcp"], cwd=notes.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1
+        [*MEM, "mcp"],
+        cwd=notes.root,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+        bufsize=1,
     ) as server:
         for id, (method, params) in enumerate(requests):
             print(
