@@ -14,12 +14,27 @@ def stat_pages(folder):
     return count
 
 
+def stat_on_two_cores(vault):
+    """As mem walks a large vault on Linux. Each core takes every other folder."""
+    trash = f"{vault}/.trash"
+    tops = [entry for top in (vault, trash) if os.path.isdir(top) for entry in os.scandir(top)]
+    folders = [entry.path for entry in tops if entry.is_dir() and entry.path != trash]
+    if not (child := os.fork()):
+        sum(map(stat_pages, folders[1::2]))
+        os._exit(0)
+    count = sum(map(stat_pages, folders[::2])) + sum(entry.stat().st_size > 0 for entry in tops)
+    os.waitpid(child, 0)
+    return count
+
+
 def floor():
     """A minimal Typer command. Given a vault, it also stats every page."""
     import typer
 
+    walk = stat_on_two_cores if sys.platform == "linux" else stat_pages
+
     def command(name: str, vault: str = typer.Argument("")):
-        print(stat_pages(vault) if vault else name)
+        print(walk(vault) if vault else name)
 
     typer.run(command)
 

@@ -2,6 +2,9 @@
 
 A command-line figure is the whole process over its floor: a minimal Typer command for those marked *,
 which need one page only, and for the rest one that also stats every page. The other figures are milliseconds.
+
+Other scripts time the rest: hooks and `consolidate` in agents.py, `embed` in search_speed.py, `web` in
+web.py, and the commands that need git in history.py and git_age.py.
 """
 
 import argparse
@@ -9,7 +12,6 @@ import asyncio
 import os
 import shlex
 import shutil
-import statistics
 import time
 
 from mcp import Client, StdioServerParameters
@@ -42,6 +44,7 @@ CASES = {
     "* append PAGE Text": (lambda v, p: v.append(p, "Text"),),
     "* opened PAGE": (lambda v, p: v.opened(f"{v.root}/{p}"),),
     "* connect claude --dry-run": (lambda v, p: v.connect("claude", dry_run=True),),
+    "* import mem0 EXPORT --dry-run": (lambda v, p: v.import_from("mem0", f"{v.root}.jsonl", dry_run=True),),
     "* config": (lambda v, p: v.config(),),
     "* schedule": (lambda v, p: v.schedule(),),
     "show PAGE": (lambda v, p: v.show(p), "read", {"page": PAGE}),
@@ -77,18 +80,23 @@ FACES = ("command line", "Python", "MCP")
 
 
 async def measure(root, shape, rounds, every_face):
-    """(face, command) → figure. Each face and round has a page of its own."""
+    """(face, command) → figure. Each face and round has a page of its own.
+
+    Noise only ever adds time, so the quickest round of a command stands against the quickest of its floor.
+    """
     vault, figures = Vault(root), {}
     vault.search(QUERY, track=False)
     server = StdioServerParameters(command=MEM, args=["mcp", "--vault", str(root)], env=dict(os.environ))
     async with Client(server) as client:
 
-        async def through(face, line, page):
+        async def through(face, line, page, floors):
             call, *tool = CASES[line]
             if face == "command line":
-                words = shlex.split(line.lstrip("* ").replace(PAGE, str(root / page)))
-                floor = baseline("floor") if line.startswith("*") else baseline("floor", root)
-                return run(MEM, *words, "--json", "--vault", root).seconds / floor.seconds
+                filled = line.lstrip("* ").replace(PAGE, str(root / page)).replace("EXPORT", f"{root}.jsonl")
+                floors.append(
+                    (baseline("floor") if line.startswith("*") else baseline("floor", root)).seconds
+                )
+                return run(MEM, *shlex.split(filled), "--json", "--vault", root).seconds
             start = time.perf_counter()
             if face == "Python":
                 call(vault, page)
@@ -102,7 +110,9 @@ async def measure(root, shape, rounds, every_face):
         for line, case in CASES.items():
             for index, face in enumerate(FACES[: 2 if len(case) == 1 else 3] if every_face else FACES[:1]):
                 pages = (page_path(shape, 2 * (index * rounds + turn)) for turn in range(rounds))
-                figures[face, line] = statistics.median([await through(face, line, page) for page in pages])
+                floors = []
+                quickest = min([await through(face, line, page, floors) for page in pages])
+                figures[face, line] = quickest / min(floors, default=1)
     return figures
 
 
@@ -110,6 +120,7 @@ def report(folder, size, shapes, rounds, every_face):
     columns = []
     for shape in shapes:
         root = generate(folder / f"commands-{shape}", size, shape)
+        root.with_suffix(".jsonl").write_text('{"id": "m1", "memory": "One fact."}\n')
         os.sync()
         try:
             columns.append(asyncio.run(measure(root, shape, rounds, every_face)))

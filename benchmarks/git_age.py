@@ -10,7 +10,7 @@ import subprocess
 from datetime import datetime
 from pathlib import Path
 
-from timing import MEM, medians, print_head, print_row, run, workspace
+from timing import MEM, baseline, medians, print_head, print_row, run, workspace
 from vaults import generate
 
 WHO = "benchmark <benchmark@example.com>"
@@ -75,6 +75,14 @@ def main() -> None:
             print_row(label, f"{hashes:.3f}", f"{from_git:.3f}", f"{from_git / hashes:.2f}")
         if len({subprocess.check_output(arguments(root)) for root in roots.values()}) != 1:
             raise SystemExit("The two vaults gave different sweeps.")
+        verbs = {
+            verb: lambda verb=verb: run(MEM, "git", verb, "--vault", roots["hashes"])
+            for verb in ("install", "uninstall")
+        }
+        times = medians(verbs | {"floor": lambda: baseline("floor")}, options.repeat)
+        print_head("command", "times a minimal Typer command")
+        for verb in verbs:
+            print_row(f"git {verb}", f"{times[verb].seconds / times['floor'].seconds:.1f}")
 
 
 if __name__ == "__main__":
