@@ -126,3 +126,19 @@ def test_the_project_is_part_of_the_users_text():
 def test_tags_are_whole():
     text = "#हिन्दी #🔥, #👩‍🔬 #cafe\u0301. #会議、次 #a/b-c_d’s #שָׁלוֹם #1🔥 #12 #️⃣ #… #-"
     assert note(text).tags == ("हिन्दी", "🔥", "👩‍🔬", "cafe\u0301", "会議", "a/b-c_d", "שָׁלוֹם", "1🔥")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("tart", "Serves six.\n\n# Plum tart\n\n# Notes\n", "Plum tart"),
+        ("tart", "## Plum tart\n\n### Ingredients\n", "Plum tart"),
+        ("tart", "## Ingredients\n\nPlums.\n\n## Method\n", "tart"),
+        ("tart", "Serves six.\n\n## Ingredients\n", "tart"),
+        ("tart", "- ## Ingredients\n  - plums\n", "tart"),
+        ("2026-03-04", "## Notes\n", "2026-03-04"),
+        ("2026-03-04", "# Moving day\n", "Moving day"),
+    ],
+)
+def test_a_section_s_heading_is_no_title(name, text, title):
+    assert parse_page(f"{name}.md", text.encode()).note.title == title

@@ -1,4 +1,4 @@
-"""What mem takes from a page's prose: its first heading, tags, links and tasks. Code has none of these.
+"""What mem takes from a page's prose: its title, tags, links and tasks. Code has none of these.
 
 The page is rendered and the HTML searched, which is several times faster than walking the parser's events.
 """
@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from pyromark import Markdown, Options
 
 from ..domain.addresses import guesses, make_links
+from ..domain.days import day_of
 from ..domain.page import MAX_PARSED, Link
 from .code import disguised
 from .dialects import links_in, logseq_links, tag_links
@@ -84,9 +85,14 @@ def read_prose(path: str, body: str, depth: int = 0) -> Prose:
     return found
 
 
-def first_heading(html: str) -> str:
+def title_heading(html: str, name: str) -> str:
+    """The first heading, unless it is only a section's, such as `## Ingredients`. `name` is the file's."""
     if not (opening := _HEADING.search(html)):
         return ""
+    if (level := opening[0]) != "<h1>":
+        has_peer = any(other <= level for other in _HEADING.findall(html, opening.end()))
+        if opening.start() or has_peer or day_of(name) is not None:
+            return ""
     heading = html[opening.end() : html.find("</h", opening.end())]
     return unescape((_MARKUP.sub("", heading) if "<" in heading else heading)[: 6 * MAX_NAME])
 

@@ -17,7 +17,7 @@ from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
 from .header import HANDLER, scalars
-from .markdown import Prose, first_heading, read_prose
+from .markdown import Prose, title_heading, read_prose
 from .properties import Properties, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
@@ -178,7 +178,7 @@ def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
         values = named if logseq is values else named | values
     home, said = _home(path, document), read_properties(values)
-    title = said.title or one_line(first_heading(prose.html)) or stem(path)
+    title = said.title or one_line(title_heading(prose.html, stem(home))) or stem(path)
     days = [*said.days, *prose.days]
     for name in (home, said.title):
         if "20" in name and (day := last_day_in(name)):
