@@ -1,5 +1,6 @@
 """Owners and modes: private folders, a group's vault, and a sweep by root."""
 
+import json
 import os
 import shutil
 import stat
@@ -7,6 +8,9 @@ import subprocess
 import sys
 
 import pytest
+
+from ai_memory_cli.domain.transcript import Entry
+from ai_memory_cli.store import spool
 
 from .notes import MEM
 
@@ -115,3 +119,71 @@ def test_root_leaves_a_user_s_vault_to_that_user(notes, run_as):
     for command in (["restore", "old"], ["show", "read"], ["sweep"]):
         run_as(FIRST, *command)
     assert "access_count: 2\n" in notes.read("daily/read.md")
+
+
+def records(notes, readers):
+    """All that mem keeps in the vault and that these, the group or all others, may read."""
+    files = [file for file in (notes.root / ".mem/local").rglob("*") if file.is_file()]
+    return b"".join(file.read_bytes() for file in files if file.stat().st_mode & readers).decode()
+
+
+def leave_every_record(notes, folder):
+    for name in ("gone", "back", "read", "seen"):
+        notes.page(f"{folder}/{name}.md", name, age=100 if name in ("gone", "back") else 1)
+    notes.vault.sweep()
+    notes.page(f"{folder}/link.md", f"[[{folder}/back]]")
+    assert notes.vault.sweep().revived
+    notes.write(".obsidian/workspace.json", json.dumps({"lastOpenFiles": [f"{folder}/seen.md"]}))
+    notes.vault.status()
+
+
+@pytest.mark.parametrize(
+    ("vault", "folder", "group_sees"), [(0o755, 0o700, False), (0o2775, 0o700, False), (0o2775, 0o2770, True)]
+)
+def test_no_record_names_a_page_to_those_who_cannot_list_its_folder(notes, vault, folder, group_sees):
+    (notes.root / "diary").mkdir()
+    for path, wanted in (("", vault), (".mem", vault), ("diary", folder)):
+        (notes.root / path).chmod(wanted)
+    for name in ("open", "diary"):
+        leave_every_record(notes, name)
+    for name in ("open", "diary"):
+        notes.vault.show(f"{name}/read")
+    assert "diary" not in records(notes, stat.S_IROTH)
+    for name in ("gone", "back", "read", "seen"):
+        assert (f"diary/{name}.md" in records(notes, stat.S_IRGRP)) == group_sees
+    assert all(f"open/{name}.md" in records(notes, stat.S_IRGRP) for name in ("gone", "read"))
+    (notes.root / ".trash/diary/gone.md").unlink()
+    notes.page("diary/gone.md", age=100)  # as `git revert` leaves it
+    assert notes.vault.sweep().trashed == ()
+    assert [notes.info(f"diary/{name}.md").access_count for name in ("read", "seen")] == [1, 1]
+
+
+def test_the_next_sweep_hides_the_names_in_a_folder_that_has_been_closed(notes):
+    leave_every_record(notes, "diary")
+    (notes.root / "diary").chmod(0o700)
+    notes.vault.clear_log()
+    notes.vault.sweep()
+    assert "diary" not in records(notes, 0o044)
+
+
+def test_waiting_turns_and_the_copy_of_private_settings_are_private(notes):
+    notes.configure("ignore = ['secret/']")
+    (notes.root / ".mem/config.toml").chmod(0o600)
+    notes.vault.sweep()
+    spool.add(str(notes.root), spool.Spooled("claude", "1", "kiln", 0, (Entry("prompt", "A secret."),)))
+    assert (records(notes, 0o400).count("secret"), records(notes, 0o044).count("secret")) == (2, 0)
+
+
+def test_one_member_s_private_reads_stop_no_other_and_stay_theirs(notes, run_as, unprivileged):
+    notes.page("diary/x.md")
+    notes.page("shared.md")
+    give(notes, FIRST, GROUP, 0o2775, 0o644)
+    os.chown(notes.root / "diary", SECOND, SECOND)
+    (notes.root / "diary").chmod(0o700)
+    run_as(SECOND, "show", "diary/x.md")
+    notes.vault.touch("shared")
+    [queued] = notes.root.glob(".mem/local/reads*")
+    assert (queued.stat().st_uid, stat.S_IMODE(queued.stat().st_mode)) == (SECOND, 0o600)
+    assert "queued reads" not in unprivileged(notes, "list").stderr
+    run_as(SECOND, "sync")
+    assert "access_count: 1\n" in notes.read("diary/x.md")

@@ -8,10 +8,29 @@ import os
 import stat
 import sys
 from contextlib import suppress
+from typing import NamedTuple
 
 from .system import copy_attributes
 
 _LOOK = 0o055  # the group and others may list a folder, or enter it
+
+
+class Audience(NamedTuple):
+    """Who may read one of mem's own files."""
+
+    suffix: str = ""  # of the file's name
+    mode: int = 0o666
+    owner: int = -1
+
+    def admit(self, file: str, folder: str = "") -> None:
+        """For a new file, as `share`."""
+        share(file, folder)
+        if self != EVERYONE:
+            give(file, self.owner, -1)
+            _set_mode(file, os.stat(file), self.mode)
+
+
+EVERYONE = Audience()
 
 
 def user() -> int:

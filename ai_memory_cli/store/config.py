@@ -1,5 +1,6 @@
 """Reading and checking `.mem/config.toml`."""
 
+import os
 import re
 import tomllib
 from codecs import BOM_UTF8
@@ -24,6 +25,7 @@ from ..domain.settings import (
     SweepSettings,
 )
 from ..retention.fsrs import scheduler
+from .access import EVERYONE, Audience
 from .files import LOCAL, overwrite
 
 SETTINGS_COPY = f"{LOCAL}/config-as-last-seen.toml"
@@ -155,7 +157,8 @@ def is_blank(data: bytes | None) -> bool:
 def keep_copy(root: str, data: bytes | None) -> None:
     """Of the settings as this machine last saw them. Needs the lock."""
     if read_config(root, SETTINGS_COPY) != data:
-        overwrite(root, SETTINGS_COPY, data or b"")
+        mode = os.stat(f"{root}/{CONFIG}").st_mode & 0o666  # a rule can name a private page
+        overwrite(root, SETTINGS_COPY, data or b"", EVERYONE if mode & 0o004 else Audience(mode=mode | 0o600))
 
 
 def decode(data: bytes) -> str:

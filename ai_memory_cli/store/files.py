@@ -10,10 +10,12 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from typing import BinaryIO
 
 from ..domain.errors import ChangedError, PageError
 from . import access
-from .system import EXCHANGE, NO_REPLACE, flush, is_link, patiently
+from .system import EXCHANGE, NO_REPLACE, appender, flush, is_link, patiently
 from .system import rename_with as _rename_with
 
 LOCAL = ".mem/local"
@@ -57,11 +59,11 @@ def create(root: str, path: str, data: bytes, *, mode: int | None = None) -> Non
         _rename_new(temporary, target)
 
 
-def overwrite(root: str, path: str, data: bytes) -> None:
+def overwrite(root: str, path: str, data: bytes, audience: access.Audience = access.EVERYONE) -> None:
     """Write one of mem's own state files."""
     target = f"{root}/{path}"
     with _temporary(root, data) as temporary:
-        access.share(temporary, os.path.dirname(target))
+        audience.admit(temporary, os.path.dirname(target))
         patiently(os.replace, temporary, target)
 
 
@@ -71,6 +73,15 @@ def append(root: str, name: str, data: bytes) -> None:
         if not file.tell():
             access.share(file.name)
         file.write(data)
+
+
+def appending(file: str, audience: access.Audience) -> BinaryIO:
+    """Open a record that names pages. A new one is never open to more than its audience."""
+    opened = open(file, "ab", opener=partial(appender, mode=audience.mode))  # noqa: SIM115
+    if not opened.tell():
+        with suppress(FileNotFoundError):  # it may have been taken away already
+            audience.admit(file)
+    return opened
 
 
 def replace(root: str, path: str, old: bytes, new: bytes, *, keys_only: bool = False) -> None:

@@ -1,11 +1,13 @@
 """What this machine remembers of the vault's sweeps and use. Losing it loses no page and no read."""
 
 import json
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..domain.times import DAY
+from . import audiences
 from .files import LOCAL, append, overwrite
 
 EMPTIED = "emptied"  # when mem last trashed each path. `git revert` brings a page back with no other trace
@@ -31,16 +33,32 @@ def record_run(root: str, run: LastRun) -> None:
 
 
 def times(root: str, name: str) -> dict[str, float]:
-    with suppress(OSError, ValueError), open(f"{root}/{LOCAL}/{name}.json", "rb") as file:
-        data: Any = json.load(file)
+    with suppress(OSError):
+        return {
+            key: at for file in audiences.files_of(root, name, ".json") for key, at in _times(file).items()
+        }
+    return {}
+
+
+def _times(file: str) -> dict[str, float]:
+    with suppress(OSError, ValueError), open(file, "rb") as opened:
+        data: Any = json.load(opened)
         if isinstance(data, dict):
             return {key: value for key, value in data.items() if type(value) in (int, float)}
     return {}
 
 
 def record_times(root: str, name: str, paths: dict[str, float], now: float) -> None:
-    recent = {path: at for path, at in paths.items() if at >= now - _REMEMBERED}
-    overwrite(root, f"{LOCAL}/{name}.json", json.dumps(recent).encode())
+    """It writes only what has changed, a folder's audience included."""
+    stale = set(audiences.files_of(root, name, ".json"))
+    recent = (path for path, at in paths.items() if at >= now - _REMEMBERED)
+    for audience, some in audiences.split(root, recent, str).items():
+        file, wanted = f"{LOCAL}/{name}{audience.suffix}.json", {path: paths[path] for path in some}
+        stale.discard(f"{root}/{file}")
+        if wanted != _times(f"{root}/{file}"):
+            overwrite(root, file, json.dumps(wanted).encode(), audience)
+    for file in stale:
+        os.unlink(file)
 
 
 def uses(root: str) -> list[int]:

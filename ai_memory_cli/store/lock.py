@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from ..domain.errors import LockedError, MemError
-from . import access
+from . import access, audiences
 from .files import LOCAL, clear_temporary, local_folder
 
 if TYPE_CHECKING:
@@ -54,4 +54,5 @@ def _share_all(folder: str) -> None:
     with suppress(OSError):
         access.share(folder)
         for name in os.listdir(folder):
-            access.share(f"{folder}/{name}")
+            if not audiences.suffix_of(name):
+                access.share(f"{folder}/{name}")

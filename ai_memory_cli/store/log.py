@@ -1,19 +1,15 @@
-"""What went to the trash, came back or was purged on this machine. It holds no page's text.
-
-Each user of a vault writes two files: one that the others may read, and one for the pages in folders that
-they may not list, since a name can be a secret.
-"""
+"""What went to the trash, came back or was purged on this machine. It holds no page's text."""
 
 import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
 from ..domain.json_values import set_fields
 from ..domain.times import DAY, FIRST, LAST
-from . import access
-from .files import LOCAL, folders_above, local_folder, own_name
+from . import audiences
+from .files import appending, local_folder, overwrite, own_name
 
 KEPT = 365 * DAY
 MAX_BYTES = 4 * 2**20  # of each file: about 40,000 events
@@ -31,18 +27,12 @@ class Logged(NamedTuple):
 
 def append(root: str, events: Iterable[Logged]) -> None:
     """Needs the vault's lock."""
-    local = os.stat(local_folder(root))
-    by_mode: dict[int, list[Logged]] = {}
-    modes: dict[str, int] = {}
-    for event in events:
-        if (folder := event.path.rpartition("/")[0]) not in modes:
-            modes[folder] = 0o600 if _is_hidden(root, event.path, local) else 0o666
-        by_mode.setdefault(modes[folder], []).append(event)
-    for mode, some in by_mode.items():
-        file = own_name(root, "log-private" if mode == 0o600 else "log") + ".jsonl"
-        with _open(file, mode) as opened:
+    local_folder(root)
+    for audience, some in audiences.split(root, events, lambda event: event.path).items():
+        with appending(file := own_name(root, "log") + f"{audience.suffix}.jsonl", audience) as opened:
             opened.write(_lines(some))
-        _trim(file, mode, some[-1].at)
+        if (trimmed := _trimmed(file, some[-1].at)) is not None:
+            overwrite(root, file.removeprefix(f"{root}/"), trimmed, audience)
 
 
 def load(root: str) -> list[Logged]:
@@ -56,46 +46,25 @@ def clear(root: str) -> None:
         os.unlink(file)
 
 
-def _is_hidden(root: str, path: str, local: os.stat_result) -> bool:
-    try:
-        return any(access.is_more_open(local, os.stat(f"{root}/{folder}")) for folder in folders_above(path))
-    except OSError:  # a folder that has gone may have been private
-        return True
-
-
-def _open(file: str, mode: int) -> BinaryIO:
-    def opener(path: str, flags: int) -> int:
-        return os.open(path, flags | getattr(os, "O_NOFOLLOW", 0), mode)
-
-    opened = open(file, "ab", opener=opener)  # noqa: SIM115
-    if not opened.tell():
-        access.give_to_folder(file, os.path.dirname(file))  # what root sweeps, the owner can look up
-    return opened
-
-
 def _lines(events: Iterable[Logged]) -> bytes:
     """The leading line end keeps a torn line from swallowing the next."""
     fields = (set_fields(e) for e in events)
     return "".join(f"\n{json.dumps(each)}" for each in fields).encode()
 
 
-def _trim(file: str, mode: int, now: float) -> None:
+def _trimmed(file: str, now: float) -> bytes | None:
+    """What is to stay of a file that has grown too old or too long."""
     first = next(_read(file), None)
     if os.path.getsize(file) <= MAX_BYTES and not (first and first.at < now - KEPT - _OVERDUE):
-        return
+        return None
     data = _lines(event for event in _read(file) if event.at >= now - KEPT)
-    if (excess := len(data) - MAX_BYTES * 3 // 4) > 0:
-        data = data[data.find(b"\n", excess) :]
-    with suppress(FileNotFoundError):
-        os.unlink(f"{file}.new")
-    with _open(f"{file}.new", mode) as opened:
-        opened.write(data)
-    os.replace(f"{file}.new", file)
+    excess = len(data) - MAX_BYTES * 3 // 4
+    return data[data.find(b"\n", excess) :] if excess > 0 else data
 
 
 def _files(root: str) -> list[str]:
-    with suppress(OSError), os.scandir(f"{root}/{LOCAL}") as entries:
-        return sorted(e.path for e in entries if e.name.startswith("log") and e.name.endswith(".jsonl"))
+    with suppress(OSError):
+        return audiences.files_of(root, "log", ".jsonl")
     return []
 
 

@@ -12,9 +12,10 @@ from functools import partial
 
 from ..domain.page import Read, clean_actor
 from ..domain.times import iso, parse_time, to_datetime
-from . import access
-from .files import LOCAL, local_folder, own_name
-from .system import appender, flush, patiently
+from . import audiences
+from .access import Audience
+from .files import LOCAL, appending, local_folder, own_name
+from .system import flush, patiently
 
 _in_turn = partial(patiently, tries=500)  # on Windows. Only mem opens these files, and soon lets go
 _parsed: dict[str, tuple[bytes, list[Read]]] = {}  # each queue file's bytes as last seen, and their reads
@@ -28,16 +29,17 @@ def machine() -> str:
 
 
 def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
+    local_folder(root)
+    for audience, some in audiences.split(root, reads, lambda read: read.path).items():
+        _append(own_name(root, f"reads-{machine()}") + f"{audience.suffix}.jsonl", audience, some, durable)
+
+
+def _append(path: str, audience: Audience, reads: list[Read], durable: bool) -> None:
     lines = (json.dumps(read._asdict() | {"at": iso(to_datetime(read.at))}) for read in reads)
     # The leading line end keeps a torn line from swallowing this one.
     data = "".join(f"\n{line}" for line in lines).encode() + b"\n"
-    local_folder(root)
-    path = own_name(root, f"reads-{machine()}") + ".jsonl"
     while True:
-        with _in_turn(lambda name: open(name, "ab", opener=appender), path) as file:
-            if not file.tell():
-                with suppress(FileNotFoundError):
-                    access.share(path)
+        with _in_turn(partial(appending, audience=audience), path) as file:
             file.write(data)
             file.flush()
             if durable:
@@ -50,33 +52,21 @@ def append(root: str, reads: Iterable[Read], *, durable: bool = False) -> None:
 
 def load(root: str) -> list[Read]:
     while True:
-        files = _files(root)
+        files = audiences.files_of(root, "reads")
         with suppress(FileNotFoundError):
             reads = list(dict.fromkeys(read for file in files for read in _in_turn(_parse, file)))
-            if files == _files(root):
+            if files == audiences.files_of(root, "reads"):
                 return reads
 
 
 def retain(root: str, wanted: Callable[[Read], bool]) -> None:
     """Drop the other reads. Needs the vault's lock."""
-    for file in _files(root):
-        held = f"{root}/{LOCAL}/reads-held-{os.urandom(4).hex()}.jsonl"
+    for file in audiences.files_of(root, "reads"):
+        held = f"{root}/{LOCAL}/reads-held-{os.urandom(4).hex()}{audiences.suffix_of(file)}.jsonl"
         _in_turn(os.rename, file, held)
         if kept := [read for read in dict.fromkeys(_parse(held)) if wanted(read)]:
             append(root, kept, durable=True)
         _in_turn(os.unlink, held)
-
-
-def _files(root: str) -> list[str]:
-    try:
-        with os.scandir(f"{root}/{LOCAL}") as entries:
-            return sorted(
-                entry.path for entry in entries if entry.name.startswith("reads") and entry.is_file()
-            )
-    except OSError as error:
-        if isinstance(error, PermissionError) or os.path.isdir(f"{root}/{LOCAL}"):
-            raise
-        return []
 
 
 def _parse(file: str) -> list[Read]:

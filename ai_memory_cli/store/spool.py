@@ -10,7 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ..domain.transcript import Entry
-from .files import LOCAL, append, local_folder, make_folder
+from . import audiences
+from .files import LOCAL, appending, local_folder, make_folder
 
 
 class Spooled(NamedTuple):
@@ -24,7 +25,8 @@ class Spooled(NamedTuple):
 def add(root: str, spooled: Spooled) -> None:
     folder, name = local_folder(root), f"turns/{time.time_ns():020}-{os.urandom(4).hex()}"
     make_folder(f"{folder}/turns")
-    append(root, name, json.dumps(spooled).encode())
+    with appending(f"{folder}/{name}", audiences.private(os.stat(folder).st_uid)) as file:
+        file.write(json.dumps(spooled).encode())
     os.rename(f"{folder}/{name}", f"{folder}/{name}.json")  # so that no one reads half of it
 
 
@@ -33,7 +35,7 @@ def waiting(root: str) -> dict[str, Spooled]:
     folder, found = f"{root}/{LOCAL}/turns", {}
     for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
         if name.endswith(".json"):
-            # Another hook has taken it, or a power cut tore it.
+            # It is another user's, another hook has taken it, or a power cut tore it.
             with suppress(OSError, ValueError, TypeError), open(f"{folder}/{name}", "rb") as file:
                 spooled = Spooled(*json.load(file))
                 found[file.name] = spooled._replace(entries=tuple(Entry(*entry) for entry in spooled.entries))

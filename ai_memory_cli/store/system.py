@@ -86,7 +86,7 @@ def patiently(change: Callable[..., T], *paths: str, tries: int = 20) -> T:
         raise PermissionError(errno.EACCES, "another program has it open, or it is read-only") from None
 
 
-def appender(path: str, flags: int) -> int:
+def appender(path: str, flags: int, mode: int) -> int:
     """An `opener` for a file that several processes append to, and that may be renamed meanwhile.
 
     On Windows an append may seek and then write, over another's line. So a second writer is refused there.
@@ -99,7 +99,7 @@ def appender(path: str, flags: int) -> int:
         if (handle := create(path, _APPEND_DATA, _SHARE_READ_DELETE, None, _OPEN_ALWAYS, 0, None)) == -1:
             raise ctypes.WinError(ctypes.get_last_error())
         return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)
-    return os.open(path, flags, 0o666)
+    return os.open(path, flags | os.O_NOFOLLOW, mode)
 
 
 def rename_with(flag: int, source: str, target: str) -> bool:

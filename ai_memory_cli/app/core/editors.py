@@ -30,8 +30,8 @@ def collect(vault: Base, settings: Settings, look: Look) -> list[Read]:
     reads, uses = to_reads(vault, settings, look.openings)
     if os.path.isdir(f"{vault.root}/.mem"):  # a dry run on any other folder leaves no trace
         with suppress(OSError, MemError):  # a read-only vault is no reason to fail
-            record(vault, reads, uses)
-            look.keep()
+            with look.handing_over():
+                record(vault, reads, uses)
             return []
     return reads
 

@@ -58,8 +58,7 @@ class Writer(Run):
         own_keys.record(self.root, self._written)
         records = {ledger.EMPTIED: self.emptied, ledger.REVIVED: self.revived, ledger.MISDATED: self.misdated}
         for name, times in records.items():
-            if times != ledger.times(self.root, name):
-                ledger.record_times(self.root, name, times, self.now)
+            ledger.record_times(self.root, name, times, self.now)
         if self.events:
             log.append(self.root, self.events)
         ledger.record_uses(self.root, self.uses, self.now)

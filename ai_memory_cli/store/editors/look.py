@@ -10,12 +10,12 @@ import stat
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ...domain.paths import is_markdown, is_page_path
-from .. import access
-from ..files import LOCAL, local_folder
+from .. import audiences
+from ..files import appending, local_folder
 from ..git.repository import PLAIN_LOG, GitError, git, in_repository
 from ..queue import machine
 from ..root import upwards
@@ -43,7 +43,8 @@ class Look:
     def __init__(self, root: str, folders: Iterable[str] = (), *, vims: bool = True) -> None:
         """`folders` are the editors' settings folders below the root. Those at or above it are found here."""
         self._root = root
-        self._file = f"{root}/{LOCAL}/editors-{machine()}.json"
+        self._name = f"editors-{machine()}"
+        self._file: str | None = None  # of the last look
         self._seen: dict[str, _Seen] | None = None
         self._changed = False
         self.records: list[tuple[EditorFile, EditorRecord]] = []
@@ -60,7 +61,8 @@ class Look:
         if not stat.S_ISREG(status.st_mode):
             return
         if self._seen is None:
-            self._seen = _load(self._file)
+            self._file = _last_look(self._root, self._name)
+            self._seen = _load(self._file) if self._file else {}
         # From the root, so that it holds when the vault is moved.
         key = str(zlib.crc32(os.fsencode(source.file.removeprefix(self._root))))
         stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
@@ -75,19 +77,27 @@ class Look:
         if seen:
             self.records.append((source, seen.record))
 
-    def keep(self) -> None:
-        """Save this look, so that the next gives only the openings that come after it."""
-        if self._changed:
-            local_folder(self._root)
-            temporary = f"{self._file}.{os.urandom(4).hex()}"  # readers hold no lock
+    @contextmanager
+    def handing_over(self) -> Iterator[None]:
+        """For a block that stores the openings. If it succeeds, the next look gives only later ones."""
+        yield
+        if not self._seen:
+            return
+        folder, records = local_folder(self._root), (seen.record for seen in self._seen.values())
+        paths = (path for record in records for path in (*record.opened, *record.recent, *record.bookmarks))
+        audience = audiences.narrowest(audiences.split(self._root, paths, str))
+        file = f"{folder}/{self._name}{audience.suffix}.json"
+        if self._changed or file != self._file:
+            temporary = f"{file}.{os.urandom(4).hex()}"  # readers hold no lock
             try:
-                with open(temporary, "x", encoding="utf-8") as file:
-                    json.dump(self._seen, file)
-                access.share(temporary)
-                os.replace(temporary, self._file)
+                with appending(temporary, audience) as opened:
+                    opened.write(json.dumps(self._seen).encode())
+                os.replace(temporary, file)
             finally:
                 with suppress(FileNotFoundError):
                     os.unlink(temporary)
+            if self._file and self._file != file:
+                os.unlink(self._file)
 
 
 def path_in(root: str, file: str) -> str | None:
@@ -160,6 +170,15 @@ def _committed_at(file: str, data: bytes) -> float | None:
             and git(folder, "cat-file", "blob", f"HEAD:./{name}").split() == data.split()
         ):
             return float(git(folder, *PLAIN_LOG, "-1", "--format=%ct", "--", name))
+    return None
+
+
+def _last_look(root: str, name: str) -> str | None:
+    """A user's own comes before one that others share."""
+    with suppress(OSError):
+        files = audiences.files_of(root, name, ".json")
+        ours = (file for file in files if file.endswith(f"/{name}{audiences.suffix_of(file)}.json"))
+        return max(ours, key=audiences.suffix_of, default=None)
     return None
 
 

@@ -105,6 +105,7 @@ def _write(file: Path, data: bytes) -> None:
     """Whole or not at all: on a full disk, git must not go on to merge half a page."""
     partial = file.with_name(f"{file.name}.part")
     try:
+        partial.touch(0o600)  # it lies at the top of the repository, outside the page's folder
         partial.write_bytes(data)
         partial.replace(file)
     finally:
