@@ -126,6 +126,22 @@ def test_a_new_note_from_the_same_template_is_not_taken_for_the_trashed_one(note
     assert bool(keys_of(puller, place).pinned) == (change == "pin")
 
 
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("swap", [False, True])
+def test_a_new_page_outlives_an_old_one_that_both_trashed_in_the_same_second(notes, how, swap):
+    other = cold_pair(notes, "long")
+    for clone in (notes, other):
+        clone.vault.sweep()
+    notes.write("x.md", "A new page.\n")
+    puller, source = (other, notes) if swap else (notes, other)
+    if not pull(puller, source, how):
+        settle(puller)
+    assert pages(puller) == [".trash/x.md", "x.md"]
+    assert puller.read("x.md") == "A new page.\n"
+    assert puller.read(".trash/x.md").endswith(f"---\n{LONG}\n")
+    assert [page.trashed_at for page in puller.vault.trash().pages] == [notes.now]
+
+
 def test_a_change_in_the_trash_survives_a_merge_with_another_sweep(notes):
     reader = cold_pair(notes, "long")
     other = pair(notes, "third")

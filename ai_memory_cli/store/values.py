@@ -1,5 +1,6 @@
 """The value of each of mem's keys: from the text people write, and back to YAML."""
 
+import os
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -62,7 +63,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
         ("access_count", "fsrs_reps", "fsrs_lapses"), _remembering(lambda text: int(_whole(text)))
     ),
     **dict.fromkeys(("created_at", "updated_at", "last_accessed_at", "restored_at"), parse_time),
-    **dict.fromkeys(("opened_at", "revived_at", "trashed_at", "fsrs_last_review_at"), parse_time),
+    **dict.fromkeys(("opened_at", "revived_at", "fsrs_last_review_at"), parse_time),
+    "trashed_at": lambda text: parse_time(text) // 1,  # see `made_unique`
     **dict.fromkeys(("content_hash", "trashed_state", "trashed_reason", "marked_as"), str.lower),
     "session": str,
 }
@@ -102,6 +104,15 @@ def format_value(key: str, value: Any) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(format_text(item) for item in value)}]"
     return format_text(value) if isinstance(value, str) else repr(value)
+
+
+def made_unique(data: bytes) -> bytes:
+    """A trashed page, with a random fraction of a second in its `trashed_at`.
+
+    If two clones add the same bytes to the trash, git drops a new page that one has put at the old path.
+    """
+    fraction = int.from_bytes(os.urandom(4)) % 10**6
+    return re.sub(rb"(?m)^( *trashed_at: [\d:T-]+)Z", rb"\1.%06dZ" % fraction, data, count=1)
 
 
 def format_text(text: str) -> str:

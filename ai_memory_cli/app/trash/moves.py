@@ -37,6 +37,8 @@ def as_trashed(page: Page, now: float, reason: str, place: str) -> Page:
 
 def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places: trash.Places) -> str:
     """Returns the page's place in the trash."""
+    from ...store.values import made_unique  # a warm dry run needs no YAML
+
     page = adopt_tier(page)
     if run.dry_run:
         render(file, page)
@@ -45,6 +47,7 @@ def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places:
         return trash.free_place(run.root, page.path)
     place = places.prepare(page.path)
     data = render(file, as_trashed(page, run.now, reason, place))
+    data = made_unique(data) if run.ages.in_git else data
     files.replace(run.root, page.path, file.data, data, keys_only=True)
     try:
         files.move(run.root, page.path, place)
