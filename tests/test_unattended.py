@@ -140,13 +140,16 @@ def test_what_a_fast_clock_trashed_comes_back(notes):
 
 
 @pytest.mark.parametrize(("age", "slow_by"), [(10, 2300), (3000, 2300), (300, 200)])
-def test_a_slow_clock_shortens_no_window(notes, age, slow_by):
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_slow_clock_shortens_no_window(notes, age, slow_by, elsewhere):
     notes.page("x.md", age=age)
     notes.page("today.md", tier="semantic")
     notes.wait(-slow_by)
     notes.vault.forget("x")
     notes.vault.sweep()
     notes.wait(slow_by)
+    if elsewhere:  # another machine gets the pages alone
+        shutil.rmtree(notes.root / ".mem/local")
     assert notes.vault.purge().purged == notes.vault.sweep().purged == ()
     notes.use(179)
     assert notes.vault.sweep().purged == ()

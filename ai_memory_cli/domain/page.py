@@ -41,6 +41,7 @@ class Keys(NamedTuple):
     trashed_reason: str | None = None
     trashed_from: str | None = None
     trashed_state: str | None = None
+    vault_used_at: float | None = None  # a use of the vault that the clock which trashed it was behind
 
     def vouch_for(self, digest: str) -> bool:
         """Whether `updated_at` is known to date the text with this digest."""

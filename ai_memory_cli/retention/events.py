@@ -80,7 +80,9 @@ def revive(page: Page, now: float) -> Page:
 
 
 def _untrashed(page: Page) -> Page:
-    return page.with_keys(trashed_at=None, trashed_reason=None, trashed_from=None, trashed_state=None)
+    return page.with_keys(
+        trashed_at=None, trashed_reason=None, trashed_from=None, trashed_state=None, vault_used_at=None
+    )
 
 
 def adopt_tier(page: Page) -> Page:

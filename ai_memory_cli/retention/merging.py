@@ -11,7 +11,7 @@ _TIERS = ("episodic", None, "semantic", "procedural", "working")  # a rule may g
 _COUNTS = ("access_count", "fsrs_reps", "fsrs_lapses")
 # Keys that make sense only together. Each group comes whole from the side whose first key is later.
 _REVIEW = ("fsrs_last_review_at", "fsrs_stability", "fsrs_difficulty")
-_TRASHING = ("trashed_at", "trashed_reason", "trashed_from", "trashed_state")
+_TRASHING = ("trashed_at", "trashed_reason", "trashed_from", "trashed_state", "vault_used_at")
 _ENDLESS = ("expires_at", "trashed_at")  # having none outlasts any date
 
 

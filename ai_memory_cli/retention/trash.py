@@ -1,7 +1,7 @@
 """The trash's policy: what comes back, and what may be purged."""
 
 from hashlib import sha256
-from math import floor
+from math import floor, inf
 
 from ..domain.page import Keys, Note, Page
 from ..domain.settings import Settings
@@ -84,12 +84,9 @@ def why_not_purged(verdict: Verdict, linked_from: str | None) -> str | None:
     return None
 
 
-def redated(page: Page, now: float, known_time: float) -> Page:
-    """A slow clock must not shorten the window: it starts again once the clock has caught up.
-
-    `known_time` is one that had surely come when the page was trashed.
-    """
-    trashed_at, known_time = page.keys.trashed_at, max(known_time, page.used_at)
+def redated(page: Page, now: float) -> Page:
+    """A slow clock must not shorten the window: it starts again once the clock has caught up."""
+    trashed_at, known_time = page.keys.trashed_at, max(page.keys.vault_used_at or -inf, page.used_at)
     slow = trashed_at is not None and trashed_at + CLOCK_SLACK < known_time <= now
     return (
         page.with_keys(trashed_at=floor(now))

@@ -21,6 +21,7 @@ _UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00
 SHARED = {
     "opened_at": _UTC_TIME,
     "revived_at": _UTC_TIME,
+    "vault_used_at": _UTC_TIME,
     "superseded_by": re.compile(r"(?is)|.+\.(?:md|markdown)"),
     "marked_as": re.compile("(?i)stale|wrong"),
 }

@@ -12,7 +12,6 @@ from .files import LOCAL, append, overwrite
 
 EMPTIED = "emptied"  # when mem last trashed each path. `git revert` brings a page back with no other trace
 REVIVED = "revived"  # when a sweep here last brought each path back
-MISDATED = "misdated"  # places in the trash that a slow clock filled, each with a time that had come by then
 _LAST_RUN, _USES = "last-run", "uses"
 _REMEMBERED = 365 * DAY
 

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from math import floor, inf
+from math import floor
 from typing import TYPE_CHECKING, TypeVar
 
 from ...domain.errors import MemError
@@ -105,10 +105,6 @@ class Run:
     def revived(self) -> dict[str, float]:
         return ledger.times(self.root, ledger.REVIVED)
 
-    @cached_property
-    def misdated(self) -> dict[str, float]:
-        return ledger.times(self.root, ledger.MISDATED)
-
     def read(self, path: str) -> "PageFile":
         from ...store.pages import read_page  # a warm dry run needs no YAML
 
@@ -132,7 +128,7 @@ class Run:
         if (reads := self.reads.of(note)) and not (in_trash and note.keys.trashed_reason == FORGOTTEN):
             page = with_reads(page, reads, self.saved)
         if in_trash:
-            return redated(page, self.now, self.misdated.get(note.path, -inf))
+            return redated(page, self.now)
         if note.keys.trashed_at is None:
             emptied = self.emptied.get(note.path)
             if emptied is None or not (page.tier and page.present_since < emptied <= self.now):

@@ -56,9 +56,8 @@ class Writer(Run):
     def _close(self) -> None:
         """Reads that were written to their pages leave the queue, and this machine's records catch up."""
         own_keys.record(self.root, self._written)
-        records = {ledger.EMPTIED: self.emptied, ledger.REVIVED: self.revived, ledger.MISDATED: self.misdated}
-        for name, times in records.items():
-            ledger.record_times(self.root, name, times, self.now)
+        ledger.record_times(self.root, ledger.EMPTIED, self.emptied, self.now)
+        ledger.record_times(self.root, ledger.REVIVED, self.revived, self.now)
         if self.events:
             log.append(self.root, self.events)
         ledger.record_uses(self.root, self.uses, self.now)

@@ -92,7 +92,6 @@ class Applier:
             run.reads.settle(run.reads.of(page.note))
             for times in (run.emptied, run.revived):
                 times.pop(page.note.home, None)  # a file's name can be its title
-            run.misdated.pop(page.path, None)
             run.record("purged", page.note.home, page.keys.trashed_reason, mode)
 
         done = self._each("Purging", [fate.page for fate in fates], act)

@@ -105,7 +105,6 @@ def _put_back(run: Writer, step: Step) -> None:
                 step.path, "another page has this path now, so it stays in the trash"
             ) from None
         run.record("restored", step.path, "undone")
-        run.misdated.pop(step.place, None)
         run.emptied.pop(step.path, None)
         if step.emptied_at is not None:
             run.emptied[step.path] = step.emptied_at

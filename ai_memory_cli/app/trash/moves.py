@@ -46,7 +46,8 @@ def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places:
             raise PageError(page.path, cause)
         return trash.free_place(run.root, page.path)
     place = places.prepare(page.path)
-    data = render(file, as_trashed(page, run.now, reason, place))
+    ahead = floor(run.latest_known) if run.latest_known > run.now + CLOCK_SLACK else None
+    data = render(file, as_trashed(page, run.now, reason, place).with_keys(vault_used_at=ahead))
     data = made_unique(data) if run.ages.in_git else data
     files.replace(run.root, page.path, file.data, data, keys_only=True)
     try:
@@ -60,8 +61,6 @@ def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places:
         raise files.changed_meanwhile(page.path)
     run.wrote(page)
     run.record("trashed", page.path, reason)
-    if run.latest_known > run.now + CLOCK_SLACK:
-        run.misdated[place] = run.latest_known
     run.emptied[page.path] = floor(run.now)
     return place
 
@@ -91,6 +90,5 @@ def take_from_trash(run: Writer, page: Page, path: str, rekey: Callable[[Page], 
     except FileExistsError:
         raise occupied from None
     run.emptied.pop(path, None)
-    run.misdated.pop(page.path, None)
     if file.document and not file.note.unwritable:
         run.save(moved, rekey(page))
