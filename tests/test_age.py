@@ -249,6 +249,41 @@ def test_a_copy_goes_by_updated_at_however_long_it_took(notes, seconds_a_page):
     assert kept(notes) == ["7.md"]
 
 
+@pytest.mark.parametrize("pages", [1, 3])
+@pytest.mark.parametrize("git", [False, True])
+def test_an_edit_that_mem_has_seen_is_no_part_of_a_copy(notes, pages, git):
+    if git:
+        notes.commit(age=100)
+    for number in range(pages):
+        notes.page(f"{number}.md", updated_at=ago(100))
+    assert set(notes.reasons().values()) == {"cold"}
+    notes.wait(seconds=30)
+    edit(notes, 0, "0.md")
+    assert age(notes, "0.md") == 0
+    notes.configure("decay.sigma = 0.5")  # every row is made again
+    assert kept(notes) == ["0.md"]
+    assert notes.info("0.md").updated_at == notes.now
+
+
+def test_a_write_to_one_page_records_an_edit_that_came_right_after_a_copy(notes):
+    notes.page("x.md", updated_at=ago(100))
+    notes.vault.list()
+    edit(notes, 0)
+    notes.vault.set("x.md", salience=1.1)
+    assert age(notes) == 0
+
+
+def test_a_vault_that_is_copied_or_generated_again_goes_by_updated_at(notes):
+    notes.page("same.md", updated_at=ago(100))
+    notes.page("other.md", updated_at=ago(100))
+    notes.vault.list()
+    notes.wait(seconds=30)
+    notes.page("same.md", updated_at=ago(100))
+    notes.page("other.md", "Other text.", updated_at=ago(200))
+    notes.page("new.md", updated_at=ago(100))
+    assert kept(notes) == []
+
+
 def test_the_cache_follows_a_change_in_what_most_files_share(notes):
     notes.page("x.md", updated_at=ago(100))
     assert age(notes) == 100

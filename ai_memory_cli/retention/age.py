@@ -14,6 +14,7 @@ COMMIT, MTIME = "its last commit", "the file's modification time"
 GUESS = "a guess, because git cannot show when it last changed"
 CHANGE = "a change in git after `updated_at`"
 APART = "the file's modification time, which stands apart from the others'"
+REWRITTEN = "the file's modification time, since its text changed and `updated_at` did not"
 _PAUSE = 60  # seconds. A copy may take hours, but does not rest this long between two files
 
 
@@ -59,6 +60,12 @@ def may_hide_edit(note: Note) -> bool:
     """
     keys = note.keys
     return keys.content_hash is None and keys.updated_at is not None and note.mtime > keys.updated_at + DAY
+
+
+def was_rewritten(note: Note, before: Note, source: str) -> bool:
+    """Whether its text has changed under the same `updated_at`. `source` dated the note as it was `before`."""
+    same_date = note.keys.updated_at == before.keys.updated_at
+    return same_date and (note.digest != before.digest or source == REWRITTEN)
 
 
 def last_edit(note: Note, file: FileTimes) -> tuple[float, str]:

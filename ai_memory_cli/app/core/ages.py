@@ -9,7 +9,19 @@ from ...domain.errors import Problem
 from ...domain.page import Note, Page
 from ...domain.paths import BOARDS, nfc
 from ...domain.times import DAY
-from ...retention.age import APART, COMMIT, GUESS, NO_COPY, FileTimes, Span, copy_span, may_hide_edit
+from ...index.catalogue import Record
+from ...retention.age import (
+    APART,
+    COMMIT,
+    GUESS,
+    NO_COPY,
+    REWRITTEN,
+    FileTimes,
+    Span,
+    copy_span,
+    may_hide_edit,
+    was_rewritten,
+)
 from ...store.git import history
 from ...store.git.repository import GitError, Repository, in_repository
 from ...store.scan import scan
@@ -27,6 +39,7 @@ class Ages:
         self.trouble: Problem | None = None  # why git could not be asked
         self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned
         self._span: Span | None = None
+        self._seen_before = False  # whether an earlier scan may have had these pages
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -74,6 +87,7 @@ class Ages:
     def scanned(self, mtimes: list[float]) -> None:
         """Take note of every file's time, which saves a walk of the vault."""
         self._mtimes, self._span = mtimes, None
+        self._seen_before = self.cache.recall(_COPIED) is not None
 
     def copy_moved_for(self, mtimes: Iterable[float]) -> bool:
         """Whether any of these times was taken for a copy's and no longer is, or the reverse."""
@@ -101,22 +115,25 @@ class Ages:
         return not self._copy.holds(mtime)
 
     def needs_git(self, note: Note) -> bool:
-        return self.in_git and depends_on_file(note)
+        """Whether its times must come from `of`, which asks git and the catalogue."""
+        return (self.in_git or (self._seen_before and may_hide_edit(note))) and depends_on_file(note)
 
     def of(self, notes: Sequence[Note]) -> Callable[[Note], FileTimes]:
         """Gives the times of any of these notes, after one question to git."""
-        paths = [note.path for note in notes if self.needs_git(note)]
+        paths = [note.path for note in notes if self.in_git and depends_on_file(note)]
         tree = None
         if paths and self.repository and self._history is not None:
             try:
                 tree = history.work_tree(self.repository, paths)
             except GitError as error:
                 self._failed(error)
-        return partial(self._times, tree)
+        seen = self.cache.last_seen([note.path for note in notes if may_hide_edit(note)])
+        return partial(self._times, tree, seen)
 
-    def _times(self, tree: history.WorkTree | None, note: Note) -> FileTimes:
-        if not self.needs_git(note):
-            return self._or_apart(note, FileTimes(note.mtime))
+    def _times(self, tree: history.WorkTree | None, seen: dict[str, Record], note: Note) -> FileTimes:
+        before = seen.get(note.path)
+        if not (self.in_git and depends_on_file(note)):
+            return self._or_apart(note, before, FileTimes(note.mtime))
         if tree is None or self.repository is None:
             # There is a repository, and git will not say what changed. Doubt means keep.
             return FileTimes(note.mtime, GUESS, note.mtime)
@@ -128,17 +145,20 @@ class Ages:
             times = FileTimes(past.touched, COMMIT, past.changed or None)
             # The commit that adds a page may hold an edit, as a squash does. A later time is a checkout's.
             may_hold_edit = past.changed < past.added and past.changed < note.mtime <= past.added + DAY
-            return self._or_apart(note, times) if may_hold_edit else times
+            return self._or_apart(note, before, times) if may_hold_edit else times
         if change is None or change.status == "A":
-            return self._or_apart(note, FileTimes(note.mtime))
+            return self._or_apart(note, before, FileTimes(note.mtime))
         if change.source and change.status == "R100":
             return FileTimes(note.mtime, changed=self.committed(change.source).changed or None)
         return FileTimes(note.mtime, changed=note.mtime)
 
-    def _or_apart(self, note: Note, times: FileTimes) -> FileTimes:
-        """Where git cannot tell, a file time that the other files do not share is an edit."""
-        if may_hide_edit(note) and depends_on_file(note) and self._stands_apart(note.mtime):
-            return times._replace(changed=note.mtime, changed_source=APART)
+    def _or_apart(self, note: Note, before: Record | None, times: FileTimes) -> FileTimes:
+        """Where git cannot tell, an edit shows as a change of text, or a time that other files do not share."""
+        if may_hide_edit(note) and depends_on_file(note):
+            if before and was_rewritten(note, before.note, before.age_source):
+                return times._replace(changed=note.mtime, changed_source=REWRITTEN)
+            if self._stands_apart(note.mtime):
+                return times._replace(changed=note.mtime, changed_source=APART)
         return times
 
     def returned_at(self, page: Page) -> float | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...domain.errors import MemError
-from ...index.catalogue import Catalogue
+from ...index.catalogue import Catalogue, Record
 from ...index.database import MEMORY, cache_file, discard, is_busy
 
 
@@ -46,6 +46,12 @@ class Cache:
         with suppress(sqlite3.DatabaseError):
             return self.catalogue().recall(key)
         return None
+
+    def last_seen(self, paths: list[str]) -> dict[str, Record]:
+        """These pages as the catalogue was left with them."""
+        with suppress(sqlite3.DatabaseError):
+            return {record.note.path: record for record in self.catalogue().at(paths)} if paths else {}
+        return {}
 
     def remember(self, key: str, value: Any) -> None:
         with suppress(sqlite3.DatabaseError):
