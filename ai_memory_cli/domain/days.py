@@ -21,6 +21,13 @@ _DAYS = (
     rf"(?<!\d)(?P<month>\d\d?)[-_./](?P<day>\d\d?)[-_./]{_YEAR}(?!\d)",
 )
 _WHOLE_MONTHS = (rf"(?<!\d){_YEAR}[-_.](?P<month>\d\d)(?![-_./]?\d)", rf"{_NAME}{_GAP}{_YEAR}(?!\d)")
+_NO_DAYS = r"""(?x)(?<![a-z\d])(?:
+    [a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}                # a UUID
+    | (?!\d++[a-f]?(?![a-f\d]))[a-f\d]{9,}+(?![a-z])        # a hash, but not 20270814b
+    | (?:cve-|v|(?:version|build)\ )\d[\d.]*+(?:-\d++)?(?!-\d)  # an advisory, or a version that says so
+    | (?<!\.)\d{1,3}\.\d++\.(?:\d++\.\d|\d{5})[\d.]*+       # a version with more than a date has
+    | https?://[^\s"<>]++ | [\#$€£]\d++(?:\.\d\d)?(?![-./]\d) # an address, a ticket or a price
+)"""
 _ANY_YEAR = re.compile(r"(?:19|20)\d\d")
 _ISO_DAY = re.compile(r"(?P<year>\d{4})[-_](?P<month>\d\d)[-_](?P<day>\d\d)(?:T[\d:.+Z-]*+)?")
 
@@ -44,6 +51,8 @@ def last_day_in(text: str) -> float | None:
     """The latest day that a text may mean. A month alone, such as `August 2027`, lasts to its end."""
     if not _ANY_YEAR.search(text):
         return None
+    if not _ISO_DAY.fullmatch(text):  # which spares compiling this too
+        text = re.sub(_NO_DAYS, "|", text.lower())
     if days := days_in(text):
         return max(days)
     months = _starts([match for spelling in _WHOLE_MONTHS for match in re.finditer(spelling, text.lower())])
