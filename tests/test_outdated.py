@@ -81,3 +81,30 @@ def test_a_fact_that_is_put_right_lasts_again(notes):
         assert notes.vault.feedback(name, "stale").pages[0].expires_at
     assert not notes.vault.feedback("a", "helpful").pages[0].expires_at
     assert not notes.vault.update("b", "300", notes.vault.show("b").content_hash, old="60").expires_at
+
+
+@pytest.mark.parametrize("ttl_first", [False, True])
+@pytest.mark.parametrize("how", ["helpful", "update", "promote"])
+def test_a_fact_that_is_put_right_keeps_an_expiry_of_its_own(notes, how, ttl_first):
+    vault = notes.vault
+    vault.remember("a", "TTL is 60 s.", tier="semantic", project="global", ttl="30d" if ttl_first else None)
+    vault.feedback("a", "wrong")
+    if not ttl_first:
+        vault.set("a", ttl="1y")
+    own = notes.info("a.md").expires_at
+    if how == "update":
+        vault.update("a", "300", vault.show("a").content_hash, old="60")
+    else:
+        vault.promote("a") if how == "promote" else vault.feedback("a", how)
+    assert own and notes.info("a.md").expires_at == own
+
+
+@pytest.mark.parametrize("verb", ["promote", "keep"])
+def test_an_outdated_fact_that_the_user_wants_loses_the_expiry_that_came_with_the_mark(notes, verb):
+    for name in "ab":
+        notes.vault.remember(name, f"{name} is 60 s.", tier="semantic", project="global")
+    notes.vault.feedback("a", "stale")
+    notes.vault.remember("c", "It is 300 s.", supersedes="b")
+    assert [page.outdated for page in getattr(notes.vault, verb)("a", "b").pages] == [True, True]
+    notes.wait(40)
+    assert notes.vault.sweep().trashed == ()

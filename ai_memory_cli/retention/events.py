@@ -5,12 +5,14 @@ from math import floor, inf
 
 from ..domain.page import Page, Read
 from ..domain.settings import Settings
+from ..domain.times import DAY
 from .fsrs import FsrsModel, has_state, with_state
 from .trash import FORGOTTEN, has_changed
 
 READ_GAP = 60  # seconds. Closer reads count once, which also makes folding safe to repeat
 FEEDBACK = ("helpful", "not-helpful", "stale", "wrong")
 LOW, HIGH, STEP = 0.25, 2.0, 0.25
+_OUTDATED_FOR = 30 * DAY
 
 
 def with_reads(page: Page, reads: Iterable[Read], settings: Settings) -> Page:
@@ -69,7 +71,7 @@ def bring_back(page: Page, now: float, *, lift: bool = True) -> Page:
     if adopted and keys.expires_at is not None and keys.trashed_reason in ("cold", FORGOTTEN):
         page = page.with_keys(tier=None)  # trashing gave it that key, which would arm the user's own date
     expires_at = None if page.is_expired(now) else page.keys.expires_at
-    return _untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at)
+    return reprieve(_untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at))
 
 
 def revive(page: Page, now: float) -> Page:
@@ -83,6 +85,21 @@ def _untrashed(page: Page) -> Page:
     return page.with_keys(
         trashed_at=None, trashed_reason=None, trashed_from=None, trashed_state=None, vault_used_at=None
     )
+
+
+def outdate(page: Page, now: float) -> Page:
+    """Give it an expiry, unless it has one."""
+    if page.keys.expires_at is not None:
+        return page
+    return page.with_keys(outdated_at=floor(now), expires_at=floor(now) + _OUTDATED_FOR)
+
+
+def reprieve(page: Page) -> Page:
+    """Without the expiry that `outdate` gave it. Any other stays."""
+    at = page.keys.outdated_at
+    if at is not None and page.keys.expires_at == at + _OUTDATED_FOR:
+        page = page.with_keys(expires_at=None)
+    return page.with_keys(outdated_at=None)
 
 
 def adopt_tier(page: Page) -> Page:

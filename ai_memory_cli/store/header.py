@@ -22,6 +22,7 @@ SHARED = {
     "opened_at": _UTC_TIME,
     "revived_at": _UTC_TIME,
     "vault_used_at": _UTC_TIME,
+    "outdated_at": _UTC_TIME,
     "superseded_by": re.compile(r"(?is)|.+\.(?:md|markdown)"),
     "marked_as": re.compile("(?i)stale|wrong"),
 }

@@ -63,7 +63,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
         ("access_count", "fsrs_reps", "fsrs_lapses"), _remembering(lambda text: int(_whole(text)))
     ),
     **dict.fromkeys(("created_at", "updated_at", "last_accessed_at", "restored_at"), parse_time),
-    **dict.fromkeys(("opened_at", "revived_at", "vault_used_at", "fsrs_last_review_at"), parse_time),
+    **dict.fromkeys(("opened_at", "revived_at", "outdated_at"), parse_time),
+    **dict.fromkeys(("vault_used_at", "fsrs_last_review_at"), parse_time),
     "trashed_at": lambda text: parse_time(text) // 1,  # see `made_unique`
     **dict.fromkeys(("content_hash", "trashed_state", "trashed_reason", "marked_as"), str.lower),
     "session": str,

@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Mapping
-from math import floor
 
 from ...domain.errors import PageError, UsageError, param
 from ...domain.page import Keys, Page
 from ...domain.projects import ALL, GLOBAL, is_agents, is_named, is_visible
-from ...domain.times import DAY
+from ...retention.events import outdate, reprieve
 from ...store.projects import project_of
 from ..core.arguments import Many, as_tuple
 from ..core.create import create
@@ -17,7 +16,6 @@ from ..core.view import View
 from ..core.write import Writer, render, reporting
 
 _LASTING = ("semantic", "procedural")
-_GRACE = 30 * DAY
 
 
 def create_superseding(
@@ -55,16 +53,12 @@ def create_superseding(
 
 def ending(page: Page, now: float) -> Page:
     """An agent's fact that is no longer true gets an expiry, since its tier would keep it for ever."""
-    if _is_agents_fact(page) and page.keys.expires_at is None:
-        return page.with_keys(expires_at=floor(now + _GRACE))
-    return page
+    return outdate(page, now) if _is_agents_fact(page) else page
 
 
 def unmarked(page: Page) -> Page:
     """Without the mark of `stale` or `wrong`, or the expiry that came with it."""
-    if page.keys.marked_as and not page.keys.superseded_by and _is_agents_fact(page):
-        page = page.with_keys(expires_at=None)
-    return page.with_keys(marked_as=None)
+    return (page if page.keys.superseded_by else reprieve(page)).with_keys(marked_as=None)
 
 
 def _is_agents_fact(page: Page) -> bool:
