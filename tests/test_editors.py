@@ -202,7 +202,7 @@ def test_a_name_is_matched_however_its_accents_are_stored(notes):
 
 def test_bookmarks_tabs_favourites_and_stars_hold_until_they_are_gone(notes):
     held = ["mark", "heading", "tab", "window", "side", "pages/My___Kiln", "journals/2025_01_05"]
-    old_pages(notes, *held, "outline", "daily/in-folder", "pages/commented")
+    old_pages(notes, *held, "outline", "daily/2025-01-06", "pages/commented")
     notes.page("star.md", age=OLD, starred="true")
     notes.page("liked.md", age=OLD, Favorite="true")
     notes.page("unstarred.md", age=OLD, starred="false")
@@ -223,6 +223,25 @@ def test_bookmarks_tabs_favourites_and_stars_hold_until_they_are_gone(notes):
     assert notes.reasons()["mark.md"] == "cold"
     notes.configure("sweep.keep_bookmarked = false")
     assert set(notes.reasons().values()) == {"cold"}
+
+
+def test_a_bookmarked_folder_holds_its_notes_unless_it_is_one_that_is_meant_to_fade(notes):
+    old_pages(notes, "Work/Kiln/a", "Work/Kiln/deep/b", "Work/Kiln 2/c", "Work/Kiln/logs/d", "Inbox/e")
+    old_pages(notes, "Journal/2025-01-05", "Journal/index")
+    for pattern in ("*", "Work/", "Inbox/", "Work/Kiln/logs/"):
+        notes.vault.adopt(pattern)
+    items = [{"type": "folder", "path": path} for path in ("Work/Kiln", "Inbox", "Journal", "/", "..")]
+    notes.write(".obsidian/bookmarks.json", json.dumps({"items": items}))
+    assert going(notes) == ["Inbox/e.md", "Journal/2025-01-05.md", "Work/Kiln 2/c.md", "Work/Kiln/logs/d.md"]
+
+
+def test_stars_hold_until_obsidian_has_turned_them_into_bookmarks(notes):
+    old_pages(notes, "a", "b")
+    items = [{"type": "file", "title": "a", "path": "a.md"}, {"type": "search", "query": "b"}]
+    notes.write(".obsidian/starred.json", json.dumps({"items": items}))
+    assert going(notes) == ["b.md"]
+    notes.write(".obsidian/bookmarks.json", '{"items": []}')
+    assert going(notes) == ["a.md", "b.md"]
 
 
 def test_a_trashed_page_returns_when_it_is_bookmarked(notes):

@@ -84,7 +84,7 @@ class Look:
         if not self._seen:
             return
         folder, records = local_folder(self._root), (seen.record for seen in self._seen.values())
-        paths = (path for record in records for path in (*record.opened, *record.recent, *record.bookmarks))
+        paths = (path for r in records for path in (*r.opened, *r.recent, *r.bookmarks, *r.folders))
         audience = audiences.narrowest(audiences.split(self._root, paths, str))
         file = f"{folder}/{self._name}{audience.suffix}.json"
         if self._changed or file != self._file:
@@ -130,6 +130,9 @@ def _inside(root: str, source: EditorFile, record: EditorRecord) -> EditorRecord
         recent=list(dict.fromkeys(paths(record.recent).values())),
         bookmarks=list(paths(record.bookmarks).values()),
         favourites=record.favourites[:MAX_PATHS],
+        folders=[
+            path.removesuffix(".md") for path in paths(f"{name}.md" for name in record.folders).values()
+        ],
     )
 
 

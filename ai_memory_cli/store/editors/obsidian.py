@@ -10,10 +10,12 @@ from .record import EditorFile, EditorRecord
 
 def sources(folder: str) -> list[EditorFile]:
     base = os.path.dirname(folder)
+    # Obsidian leaves the stars' file behind when it turns them into bookmarks.
+    marks = "bookmarks" if os.path.exists(f"{folder}/bookmarks.json") else "starred"
     return [
         EditorFile("obsidian", f"{folder}/workspace.json", base, _workspace),
         EditorFile("obsidian-mobile", f"{folder}/workspace-mobile.json", base, _workspace),
-        EditorFile("obsidian", f"{folder}/bookmarks.json", base, _bookmarks),
+        EditorFile("obsidian", f"{folder}/{marks}.json", base, _bookmarks),
     ]
 
 
@@ -31,9 +33,11 @@ def _workspace(data: bytes) -> EditorRecord:
 
 
 def _bookmarks(data: bytes) -> EditorRecord:
-    """A bookmarked folder is a shortcut to a place, and says nothing of each note in it."""
-    items = _objects(_object(data).get("items"))
-    return EditorRecord(bookmarks=_texts([item.get("path") for item in items]))
+    items = list(_objects(_object(data).get("items")))
+    folders = _texts([item.get("path") for item in items if item.get("type") == "folder"])
+    return EditorRecord(
+        bookmarks=_texts([item.get("path") for item in items]), folders=[f"{path}/" for path in folders]
+    )
 
 
 def _object(data: bytes) -> dict[str, Any]:

@@ -10,6 +10,7 @@ class EditorRecord(NamedTuple):
     recent: Sequence[str] = ()  # files that were open at no stated time, the latest first
     bookmarks: Sequence[str] = ()  # files
     favourites: Sequence[str] = ()  # pages, by name
+    folders: Sequence[str] = ()  # that are bookmarked, each with its closing slash
 
 
 class EditorFile(NamedTuple):
