@@ -68,3 +68,16 @@ def test_remove_takes_only_the_rule_that_is_named(notes):
         {"match": "a/", "tier": "semantic"},
         {"match": "a/", "tag": "keep", "tier": "episodic"},
     ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("daily/", "Daily/"), ("WORK/daily", "Work/Daily"), ("/work/**/*.md", "/Work/**/*.md")],
+)
+def test_a_pattern_in_the_wrong_letter_case_adds_no_rule_and_offers_the_spelling(notes, typed, meant):
+    notes.write("Work/Daily/x.md", "Text.")
+    before = notes.snapshot()
+    with pytest.raises(NotFoundError) as caught:
+        notes.vault.adopt(typed, pin=True)
+    assert f"`{meant}`" in str(caught.value) and notes.snapshot() == before
+    assert (notes.vault.adopt(meant).matched, notes.vault.adopt("still-to-come/").matched) == (1, 0)

@@ -48,7 +48,7 @@ def adopt(
         if done.in_trash:
             say(f"It matches {count(done.in_trash)} in the trash. `mem trash` shows what becomes of them.")
         if not done.matched:
-            hint = " Patterns are as in .gitignore, and letter case matters." if done.pattern else ""
+            hint = " Patterns are as in .gitignore." if done.pattern else ""
             say((f"No page matches it yet.{hint}", "yellow"))
             if done.pinned and not done.in_trash:
                 say(("Until one does, sweeps stop and ask, in case a pin has been lost.", "yellow"))

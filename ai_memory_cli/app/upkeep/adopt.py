@@ -1,12 +1,14 @@
 """Giving existing pages a tier or a pin by a rule, without writing to any of them."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
 from ...domain.errors import NotFoundError, Problem, UsageError, param
 from ...domain.json_values import set_fields
 from ...domain.page import TIERS, Page
-from ...domain.paths import CONFIG, folded_tag, top_folder
+from ...domain.paths import CONFIG, TRASH, fold, folded_tag, nfc, top_folder
+from ...domain.patterns import matcher
 from ...domain.selection import EVERY_PAGE, Selection
 from ...domain.settings import Rule, Settings
 from ...store.git.repository import GitError
@@ -14,6 +16,7 @@ from ..core.arguments import choice
 from ..core.base import Base
 from ..core.run import Run, begin
 from ..core.selection import path_pattern
+from ..core.view import View
 from ..core.write import reporting, writing
 from ..survey import Survey
 
@@ -75,9 +78,31 @@ def adopt(
 
         shown = run.saved.rules[_places(run.saved, rule)[-1]] if remove else rule
         adopted = _effect(run.preview(change(run.saved, dry_run=True)), shown, removed=remove)
+        if rule.match and not (remove or adopted.matched or adopted.in_trash):
+            _check_spelling(run, rule.match)
         with writing(run, dry_run=dry_run) as run:
             change(run.saved, dry_run=dry_run)
         return adopted._replace(dry_run=dry_run)
+
+
+def _check_spelling(run: Run, pattern: str) -> None:
+    """A rule may wait for pages to come, but not for those that are there in another letter case."""
+    paths, fits = (
+        [path for path in View(run).scan.paths if not path.startswith(TRASH)],
+        matcher((fold(pattern),)),
+    )
+    if (near := next((path for path in paths if fits(fold(path))), None)) and not any(
+        map(matcher((pattern,)), paths)
+    ):
+        spelled = re.sub(r"[^/*?]+", lambda part: _as_in(near, part[0]), pattern)
+        raise NotFoundError(f"No page matches `{pattern}`, as letter case matters. Did you mean `{spelled}`?")
+
+
+def _as_in(path: str, text: str) -> str:
+    """Where a whole name fits, that one."""
+    word = re.escape(nfc(text))
+    found = re.search(rf"(?i)(?<![^/]){word}(?![^/])", nfc(path)) or re.search(f"(?i){word}", nfc(path))
+    return found[0] if found else text
 
 
 def _places(settings: Settings, wanted: Rule) -> list[int]:
