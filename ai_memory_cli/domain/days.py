@@ -24,7 +24,7 @@ _WHOLE_MONTHS = (rf"(?<!\d){_YEAR}[-_.](?P<month>\d\d)(?![-_./]?\d)", rf"{_NAME}
 _NO_DAYS = r"""(?x)(?<![a-z\d])(?:
     [a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12}                # a UUID
     | (?!\d++[a-f]?(?![a-f\d]))[a-f\d]{9,}+(?![a-z])        # a hash, but not 20270814b
-    | (?:cve-|v|(?:version|build)\ )\d[\d.]*+(?:-\d++)?(?!-\d)  # an advisory, or a version that says so
+    | (?:cve-|v|version\ (?=\d++\.))\d[\d.]*+(?:-\d++)?(?!-\d)  # an advisory, or a version that says so
     | (?<!\.)\d{1,3}\.\d++\.(?:\d++\.\d|\d{5})[\d.]*+       # a version with more than a date has
     | https?://[^\s"<>]++ | [\#$€£]\d++(?:\.\d\d)?(?![-./]\d) # an address, a ticket or a price
 )"""

@@ -63,7 +63,7 @@ def may_hide_edit(note: Note) -> bool:
 
 
 def was_rewritten(note: Note, before: Note, source: str) -> bool:
-    """Whether its text has changed under the same `updated_at`. `source` dated the note as it was `before`."""
+    """Whether its text has changed under the same `updated_at`. `source` is what dated it `before`."""
     same_date = note.keys.updated_at == before.keys.updated_at
     return same_date and (note.digest != before.digest or source == REWRITTEN)
 

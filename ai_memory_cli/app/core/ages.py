@@ -153,7 +153,7 @@ class Ages:
         return FileTimes(note.mtime, changed=note.mtime)
 
     def _or_apart(self, note: Note, before: Record | None, times: FileTimes) -> FileTimes:
-        """Where git cannot tell, an edit shows as a change of text, or a time that other files do not share."""
+        """Where git cannot tell, an edit shows as a change of text, or a time that stands apart."""
         if may_hide_edit(note) and depends_on_file(note):
             if before and was_rewritten(note, before.note, before.age_source):
                 return times._replace(changed=note.mtime, changed_source=REWRITTEN)
