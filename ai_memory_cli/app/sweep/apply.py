@@ -12,6 +12,8 @@ from ...index.scrub import SCRUB_OWED, scrub
 from ...retention.events import revive
 from ...retention.policy import Verdict
 from ...store import files, purged, trash
+from ...store.git.commits import tracked_paths
+from ...store.git.repository import Repository
 from ..core.view import View, query
 from ..core.write import Writer, reporting
 from ..survey import Fate
@@ -22,22 +24,26 @@ if TYPE_CHECKING:
     from ...store.pages import PageFile
 
 STRAY_READ_DAYS = 180  # a page may be away that long, on another branch, and still get its reads
+_DOING = {"trash": "Trashing", "revive": "Reviving", "purge": "Purging", "update": "Writing pages"}
 
 
 class Applier:
     """Each step returns what it was done to."""
 
-    def __init__(self, run: Writer) -> None:
+    def __init__(self, run: Writer, *, to_commit: bool = False) -> None:
         if unread := run.reads.problems:  # any page may have been read, so none is known to be cold
             raise PageError(unread[0].path, f"{unread[0].message}. Nothing was changed.")
         self.run = run
         self.failures: list[Problem] = []
         self.skipped: list[Problem] = []  # changed after the plan was made
         self.places: dict[str, str] = {}  # where each trashed page went
+        self.done: dict[str, list[Page]] = {step: [] for step in _DOING}
+        # Whatever differs from git before the first step is the user's, and stays out of a commit.
+        self.clean, self.dirty = tracked_paths(Repository.at(run.root)) if to_commit else (set(), set())
 
-    def _each(self, label: str, pages: Sequence[Page], act: Callable[["PageFile", Page], object]) -> set[str]:
+    def _each(self, step: str, pages: Sequence[Page], act: Callable[["PageFile", Page], object]) -> set[str]:
         done = set()
-        for page in self.run.counting(label, pages):
+        for page in self.run.counting(_DOING[step], pages):
             with reporting(self.failures, page.path):
                 try:
                     file = self.run.read(page.path)  # the cache only proposes
@@ -46,6 +52,7 @@ class Applier:
                         raise files.changed_meanwhile(page.path)
                     act(file, page)
                     done.add(page.path)
+                    self.done[step].append(page)
                 except ChangedError as error:
                     self.skipped.append(error.problem)
         return done
@@ -61,7 +68,7 @@ class Applier:
             run.revived[page.note.home] = floor(run.now)
             run.record("revived", page.note.home, reasons[page.path])
 
-        done = self._each("Reviving", [fate.page for fate in fates], act)
+        done = self._each("revive", [fate.page for fate in fates], act)
         return [fate for fate in fates if fate.page.path in done]
 
     def update(self, pages: Sequence[Page], judged: Sequence[Page]) -> list[Page]:
@@ -70,7 +77,7 @@ class Applier:
         reads.settle(read for page in judged if page.keys == page.note.keys for read in reads.of(page.note))
         homeless = reads.gone | {page.path for page in judged if page.note.unwritable}
         reads.settle(r for r in reads.all if r.path in homeless and r.at < run.now - STRAY_READ_DAYS * DAY)
-        done = self._each("Writing pages", pages, run.save)
+        done = self._each("update", pages, run.save)
         return [page for page in pages if page.path in done]
 
     def trash(self, verdicts: Sequence[Verdict]) -> list[Verdict]:
@@ -80,7 +87,7 @@ class Applier:
         def act(file: "PageFile", page: Page) -> None:
             self.places[page.path] = put_in_trash(self.run, file, page, reasons[page.path], places)
 
-        done = self._each("Trashing", [verdict.page for verdict in verdicts], act)
+        done = self._each("trash", [verdict.page for verdict in verdicts], act)
         return [verdict for verdict in verdicts if verdict.page.path in done]
 
     def purge(self, fates: Sequence[Fate]) -> list[Fate]:
@@ -94,7 +101,7 @@ class Applier:
                 times.pop(page.note.home, None)  # a file's name can be its title
             run.record("purged", page.note.home, page.keys.trashed_reason, mode)
 
-        done = self._each("Purging", [fate.page for fate in fates], act)
+        done = self._each("purge", [fate.page for fate in fates], act)
         if done or run.cache.recall(SCRUB_OWED):
             with suppress(OSError):
                 _scrub(View(run), done)

@@ -5,25 +5,21 @@ from math import inf
 
 from ...domain.errors import CANNOT_OPEN
 from ...domain.paths import CONFIG, TRASH
-from ...retention.absence import BRAKE_PAGES, last_use, trips_brake
-from ...retention.policy import TRASHING, standing
+from ...retention.absence import last_use, trips_brake
+from ...retention.policy import TRASHING
 from ...retention.trash import went_for
 from ...store import ledger
 from ...store.git.sparse import left_out
 from ..survey import Survey
 
 
-def brake_causes(survey: Survey, tonight: int, *, attended: bool) -> list[str]:
-    """Each is the end of a sentence. `tonight` is how many pages this sweep would trash."""
-    return [*_too_many(survey, tonight, attended), *partial_view(survey)]
+def brake_causes(survey: Survey, tonight: int, can_decay: int, *, attended: bool) -> list[str]:
+    """Each is the end of a sentence. This sweep would trash `tonight` of the pages that `can_decay`."""
+    return [*_too_many(survey, tonight, can_decay, attended), *partial_view(survey)]
 
 
-def _too_many(survey: Survey, tonight: int, attended: bool) -> Iterator[str]:
+def _too_many(survey: Survey, tonight: int, can_decay: int, attended: bool) -> Iterator[str]:
     unseen = _swept_unseen(survey) if tonight and not attended else 0
-    if tonight + unseen <= BRAKE_PAGES:
-        return
-    census = survey.view.census()
-    can_decay = sum(n for group, n in census.items() if standing(*group, survey.terms.swept) == "warm")
     if trips_brake(tonight, unseen, can_decay):
         cause = f"this sweep would trash {tonight:,} of the {can_decay:,} pages that can decay"
         yield cause + f", and {unseen:,} more have gone since the vault was last used" * bool(unseen)

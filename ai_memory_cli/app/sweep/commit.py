@@ -1,6 +1,5 @@
 """`--commit`: one commit of what a sweep or a sync changed. And when neither may run at all."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...domain.errors import MemError, Problem, param
@@ -41,57 +40,43 @@ def check_can_commit(root: str) -> None:
     commits.check_identity(root)
 
 
-class Committer:
-    """Whatever differs from git when it is made is the user's, and stays out of the commit."""
+def commit_changes(applier: Applier, command: str) -> Commit:
+    """A refusal by git is one more of the applier's failures."""
+    root, done, tracked = applier.run.root, applier.done, applier.clean | applier.dirty
+    steps: dict[str, list[tuple[Page, str | None]]] = {  # each page, and where it is now
+        "trash": [(page, applier.places[page.path]) for page in done["trash"]],
+        "revive": [(page, page.note.home) for page in done["revive"]],
+        "purge": [(page, None) for page in done["purge"] if nfc(page.path) in tracked],
+        "update": [(page, page.path) for page in done["update"]],
+    }
+    ours = {verb: [step for step in each if _is_ours(applier, *step)] for verb, each in steps.items()}
+    moves = {page.path: place for each in ours.values() for page, place in each}
+    left_out = sorted(p.note.home for each in steps.values() for p, _ in each if p.path not in moves)
+    untracked = (page.note.home for page in done["purge"] if nfc(page.path) not in tracked)
+    left_out += (path for path in untracked if nfc(path) in applier.dirty)  # its trashing is not committed
+    names = {verb: sorted(page.note.home for page, _ in each) for verb, each in ours.items() if each}
+    made = Commit(left_out=tuple(left_out))
+    if not moves:
+        return made
+    try:
+        new = {place for path, place in moves.items() if place and place != path}
+        id = commits.commit(root, list(moves), sorted(new - ignored(root, new)), _message(command, names))
+    except GitError as error:
+        message = f"the pages were changed but not committed, so commit them yourself. {error}"
+        applier.failures.append(Problem(".", None, message))
+        return made
+    return made._replace(id=id, pages=tuple(sorted(name for each in names.values() for name in each)))
 
-    def __init__(self, run: Run, applier: Applier) -> None:
-        self.run, self.applier = run, applier
-        self.clean, self.dirty = commits.tracked_paths(Repository.at(run.root))
 
-    def commit(
-        self,
-        command: str,
-        updated: Sequence[Page],
-        trashed: Sequence[Page] = (),
-        revived: Sequence[Page] = (),
-        purged: Sequence[Page] = (),
-    ) -> Commit:
-        """A refusal by git is one more of the applier's failures."""
-        tracked = self.clean | self.dirty
-        steps: dict[str, list[tuple[Page, str | None]]] = {  # each page, and where it is now
-            "trash": [(page, self.applier.places[page.path]) for page in trashed],
-            "revive": [(page, page.note.home) for page in revived],
-            "purge": [(page, None) for page in purged if nfc(page.path) in tracked],
-            "update": [(page, page.path) for page in updated],
-        }
-        ours = {verb: [step for step in each if self._is_ours(*step)] for verb, each in steps.items()}
-        moves = {page.path: place for each in ours.values() for page, place in each}
-        left_out = sorted(p.note.home for each in steps.values() for p, _ in each if p.path not in moves)
-        untracked = (page.note.home for page in purged if nfc(page.path) not in tracked)
-        left_out += (path for path in untracked if nfc(path) in self.dirty)  # its trashing is not committed
-        names = {verb: sorted(page.note.home for page, _ in each) for verb, each in ours.items() if each}
-        made = Commit(left_out=tuple(left_out))
-        if not moves:
-            return made
-        try:
-            new = {place for path, place in moves.items() if place and place != path}
-            new -= ignored(self.run.root, new)
-            id = commits.commit(self.run.root, list(moves), sorted(new), _message(command, names))
-        except GitError as error:
-            message = f"the pages were changed but not committed, so commit them yourself. {error}"
-            self.applier.failures.append(Problem(".", None, message))
-            return made
-        return made._replace(id=id, pages=tuple(sorted(name for each in names.values() for name in each)))
-
-    def _is_ours(self, page: Page, place: str | None) -> bool:
-        """An untracked or ignored page is the user's too: its copy in the trash must not be published."""
-        if nfc(page.path) not in self.clean:
-            return False
-        if place is None:
-            return True
-        if nfc(place) in self.dirty or (place != page.path and self.run.read(page.path).status):
-            return False
-        return self.run.read(place).note.digest == page.note.digest  # no editor has saved it since
+def _is_ours(applier: Applier, page: Page, place: str | None) -> bool:
+    """An untracked or ignored page is the user's too: its copy in the trash must not be published."""
+    if nfc(page.path) not in applier.clean:
+        return False
+    if place is None:
+        return True
+    if nfc(place) in applier.dirty or (place != page.path and applier.run.read(page.path).status):
+        return False
+    return applier.run.read(place).note.digest == page.note.digest  # no editor has saved it since
 
 
 def _message(command: str, names: dict[str, list[str]]) -> str:

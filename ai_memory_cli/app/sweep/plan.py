@@ -57,6 +57,9 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     purging = not due or attended or may_purge(view.uses(), run.now, run.settings.sweep.idle_days)
     purge, postponed = (due, []) if purging else ([], due)
 
+    standings: Counter[str] = Counter()
+    for group, count in view.census().items():
+        standings[standing(*group, survey.terms.swept)] += count
     update = [verdict.page for verdict in judged if not verdict.trash and is_unsaved(verdict.page)]
     update += (fate.page for fate in survey.trash if not fate.returns and _is_redated(fate.page))
     written = {page.path for page in update} | {verdict.page.path for verdict in going}
@@ -70,10 +73,12 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
         trash=trash,
         purge=purge,
         postponed=postponed,
-        kept=_kept(survey, judged, returning) + Counter(private=len(refused)),
+        kept=_kept(survey, standings, judged, returning) + Counter(private=len(refused)),
         judged=judged,
         broken_links=_broken_links(survey, trash),
-        brake=brake_causes(survey, len(trash), attended=attended) if trash or purge else [],
+        brake=brake_causes(survey, len(trash), standings["warm"], attended=attended)
+        if trash or purge
+        else [],
         problems=problems + [Problem(fate.page.path, None, message) for fate in fates if fate.stranded],
     )
 
@@ -92,10 +97,13 @@ def due_for_purge(survey: Survey) -> list[Fate]:
     return sorted(due, key=lambda fate: fate.page.path)
 
 
-def _kept(survey: Survey, judged: list[Verdict], returning: list[Fate]) -> Counter[str]:
-    kept = Counter(verdict.reason for verdict in judged if not verdict.trash)
-    for group, count in survey.view.census(but=[verdict.page for verdict in judged]).items():
-        kept[standing(*group, survey.terms.swept)] += count
+def _kept(
+    survey: Survey, standings: Counter[str], judged: list[Verdict], returning: list[Fate]
+) -> Counter[str]:
+    """A page that was not judged is kept for its standing."""
+    pages, swept = (verdict.page for verdict in judged), survey.terms.swept
+    rest = standings - Counter(standing(p.tier, p.pinned, p.note.problem is not None, swept) for p in pages)
+    kept = Counter(verdict.reason for verdict in judged if not verdict.trash) + rest
     for fate in returning:
         verdict = survey.scored([revive(fate.page, survey.run.now)])[0]
         held = "renewed" if fate.returns == "changed" else str(fate.returns)

@@ -16,7 +16,7 @@ from ..core.view import View
 from ..core.write import Writer, writing
 from ..survey import Survey
 from .apply import Applier
-from .commit import Commit, Committer, check_git
+from .commit import check_git, commit_changes
 from .plan import Plan, make_plan
 from .report import BrakeError, SweepReport, to_report
 
@@ -44,16 +44,15 @@ def sweep(
             f"{param('model')} only previews. Add {param('dry_run')}, or switch with `mem config model`."
         )
     with begin(vault, at, model) as run:
-        lost = lost_settings(run.root)
         if dry_run:
             plan = make_plan(Survey(run, tiers), attended=at is not None or yes is True)
-            plan.problems.extend([Problem(".", None, str(lost).replace("\n", " "))] if lost else [])
+            if lost := lost_settings(run.root):
+                plan.problems.append(Problem(".", None, str(lost).replace("\n", " ")))
             return to_report(run, plan)
-        if lost:
-            raise lost
         check_git(run, commit=commit)
         # A folder that mem has never written to gets no `.mem` for a sweep with nothing to do.
-        if not os.path.isdir(f"{run.root}/.mem") and (plan := make_plan(Survey(run, tiers))).is_empty:
+        untouched = not (os.path.isdir(f"{run.root}/.mem") or lost_settings(run.root))
+        if untouched and (plan := make_plan(Survey(run, tiers))).is_empty:
             return to_report(run, plan)._replace(dry_run=False)
         with writing(run) as run:
             check_git(run)  # again: a merge may have begun while we waited
@@ -61,13 +60,9 @@ def sweep(
             plan = _approved(make_plan(survey), yes)
             if plan.brake and not yes:
                 raise BrakeError(to_report(run, plan))
-            applier = Applier(run)
-            committer = Committer(run, applier) if commit and not plan.is_empty else None
+            applier = Applier(run, to_commit=commit and not plan.is_empty)
             done = _apply(run, survey.view, applier, plan, approved=bool(yes))
-        made = Commit() if commit else None
-        if committer:  # with the lock let go, since a git hook may run mem
-            revived, purged = ([fate.page for fate in fates] for fates in (done.revive, done.purge))
-            made = committer.commit("sweep", done.update, [v.page for v in done.trash], revived, purged)
+        made = commit_changes(applier, "sweep") if commit else None  # a git hook may need the lock
         return to_report(run, done, applier)._replace(commit=made)
 
 

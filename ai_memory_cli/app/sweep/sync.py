@@ -9,7 +9,7 @@ from ..core.run import begin
 from ..core.view import View, once_each
 from ..core.write import writing
 from .apply import Applier
-from .commit import Commit, Committer, check_git
+from .commit import Commit, check_git, commit_changes
 from .plan import is_unsaved
 
 
@@ -38,11 +38,10 @@ def sync(vault: Base, *, backfill: bool = False, dry_run: bool = False, commit: 
             if backfill:
                 pages = [events.backfill(page, run.settings) for page in pages]
             updated = sorted((p for p in pages if is_unsaved(p) or p.path in stale), key=lambda p: p.path)
-            problems, applier = view.problems(), None if dry_run else Applier(run)
-            committer = Committer(run, applier) if applier and commit else None
+            problems, applier = view.problems(), None if dry_run else Applier(run, to_commit=commit)
             if applier:
                 updated = applier.update(updated, pages)
-        made = committer.commit("sync", updated) if committer else None  # a git hook may need the lock
+        made = commit_changes(applier, "sync") if applier and commit else None  # a git hook may need the lock
         return SyncReport(
             dry_run=dry_run,
             updated=tuple(page.path for page in updated),
