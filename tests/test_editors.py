@@ -235,6 +235,24 @@ def test_a_bookmarked_folder_holds_its_notes_unless_it_is_one_that_is_meant_to_f
     assert going(notes) == ["Inbox/e.md", "Journal/2025-01-05.md", "Work/Kiln 2/c.md", "Work/Kiln/logs/d.md"]
 
 
+def test_a_template_stays_for_as_long_as_a_setting_names_it(notes):
+    old_pages(notes, "Forms/book", "Forms 2/x", "Scripts/film", "day", "own day")
+    settings = {
+        "templates.json": {"folder": "Forms"},
+        "plugins/templater-obsidian/data.json": {"templates_folder": "Scripts/"},
+        "daily-notes.json": {"template": "day"},
+    }
+    notes.vault.sweep()
+    for name, said in settings.items():
+        notes.write(f".obsidian/{name}", json.dumps(said))
+    notes.vault.sweep()
+    assert notes.reasons() == dict.fromkeys(("Forms/book.md", "Scripts/film.md", "day.md"), "template")
+    notes.write(".obsidian/templates.json", '{"folder": "/"}')
+    notes.configure("daily.template = 'own day.md'")
+    notes.vault.sweep()
+    assert sorted(notes.reasons()) == ["Scripts/film.md", "own day.md"]
+
+
 def test_stars_hold_until_obsidian_has_turned_them_into_bookmarks(notes):
     old_pages(notes, "a", "b")
     items = [{"type": "file", "title": "a", "path": "a.md"}, {"type": "search", "query": "b"}]

@@ -1,9 +1,9 @@
-"""Where Obsidian or Logseq keeps the day's note."""
+"""Where Obsidian or Logseq keeps the day's note, and its templates."""
 
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +15,7 @@ from .root import upwards
 DEFAULT = DailySettings(folder="daily", format="YYYY-MM-DD", template="")
 _OBSIDIAN = ".obsidian/daily-notes.json"
 _LOGSEQ = "logseq/config.edn"
+_TEMPLATES = {"templates.json": "folder", "plugins/templater-obsidian/data.json": "templates_folder"}
 _MOST_BYTES = 2**20
 
 
@@ -44,6 +45,15 @@ def editors_own(root: str, below: Iterable[str] = ()) -> DailySettings | None:
             template = theirs.template and _within(root, home, theirs.template)
             return DailySettings(folder=folder, format=theirs.format, template=template or "")
     return None
+
+
+def template_folders(root: str) -> Iterator[str]:
+    """Obsidian's own and the Templater plugin's, each with its closing slash."""
+    for home in upwards(root):
+        for file, key in _TEMPLATES.items():
+            said = (_json(f"{home}/.obsidian/{file}") or {}).get(key)
+            if isinstance(said, str) and (folder := _within(root, home, said)):
+                yield f"{folder}/"
 
 
 def is_logseq_page(root: str, path: str) -> bool:

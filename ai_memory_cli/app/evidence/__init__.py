@@ -11,6 +11,7 @@ _FILES = (
     "renewals",
     "edits",
     "bookmarks",
+    "templates",
     "opened",
     "tasks",
     "dates",
