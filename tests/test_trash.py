@@ -114,7 +114,7 @@ def test_a_symlinked_page_is_no_page(notes, tmp_path):
     assert target.read_bytes() == before
 
 
-@pytest.mark.parametrize("how", ["restore", "mv", "revert", "revert elsewhere"])
+@pytest.mark.parametrize("how", ["restore", "mv", "revert", "revert elsewhere", "checkout elsewhere"])
 @pytest.mark.parametrize("keys", [{"salience": 0.1}, {"expires_at": ago(5)}])
 def test_a_page_that_was_brought_back_stays(notes, tmp_path, how, keys):
     notes.page("x.md", age=100, **keys)
@@ -126,6 +126,9 @@ def test_a_page_that_was_brought_back_stays(notes, tmp_path, how, keys):
         notes.vault.restore("x")
     elif how == "mv":
         os.rename(notes.root / ".trash/x.md", notes.root / "x.md")
+    elif how == "checkout elsewhere":
+        notes = notes.clone(tmp_path / "clone")
+        notes.git("checkout", "HEAD~", "--", "x.md")
     else:
         notes.git("revert", "--no-edit", "HEAD")
     if how == "revert elsewhere":

@@ -33,8 +33,8 @@ _COPIED = "copied"
 class Ages:
     """Asks git only about pages that need it, and keeps the history in the cache."""
 
-    def __init__(self, root: str, cache: Cache, ignore: tuple[str, ...] = ()) -> None:
-        self.root, self.cache, self.ignore = root, cache, ignore
+    def __init__(self, root: str, cache: Cache, ignore: tuple[str, ...], now: float) -> None:
+        self.root, self.cache, self.ignore, self.now = root, cache, ignore, now
         self.in_git = in_repository(root)
         self.trouble: Problem | None = None  # why git could not be asked
         self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned
@@ -162,9 +162,11 @@ class Ages:
         return times
 
     def returned_at(self, page: Page) -> float | None:
-        """When a commit brought the page back, if one had removed it since its age began."""
+        """When a live page came back, if a commit had removed it since its age began."""
         past = self.committed(page.path)
-        return past.added if page.present_since < past.deleted <= past.added else None
+        if page.note.in_trash or not page.present_since < past.deleted <= self.now:
+            return None
+        return past.added if past.deleted <= past.added else self.now  # its return is not committed yet
 
 
 def depends_on_file(note: Note) -> bool:

@@ -62,7 +62,7 @@ class Run:
         self.now, self.cache = now, cache
         self.saved, self.settings = saved, settings or saved
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
-        self.ages = Ages(self.root, cache, saved.ignore)
+        self.ages = Ages(self.root, cache, saved.ignore, now)
         self._editor_folders: list[str] = []
         self._editors: Look | None = None
         self._reads: QueuedReads | None = None
