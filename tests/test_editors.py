@@ -253,6 +253,12 @@ def test_a_template_stays_for_as_long_as_a_setting_names_it(notes):
     assert sorted(notes.reasons()) == ["Scripts/film.md", "own day.md"]
 
 
+def test_the_pages_that_logseq_always_shows_are_held(notes):
+    old_pages(notes, "pages/Start here", "pages/contents", "pages/other")
+    notes.write("logseq/config.edn", '{:default-home {:page "Start here"} :b "other"}')
+    assert going(notes) == ["pages/other.md"]
+
+
 def test_stars_hold_until_obsidian_has_turned_them_into_bookmarks(notes):
     old_pages(notes, "a", "b")
     items = [{"type": "file", "title": "a", "path": "a.md"}, {"type": "search", "query": "b"}]

@@ -1,4 +1,4 @@
-"""Logseq's favourites: the strings of `:favorites [...]` in `logseq/config.edn`."""
+"""Logseq's favourites: the strings of `:favorites` and `:default-home` in `logseq/config.edn`."""
 
 import os
 import re
@@ -13,13 +13,13 @@ def sources(folder: str) -> list[EditorFile]:
 
 
 def _config(data: bytes) -> EditorRecord:
-    names: list[str] = []
+    names = ["contents"]  # the page that its sidebar shows
     depth, key = 0, ""
     for token in re.findall(_TOKEN, data.decode("utf-8", "replace")):
         depth += (token in "[{(") - (token in "]})")
         if depth == 1 and token[0] == ":":
             key = token
-        elif depth == 2 and key == ":favorites" and token[0] == '"':
+        elif depth == 2 and key in (":favorites", ":default-home") and token[0] == '"':
             names.append(re.sub(r"\\(.)", r"\1", token[1:-1]).removeprefix("[[").removesuffix("]]"))
     if depth or not key:
         raise ValueError("not a whole map")
