@@ -17,7 +17,7 @@ from ..core.view import View
 from ..evidence.source import Case
 from ..survey import Survey
 
-_IN_THE_TEXT = ("bookmarked", "open-task", "upcoming")
+_IN_THE_TEXT = ("bookmarked", "template", "open-task", "upcoming")
 
 
 class Past(NamedTuple):
