@@ -161,6 +161,7 @@ def test_three_clones_converge(notes, monkeypatch, seed):
         world.wait(hours=12)
         world.step()
     for who in range(3):
+        world.wait(seconds=0.25)  # as cron starts them: in one second
         world.sweep(who)
     for who, source in ((1, 2), (2, 1), (0, 2)):
         world.pull(who, source)

@@ -130,6 +130,7 @@ def test_a_new_note_from_the_same_template_is_not_taken_for_the_trashed_one(note
 @pytest.mark.parametrize("swap", [False, True])
 def test_a_new_page_outlives_an_old_one_that_both_trashed_in_the_same_second(notes, how, swap):
     other = cold_pair(notes, "long")
+    other.wait(seconds=0.25)
     for clone in (notes, other):
         clone.vault.sweep()
     notes.write("x.md", "A new page.\n")

@@ -28,9 +28,7 @@ class Keys(NamedTuple):
     session: str | None = None
     superseded_by: str | None = None  # the path of the page that corrects it
     marked_as: str | None = None  # `stale` or `wrong`, by feedback
-    outdated_at: float | None = (
-        None  # when either gave it an expiry, which shows that it is not the page's own
-    )
+    outdated_at: float | None = None  # when either gave it an expiry, which is then not its own
     content_hash: str | None = None
     restored_at: float | None = None
     revived_at: float | None = None  # when a hold or a rule brought it back, which is no renewal

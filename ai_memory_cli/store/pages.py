@@ -17,7 +17,7 @@ from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
 from .header import HANDLER, scalars
-from .markdown import Prose, title_heading, read_prose
+from .markdown import Prose, read_prose, title_heading
 from .properties import Properties, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")

@@ -1,6 +1,5 @@
 """The value of each of mem's keys: from the text people write, and back to YAML."""
 
-import os
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -65,7 +64,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("created_at", "updated_at", "last_accessed_at", "restored_at"), parse_time),
     **dict.fromkeys(("opened_at", "revived_at", "outdated_at"), parse_time),
     **dict.fromkeys(("vault_used_at", "fsrs_last_review_at"), parse_time),
-    "trashed_at": lambda text: parse_time(text) // 1,  # see `made_unique`
+    "trashed_at": lambda text: parse_time(text) // 1,  # see `with_fraction`
     **dict.fromkeys(("content_hash", "trashed_state", "trashed_reason", "marked_as"), str.lower),
     "session": str,
 }
@@ -107,13 +106,13 @@ def format_value(key: str, value: Any) -> str:
     return format_text(value) if isinstance(value, str) else repr(value)
 
 
-def made_unique(data: bytes) -> bytes:
-    """A trashed page, with a random fraction of a second in its `trashed_at`.
+def with_fraction(data: bytes, now: float) -> bytes:
+    """A trashed page, with the fraction of a second in its `trashed_at`.
 
     If two clones add the same bytes to the trash, git drops a new page that one has put at the old path.
     """
-    fraction = int.from_bytes(os.urandom(4)) % 10**6
-    return re.sub(rb"(?m)^( *trashed_at: [\d:T-]+)Z", rb"\1.%06dZ" % fraction, data, count=1)
+    fraction = f"{now % 1:.9f}"[1:8].rstrip(".0").encode()
+    return re.sub(rb"(?m)^ *trashed_at: [\d:T-]++(?=Z)", lambda time: time[0] + fraction, data, count=1)
 
 
 def format_text(text: str) -> str:

@@ -114,7 +114,7 @@ class Ages:
             return False
         return not self._copy.holds(mtime)
 
-    def needs_git(self, note: Note) -> bool:
+    def must_wait(self, note: Note) -> bool:
         """Whether its times must come from `of`, which asks git and the catalogue."""
         return (self.in_git or (self._seen_before and may_hide_edit(note))) and depends_on_file(note)
 

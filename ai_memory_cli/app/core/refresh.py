@@ -108,13 +108,13 @@ class _RowMaker:
         self.without_git = run.ages.of(())
 
     def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
-        """Rows, the notes that must wait for git, and whether every stamp can be trusted."""
+        """Rows, the notes that must wait for git or the catalogue, and whether every stamp can be trusted."""
         ready, waiting, trusted = [], [], True
         pages = self.read_pages(self.root, [path for path, _ in files])
         for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
             if self._is_racy(status) if status else note.problem:
                 stamp, trusted = 0, False
-            if self.ages.needs_git(note):
+            if self.ages.must_wait(note):
                 waiting.append((stamp, note))
             else:
                 ready.append((stamp, note))

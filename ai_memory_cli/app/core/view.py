@@ -146,10 +146,9 @@ class View:
         return self.catalogue.chore_paths(UNSTAMPED)
 
     @query
-    def census(self, but: Sequence[Page] = ()) -> Counter[Group]:
-        """How many live pages there are of each group, leaving some out."""
-        every = Counter(map(_group, self.live())) if self.run.is_preview else self.catalogue.census()
-        return every - Counter(map(_group, but))
+    def census(self) -> Counter[Group]:
+        """How many live pages there are of each group."""
+        return Counter(map(_group, self.live())) if self.run.is_preview else self.catalogue.census()
 
     @query
     def scores(self, but: set[str]) -> list[float]:

@@ -60,6 +60,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     standings: Counter[str] = Counter()
     for group, count in view.census().items():
         standings[standing(*group, survey.terms.swept)] += count
+    brake = brake_causes(survey, len(trash), standings["warm"], attended=attended) if trash or purge else []
     update = [verdict.page for verdict in judged if not verdict.trash and is_unsaved(verdict.page)]
     update += (fate.page for fate in survey.trash if not fate.returns and _is_redated(fate.page))
     written = {page.path for page in update} | {verdict.page.path for verdict in going}
@@ -76,9 +77,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
         kept=_kept(survey, standings, judged, returning) + Counter(private=len(refused)),
         judged=judged,
         broken_links=_broken_links(survey, trash),
-        brake=brake_causes(survey, len(trash), standings["warm"], attended=attended)
-        if trash or purge
-        else [],
+        brake=brake,
         problems=problems + [Problem(fate.page.path, None, message) for fate in fates if fate.stranded],
     )
 

@@ -37,7 +37,7 @@ def as_trashed(page: Page, now: float, reason: str, place: str) -> Page:
 
 def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places: trash.Places) -> str:
     """Returns the page's place in the trash."""
-    from ...store.values import made_unique  # a warm dry run needs no YAML
+    from ...store.values import with_fraction  # a warm dry run needs no YAML
 
     page = adopt_tier(page)
     if run.dry_run:
@@ -48,7 +48,7 @@ def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places:
     place = places.prepare(page.path)
     ahead = floor(run.latest_known) if run.latest_known > run.now + CLOCK_SLACK else None
     data = render(file, as_trashed(page, run.now, reason, place).with_keys(vault_used_at=ahead))
-    data = made_unique(data) if run.ages.in_git else data
+    data = with_fraction(data, run.now) if run.ages.in_git else data
     files.replace(run.root, page.path, file.data, data, keys_only=True)
     try:
         files.move(run.root, page.path, place)

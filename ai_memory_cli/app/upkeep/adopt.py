@@ -87,13 +87,10 @@ def adopt(
 
 def _check_spelling(run: Run, pattern: str) -> None:
     """A rule may wait for pages to come, but not for those that are there in another letter case."""
-    paths, fits = (
-        [path for path in View(run).scan.paths if not path.startswith(TRASH)],
-        matcher((fold(pattern),)),
-    )
-    if (near := next((path for path in paths if fits(fold(path))), None)) and not any(
-        map(matcher((pattern,)), paths)
-    ):
+    paths = [path for path in View(run).scan.paths if not path.startswith(TRASH)]
+    fits, fits_folded = matcher((pattern,)), matcher((fold(pattern),))
+    near = next((path for path in paths if fits_folded(fold(path))), None)
+    if near and not any(map(fits, paths)):
         spelled = re.sub(r"[^/*?]+", lambda part: _as_in(near, part[0]), pattern)
         raise NotFoundError(f"No page matches `{pattern}`, as letter case matters. Did you mean `{spelled}`?")
 
