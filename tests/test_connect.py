@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
 from ai_memory_cli.app.agents.connect import disconnect_all
-from ai_memory_cli.store.clients.json_text import rewritten
+from ai_memory_cli.store.clients.json_text import blanked, rewritten
 
+from .faults import crashes
 from .hooks import CLIENTS, Session, repository
 from .notes import Notes
 
@@ -133,6 +134,46 @@ def test_settings_that_cannot_be_parsed_are_left_alone_with_their_fellow(notes, 
     assert contents(home) == files
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '// Mine.\n{\n  // The look.\n  "url": "https://a/*b*/", /* "a": { */\n  "a": 1 // last\n}\n// End }',
+        '{\r\n\t"a": 1 /* one */ ,\r\n\t"b": /* two */ 2\r\n\t// "c": 3\r\n}\r\n',
+        '{"hooks": {"BeforeAgent": [ // first\n {"hooks": []} // only\n]}, "mcpServers": {"a": {} // on\n}}',
+        "{ // Nothing yet.\n}",
+    ],
+)
+def test_gemini_keeps_each_comment_on_its_line_and_gets_its_file_back_to_the_byte(notes, home, text):
+    write(home, files := {".gemini/settings.json": text})
+    assert notes.vault.connect("gemini").hooks and not notes.vault.connect("gemini").changed
+    [connected] = contents(home).values()
+    assert "SessionStart" in json.loads(blanked(connected))["hooks"]
+    assert all(
+        line.replace(",", "") in connected.replace(",", "") for line in text.split("\n") if "/" in line
+    )
+    notes.vault.connect("gemini", remove=True)
+    assert contents(home) == files
+
+
+def test_a_comment_inside_what_mem_takes_out_stays(notes, home):
+    notes.vault.connect("gemini")
+    [(name, text)] = contents(home).items()
+    write(home, {name: text.replace('"BeforeAgent": [', '"BeforeAgent": [ // why')})
+    notes.vault.connect("gemini", remove=True)
+    assert contents(home) == {name: "{\n  // why\n}\n"}
+
+
+@pytest.mark.parametrize("remove", [False, True])
+def test_no_copy_of_the_settings_that_a_kill_left_outlives_the_next_run(notes, home, monkeypatch, remove):
+    write(home, theirs := THEIRS["claude"] | {".claude.json.backup": "{}"})
+    copies = 0
+    for _ in crashes(home, lambda: notes.vault.connect("claude"), monkeypatch):
+        copies += len(contents(home)) - len(theirs)
+        notes.vault.connect("claude", remove=remove)
+        assert contents(home).keys() == theirs.keys()
+    assert copies
+
+
 @needs_server
 def test_a_server_made_by_hand_keeps_its_options_and_a_strangers_is_not_replaced(notes, home):
     mine = {"command": "mem", "args": ["mcp", "--read-only", "--vault", "/old"], "env": {"A": "1"}}
@@ -220,6 +261,15 @@ _OBJECTS = st.dictionaries(st.sampled_from("abc"), _VALUES)
 def test_rewritten_json_holds_exactly_the_new_values(old, new, indent, separators):
     text = json.dumps(old, indent=indent, separators=separators)
     assert json.loads(rewritten(text, new)) == new and rewritten(text, old) == text
+
+
+@given(_OBJECTS, _OBJECTS, st.sampled_from([' // a "}', " /* a, ] */"]))
+def test_rewritten_json_keeps_every_comment_or_is_refused(old, new, comment):
+    text = json.dumps(old, indent=2).replace("\n", f"{comment}\n")
+    if (edited := rewritten(text, new)) is not None:
+        assert edited.count(comment.strip()) == text.count(comment)
+        assert json.loads(edited.replace(comment.strip(), "")) == new
+    assert rewritten(text, old | {"z": 1}) is not None
 
 
 @needs_server

@@ -49,8 +49,8 @@ def connect(
         else:
             next_step += " The tools need the `mcp` extra: install it, then connect again."
     changed = connection.changed_files()
-    for file in () if dry_run else changed:
-        file.save()
+    if not dry_run:
+        connection.save()
     own = [command for command in connection.commands() if command.vault == root]
     return Connected(
         dry_run=dry_run,

@@ -23,11 +23,12 @@ class Command(NamedTuple):
 
 
 class Connection:
-    """It changes only values in memory, so one file that cannot be parsed leaves the other alone too."""
+    """Until `save` it changes only values, so one file that cannot be parsed leaves the other alone too."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
-        files = {name: SettingsFile(client.path(name)) for name in {client.servers_file, client.hooks_file}}
+        names = {client.servers_file, client.hooks_file}
+        files = {name: SettingsFile(client.path(name), comments=client.comments) for name in names}
         self.servers_file, self.hooks_file = files[client.servers_file], files[client.hooks_file]
         self.servers_key = TOML_SERVERS if client.name == "codex" else JSON_SERVERS
 
@@ -115,6 +116,12 @@ class Connection:
 
     def changed_files(self) -> list[SettingsFile]:
         return [file for file in dict.fromkeys((self.servers_file, self.hooks_file)) if file.changed]
+
+    def save(self) -> None:
+        for file in (self.servers_file, self.hooks_file):
+            file.clear_copies()
+        for file in self.changed_files():
+            file.save()
 
 
 def mentions(client: Client, root: str) -> bool:

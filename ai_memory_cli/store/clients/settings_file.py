@@ -1,5 +1,6 @@
 """One of a client's settings files, in JSON or TOML. Only what is changed in `values` changes in it."""
 
+import glob
 import json
 import os
 import shutil
@@ -13,6 +14,7 @@ from . import json_text, toml_text
 
 _MAX_BYTES = 256 * 2**20  # Claude Code keeps its history in the same file
 _BOM = "\ufeff"
+_COPY = ".mem-unfinished-"  # between the file's name and a random end, in the name of its new copy
 
 
 class ClientSettingsError(MemError):
@@ -24,15 +26,16 @@ class ClientSettingsError(MemError):
 
 
 class SettingsFile:
-    def __init__(self, path: str) -> None:
-        self.path, self.data = path, _read(path)
+    def __init__(self, path: str, *, comments: bool) -> None:
+        """`comments` says whether the client allows them in JSON."""
+        self.path, self.data, self.comments = path, _read(path), comments
         try:
             text = self.data.decode()
             self.text = text.removeprefix(_BOM)
             self.bom = text[: len(text) - len(self.text)]
             self.values, self.before = self._parsed(), self._parsed()
         except (ValueError, RecursionError) as error:
-            form = "TOML" if path.endswith(".toml") else "JSON without comments"
+            form = "TOML" if path.endswith(".toml") else "JSON" if comments else "JSON without comments"
             raise ClientSettingsError(path, f"it is not {form}, in UTF-8 ({error})") from None
         if not isinstance(self.values, dict):
             raise ClientSettingsError(path, "it holds no JSON object")
@@ -40,7 +43,8 @@ class SettingsFile:
     def _parsed(self) -> Any:
         if self.path.endswith(".toml"):
             return tomllib.loads(self.text)
-        return json.loads(self.text.strip() or "{}", object_pairs_hook=_once_each)
+        text = json_text.blanked(self.text) if self.comments else self.text
+        return json.loads(text if self.text.strip() else "{}", object_pairs_hook=_once_each)
 
     def table(self, key: str) -> dict[str, Any]:
         """A table that is not there is not made."""
@@ -52,15 +56,21 @@ class SettingsFile:
     def changed(self) -> bool:
         return bool(self.values != self.before)
 
+    def clear_copies(self) -> None:
+        """Remove what a killed `save` left behind. Like the settings, it may hold keys."""
+        for copy in glob.glob(f"{glob.escape(os.path.realpath(self.path))}{_COPY}*"):
+            with suppress(OSError):
+                os.unlink(copy)
+
     def save(self) -> None:
         """In one rename. A symlink, as into a repository of dotfiles, stays one."""
         text = (toml_text if self.path.endswith(".toml") else json_text).rewritten(self.text, self.values)
         if text is None:
-            raise ClientSettingsError(self.path, "mem's server cannot be changed without changing more")
+            raise ClientSettingsError(self.path, "mem's entries cannot be changed without changing more")
         folder, name = os.path.split(target := os.path.realpath(self.path))
         try:
             os.makedirs(folder, exist_ok=True)
-            descriptor, temporary = tempfile.mkstemp(prefix=f"{name}.", dir=folder)
+            descriptor, temporary = tempfile.mkstemp(prefix=name + _COPY, dir=folder)
             try:
                 with open(descriptor, "wb") as file:
                     file.write((self.bom + text).encode())

@@ -26,6 +26,7 @@ class Client(NamedTuple):
     recording: tuple[Hook, ...]
     timeout: int = 10  # in the client's unit
     next_step: str = "Start a new session."
+    comments: bool = False  # whether its JSON may have them
 
     def path(self, file: str) -> str:
         home = os.path.expanduser("~")
@@ -81,6 +82,7 @@ CLIENTS = {
                 Hook("AfterAgent", {ASKED: "prompt", ANSWERED: "prompt_response"}),
             ),
             timeout=10_000,
+            comments=True,
         ),
         Client(
             name="cursor",
