@@ -8,7 +8,7 @@ import pytest
 
 from ai_memory_cli import MemError
 
-from .clones import conflicts, pair, pull
+from .clones import LONG, conflicts, pair, pull, save
 from .faults import State, crashes, full_disks
 from .hooks import Session, repository
 from .notes import Notes, theirs
@@ -84,12 +84,36 @@ def git_uninstall(notes):
     return notes.vault.git_uninstall
 
 
-def git_resolve(notes):
+def git_resolve(notes, ignored=""):
     notes.page("x.md", "Hi.", age=100)
+    notes.write(".gitignore", ignored)
     other = pair(notes, "../other")
-    notes.vault.touch("x")
+    other.wait(1)
+    for clone in (notes, other):
+        clone.vault.touch("x")
+    save(notes)
     notes.vault.forget("x")
-    other.vault.pin("x")
+    assert not pull(notes, other)
+    return notes.vault.git_resolve
+
+
+def resolve_a_rename(notes):
+    notes.page("x.md", LONG, age=100)
+    other = pair(notes, "../other")
+    notes.vault.sweep()
+    other.git("mv", "x.md", "y.md")
+    assert not pull(notes, other)
+    return notes.vault.git_resolve
+
+
+def resolve_a_lookalike(notes):
+    notes.configure('[[rules]]\nmatch = "*"\ntier = "episodic"')
+    notes.write("x.md", f"# Monday\n{LONG[:220]}\n")
+    notes.commit(age=100)
+    other = pair(notes, "../other")
+    notes.vault.sweep()
+    notes.write("y.md", f"# Friday\n{LONG[:220]}\n")
+    other.vault.touch("x")
     assert not pull(notes, other)
     return notes.vault.git_resolve
 
@@ -121,6 +145,9 @@ SCENES = {
     "git install": git_install,
     "git uninstall": git_uninstall,
     "git resolve": git_resolve,
+    "git resolve, with an ignored trash": partial(git_resolve, ignored=".trash/\n"),
+    "git resolve, after a rename": resolve_a_rename,
+    "git resolve, beside a lookalike": resolve_a_lookalike,
     "consolidate --write": consolidate,
     "tune --apply": tune,
 }
@@ -138,8 +165,9 @@ def notes(tmp_path, monkeypatch):
 
 
 def outcome(notes):
-    """Pages by their text and verdict, the ledger by its lines, and settings by their bytes."""
+    """Pages by their text, verdict and reads, the ledger by its lines, and settings by their bytes."""
     found = {"reasons": notes.reasons(), "sessions": set(), "imported": set()}
+    found["reads"] = {page.path: page.access_count for page in notes.vault.list().pages if page.access_count}
     for file, (data, _) in State(notes.root.parent).files.items():
         if file.parent.name == "agent-sessions":  # one whose page cannot be read goes on in another
             found["sessions"] |= {line for line in data.splitlines() if line.startswith(b">")}
@@ -166,4 +194,4 @@ def test_the_same_command_finishes_the_job(notes, monkeypatch, name, faults):
         with suppress(MemError):  # as when nothing is left to restore
             command()
         assert outcome(notes) == wanted
-        assert name != "git resolve" or not conflicts(notes)
+        assert not name.startswith("git resolve") or not conflicts(notes)

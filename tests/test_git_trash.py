@@ -2,6 +2,8 @@
 
 import pytest
 
+from ai_memory_cli import MemError
+
 from .clones import LONG, conflicts, keys_of, pair, pull, save, settle
 
 CHANGES = {
@@ -68,6 +70,27 @@ def test_what_the_trashing_side_did_first_is_kept_too(notes, kind, swap):
     assert pages(puller) == ["x.md"]
     assert puller.read("x.md").endswith("An edit.\n")
     assert keys_of(puller, "x.md").access_count == 2
+
+
+@pytest.mark.parametrize("start_again", [False, True])
+def test_a_resolve_that_could_not_stage_counts_each_read_once_the_next_day(notes, start_again):
+    other = cold_pair(notes, "tiny")
+    other.wait(1)
+    for clone in (notes, other):
+        clone.vault.touch("x")
+    save(notes)
+    notes.vault.forget("x")
+    assert not pull(notes, other)
+    lock = notes.write(".git/index.lock", "")
+    with pytest.raises(MemError):
+        notes.vault.git_resolve()
+    lock.unlink()
+    notes.wait(1)
+    if start_again:
+        notes.git("reset", "-q", "--hard")
+        assert not pull(notes, other)
+    settle(notes)
+    assert (pages(notes), keys_of(notes, "x.md").access_count) == (["x.md"], 2)
 
 
 @pytest.mark.parametrize("kind", ["long", "tiny"])

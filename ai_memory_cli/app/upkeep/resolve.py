@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from ...domain.errors import PageError, Problem, UnreadableError
@@ -13,6 +14,7 @@ from ...store import files, trash
 from ...store.document import Document
 from ...store.git.ancestry import Lineage, mistaken_origin
 from ...store.git.conflicts import Sides, Stages, unmerged
+from ...store.git.journal import Journal, Steps, Version
 from ...store.git.merging import Conflict, merge, read, to_bytes
 from ...store.git.namesakes import home_of
 from ...store.git.privacy import kept_out_of_git
@@ -38,6 +40,7 @@ class Resolver:
         self.run, self.root, self.repository = run, run.root, repository
         self.sides = Sides(repository)
         self.unmerged = unmerged(run.root)
+        self.journal = Journal(run.root, self.unmerged)
 
     def settle_all(self, *, dry_run: bool) -> tuple[list[str], list[Problem]]:
         """The pages kept, and the conflicts that are left."""
@@ -54,16 +57,20 @@ class Resolver:
                         done |= several.settle(dry_run=dry_run)
                         kept.append(several.home)
                         continue
-                    settlement = self._plan(path, self.unmerged[path])
-                    if not dry_run:
-                        self._apply(settlement)
-                    staying = [settlement.file.note.path, *(settlement.revived or ())[:1]]
+                    created, written, deleted, old = self._written(path) or self._write(path, dry_run)
+                    # Only now, so that a crash leaves two copies and never none.
+                    if deleted and deleted.is_in(self.root) and not dry_run:
+                        trash.delete(self.root, deleted.path)
+                    staying = [version.path for version in (written, created) if version]
                     kept += staying
-                    done.update(filter(None, (path, *staying, settlement.copy, settlement.old)))
+                    done.update(filter(None, (path, *staying, deleted and deleted.path, old)))
         finally:
             if done and not dry_run:
                 stage(self.root, done)
-        return sorted(kept), [problem for problem in problems if problem.path not in done]
+        problems = [problem for problem in problems if problem.path not in done]
+        if not (problems or dry_run):
+            self.journal.clear()
+        return sorted(kept), problems
 
     def _namesakes(self, path: str) -> Rearrangement | None:
         if not is_page_path(path.removeprefix(TRASH)):
@@ -71,14 +78,31 @@ class Resolver:
         versions = map(self._document, self.unmerged[path] if path != unnumbered(path) else ())
         return Rearrangement(self.sides, home_of(path, *versions))
 
-    def _apply(self, settlement: Settlement) -> None:
-        file, data, copy, _, revived = settlement
-        if revived:
-            files.create(self.root, *revived)
-        if data is not None and data != file.data:
-            files.replace(self.root, file.note.path, file.data, data)
-        if copy:  # only now, so that a crash leaves two copies and never none
-            trash.delete(self.root, copy)
+    def _written(self, path: str) -> Steps | None:
+        """Those of an earlier run that got as far as writing the page."""
+        steps = self.journal.begun.get(path)
+        if steps and all(version.is_in(self.root) for version in (steps.created, steps.written) if version):
+            return steps
+        return None
+
+    def _write(self, path: str, dry_run: bool) -> Steps:
+        file, data, copy, old, revived = self._plan(path, self.unmerged[path])
+        data = file.data if data is None else data
+        steps = Steps(
+            created=Version.of(*revived) if revived else None,
+            written=Version.of(file.note.path, data),
+            deleted=Version.of(copy, Path(self.root, copy).read_bytes()) if copy else None,
+            old=old,
+        )
+        if not dry_run:
+            if (begun := self.journal.begun.get(path)) and begun.created and begun.created.is_in(self.root):
+                trash.delete(self.root, begun.created.path)  # it is made again, from git
+            self.journal.add(path, steps)
+            if revived:
+                files.create(self.root, *revived)
+            if data != file.data:
+                files.replace(self.root, file.note.path, file.data, data)
+        return steps
 
     def _plan(self, path: str, stages: Stages) -> Settlement:
         if not is_page_path(path.removeprefix(TRASH)):
@@ -110,6 +134,8 @@ class Resolver:
             return Settlement(file)
         other = read(data) if (data := self.sides.last_version(path, ours=by_us)) else None
         local = self.run.read(TRASH + path)  # in a trash that git ignores
+        if not local.status and os.path.lexists(f"{self.root}/{TRASH}{path}"):
+            local.readable()  # it may have reads that git never saw, so say why it cannot be opened
         if other and local.note.digest == other.digest and local.note.keys.trashed_at is not None:
             return self._joined(file, base, local.document, local.note.path)
         swept = self._page(path, other or base).tier and TRASH + path in self._ignored_places
