@@ -3,9 +3,12 @@ import uuid
 
 import pytest
 
+from ai_memory_cli import UsageError
+from ai_memory_cli.domain.page import MAX_PAGE_BYTES
 from ai_memory_cli.domain.secrets import Redacted, redact
 
 from .made_up_secrets import made_up
+from .sources import json_lines
 
 COMMIT = hashlib.sha1(b"a commit").hexdigest()
 UUID = str(uuid.uuid5(uuid.NAMESPACE_DNS, "example.com"))
@@ -68,6 +71,18 @@ def test_a_key_is_found_whatever_stands_beside_it(around):
 )
 def test_what_is_no_secret_stays(text):
     assert redact(text) == Redacted(text, ())
+
+
+def test_a_text_that_no_page_could_hold_is_refused_and_stops_no_other_record(notes, tmp_path):
+    text = "." * MAX_PAGE_BYTES
+    assert redact(text) == Redacted(text)
+    with pytest.raises(UsageError, match="limit of 16 MiB"):
+        notes.vault.remember("Title", f"{text}.")
+    source = json_lines(
+        tmp_path / "a.jsonl", {"id": "a", "memory": f"{text}."}, {"id": "b", "memory": "Short"}
+    )
+    done = notes.vault.import_from("mem0", source)
+    assert "limit of 16 MiB" in done.problems[0].message and len(notes.reasons()) == 1
 
 
 def test_secrets_that_are_run_together_all_go():

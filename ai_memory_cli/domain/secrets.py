@@ -10,6 +10,9 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
+from .errors import UsageError
+from .page import MAX_PAGE_BYTES
+
 MARK = "[redacted"
 _PASSES = 4  # where secrets are run together, a mark can show where another one ends
 
@@ -27,7 +30,9 @@ class _Rule(NamedTuple):
 
 
 def redact(text: str) -> Redacted:
-    """Redacting the result again changes nothing."""
+    """Redacting the result again changes nothing. A text that no page could hold is refused."""
+    if len(text) > MAX_PAGE_BYTES:
+        raise UsageError("The text is over the limit of 16 MiB.")
     kinds: dict[str, None] = {}
     for _ in range(_PASSES):
         before, text = text, _redact_once(text, kinds)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import floor
 from typing import NamedTuple
 
-from ...domain.errors import PageError, Problem
+from ...domain.errors import PageError, Problem, UsageError
 from ...domain.page import Note, Page
 from ...domain.paths import stem, without_suffix
 from ...domain.secrets import redact
@@ -71,7 +71,7 @@ class Batch:
             cause = f"cannot be written: {error.strerror}"
         except RecursionError:
             cause = "is nested too deeply"
-        except (ValueError, PageError) as error:
+        except (ValueError, PageError, UsageError) as error:
             cause = str(error)
         return Attempt(key, problem=Problem(redact(record.place).text, None, cause))
 
