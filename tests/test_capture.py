@@ -33,6 +33,15 @@ def test_today_makes_the_note_and_adds_to_it(notes):
     assert notes.read(NOTE) == "Rang the bank.\n\n- [ ] milk, please -q -h\n- [ ] eggs\n"
 
 
+@pytest.mark.parametrize("command", ["new X", "append x", "append x -", "today"])
+def test_piped_text_loses_its_bom(notes, command):
+    if command.startswith("append"):
+        notes.write("x.md", "First.\n")
+    notes.mem(*command.split(), stdin="\ufeff# Café\n")
+    text = notes.read(NOTE if command == "today" else "x.md")
+    assert "# Café" in text.splitlines() and "\ufeff" not in text
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Windows takes its zone from the system")
 def test_the_day_is_the_local_one(notes):
     notes.now = datetime(2026, 12, 16, 2, tzinfo=UTC)

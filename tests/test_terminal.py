@@ -144,6 +144,34 @@ def test_the_brake_asks(notes, terminal, answer, code, left):
     assert len(notes.reasons()) == left
 
 
+def test_a_quiet_sweep_stops_at_the_brake_and_never_asks(notes, terminal):
+    for number in range(21):
+        notes.page(f"{number}.md", age=100)
+    child = terminal("sweep", "-q")
+    child.sendline("y")
+    assert "[y/N]" not in finish(child, 3)
+    assert len(notes.reasons()) == 21
+
+
+@pytest.mark.parametrize("answer", ["y", ""])
+def test_a_sweep_offers_the_purge_that_it_postponed(notes, terminal, answer):
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    notes.wait(181)
+    assert finish(terminal("sweep", "-q")) == ""
+    child = terminal("sweep")
+    child.expect_exact("Delete the 1 page for good now?")
+    child.sendline(answer)
+    assert ("Purged 1 page" in finish(child)) == bool(answer) != notes.has(".trash/x.md")
+
+
+def test_ctrl_c_stops_watch(notes, terminal):
+    child = terminal("watch")
+    child.expect_exact("Ctrl-C stops it")
+    child.sendintr()
+    assert "Traceback" not in finish(child)
+
+
 @pytest.mark.parametrize(("answer", "code"), [("y", 0), ("", 1)])
 def test_an_early_purge_asks(notes, terminal, answer, code):
     notes.page("x.md")
