@@ -14,6 +14,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _PERSONAL = ("EDITOR", "VISUAL", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "LINES")
+_PERSONAL += (
+    "CLAUDE_CONFIG_DIR",
+    "CODEX_HOME",
+    "GEMINI_CLI_HOME",
+)  # they move a client's settings out of home
 # Test files, by the start of their names, that cannot be imported without an extra or a part of POSIX.
 _NEEDS = {"test_mcp": "mcp", "test_web": "starlette", "test_terminal": "termios"}
 

@@ -49,8 +49,6 @@ def home(tmp_path, monkeypatch):
     (home := tmp_path / "user").mkdir()
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
-        monkeypatch.delenv(name, raising=False)
     return home
 
 

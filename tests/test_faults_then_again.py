@@ -159,7 +159,6 @@ def notes(tmp_path, monkeypatch):
     (home := tmp_path / "machine/home").mkdir(parents=True)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
-    monkeypatch.delenv("CODEX_HOME", raising=False)
     monkeypatch.setenv("GIT_TEMPLATE_DIR", str(home))  # none of git's sample hooks to copy
     return Notes(tmp_path / "machine/notes")
 
