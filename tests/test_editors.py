@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli.store import ledger
+from ai_memory_cli.store.editors import obsidian
 from ai_memory_cli.store.editors.look import MAX_BYTES
 
 from .notes import Notes, ago
@@ -198,6 +199,11 @@ def test_a_name_is_matched_however_its_accents_are_stored(notes):
     old_pages(notes, "cafe\u0301", "the\u0301")
     workspace(notes, "caf\xe9.md", tabs=["th\xe9.md"])
     assert going(notes) == []
+
+
+def test_a_tab_is_looked_at_once_however_deep_it_lies():
+    views = '{"left": ' + '{"type": "markdown", "a": ' * 50 + '{"file": "a.md"}' + "}" * 51
+    assert obsidian.sources(".obsidian")[0].read(views.encode()).bookmarks == ["a.md"]
 
 
 def test_bookmarks_tabs_favourites_and_stars_hold_until_they_are_gone(notes):

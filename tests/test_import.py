@@ -10,7 +10,7 @@ import frontmatter
 import pytest
 
 from ai_memory_cli.domain.errors import MemError, UsageError
-from ai_memory_cli.store.importers.reading import MAX_SOURCE_BYTES
+from ai_memory_cli.store.importers.reading import MAX_RECORDS, MAX_SOURCE_BYTES
 from ai_memory_cli.store.projects import project_of
 
 from . import sources
@@ -276,6 +276,14 @@ def test_an_export_saved_on_windows_reads_the_same(notes, source, encoding):
     assert list(by_title(notes)) == ["Café"]
 
 
+def test_a_table_or_a_markdown_export_with_too_many_records_is_refused(notes, source, monkeypatch):
+    monkeypatch.setattr("ai_memory_cli.store.importers.reading.MAX_RECORDS", 2)
+    table = database(source / "memory.db", memories=sources.engram_memories()[:3])
+    for kind, path in (("engram", table), ("mem0", write(source / "a.md", "---\nid: a\n---\nText\n" * 3))):
+        with pytest.raises(MemError, match="limit of 2 records"):
+            notes.vault.import_from(kind, path)
+
+
 def test_a_source_that_cannot_be_read_is_refused_with_its_cause(notes, source):
     graph, before = sources.mcp_memory(source), notes.snapshot()
     with (source / "large.json").open("wb") as large:
@@ -291,6 +299,8 @@ def test_a_source_that_cannot_be_read_is_refused_with_its_cause(notes, source):
         ("engram", write(source / "cut.json", '{\n  "memories": [\n    {"id"'), "line 3"),
         ("engram", write(source / "bad.db", b"SQLite format 3\0" + b"x" * 5000), "cannot be read"),
         ("engram", source / "large.json", "limit of 256 MiB"),
+        ("mem0", write(source / "many.jsonl", "{}\n" * (MAX_RECORDS + 1)), "1,000,000 records"),
+        ("engram", write(source / "many.json", f"[{'0,' * MAX_RECORDS}0]"), "1,000,000 records"),
     ):
         with pytest.raises(MemError, match=cause):
             notes.vault.import_from(kind, path)

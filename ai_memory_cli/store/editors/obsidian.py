@@ -26,9 +26,9 @@ def _workspace(data: bytes) -> EditorRecord:
         raise ValueError("not a workspace")
     tabs = [item.get("file") for item in _objects([workspace.get("main"), workspace.get("floating")])]
     # A sidebar's outline and backlinks also name a file, but only follow the note that was last active.
-    for view in _objects([workspace.get("left"), workspace.get("right")]):
-        if view.get("type") == "markdown":
-            tabs += [item.get("file") for item in _objects(view)]
+    sidebars = _objects([workspace.get("left"), workspace.get("right")], short_of="markdown")
+    notes = [view for view in sidebars if view.get("type") == "markdown"]
+    tabs += [item.get("file") for item in _objects(notes)]
     return EditorRecord(recent=_texts(recent), bookmarks=_texts(tabs))
 
 
@@ -47,14 +47,15 @@ def _object(data: bytes) -> dict[str, Any]:
     return value
 
 
-def _objects(value: object) -> Iterator[dict[str, Any]]:
-    """At any depth."""
+def _objects(value: object, short_of: str | None = None) -> Iterator[dict[str, Any]]:
+    """At any depth, but none inside one whose type is `short_of`."""
     waiting = [value]
     while waiting:
         item = waiting.pop()
         if type(item) is dict:
             yield item
-            waiting.extend(item.values())
+            if not short_of or item.get("type") != short_of:
+                waiting.extend(item.values())
         elif type(item) is list:
             waiting.extend(item)
 

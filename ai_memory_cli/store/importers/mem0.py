@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..values import texts
-from .reading import json_values, key_lines, read_text
+from .reading import check_count, json_values, key_lines, read_text
 from .record import ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
 
 _HEADER = re.compile(r"(?m)^---[ \t]*\n(id:.*\n(?:\w++:.*\n)*+)---[ \t]*$")
@@ -15,6 +15,7 @@ _EXPORT_NAME = re.compile(r"mem0-export-(.+)-\d{4}-\d\d-\d\d")
 def records(path: Path) -> Iterator[Found]:
     text = read_text(path)
     before, *parts = _HEADER.split(text)
+    check_count(len(parts) // 2)
     values: dict[str, object] = {}
     for number, (header, memory) in enumerate(zip(parts[::2], parts[1::2], strict=True), 1):
         values[f"{path.name}, record {number}"] = key_lines(header) | {"memory": memory}

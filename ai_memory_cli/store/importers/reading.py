@@ -18,6 +18,12 @@ from ..header import HANDLER
 from .record import Fields
 
 MAX_SOURCE_BYTES = 256 * 2**20
+MAX_RECORDS = 1_000_000  # in a file or a table. However short it is, each takes about a kilobyte of memory
+
+
+def check_count(records: int) -> None:
+    if records > MAX_RECORDS:
+        raise ValueError(f"it is over the limit of {MAX_RECORDS:,} records")
 
 
 def decode(data: bytes) -> str:
@@ -68,11 +74,13 @@ def json_values(file: Path, text: str, *wrappers: str) -> tuple[dict[str, object
         if isinstance(whole, dict):
             whole = whole.get(key, whole)
     if isinstance(whole, list):
+        check_count(len(whole))
         return {f"{file.name}, record {number}": value for number, value in enumerate(whole, 1)}, outer
     if isinstance(whole, dict):
         return {file.name: whole}, {}
     if text.lstrip().partition("\n")[0].strip() in ("{", "[") or text.lstrip().startswith("["):
         raise ValueError(f"it {whole}")
+    check_count(text.count("\n"))
     lines = enumerate(text.split("\n"), 1)
     return {f"{file.name}:{number}": _json(line) for number, line in lines if line.strip()}, {}
 
@@ -135,5 +143,6 @@ def rows(connection: sqlite3.Connection, table: str) -> Iterator[dict[str, Any]]
     """Whatever columns this version has, but for its vectors. Nothing where it has no such table."""
     columns = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
     if names := [name for name in columns if name.isidentifier() and "embedding" not in name]:
+        check_count(connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
         for row in connection.execute(f"SELECT [{'], ['.join(names)}] FROM {table}"):
             yield dict(zip(names, row, strict=True))
