@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..domain.errors import Problem
 from ..domain.json_values import to_json as to_json
 from ..domain.times import maybe_datetime, to_datetime
-from ..retention.policy import Verdict
+from ..retention.policy import TRASHING, Verdict
 from .survey import Fate
 
 
@@ -58,10 +58,11 @@ class TrashEntry(NamedTuple):
 
 def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
     """`alone` is for a verdict from `Survey.alone`."""
-    page, (score, cold_at) = verdict.page, verdict.score
+    page, (score, cold_at), reason, holds, goes_at = verdict
     note, keys, readable = page.note, page.keys, page.note.problem is None
-    settled = not (alone and verdict.reason == "cold")
+    settled = not (alone and reason == "cold")
     cold = maybe_datetime(min(page.age_start, now) if cold_at == -inf else cold_at) if readable else None
+    read_at, expires_at = keys.last_accessed_at, keys.expires_at
     # `list` does this for every page, and a frozen dataclass's own constructor would double the time.
     fields = vars(info := object.__new__(PageInfo))
     fields["path"] = note.path
@@ -72,15 +73,15 @@ def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
     fields["tags"] = note.tags
     fields["updated_at"] = to_datetime(page.edited_at) if readable else None
     fields["access_count"] = keys.access_count or 0
-    fields["last_accessed_at"] = maybe_datetime(keys.last_accessed_at)
+    fields["last_accessed_at"] = None if read_at is None else maybe_datetime(read_at)
     fields["score"] = score if readable else None
     fields["cold_at"] = cold
-    fields["verdict"] = ("trash" if verdict.trash else "keep") if settled else None
-    fields["reason"] = verdict.reason if settled else None
-    fields["expires_at"] = maybe_datetime(keys.expires_at)
+    fields["verdict"] = ("trash" if reason in TRASHING else "keep") if settled else None
+    fields["reason"] = reason if settled else None
+    fields["expires_at"] = None if expires_at is None else maybe_datetime(expires_at)
     fields["session"] = keys.session
-    fields["goes_at"] = cold if verdict.goes_at == cold_at else maybe_datetime(verdict.goes_at)
-    fields["held"] = bool(verdict.holds) and verdict.held
+    fields["goes_at"] = cold if goes_at == cold_at else maybe_datetime(goes_at)
+    fields["held"] = bool(holds) and verdict.held
     fields["project"] = note.project
     fields["outdated"] = page.outdated
     return info

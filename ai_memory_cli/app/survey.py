@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..domain.page import Page
 from ..retention.events import bring_back
-from ..retention.policy import UNTOUCHABLE, Hold, Score, Terms, Verdict, decide
+from ..retention.policy import TRASHING, UNTOUCHABLE, Hold, Score, Terms, Verdict, decide
 from ..retention.trash import went_for, why_it_returns, why_not_purged, window_end
 from .core.run import Run
 from .core.view import View
@@ -47,9 +47,11 @@ class Survey:
 
     def scored(self, pages: Iterable[Page]) -> list[Verdict]:
         """By the formula, before any hold. That is enough to rank pages, or to tell what has expired."""
-        model, terms = self.run.model, self.terms
-        curves = ((page, model.curve(page)) for page in pages)
-        return [decide(p, Score(model.score(c, terms.now), model.cold_at(c)), (), terms) for p, c in curves]
+        model, terms, now = self.run.model, self.terms, self.terms.now
+        return [
+            decide(page, Score(model.score(curve := model.curve(page), now), model.cold_at(curve)), (), terms)
+            for page in pages
+        ]
 
     def verdicts(self, pages: Iterable[Page], *, thorough: bool = False) -> list[Verdict]:
         """What a sweep would do with each page. `thorough` finds every hold, on pages that need none too."""
@@ -72,7 +74,7 @@ class Survey:
         self, verdicts: list[Verdict], sources: list[Source], *, thorough: bool = False
     ) -> list[Verdict]:
         could_go = [v.page for v in verdicts if thorough or v.reason not in UNTOUCHABLE]
-        going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.trash]
+        going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.reason in TRASHING]
         holds: dict[str, list[Hold]] = {}
         for source in sources:
             if pages := going if source.last_resort else could_go:

@@ -1,5 +1,6 @@
 """list."""
 
+import gc
 import json
 import re
 import sys
@@ -50,6 +51,7 @@ def list_pages(
         else:
             _table(listing.pages)
 
+    gc.disable()  # every object made from here on is needed to the end
     listing = call.vault.list(
         limit=limit,
         sort=sort,
@@ -58,6 +60,8 @@ def list_pages(
         model=model,
         **filters,
     )
+    unfreed: list[object] = [listing]
+    unfreed.append(unfreed)  # a cycle lasts until the exit, which frees it at once and not page by page
     if not (call.json and len(listing.pages) > _MANY and _print_quickly(listing)):
         call.report(listing, render)
 

@@ -10,7 +10,7 @@ import os
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 from ..domain.errors import Problem
@@ -171,7 +171,7 @@ class Catalogue:
         return self.db.execute("SELECT 1 FROM pages WHERE from_git LIMIT 1").fetchone() is not None
 
     def records(self, where: str, *values: object) -> Iterator[Record]:
-        return (_unpack(row[0]) for row in self.db.execute(f"SELECT record FROM pages WHERE {where}", values))
+        return starmap(_unpack, self.db.execute(f"SELECT record FROM pages WHERE {where}", values))
 
     def live(self, wanted: Selection = EVERY_PAGE) -> Iterator[Record]:
         """The live pages, less those that the row alone shows not to be wanted."""

@@ -33,7 +33,7 @@ class DecayModel:
         self.mu = settings.mu
 
     def breadth(self, actors: int) -> float:
-        return 1 + self.settings.breadth_weight * log(max(actors, 1))
+        return 1 + self.settings.breadth_weight * log(actors) if actors > 1 else 1.0
 
     def use(self, count: int, actors: int) -> float:
         return self.settings.sigma * log1p(count) * self.breadth(actors)
@@ -63,7 +63,7 @@ class DecayModel:
             return _falls_to(limit - use, salience, start, rate)
         if not salience or not limit:
             return _falls_to(limit, use, read_at, mu)
-        moment = max(start, read_at)
+        moment = start if start > read_at else read_at
         if self.score(curve, moment) < limit:  # it crossed while the later term still stood at its full value
             if start < read_at:
                 return _falls_to(limit - use, salience, start, rate)
@@ -75,7 +75,7 @@ class DecayModel:
             slope = rate * first + mu * second
             step = DAY * log((first + second) / limit) * (first + second) / slope if slope else 0
             moment += step
-            if step < 0.01:
+            if step < 10:  # seconds. The next would be under a thousandth of one
                 break
         return moment
 

@@ -72,7 +72,7 @@ def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Ver
     if reason in UNTOUCHABLE:
         return Verdict(page, score, reason, holds, inf)
     cold_at = score.cold_at if reason == "warm" else inf
-    expiry = inf if page.expiry is None else page.expiry
+    expiry = inf if (own := page.expiry) is None else own
     if terms.now > expiry:
         reason = next((hold.reason for hold in holds if hold.firm), "expired")
     elif reason == "warm" and score.value < terms.threshold:
@@ -80,7 +80,7 @@ def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Ver
     for hold in holds:
         cold_at = max(cold_at, _end(hold))
         expiry = max(expiry, _end(hold)) if hold.firm else expiry
-    return Verdict(page, score, reason, holds, min(cold_at, expiry))
+    return Verdict(page, score, reason, holds, cold_at if cold_at < expiry else expiry)
 
 
 def _end(hold: Hold) -> float:

@@ -9,7 +9,7 @@ from math import floor
 from typing import TYPE_CHECKING, TypeVar
 
 from ...domain.errors import MemError
-from ...domain.page import Note, Page, Read
+from ...domain.page import Keys, Note, Page, Read
 from ...domain.settings import MODELS, Settings
 from ...index.catalogue import Record
 from ...retention.age import last_edit
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ...store.pages import PageFile
 
 T = TypeVar("T")
+_ANY_NOTE = Note("", Keys(), "")
 
 
 @contextmanager
@@ -118,7 +119,8 @@ class Run:
     def from_records(self, records: Iterable[Record]) -> list[Page]:
         """Each page as its next write will leave it: queued reads counted, a return by hand recognised."""
         defaults, current = self.settings.defaults_for, self._current
-        return [current(Page(note, note.keys, defaults(note), at, source)) for note, at, source in records]
+        same = None if self.settings.rules else defaults(_ANY_NOTE)
+        return [current(Page(note, note.keys, same or defaults(note), at, how)) for note, at, how in records]
 
     def _current(self, page: Page) -> Page:
         note = page.note
