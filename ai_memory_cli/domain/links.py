@@ -5,7 +5,7 @@ reaches every page that it could mean: by title or id, and with case, spacing an
 """
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from string import ascii_lowercase, ascii_uppercase, punctuation, whitespace
 from unicodedata import category, normalize
 from urllib.parse import unquote
@@ -127,6 +127,22 @@ def _near(spelling: str) -> tuple[str, ...]:
     if spelling.startswith("/"):
         return (f"{_LOOSE}/{key}",)
     return TITLE + fold(spelling), _LOOSE + key, _HINT + key
+
+
+def maybe_orphans(notes: Sequence[Note]) -> set[str]:
+    """The paths of these pages, but for the live ones that another of them links to by path or file name.
+
+    That is most links, and needs none of the other names.
+    """
+    paths = (fold(without_suffix(note.path)) for note in notes)
+    own = [("/" + path, path.rpartition("/")[2]) for path in paths]
+    linked = {
+        name
+        for note, itself in zip(notes, own, strict=True)
+        for link in (() if note.in_trash else note.links)
+        if (name := fold(link.spellings[0] if link.spellings else link.target)) not in itself
+    }
+    return {n.path for n, itself in zip(notes, own, strict=True) if n.in_trash or linked.isdisjoint(itself)}
 
 
 def is_attachment(link: Link) -> bool:

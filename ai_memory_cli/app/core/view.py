@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Concatenate, ParamSpec, TypeVar
 
 from ...domain.errors import Problem
+from ...domain.links import maybe_orphans
 from ...domain.page import Link, Note, Page
 from ...domain.paths import TRASH
 from ...domain.projects import is_visible
@@ -108,6 +109,8 @@ class View:
             page for page in pages if wanted.accepts(page, model.cold_at(model.curve(page)) if timed else 0)
         ]
         if wanted.orphans:
+            unsure = maybe_orphans([page.note for page in pages])
+            pages = [page for page in pages if page.path in unsure]
             linked = self.backlinks([page.note for page in pages])
             pages = [page for page in pages if page.path not in linked]
         return pages
