@@ -271,3 +271,21 @@ def test_no_cache_file_keeps_a_purged_page(notes, tmp_path, how):
         (notes.root / ".trash/x.md").unlink()
         notes.vault.sweep()
     assert not any(b"anzibar" in file.read_bytes() for file in (tmp_path / "cache").rglob("*.sqlite*"))
+
+
+@pytest.mark.parametrize("many", [0, 5000], ids=["a large trash", "a small one"])
+def test_within_the_trash_only_the_links_of_a_page_that_returns_count(notes, monkeypatch, many):
+    monkeypatch.setattr("ai_memory_cli.app.core.links._MANY", many)
+    links = {"a": "[[b]]", "b": "[[c]]", "c": "[[d]]", "d": "", "e": "[[The Kiln]]", "f": "# The kiln"}
+    for name, text in links.items():
+        notes.page(f"{name}.md", text, age=300)
+    assert len(notes.vault.sweep().trashed) == 6
+    notes.page("home.md", "[[a]]", tier="semantic")
+    notes.configure('[[rules]]\nmatch = "e.md"\npinned = true\n')
+    fates = {page.path: (page.returns, page.spared) for page in notes.vault.trash().pages}
+    assert {path: returns for path, (returns, _) in fates.items() if returns} == {
+        "a.md": "linked",
+        "e.md": "pinned",
+        "f.md": "linked",
+    }
+    assert [fates[f"{name}.md"][1] for name in "bcd"] == [".trash/a.md links to it", None, None]

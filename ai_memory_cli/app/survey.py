@@ -44,6 +44,8 @@ class Survey:
         self.run, self.view = run, View(run)
         self.terms = Terms(tiers or sweep.tiers, run.model.threshold, run.now)
         self._sources = [s for s in SOURCES if getattr(sweep, f"keep_{s.reason.replace('-', '_')}", True)]
+        self._own_merits = [source for source in self._sources if not source.last_resort]
+        self._last_resorts = [source for source in self._sources if source.last_resort]
 
     def scored(self, pages: Iterable[Page]) -> list[Verdict]:
         """By the formula, before any hold. That is enough to rank pages, or to tell what has expired."""
@@ -71,25 +73,32 @@ class Survey:
         return verdicts
 
     def _held(
-        self, verdicts: list[Verdict], sources: list[Source], *, thorough: bool = False
+        self,
+        verdicts: list[Verdict],
+        sources: list[Source],
+        *,
+        thorough: bool = False,
+        gone: frozenset[str] = frozenset(),
     ) -> list[Verdict]:
+        """With the holds that these sources find, after those that the verdicts have."""
         could_go = [v.page for v in verdicts if thorough or v.reason not in UNTOUCHABLE]
         going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.reason in TRASHING]
         holds: dict[str, list[Hold]] = {}
         for source in sources:
             if pages := going if source.last_resort else could_go:
-                for page, hold in source.find(Case(self.run, self.view, pages, self._staying)):
+                for page, hold in source.find(Case(self.run, self.view, pages, self._staying, gone)):
                     holds.setdefault(page.path, []).append(hold)
         return [
-            decide(v.page, v.score, own, self.terms) if (own := holds.get(v.page.note.path)) else v
+            decide(v.page, v.score, [*v.holds, *own], self.terms)
+            if (own := holds.get(v.page.note.path))
+            else v
             for v in verdicts
         ]
 
     def _staying(self, paths: set[str]) -> dict[str, tuple[Page, float]]:
         """A page that is about to come back from the trash is among them."""
-        own_merits = [source for source in self._sources if not source.last_resort]
-        verdicts = self._held(self._returned(self.scored(self.view.at(paths))), own_merits)
-        returning = self._returning([verdict for verdict in verdicts if verdict.page.note.in_trash])
+        verdicts = self._held(self._returned(self.scored(self.view.at(paths))), self._own_merits)
+        returning = self._returning(self._wanted(v for v in verdicts if v.page.note.in_trash))
         staying = {v.page.path: (v.page, v.goes_at) for v in verdicts if not v.trash}
         for verdict in verdicts:
             page = verdict.page
@@ -99,12 +108,13 @@ class Survey:
                 staying.pop(page.path, None)
         return staying
 
-    def _returning(self, trashed: Sequence[Verdict]) -> dict[str, str]:
+    def _wanted(self, trashed: Iterable[Verdict]) -> list[tuple[Page, str]]:
+        """Those that have a reason to come back, with it."""
+        return [(v.page, why) for v in trashed if (why := why_it_returns(v, self.run.now))]
+
+    def _returning(self, wanted: list[tuple[Page, str]]) -> dict[str, str]:
         """Why each comes back, of those that do: the latest copy of a page, if its path is free."""
-        wanted = [
-            (verdict.page, why) for verdict in trashed if (why := why_it_returns(verdict, self.run.now))
-        ]
-        wanted.sort(key=lambda pair: (pair[1] == "changed", pair[0].keys.trashed_at or 0))
+        wanted = sorted(wanted, key=lambda pair: (pair[1] == "changed", pair[0].keys.trashed_at or 0))
         taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
         latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
         return dict(latest.values())
@@ -116,15 +126,19 @@ class Survey:
     def fates(self, pages: Sequence[Page]) -> list[Fate]:
         """Of these files in the trash."""
         settings, cold = self.run.settings, [page.note for page in pages if went_for(page) == "cold"]
-        verdicts = self._held(self.scored(pages), self._sources, thorough=True)
-        returning = self._returning(verdicts)
-        linkers = self.view.backlinks(cold, also=returning)
+        paths = frozenset([page.note.path for page in pages])
+        own = self._held(self.scored(pages), self._own_merits, thorough=True)
+        wanted = self._wanted(own)
+        gone = paths.difference(page.path for page, _ in wanted)
+        verdicts = self._held(own, self._last_resorts, thorough=True, gone=gone)
+        wanted += self._wanted(v for v in verdicts if v.holds and v.page.path in gone)
+        returning, changed = self._returning(wanted), {page.path for page, why in wanted if why == "changed"}
+        linkers = self.view.backlinks(cold, also=returning, but=paths.difference(returning))
         fates = []
         for verdict in verdicts:
-            page = verdict.page
-            linked_from = next(iter(linkers.get(page.path, ())), None)
-            returns, spared = returning.get(page.path), why_not_purged(verdict, linked_from)
-            stranded = returns is None and why_it_returns(verdict, self.run.now) == "changed"
+            page, path = verdict.page, verdict.page.note.path
+            spared = why_not_purged(verdict, linkers[path][0] if path in linkers else None)
+            returns, stranded = returning.get(path), path in changed and path not in returning
             trashed_at = None if spared or not settings.sweep.purge else page.keys.trashed_at
             purge_at = None if trashed_at is None else window_end(trashed_at, settings)
             fates.append(Fate(page, returns, stranded, spared, purge_at))

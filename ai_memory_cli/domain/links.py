@@ -101,6 +101,11 @@ def keys_of(names: Iterable[str]) -> set[str]:
     return {name.lstrip(_HINT) for name in names if name.startswith((_LOOSE, _HINT))}
 
 
+def answering(keys: Iterable[str]) -> set[str]:
+    """The reverse of `keys_of`: a link with one of these keys reaches only pages with such a name."""
+    return {mark + key for key in keys for mark in (_LOOSE, _HINT)}
+
+
 def unanswered(keys: set[str], names: Iterable[str]) -> set[str]:
     """Those of these index keys that may reach no page with one of these names."""
     return {name[1:] for name in {_LOOSE + key for key in keys}.difference(names)}

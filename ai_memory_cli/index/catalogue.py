@@ -9,7 +9,7 @@ import marshal
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from itertools import chain, starmap
 from typing import Any, NamedTuple
 
@@ -267,6 +267,16 @@ class Catalogue:
         )
         batches = iter(lambda: "\n".join([row[0] for row in rows.fetchmany(2000)]), "")
         return chain.from_iterable(batch.split("\n") for batch in batches)
+
+    def link_keys(self, but: Container[str]) -> set[str]:
+        """Of the links in every file but these."""
+        rows = self.db.execute("SELECT path, links FROM pages WHERE links != ''")
+        return {key for path, links in rows if path not in but for key in links.split("\n")}
+
+    def trashed_without(self, names: set[str]) -> set[str]:
+        """The paths of the trashed pages that have none of these names."""
+        rows = self.db.execute(f"SELECT path, names FROM pages WHERE +kind = {TRASHED}")
+        return {path for path, own in rows if names.isdisjoint(own.split("\n"))}
 
     def mentioning(self, column: str, words: set[str], where: str = "1") -> list[tuple[str, str]]:
         """The path and that column of each row in which it lists one of these words."""

@@ -3,20 +3,28 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from ...domain.links import TITLE, candidates, index_keys, keys_of, names, resolve, unanswered
+from ...domain.links import TITLE, answering, candidates, index_keys, keys_of, names, resolve, unanswered
 from ...domain.page import Link, Note
 from ...domain.paths import TRASH
 from ...index.catalogue import BOARD, LIVE, TRASHED, Catalogue
 
+_MANY = 5000  # pages. For more, two passes over the catalogue cost less than working out all their names
 
-def linkers(catalogue: Catalogue, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
-    """For each of these pages that has any, the files that link to it. Pages of one name share a set."""
+
+def linkers(catalogue: Catalogue, notes: Sequence[Note], but: frozenset[str]) -> dict[str, frozenset[str]]:
+    """For each of these pages that has any, the files that link to it. Pages of one name share a set.
+
+    `but` are trashed pages whose links do not count.
+    """
+    if len(but) > _MANY:
+        unlinked = catalogue.trashed_without(answering(catalogue.link_keys(but)))
+        notes = [note for note in notes if note.path not in unlinked]
     # A page that has taken a trashed one's path has taken the names that both have.
     successors = catalogue.at(note.home for note in notes if note.in_trash)
     taken = {record.note.path: names(record.note) for record in successors}
     live = _owners((note for note in notes if not note.in_trash), {})
     trashed = _owners((note for note in notes if note.in_trash), taken)
-    sources = _sources(catalogue, keys_of([*live, *trashed]))
+    sources = _sources(catalogue, keys_of([*live, *trashed]), but)
     reached: dict[str, set[frozenset[str]]] = defaultdict(set)
     for ours in filter(None, (live, trashed)):
         for name, paths in _by_name(catalogue, sources, ours, in_trash=ours is trashed).items():
@@ -35,10 +43,10 @@ def _owners(notes: Iterable[Note], taken: dict[str, list[str]]) -> dict[str, lis
     return owners
 
 
-def _sources(catalogue: Catalogue, keys: set[str]) -> dict[Link, list[str]]:
+def _sources(catalogue: Catalogue, keys: set[str], but: frozenset[str]) -> dict[Link, list[str]]:
     """The links that may reach a page with one of these keys, and the files that have each."""
     sources = defaultdict(list)
-    for record in catalogue.at(path for path, _ in catalogue.mentioning("links", keys)):
+    for record in catalogue.at(path for path, _ in catalogue.mentioning("links", keys) if path not in but):
         for link in record.note.links:
             sources[link].append(record.note.path)
     return {link: paths for link, paths in sources.items() if not keys.isdisjoint(index_keys([link]))}

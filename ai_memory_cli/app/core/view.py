@@ -50,7 +50,7 @@ class View:
         self.run = run
         self._refreshed: tuple[Catalogue, Scan] | None = None
         self._uses: list[float] | None = None
-        self._linkers: dict[str, frozenset[str]] = {}
+        self._linkers: dict[frozenset[str], dict[str, frozenset[str]]] = {}
 
     @query
     def _refresh(self) -> tuple[Catalogue, Scan]:
@@ -189,14 +189,20 @@ class View:
         return any(rule.matches(record.note) for record in records)
 
     @query
-    def linkers(self, notes: Sequence[Note]) -> dict[str, frozenset[str]]:
-        """For each of these, every file that links to it: live, trashed or a board, and itself if it does."""
-        if new := [note for note in notes if note.path not in self._linkers]:
-            found = links.linkers(self.catalogue, new)
-            self._linkers |= {note.path: found.get(note.path, frozenset()) for note in new}
-        return {note.path: self._linkers[note.path] for note in notes}
+    def linkers(self, notes: Sequence[Note], but: frozenset[str] = frozenset()) -> dict[str, frozenset[str]]:
+        """For each of these, every file that links to it: live, trashed or a board, and itself if it does.
 
-    def backlinks(self, notes: Sequence[Note], also: Container[str] = ()) -> dict[str, list[str]]:
+        `but` are trashed pages to leave out, which spares following every link within a large trash.
+        """
+        known = self._linkers.setdefault(but, {})
+        if new := [note for note in notes if note.path not in known]:
+            found = links.linkers(self.catalogue, new, but)
+            known |= dict.fromkeys([note.path for note in new], frozenset[str]()) | found
+        return {note.path: known[note.path] for note in notes}
+
+    def backlinks(
+        self, notes: Sequence[Note], also: Container[str] = (), but: frozenset[str] = frozenset()
+    ) -> dict[str, list[str]]:
         """For each of these that has any, the other live pages and boards that link to it, in order.
 
         `also` are trashed pages to take for live. Pages of one name share a list, so change none.
@@ -208,7 +214,7 @@ class View:
 
         found = (
             (path, [other for other in live(sources) if other != path] if path in sources else live(sources))
-            for path, sources in self.linkers(notes).items()
+            for path, sources in self.linkers(notes, but).items()
             if sources
         )
         return {path: sources for path, sources in found if sources}

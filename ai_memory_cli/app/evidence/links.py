@@ -8,7 +8,7 @@ from .source import Case, Holds, Source
 
 
 def _find(case: Case) -> Holds:
-    linkers = case.view.linkers([page.note for page in case.pages])
+    linkers = case.view.linkers([page.note for page in case.pages], but=case.gone)
     staying = case.staying(set().union(*set(linkers.values())))
 
     @cache
@@ -17,7 +17,7 @@ def _find(case: Case) -> Holds:
         return sorted(keeping, key=lambda path: (-staying[path][1], path))
 
     for page in case.pages:
-        for path in longest_first(linkers[page.path]):
+        for path in longest_first(sources) if (sources := linkers[page.note.path]) else ():
             source, until = staying[path]
             if path != page.path and source.note.home != page.keys.superseded_by:
                 yield page, Hold("linked", source.note.home, None if until == inf else until)

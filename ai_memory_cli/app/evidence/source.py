@@ -17,6 +17,7 @@ class Case(NamedTuple):
     pages: Sequence[Page]  # those in question, live or trashed
     # Of some other files, those that stay on their own merits, each with the time until which it does.
     staying: Callable[[set[str]], dict[str, tuple[Page, float]]]
+    gone: frozenset[str] = frozenset()  # trashed pages that are known not to be among those
 
 
 class Source(NamedTuple):
