@@ -147,7 +147,6 @@ def test_tags_are_whole():
         ("tart", "Serves six.\n\n# Plum tart\n\n# Notes\n", "Plum tart"),
         ("tart", "## Plum tart\n\n### Ingredients\n", "Plum tart"),
         ("tart", "## Ingredients\n\nPlums.\n\n## Method\n", "tart"),
-        ("tart", "Serves six.\n\n## Ingredients\n", "tart"),
         ("tart", "- ## Ingredients\n  - plums\n", "tart"),
         ("2026-03-04", "## Notes\n", "2026-03-04"),
         ("2026-03-04", "# Moving day\n", "Moving day"),

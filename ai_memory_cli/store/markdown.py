@@ -91,7 +91,8 @@ def title_heading(html: str, name: str) -> str:
         return ""
     if (level := opening[0]) != "<h1>":
         has_peer = any(other <= level for other in _HEADING.findall(html, opening.end()))
-        if opening.start() or has_peer or day_of(name) is not None:
+        in_outline = html.endswith("<li>\n", 0, opening.start())
+        if has_peer or in_outline or day_of(name) is not None:
             return ""
     heading = html[opening.end() : html.find("</h", opening.end())]
     return unescape((_MARKUP.sub("", heading) if "<" in heading else heading)[: 6 * MAX_NAME])
