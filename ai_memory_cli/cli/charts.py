@@ -31,7 +31,7 @@ def draw_curve(points: Sequence[Point], threshold: float, now: datetime) -> None
         return round((value - bottom) / (top - bottom) * (_ROWS - 1))
 
     today = min(range(len(points)), key=lambda column: abs(points[column].at - now))
-    labels = {_ROWS - 1: top, 0: bottom, row_of(threshold): threshold}
+    labels = {_ROWS - 1: top, 0: round(bottom, 4), row_of(threshold): threshold}
     for row in reversed(range(_ROWS)):
         line: list[Part] = [(f"{labels[row]:8.3g} ┤" if row in labels else f"{'':8} │", "dim")]
         for column, point in enumerate(points):
