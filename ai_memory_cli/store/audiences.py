@@ -71,10 +71,12 @@ def files_of(root: str, start: str, end: str = "") -> list[str]:
     """The files of a record, but for those that are meant only for others."""
     try:
         with os.scandir(f"{root}/{LOCAL}") as entries:
-            found = [e for e in entries if e.name.startswith(start) and e.name.endswith(end) and e.is_file()]
+            names = [e.name for e in entries if e.name.startswith(start) and e.is_file()]
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return sorted(entry.path for entry in found if not suffix_of(entry.name) or _may_read(entry.path))
+    # Spelled as its writers spell it. An entry's own path has a backslash on Windows.
+    files = (f"{root}/{LOCAL}/{name}" for name in sorted(names) if name.endswith(end))
+    return [file for file in files if not suffix_of(file) or _may_read(file)]
 
 
 def _may_read(file: str) -> bool:
