@@ -178,3 +178,10 @@ def test_mem_writes_and_clears_its_own_shared_keys():
     written = blank.with_keys(keys)
     assert written.keys == keys
     assert written.with_keys(blank.keys).block == "tier: episodic\n"
+
+
+@pytest.mark.parametrize("comment", ["", "# which makes the header less plain\n"])
+def test_a_list_under_a_shared_key_is_the_user_s_and_links(comment):
+    note = parse_page("x.md", f"---\n{comment}superseded_by: [a.md, b.md]\n---\n".encode()).note
+    assert note.keys.superseded_by is None
+    assert {link.target for link in note.links} == {"a", "b"}

@@ -169,8 +169,8 @@ def _entries(block: str) -> dict[str, Entry]:
             raise UnreadableError("YAML merge keys (<<) are not supported", key.start_mark.line + 1)
         if ours and name in entries:
             raise UnreadableError(f"`{name}` is given twice; keep one", key.start_mark.line + 1)
-        if name in SHARED and (not plain or name in entries):
-            value = ...
+        if name in SHARED and (not plain or name in entries) and type(value) is not list:
+            value = ...  # so that it is not taken for mem's, as no list is
         entries[name] = Entry(value, key.start_mark.index, key.end_mark.index, first.start_mark.index, end)
     take()  # the document's end
     if type(extra := take()) is not yaml.StreamEndEvent:
