@@ -72,7 +72,9 @@ def files_of(root: str, start: str, end: str = "") -> list[str]:
     try:
         with os.scandir(f"{root}/{LOCAL}") as entries:
             names = [e.name for e in entries if e.name.startswith(start) and e.is_file()]
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError as error:
+        if isinstance(error, PermissionError) or os.path.isdir(f"{root}/{LOCAL}"):
+            raise
         return []
     # Spelled as its writers spell it. An entry's own path has a backslash on Windows.
     files = (f"{root}/{LOCAL}/{name}" for name in sorted(names) if name.endswith(end))
