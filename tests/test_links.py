@@ -136,3 +136,12 @@ def test_review_leaves_out_what_a_link_keeps(notes):
 
 def test_a_link_at_the_end_of_a_very_long_page_protects(reason):
     assert reason("*a* b\n" * 400_000 + "[[Café note]]") == "linked"
+
+
+def test_an_alias_that_is_an_address_takes_no_other_page_s_path(notes):
+    notes.page("moved.md", age=300, aliases="[/kiln, /old/glaze/]")
+    notes.page("kiln.md", age=300)
+    notes.page("home.md", "[a](/kiln.md)", tier="semantic")
+    assert [page.path for page in notes.vault.sweep(dry_run=True).trashed] == ["moved.md"]
+    notes.page("home.md", "[a](/old/glaze/)", tier="semantic")
+    assert [page.path for page in notes.vault.sweep(dry_run=True).trashed] == ["kiln.md"]

@@ -55,7 +55,8 @@ def names(note: Note) -> list[str]:
     if "%" in path:  # a link's `%20` is decoded, even where it is part of the name
         exact += [unquote(name) for name in exact if "/" in name and "%" in name]
     if note.aliases:
-        exact += map(fold, note.aliases)
+        # A site's alias is an address such as `/old/`, which must not pass for another page's path.
+        exact += filter(None, (fold(alias).lstrip("/") for alias in note.aliases))
     title = fold(note.title)
     found = ["/" + path, *exact, TITLE + title, f"{_LOOSE}/{whole}", _LOOSE + whole, _HINT + loose(title)]
     for name in exact[1:]:
