@@ -126,6 +126,25 @@ def test_a_quoted_phrase_is_required(notes):
     assert found(notes, '"pool connection"') == []
 
 
+def test_a_compound_that_one_page_has_does_not_hide_those_that_write_it_apart(notes):
+    notes.page("exact.md", "Restart the mail-server on Sundays.")
+    notes.page("joined.md", "Restart the mailserver on Mondays.")
+    notes.page("apart.md", "Restart the server that holds our mail.")
+    notes.page("router.md", "Restart the router. Restart it again.")
+    notes.page("silent.md", "The server that holds our mail is in the attic, behind the boxes.")
+    hits = found(notes, "restart mail-server")
+    assert (set(hits[:2]), hits[2]) == ({"exact.md", "joined.md"}, "apart.md")
+    assert "silent.md" in hits
+    assert {"exact.md", "joined.md"} <= set(strong(notes, "restart mail-server")) <= set(hits[:3])
+    assert set(found(notes, "mail-server")) == {"exact.md", "joined.md"}
+
+
+def test_a_short_query_prefers_the_page_that_is_about_its_subject(notes):
+    notes.page("about.md", f"Turn the compost.\n\n{FILLER * 3}Fill the bin.\n\n{FILLER * 3}" * 5)
+    notes.page("passing.md", f"{FILLER * 15}A compost bin, and another compost bin.\n\n{FILLER * 15}")
+    assert found(notes, "compost bin") == ["about.md", "passing.md"]
+
+
 def test_titles_aliases_tags_file_names_and_properties_are_searched(notes):
     notes.page("zebra.md", title="Okapi", aliases="[Giraffe]", tags="[savanna]", keeper='"[[Wanjiru]]"')
     for query in ("zebra", "okapi", "giraffe", "savanna", "wanjiru"):

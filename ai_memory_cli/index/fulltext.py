@@ -21,10 +21,10 @@ PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in
 COLUMNS = ("names", "labels", "properties", "body")
 WEIGHTS = (4.0, 2.0, 1.0, 1.0)
 _STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
-_LAYOUT = 1  # raise it when the same page would give other rows
+_LAYOUT = 2  # raise it when the same page would give other rows
 
 _SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, "
+    "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, length INTEGER, "
     "path TEXT, stamp INTEGER, digest TEXT, line INTEGER, day REAL, is_zoned INTEGER, heading TEXT)",
     f"CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, {_STORED})",
     "CREATE TABLE IF NOT EXISTS vectors "
@@ -102,7 +102,8 @@ def to_rows(file: File, text: Text, languages: tuple[str, ...]) -> Rows:
     for id, (start, end) in enumerate(sections(body), page * PARTS):
         columns = [names, labels, "" if start else properties, body[start:end]]
         columns.append(" ".join(words_within("\n".join(columns))))
-        rows.sections.append((id, path, stamp, text.digest, line, text.day, text.is_zoned, text.heading))
+        facts = (text.digest, line, text.day, text.is_zoned, text.heading)
+        rows.sections.append((id, end - start, path, stamp, *facts))
         rows.texts.append((id, *columns))
         rows.words.append((id, *map(stems.of, columns)))
         line += body.count("\n", start, end)
@@ -128,6 +129,11 @@ class FullText:
         """Those that its words were stemmed for."""
         languages: tuple[str, ...] | None = self.catalogue.recall("languages")
         return languages
+
+    @property
+    def usual_length(self) -> float:
+        """Of a section's body, when the index last had every page."""
+        return self.catalogue.recall("usual length") or 0
 
     def stem_for(self, languages: tuple[str, ...]) -> None:
         """In a transaction. Other languages than before leave every page `missing`."""
@@ -156,6 +162,8 @@ class FullText:
     def finish(self, pages: Iterable[Rows]) -> None:
         """In the transaction that found these to be all that is `missing`."""
         self.put(pages)
+        [usual] = self.db.execute("SELECT avg(length) FROM sections").fetchone()
+        self.catalogue.remember("usual length", usual)
         self.catalogue.remember("words", self.catalogue.version or "")
 
     def drop_stale(self) -> None:
@@ -183,9 +191,8 @@ class FullText:
             new = [
                 p for p in pages if p.languages == languages and self.db.execute(wanted, p.file).fetchone()
             ]
-            insert(
-                "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (r for p in new for r in p.sections)
-            )
+            places = "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            insert(places, (r for p in new for r in p.sections))
             insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
             words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
             insert(words, (r for p in new for r in p.words))

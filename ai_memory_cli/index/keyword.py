@@ -15,14 +15,17 @@ from .stems import unaccented
 _MAX_TERMS = 32  # of a long query, the rarest
 _COSTLY = 1000  # sections. A term in more, and in most of them, would slow the shortlist and not change it
 _K1, _B = 1.2, 0.75  # BM25's usual constants
+# A short query names a subject, so a page that keeps coming back to it gains more: k1 is this over its words.
+_SUBJECT, _MOST_K1 = 8, 3
 _WINDOW, _BESIDE = 170, 16  # characters: about thirty words, and about three
-_WHOLE, _PASSAGE, _NAME = 0.7, 0.3, 0.5  # shares of the score
+_WHOLE, _PASSAGE, _NAME = 0.8, 0.2, 0.5  # shares of the score
 _OTHER_ACCENTS = 0.2  # of a match: `côté` for `côte` may be a slip, but is more often another word
 _GUESSED = 0.5  # of a word: what a pair of characters in unspaced text counts for
+_PART = 0.5  # of a word: what `mail` counts for in `set up the mail-server`
 
 
-def _saturated(count: float) -> float:
-    return count * (_K1 + 1) / (count + _K1)
+def _saturated(count: float, k1: float = _K1) -> float:
+    return count * (k1 + 1) / (count + k1)
 
 
 # What one more match adds to a window that has this many. A term can match a word, and a word inside it.
@@ -60,10 +63,11 @@ class Keywords:
         self.index, self.period = index, query.period
         self.size = size = index.size()
         counts = dict(self._counted(query.terms))
+        counts |= self._counted(_parts(counts))
         present = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
         self.terms = present[:_MAX_TERMS]
         self.counts = [counts[term] for term in self.terms]
-        self.rarity = [_rarity(count, size) for count in self.counts]
+        self.rarity = [_rarity(counts[term], size) * (_PART if term.is_part else 1) for term in self.terms]
         date_term = query.terms[-1] if query.period else None
         self._only_date = len(query.terms) == 1
         absent = [term for term in counts if not counts[term] and term != date_term]
@@ -106,7 +110,7 @@ class Keywords:
     def weigh(self, sections: Sequence[Section]) -> list[Evidence]:
         ids = [section.id for section in sections]
         found = [self.index.matches(term.match, ids) for term in self.terms]
-        usual = sum(len(section.body) for section in sections) / len(sections) + 1
+        usual, k1 = self.index.usual_length + 1, min(_MOST_K1, max(_K1, _SUBJECT / (self.length or 1)))
         parts, evidence = [], []
         for section in sections:
             own = {n: matches[section.id] for n, matches in enumerate(found) if section.id in matches}
@@ -120,7 +124,7 @@ class Keywords:
             for n, (*head, in_body) in own.items():
                 above = sum(weight * len(spans) for weight, spans in zip(WEIGHTS, head, strict=False))
                 below = exactly[n] + _OTHER_ACCENTS * (len(in_body) - exactly[n])
-                whole += self.rarity[n] * _saturated(above + below / length)
+                whole += self.rarity[n] * _saturated(above + below / length, k1)
             everywhere = {mark.term for mark in names + labels}
             passage = max(self.best_window(marks, everywhere).score for marks in (exact, properties))
             # A long section has more windows to be lucky in.
@@ -168,7 +172,7 @@ class Keywords:
         for name in names.split("\n") if marks else ():
             end = start + len(name)
             if own := [mark for mark in marks if start <= mark.start < end]:
-                of_name = min(1, sum(b - a + 1 for a, b, _ in own) / (len(name) + 1))
+                of_name = min(1, len({at for a, b, _ in own for at in range(a, b + 1)}) / (len(name) + 1))
                 of_query = sum(self.rarity[n] for n in {mark.term for mark in own}) / sum(self.rarity)
                 best = max(best, of_name * of_query)
             start = end + 1
@@ -198,8 +202,20 @@ class Keywords:
         return 1 + self._only_date if self.period.holds(moment) else self.period.closeness(moment)
 
 
+def _parts(terms: Collection[Term]) -> list[Term]:
+    """A page may write a compound's words apart. But a query that is one compound asks for just that."""
+    asked = {term.match for term in terms}
+    return [
+        Term(either([part, term]), accented=part.accented, is_part=True)  # `precommit` has `commit` too
+        for term in terms
+        if term.is_compound and len(terms) > 1
+        for part in term.fallbacks
+        if part.match not in asked
+    ]
+
+
 def _words_in(term: Term) -> float:
-    return _GUESSED if term.guessed else 1
+    return 0 if term.is_part else _GUESSED if term.guessed else 1
 
 
 def _pairs(marks: Sequence[Mark]) -> set[frozenset[int]]:

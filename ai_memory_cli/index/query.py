@@ -26,6 +26,8 @@ class Term(NamedTuple):
     required: bool = False
     guessed: bool = False  # two characters of unspaced text, which may well not be a word
     accented: str = ""  # the word in lower case, if it was typed with accents
+    is_compound: bool = False  # its fallbacks are the words in it
+    is_part: bool = False  # one of those, where some page has the whole compound
 
 
 class Query(NamedTuple):
@@ -89,7 +91,7 @@ class _Reader:
                 yield from self._each(tokens)
             elif len(tokens) > 1:  # pre-commit, a/b, v1.2
                 joined = ["".join(tokens)] if all(map(str.isalpha, tokens)) and "-" in piece else []
-                yield Term(self.any_of([piece, *joined]), word, self._each(tokens))
+                yield Term(self.any_of([piece, *joined]), word, self._each(tokens), is_compound=True)
             elif tokens and piece.endswith("*") and not piece.startswith("*"):
                 yield Term(f"{self._phrase(tokens)}*", word)
             elif tokens:
@@ -102,7 +104,8 @@ class _Reader:
 
     def _single(self, token: str, typed: str) -> Term:
         if len(inner := words_within(token)) > 1:  # dueDate, which a page may write as due_date
-            return Term(self.any_of([token, " ".join(inner)]), typed, self._each(inner) * (len(inner) > 2))
+            parts = self._each(inner) * (len(inner) > 2)
+            return Term(self.any_of([token, " ".join(inner)]), typed, parts, is_compound=True)
         # A stemmer goes by accents, which the page's writer may have left out.
         match = self.any_of([token, unaccented(token), *forms(token.lower())])
         accented = token.lower() if unaccented(token) != token.lower() else ""
