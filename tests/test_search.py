@@ -17,7 +17,9 @@ from ai_memory_cli.app.core.run import begin
 from ai_memory_cli.app.core.view import View
 from ai_memory_cli.app.search.finder import Finder
 from ai_memory_cli.domain.selection import Selection
+from ai_memory_cli.index import fulltext
 from ai_memory_cli.index.database import cache_file
+from ai_memory_cli.index.stems import Stems
 
 from .notes import ago
 
@@ -342,6 +344,21 @@ def test_a_page_cannot_drive_the_terminal(notes):
     done = notes.mem("search", "mount")
     assert done.stdout == "a.md:6: fix [/etc] mount: mount \ufffd[31m :smile:\n"
     assert re.fullmatch(r"To search by meaning too, run .*`mem embed`\.\n", done.stderr)
+
+
+def test_an_index_from_other_stemmers_is_rebuilt_though_no_page_has_changed(notes, monkeypatch):
+    class Unstemmed(Stems):
+        def of(self, text):
+            return text
+
+    notes.page("a.md", "Полка с книгами.")
+    with monkeypatch.context() as older:
+        older.setattr(fulltext, "stemmers_version", lambda: "0")
+        older.setattr(fulltext, "stems_for", Unstemmed)
+        for _ in range(2):  # a file that was only just written is read once more
+            notes.mem("list")
+        assert found(notes, '"книга"') == []
+    assert found(notes, '"книга"') == ["a.md"]
 
 
 def test_a_warm_keyword_search_loads_nothing_heavy(notes):

@@ -133,7 +133,17 @@ class FullText:
     @property
     def usual_length(self) -> float:
         """Of a section's body, when the index last had every page."""
-        return self.catalogue.recall("usual length") or 0
+        length: float = self.catalogue.recall("usual length")
+        return length
+
+    @property
+    def _is_stemmed_alike(self) -> bool:
+        return bool(self.catalogue.recall("stemmed by") == (_LAYOUT, stemmers_version()))
+
+    def is_current(self, languages: tuple[str, ...]) -> bool:
+        """Whether it has every page, with the stems that a query would get."""
+        has_all = self.version == (self.catalogue.version or "")
+        return has_all and self.languages == languages and self._is_stemmed_alike
 
     def stem_for(self, languages: tuple[str, ...]) -> None:
         """In a transaction. Other languages than before leave every page `missing`."""
@@ -169,7 +179,7 @@ class FullText:
     def drop_stale(self) -> None:
         """FTS5 deletes a row by being told its stems, so they must come out as they did before."""
         languages = self.languages or ()
-        if self.catalogue.recall("stemmed by") != (_LAYOUT, stemmers_version()):
+        if not self._is_stemmed_alike:
             self._start_again(languages)
         # A stamp of 0 vouches for nothing.
         current = f"SELECT 1 FROM pages p WHERE p.id = s.id / {PARTS} AND {_SAME_FILE} AND p.stamp != 0"

@@ -25,7 +25,7 @@ _ZONED = re.compile(r"\d{9,}(?:\.\d+)?|.{,40}\d:\d\d.{,10}(?:Z|UTC|GMT|[+-]\d\d(
 def full_text(view: View) -> FullText:
     run, catalogue = view.run, view.catalogue
     index, languages = FullText(catalogue), run.settings.search.languages
-    if index.version == (catalogue.version or "") and index.languages == languages:
+    if index.is_current(languages):
         return index
 
     from ...store.pages import reread  # a warm search needs no YAML
