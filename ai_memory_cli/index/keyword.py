@@ -111,7 +111,7 @@ class Keywords:
         ids = [section.id for section in sections]
         found = [self.index.matches(term.match, ids) for term in self.terms]
         usual, k1 = self.index.usual_length + 1, min(_MOST_K1, max(_K1, _SUBJECT / (self.length or 1)))
-        parts, evidence = [], []
+        unscaled, evidence = [], []
         for section in sections:
             own = {n: matches[section.id] for n, matches in enumerate(found) if section.id in matches}
             names, labels, properties, body = (
@@ -128,11 +128,13 @@ class Keywords:
             everywhere = {mark.term for mark in names + labels}
             passage = max(self.best_window(marks, everywhere).score for marks in (exact, properties))
             # A long section has more windows to be lucky in.
-            parts.append((whole, (passage + self._adjacency(exact)) / length**0.2))
+            unscaled.append((whole, (passage + self._adjacency(exact)) / length**0.2))
             overlap = self._overlap(section, own, everywhere | {mark.term for mark in properties}, exact)
             evidence.append(Evidence(0, overlap, self._naming(section.names, names), body, properties))
-        best_whole, best_passage = (max(column) or 1 for column in zip(*parts, strict=True))
-        scores = (_WHOLE * whole / best_whole + _PASSAGE * passage / best_passage for whole, passage in parts)
+        best_whole, best_passage = (max(column) or 1 for column in zip(*unscaled, strict=True))
+        scores = (
+            _WHOLE * whole / best_whole + _PASSAGE * passage / best_passage for whole, passage in unscaled
+        )
         return [
             item._replace(score=score + _NAME * item.naming)
             for item, score in zip(evidence, scores, strict=True)

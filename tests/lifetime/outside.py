@@ -90,7 +90,7 @@ class Outside(Model):
     @rule(how=st.sampled_from(["--no-rebase", "--rebase"]), edited=st.booleans())
     def git_resolve(self, how, edited):
         """A page that is trashed here and read there stays, with both sides' reads. No other page changes."""
-        path = f"shared/{self.serial}.md"
+        path = f"both/{self.serial}.md"
         self.add(path, "new", lambda mark: self.notes.page(path, mark))
         page = self.at(path)
         self.commit()
