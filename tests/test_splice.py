@@ -4,7 +4,7 @@ import os
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ai_memory_cli.domain.errors import UnreadableError
@@ -62,6 +62,7 @@ def pages(draw):
 
 @settings(max_examples=400)
 @given(pages(), st.lists(changes, min_size=1, max_size=3))
+@example("Text\n", [{"accessed_by": ("\x01",), "content_hash": "0" * 16}, {"trashed_from": "a.md"}])
 def test_any_write_leaves_all_other_bytes_as_they_were(text, edits):
     document = Document(text)
     for edit in edits:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from itertools import count
 from hashlib import sha256
 from itertools import combinations, dropwhile
 from typing import Any
@@ -281,7 +282,8 @@ class Document:
 def _another(key: str, old: Any) -> Any:
     """A valid value for one of mem's keys that differs from its old one."""
     if key == "accessed_by":
-        return (*(old or ()), "\x01")
+        names = old or ()
+        return (*names, next(name for n in count(1) if (name := "\x01" * n) not in names))
     samples = {"tier": ("working", "episodic"), "marked_as": ("stale", "wrong"), "pinned": ("true", "false")}
     times = ("2001-01-01T00:00Z", "2002-01-01T00:00Z") if key.endswith("_at") else None
     one, other = samples.get(key) or times or (("a.md", "b.md") if key in SHARED else ("1", "2"))
