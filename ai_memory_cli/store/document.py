@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
-from itertools import count
 from hashlib import sha256
-from itertools import combinations, dropwhile
+from itertools import combinations, count, dropwhile
 from typing import Any
 
 from ..domain.errors import UnreadableError
