@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .domain.version import __version__ as __version__
+from .core.values.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from .api import *  # noqa: F403

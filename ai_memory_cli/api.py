@@ -1,48 +1,16 @@
 """The names that import from the top package: `Vault`, what its methods return, and what they raise."""
 
-from .app.agents.connect import Connected
-from .app.agents.importing import Imported
-from .app.agents.remember import Remembered, Similar
-from .app.agents.sessions import Ended
-from .app.backtest.backtest import Backtest, Folder, Outcome, PolicyOutcome
-from .app.backtest.tune import TooLittleHistoryError, Tuned
-from .app.core.selection import Filters
-from .app.pages.append import Appended
-from .app.pages.contents import Address, Target
-from .app.pages.examine import PageAnywhere
-from .app.pages.links import BrokenLink, Links
-from .app.pages.list import Listing
-from .app.pages.map import MapPage, VaultMap
-from .app.pages.new import Written
-from .app.pages.show import Shown
-from .app.pages.tags import Tag, Tags
-from .app.pages.update import Excerpt, Updated
-from .app.results import Changes, PageInfo, TrashEntry, to_json
-from .app.search.context import Pack, Part
-from .app.search.embed import Embedded
-from .app.search.search import Hit, Results, TrashHit
-from .app.sweep.commit import Commit, GitBusyError
-from .app.sweep.explain import Explanation, HoldInfo, Point
-from .app.sweep.purge import PartialViewError, Purged
-from .app.sweep.report import BrakeError, SweepReport, Trashed
-from .app.sweep.status import Band, Status, TrashSummary, Week
-from .app.sweep.sync import SyncReport
-from .app.trash.choose import Chosen, Step, Undone
-from .app.trash.forget import Forgotten
-from .app.trash.list import Trash
-from .app.trash.log import Event, Log
-from .app.trash.restore import Restored
-from .app.upkeep.adopt import Adopted
-from .app.upkeep.checks.finding import Finding
-from .app.upkeep.doctor import Checkup
-from .app.upkeep.eject import Ejected
-from .app.upkeep.git import DriverInstalled, DriverRemoved, Resolved
-from .app.upkeep.init import Initialised
-from .app.upkeep.reindex import Indexed
-from .app.upkeep.schedule import Schedule
-from .app.upkeep.watch import PageChange, Update, Watcher
-from .consolidate.results import Cluster, Consolidation, Duplicates
-from .domain.errors import (
+# Every folder has its own `Methods` and `COMMANDS`, which the stars below bring along.
+# mypy: disable-error-code="assignment"
+
+from typing import TYPE_CHECKING
+
+from .core.git.repository import GitError
+from .core.on_demand import OnDemand, load
+from .core.run.selection import Filters
+from .core.scores.decay import decay_score
+from .core.scores.fsrs import fsrs_score
+from .core.values.errors import (
     AmbiguousError,
     ChangedError,
     LockedError,
@@ -54,13 +22,33 @@ from .domain.errors import (
     SettingsError,
     UsageError,
 )
-from .domain.page import Read
-from .domain.settings import DecaySettings, FsrsSettings
-from .index.models import DamagedModelError, ModelError
-from .retention.decay import decay_score
-from .retention.fsrs import fsrs_score
-from .store.clients.settings_file import ClientSettingsError
-from .store.crontab import CronError
-from .store.git.lives import NoHistoryError
-from .store.git.repository import GitError
+from .core.values.json_values import to_json
+from .core.values.page import Read
+from .core.values.settings import DecaySettings, FsrsSettings
 from .vault import Vault
+
+# Each folder's `__init__.py` names its own results and errors.
+if TYPE_CHECKING:
+    from .doctor import *
+    from .features.agents import *
+    from .features.backtest import *
+    from .features.consolidate import *
+    from .features.eject import *
+    from .features.importers import *
+    from .features.merge import *
+    from .features.schedule import *
+    from .features.watch import *
+    from .features.web import *
+    from .notes import *
+    from .review import *
+    from .search import *
+    from .setup import *
+    from .sweep import *
+else:
+    globals().update(
+        (name, load(value))
+        for part in Vault.parts
+        for name, value in vars(part).copy().items()  # loading a module adds its name to its folder
+        if isinstance(value, OnDemand) and name.upper() != name != name.lower()
+    )
+    del OnDemand, load, TYPE_CHECKING

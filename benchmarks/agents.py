@@ -24,7 +24,7 @@ from planted import STYLES, plant, score, score_pages
 from timing import HERE, MEM, print_head, print_row, run, vault, workspace
 
 from ai_memory_cli import Vault
-from ai_memory_cli.app.agents.hook import handle_event
+from ai_memory_cli.features.agents.hook import handle_event
 
 ROUNDS = 30
 

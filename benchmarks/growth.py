@@ -26,18 +26,20 @@ from typing import NamedTuple
 import msgpack
 
 from ai_memory_cli import MemError, Vault
-from ai_memory_cli.domain import transcript
-from ai_memory_cli.domain.page import MAX_PAGE_BYTES
-from ai_memory_cli.domain.secrets import Redacted, redact
-from ai_memory_cli.store.clients.events import MAX_EVENT_BYTES, parse_event
-from ai_memory_cli.store.clients.table import CLIENTS
-from ai_memory_cli.store.dialects import canvas_links
-from ai_memory_cli.store.editors import logseq, obsidian, vim
-from ai_memory_cli.store.editors.look import MAX_BYTES, Look
-from ai_memory_cli.store.header import MAX_HEADER_BYTES
-from ai_memory_cli.store.importers.reading import MAX_RECORDS, MAX_SOURCE_BYTES
-from ai_memory_cli.store.importers.source import read_source
-from ai_memory_cli.store.pages import parse_page, read_page
+from ai_memory_cli.core.editors import records as logseq
+from ai_memory_cli.core.editors import records as obsidian
+from ai_memory_cli.core.editors import records as vim
+from ai_memory_cli.core.editors.look import MAX_BYTES, Look
+from ai_memory_cli.core.pages.dialects import canvas_links
+from ai_memory_cli.core.pages.header import MAX_HEADER_BYTES
+from ai_memory_cli.core.pages.read import parse_page, read_page
+from ai_memory_cli.core.values.page import MAX_PAGE_BYTES
+from ai_memory_cli.features.agents.clients import CLIENTS
+from ai_memory_cli.features.agents.events import MAX_EVENT_BYTES, parse_event
+from ai_memory_cli.features.importers.importing import read_source
+from ai_memory_cli.features.importers.reading import MAX_RECORDS, MAX_SOURCE_BYTES
+from ai_memory_cli.notes import transcript
+from ai_memory_cli.notes.secrets import Redacted, redact
 
 SMALL = 24_000  # characters. Eight times that is still under the limit for front matter
 BRACKETS = ["[", "[[", "[[a|", "[[a]", "[a](", "](", "((", "(a", "[[a [[b]] ", "[[@]] ", "[a]: b\n", "[^a]"]

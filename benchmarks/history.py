@@ -16,8 +16,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from ai_memory_cli import MemError, Vault
-from ai_memory_cli.domain.page import Keys
-from ai_memory_cli.store.document import Document
+from ai_memory_cli.core.pages.document import Document
+from ai_memory_cli.core.values.page import Keys
 
 LOG = ["git", "log", "--reverse", "--date-order", "--no-merges", "-M100%", "--raw", "-z", "--format=%at"]
 RUNS = 5

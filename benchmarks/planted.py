@@ -6,7 +6,7 @@ import tomllib
 from itertools import combinations
 from pathlib import Path
 
-from ai_memory_cli.consolidate.wording import thoughts
+from ai_memory_cli.features.consolidate.wording import thoughts
 
 LESSONS = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text())
 STYLES = {

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from ai_memory_cli.domain.secrets import redact
+from ai_memory_cli.notes.secrets import redact
 
 SLOW = (
     "sk-",

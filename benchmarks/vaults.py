@@ -5,8 +5,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ai_memory_cli.retention.trash import seal
-from ai_memory_cli.store.document import Document
+from ai_memory_cli.core.pages.document import Document
+from ai_memory_cli.sweep.trash_policy import seal
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 SHAPES = ("usual", "flat", "deep", "long", "linked", "trash", "bare", "unhashed")

@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from timing import MEM, print_head, print_row, run, vault, workspace
 from vaults import page_path
 
-from ai_memory_cli.store.scan import scan
+from ai_memory_cli.core.disk.scan import scan
 
 # Name → the address, and what is on the screen once the view can be used.
 VIEWS = {

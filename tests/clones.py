@@ -2,7 +2,7 @@
 
 import subprocess
 
-from ai_memory_cli.store.pages import read_page
+from ai_memory_cli.core.pages.read import read_page
 
 from .notes import needs, stamp
 

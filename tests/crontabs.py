@@ -43,5 +43,5 @@ def private_task_scheduler(folder, monkeypatch):
     (folder / "schtasks").write_text(SCHTASKS)
     (folder / "schtasks").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr("ai_memory_cli.app.upkeep.schedule.ON_WINDOWS", True)
+    monkeypatch.setattr("ai_memory_cli.features.schedule.schedule.ON_WINDOWS", True)
     return folder / "tasks"

@@ -7,7 +7,7 @@ import sys
 from contextlib import contextmanager, suppress
 
 from ai_memory_cli import MemError
-from ai_memory_cli.store import files
+from ai_memory_cli.core.disk import files
 
 OPERATIONS = (
     "open",

@@ -17,16 +17,16 @@ import atheris
 
 with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli import to_json
-    from ai_memory_cli.domain.links import index_keys, names
-    from ai_memory_cli.domain.page import Defaults, Keys, Page
-    from ai_memory_cli.domain.projects import SESSIONS
-    from ai_memory_cli.domain.settings import MODELS, Settings
-    from ai_memory_cli.domain.times import maybe_datetime
-    from ai_memory_cli.retention.age import FileTimes, last_edit
-    from ai_memory_cli.retention.events import count_read
-    from ai_memory_cli.retention.model import model_for
-    from ai_memory_cli.store.flat import read_flat
-    from ai_memory_cli.store.pages import parse_page
+    from ai_memory_cli.core.pages.flat import read_flat
+    from ai_memory_cli.core.pages.read import parse_page
+    from ai_memory_cli.core.scores.age import FileTimes, last_edit
+    from ai_memory_cli.core.scores.events import count_read
+    from ai_memory_cli.core.scores.model import model_for
+    from ai_memory_cli.core.values.links import index_keys, names
+    from ai_memory_cli.core.values.page import Defaults, Keys, Page
+    from ai_memory_cli.core.values.projects import SESSIONS
+    from ai_memory_cli.core.values.settings import MODELS, Settings
+    from ai_memory_cli.core.values.times import maybe_datetime
 
     from . import test_readers_fuzz as checks
     from . import test_reading_properties as properties

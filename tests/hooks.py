@@ -2,7 +2,7 @@
 
 import json
 
-from ai_memory_cli.app.agents.hook import handle_event
+from ai_memory_cli.features.agents.hook import handle_event
 
 CLIENTS = ("claude", "codex", "gemini", "cursor")
 TOOL_OUTPUT = "what the tool printed"

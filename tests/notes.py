@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli import Vault
-from ai_memory_cli.domain.page import Keys
+from ai_memory_cli.core.values.page import Keys
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 MEM = [sys.executable, "-m", "ai_memory_cli"]

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from ai_memory_cli.domain.transcript import Entry
-from ai_memory_cli.store import spool
+from ai_memory_cli.features.agents import spool
+from ai_memory_cli.notes.transcript import Entry
 
 from .notes import MEM
 

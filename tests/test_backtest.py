@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
-from ai_memory_cli.retention.backtest.baselines import Untouched
-from ai_memory_cli.retention.backtest.replay import Cost, Gap
+from ai_memory_cli.features.backtest.replay import Cost, Gap, Untouched
 
 from .notes import Notes
 

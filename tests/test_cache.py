@@ -10,7 +10,7 @@ import time
 import pytest
 
 from ai_memory_cli import Vault
-from ai_memory_cli.app.core import parallel
+from ai_memory_cli.core.disk import parallel
 
 from .notes import on_posix
 

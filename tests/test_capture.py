@@ -11,7 +11,7 @@ import pytest
 
 from ai_memory_cli import MemError, SettingsError, UsageError
 from ai_memory_cli.cli.editor import command
-from ai_memory_cli.domain.day_formats import format_day, from_logseq
+from ai_memory_cli.core.values.day_formats import format_day, from_logseq
 
 from .notes import MEM, NOW
 from .test_pages import editor

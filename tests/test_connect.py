@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
-from ai_memory_cli.app.agents.connect import disconnect_all
-from ai_memory_cli.store.clients.json_text import blanked, rewritten
+from ai_memory_cli.features.agents.connect import disconnect_all
+from ai_memory_cli.features.agents.json_text import blanked, rewritten
 
 from .faults import crashes
 from .hooks import CLIENTS, Session, repository

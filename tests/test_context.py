@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
-from ai_memory_cli.domain.tokens import count_tokens
+from ai_memory_cli.search.packing import count_tokens
 
 from .made_up_secrets import made_up
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from ai_memory_cli.store import ledger
-from ai_memory_cli.store.editors import obsidian
-from ai_memory_cli.store.editors.look import MAX_BYTES
+from ai_memory_cli.core.editors import records as obsidian
+from ai_memory_cli.core.editors.look import MAX_BYTES
+from ai_memory_cli.core.local import ledger
 
 from .notes import Notes, ago
 

@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from ai_memory_cli import GitBusyError, Vault
-from ai_memory_cli.index.database import cache_folder
+from ai_memory_cli.core.cache.database import cache_folder
 
 from .crontabs import private_crontab
 from .notes import Notes, ago, theirs

@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from ai_memory_cli.store import files
+from ai_memory_cli.core.disk import files
 
 from .faults import crashes, full_disks, saves
 from .notes import theirs

@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 
 from ai_memory_cli import MemError
-from ai_memory_cli.store.pages import parse_page
+from ai_memory_cli.core.pages.read import parse_page
 
 from .notes import ago
 

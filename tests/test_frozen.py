@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli import Vault, to_json
-from ai_memory_cli.store.pages import read_page
+from ai_memory_cli.core.pages.read import read_page
 
 from .notes import NOW
 

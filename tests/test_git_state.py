@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from ai_memory_cli.store.git.sparse import left_out
+from ai_memory_cli.core.git.repository import left_out
 
 from .clones import LONG, attempt
 from .notes import Notes

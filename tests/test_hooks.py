@@ -7,10 +7,10 @@ from contextlib import closing
 
 import pytest
 
-from ai_memory_cli.domain.tokens import count_tokens
-from ai_memory_cli.index import database
-from ai_memory_cli.store.lock import vault_lock
-from ai_memory_cli.store.projects import project_of
+from ai_memory_cli.core.cache import database
+from ai_memory_cli.core.local.lock import vault_lock
+from ai_memory_cli.notes.projects import project_of
+from ai_memory_cli.search.packing import count_tokens
 
 from .hooks import CLIENTS, TOOL_OUTPUT, Session, repository
 from .made_up_secrets import made_up

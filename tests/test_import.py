@@ -9,9 +9,9 @@ from contextlib import closing
 import frontmatter
 import pytest
 
-from ai_memory_cli.domain.errors import MemError, UsageError
-from ai_memory_cli.store.importers.reading import MAX_RECORDS, MAX_SOURCE_BYTES
-from ai_memory_cli.store.projects import project_of
+from ai_memory_cli.core.values.errors import MemError, UsageError
+from ai_memory_cli.features.importers.reading import MAX_RECORDS, MAX_SOURCE_BYTES
+from ai_memory_cli.notes.projects import project_of
 
 from . import sources
 from .made_up_secrets import made_up
@@ -277,7 +277,7 @@ def test_an_export_saved_on_windows_reads_the_same(notes, source, encoding):
 
 
 def test_a_table_or_a_markdown_export_with_too_many_records_is_refused(notes, source, monkeypatch):
-    monkeypatch.setattr("ai_memory_cli.store.importers.reading.MAX_RECORDS", 2)
+    monkeypatch.setattr("ai_memory_cli.features.importers.reading.MAX_RECORDS", 2)
     table = database(source / "memory.db", memories=sources.engram_memories()[:3])
     for kind, path in (("engram", table), ("mem0", write(source / "a.md", "---\nid: a\n---\nText\n" * 3))):
         with pytest.raises(MemError, match="limit of 2 records"):

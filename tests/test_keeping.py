@@ -5,9 +5,9 @@ from math import inf
 import pytest
 
 from ai_memory_cli import MemError, UsageError
-from ai_memory_cli.domain.page import Defaults, Keys, Note, Page
-from ai_memory_cli.domain.patterns import matcher
-from ai_memory_cli.retention.policy import Hold, Score, Terms, decide
+from ai_memory_cli.core.values.page import Defaults, Keys, Note, Page
+from ai_memory_cli.core.values.paths import matcher
+from ai_memory_cli.sweep.policy import Hold, Score, Terms, decide
 
 from .clones import LONG, pair, pull
 from .notes import ago

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli import Vault
-from ai_memory_cli.store import log
+from ai_memory_cli.core.local import log
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 

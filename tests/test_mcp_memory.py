@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from mcp.types import ErrorData, ListRootsResult, Root
 
-from ai_memory_cli.store.lock import vault_lock
+from ai_memory_cli.core.local.lock import vault_lock
 
 from .client import connect
 from .hooks import repository

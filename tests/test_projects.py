@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from ai_memory_cli.domain.projects import is_named, is_visible
-from ai_memory_cli.store.projects import project_of
+from ai_memory_cli.core.values.projects import is_named, is_visible
+from ai_memory_cli.notes.projects import project_of
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="no git")
 

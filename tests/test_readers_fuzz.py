@@ -11,13 +11,13 @@ from pathlib import Path
 import msgpack
 import pytest
 
-from ai_memory_cli.app.agents.hook import handle_event
-from ai_memory_cli.domain.errors import MemError
-from ai_memory_cli.domain.paths import is_page_path
-from ai_memory_cli.domain.secrets import Redacted, redact
-from ai_memory_cli.store import spool
-from ai_memory_cli.store.editors.look import Look
-from ai_memory_cli.store.pages import parse_page
+from ai_memory_cli.core.editors.look import Look
+from ai_memory_cli.core.pages.read import parse_page
+from ai_memory_cli.core.values.errors import MemError
+from ai_memory_cli.core.values.paths import is_page_path
+from ai_memory_cli.features.agents import spool
+from ai_memory_cli.features.agents.hook import handle_event
+from ai_memory_cli.notes.secrets import Redacted, redact
 
 from .hooks import CLIENTS, Session
 from .made_up_secrets import made_up

@@ -5,9 +5,9 @@ import marshal
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ai_memory_cli.domain.links import candidates, index_keys, keys_of, names, resolve
-from ai_memory_cli.store.dialects import canvas_links
-from ai_memory_cli.store.pages import parse_page
+from ai_memory_cli.core.pages.dialects import canvas_links
+from ai_memory_cli.core.pages.read import parse_page
+from ai_memory_cli.core.values.links import candidates, index_keys, keys_of, names, resolve
 
 many = settings(max_examples=150)
 

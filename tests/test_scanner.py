@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from ai_memory_cli.store import scanner
-from ai_memory_cli.store.scan import scan
+from ai_memory_cli.core.disk import scanner
+from ai_memory_cli.core.disk.scan import scan
 
 
 def test_it_agrees_with_a_walk_after_every_change(notes):
@@ -58,7 +58,7 @@ def test_a_walk_on_two_cores_finds_the_same_in_the_same_order(notes, monkeypatch
         notes.write(f"{number % 7}/{number % 3}/{number}.md", "Text.")
     notes.write("5/.obsidian/app.json", "{}")
     alone = scan(str(notes.root), ("4/",))
-    monkeypatch.setattr("ai_memory_cli.store.scan._WORTH_SHARING", 5)
-    monkeypatch.setattr("ai_memory_cli.store.scan.can_fork", lambda: sys.platform == "linux")
+    monkeypatch.setattr("ai_memory_cli.core.disk.scan._WORTH_SHARING", 5)
+    monkeypatch.setattr("ai_memory_cli.core.disk.scan.can_fork", lambda: sys.platform == "linux")
     assert scan(str(notes.root), ("4/",)) == alone
     assert (len(alone.paths), alone.editor_folders) == (52, ["5/.obsidian"])

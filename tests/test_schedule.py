@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 from ai_memory_cli import BrakeError, GitBusyError, MemError
-from ai_memory_cli.store import crontab
-from ai_memory_cli.store.lock import vault_lock
+from ai_memory_cli.core.local.lock import vault_lock
+from ai_memory_cli.features.schedule import crontab
 
 from .crontabs import private_crontab, private_task_scheduler
 from .notes import Notes, stamp

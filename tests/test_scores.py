@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ai_memory_cli import DecaySettings, decay_score, fsrs_score
-from ai_memory_cli.domain.page import Defaults, Keys, Note, Page, Read
-from ai_memory_cli.domain.settings import FsrsSettings, Settings
-from ai_memory_cli.domain.times import DAY, to_datetime
-from ai_memory_cli.retention.events import with_reads
-from ai_memory_cli.retention.fsrs import FsrsModel
-from ai_memory_cli.retention.model import model_for
+from ai_memory_cli.core.scores.events import with_reads
+from ai_memory_cli.core.scores.fsrs import FsrsModel
+from ai_memory_cli.core.scores.model import model_for
+from ai_memory_cli.core.values.page import Defaults, Keys, Note, Page, Read
+from ai_memory_cli.core.values.settings import FsrsSettings, Settings
+from ai_memory_cli.core.values.times import DAY, to_datetime
 
 from .notes import NOW, ago
 

@@ -13,13 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
-from ai_memory_cli.app.core.run import begin
-from ai_memory_cli.app.core.view import View
-from ai_memory_cli.app.search.finder import Finder
-from ai_memory_cli.domain.selection import Selection
-from ai_memory_cli.index import fulltext
-from ai_memory_cli.index.database import cache_file
-from ai_memory_cli.index.stems import Stems
+from ai_memory_cli.core.cache.database import cache_file
+from ai_memory_cli.core.run.run import begin
+from ai_memory_cli.core.run.view import View
+from ai_memory_cli.core.values.selection import Selection
+from ai_memory_cli.search.finder import Finder
+from ai_memory_cli.search.index import fulltext
+from ai_memory_cli.search.index.stems import Stems
 
 from .notes import ago
 

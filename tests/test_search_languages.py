@@ -10,10 +10,10 @@ from unicodedata import category
 import pytest
 
 from ai_memory_cli import MemError
-from ai_memory_cli.domain.languages import LANGUAGES
-from ai_memory_cli.index.database import cache_file
-from ai_memory_cli.index.spelling import prepare
-from ai_memory_cli.index.stems import Stems
+from ai_memory_cli.core.cache.database import cache_file
+from ai_memory_cli.core.values.settings import LANGUAGES
+from ai_memory_cli.search.index.spelling import prepare
+from ai_memory_cli.search.index.stems import Stems
 
 from .test_search import cached_bytes, found, highlighted
 

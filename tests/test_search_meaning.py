@@ -13,9 +13,9 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli import MemError, Vault
-from ai_memory_cli.domain.settings import SearchSettings
-from ai_memory_cli.index import models
-from ai_memory_cli.index.database import cache_file, discard
+from ai_memory_cli.core.cache.database import cache_file, discard
+from ai_memory_cli.core.values.settings import SearchSettings
+from ai_memory_cli.search.index import models
 
 VET = "The veterinarian gave our puppy his vaccination."
 

@@ -4,8 +4,8 @@ import uuid
 import pytest
 
 from ai_memory_cli import UsageError
-from ai_memory_cli.domain.page import MAX_PAGE_BYTES
-from ai_memory_cli.domain.secrets import Redacted, redact
+from ai_memory_cli.core.values.page import MAX_PAGE_BYTES
+from ai_memory_cli.notes.secrets import Redacted, redact
 
 from .made_up_secrets import made_up
 from .sources import json_lines

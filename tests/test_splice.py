@@ -7,10 +7,10 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ai_memory_cli.domain.errors import UnreadableError
-from ai_memory_cli.domain.page import TIERS, Keys, clean_actor
-from ai_memory_cli.store.document import Document
-from ai_memory_cli.store.flat import read_flat
+from ai_memory_cli.core.pages.document import Document
+from ai_memory_cli.core.pages.flat import read_flat
+from ai_memory_cli.core.values.errors import UnreadableError
+from ai_memory_cli.core.values.page import TIERS, Keys, clean_actor
 
 from .notes import theirs
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli import BrakeError, Vault
-from ai_memory_cli.store.lock import vault_lock
+from ai_memory_cli.core.local.lock import vault_lock
 
 from .notes import Notes, ago
 

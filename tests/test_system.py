@@ -46,7 +46,7 @@ def test_a_page_that_another_program_holds_open_stays_as_it_was(notes):
 @on_windows
 def test_a_write_waits_for_a_program_that_only_takes_a_look(notes, monkeypatch):
     with open(notes.page("x.md"), "rb") as held:
-        monkeypatch.setattr("ai_memory_cli.store.system.time.sleep", lambda seconds: held.close())
+        monkeypatch.setattr("ai_memory_cli.core.disk.system.time.sleep", lambda seconds: held.close())
         assert notes.vault.pin("x").changed == ("x.md",)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ai_memory_cli.store.document import Document
+from ai_memory_cli.core.pages.document import Document
 
 from .clones import LONG, keys_of, pull, save
 from .crontabs import private_crontab

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from ai_memory_cli import BrakeError, MemError, Vault
-from ai_memory_cli.index import database
+from ai_memory_cli.core.cache import database
 
 from .notes import ago
 

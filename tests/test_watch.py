@@ -10,8 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from ai_memory_cli.app.core.run import begin
-from ai_memory_cli.index.fulltext import FullText
+from ai_memory_cli.core.run.run import begin
+from ai_memory_cli.search.index.fulltext import FullText
 
 from .notes import MEM, on_posix
 

@@ -100,8 +100,8 @@ def test_dragging_the_date_shows_a_later_day_at_its_own_address(notes, pages, we
 
 
 def test_a_large_map_comes_roughly_then_exactly_and_opens_by_folder(notes, web, tab, monkeypatch):
-    monkeypatch.setattr("ai_memory_cli.web.views._ROUGH_PAST", 5)
-    monkeypatch.setattr("ai_memory_cli.web.dots.MAX_DOTS", 8)
+    monkeypatch.setattr("ai_memory_cli.features.web.views._ROUGH_PAST", 5)
+    monkeypatch.setattr("ai_memory_cli.features.web.dots.MAX_DOTS", 8)
     for number in range(8):
         notes.page(f"daily/{number}.md", age=70 if number else 300)
     notes.page("home.md", "[[1]]", tier="semantic")
@@ -175,7 +175,7 @@ def test_triage_of_several_pages_and_of_a_folder(notes, pages, web, tab, monkeyp
     tab.keyboard.press("u")
     expect(tab.locator(".row")).to_have_count(4)
 
-    monkeypatch.setattr("ai_memory_cli.web.triage.MAX_ROWS", 2)  # a folder includes its pages with no row
+    monkeypatch.setattr("ai_memory_cli.features.web.triage.MAX_ROWS", 2)  # a folder has pages with no row
     tab.reload()
     expect(tab.locator(".row .name")).to_have_text(["Paint", "Retro"])
     tab.keyboard.type("ft")

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from ai_memory_cli.web import dots, note
+from ai_memory_cli.features.web import dots, note
 
 from .notes import ago
 from .web import PIXEL, web  # noqa: F401

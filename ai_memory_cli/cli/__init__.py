@@ -1,1 +1,1 @@
-"""The command line: parse, call `Vault`, render."""
+"""The frame of the command line. Each command is in the folder of its subject."""

@@ -13,13 +13,14 @@ import typer
 from typer.core import TyperCommand
 from typer.main import get_command
 
-from ..domain.errors import Problem
-from ..domain.json_values import to_json
-from ..domain.times import to_datetime
+from ..core.values.errors import Problem
+from ..core.values.json_values import to_json
+from ..core.values.times import to_datetime
 from ..vault import Vault
 from . import options, output
 
 T = TypeVar("T")
+Group = tuple[str, dict[str, Callable[..., None]]]  # a command with verbs: its help, and their functions
 
 VaultOption = Annotated[
     str | None,
@@ -132,8 +133,8 @@ class _Command(TyperCommand):
         super().format_help(ctx, formatter)
 
 
-def build_command(name: str, target: Callable[..., None] | tuple[str, dict[str, Any]]) -> Any:
-    """A Typer command from a function, or a group from `(help, {name: function})`.
+def build_command(name: str, target: Callable[..., None] | Group) -> Any:
+    """A Typer command from a function or a group.
 
     A function whose name starts with an underscore is left out of the help.
     """

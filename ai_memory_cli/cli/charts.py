@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from ..app.sweep.explain import Point
+from ..review.explain import Point
 from .output import Part, day, say
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"

@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path, PureWindowsPath
 
-from ..domain.errors import MemError, UsageError
+from ..core.values.errors import MemError, UsageError
 from .output import has_keyboard
 
 _USUAL = "+{line} {file}"  # vi, nano, Emacs and most others

@@ -5,17 +5,24 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from ..domain.errors import MemError, UsageError
-from ..domain.version import __version__
+from ..core.on_demand import load
+from ..core.values.errors import MemError, UsageError
+from ..core.values.version import __version__
+from ..vault import PARTS
 from . import output
 from .call import VaultOption, build_command
-from .commands import COMMANDS, GROUPS
+
+# Each group of `mem --help`, with its commands. A command's module is imported only when it runs.
+GROUPS = {
+    group: {name: target for part in PARTS for name, target in part.COMMANDS.get(group, {}).items()}
+    for group in ("Every day", "Pages", "Forgetting", "Setting up", "Upkeep", "Agents")
+}
+COMMANDS = {name: target for commands in GROUPS.values() for name, target in commands.items()}
 
 # The parameters whose options are not their own names with dashes.
 _SPELLINGS = {
@@ -49,8 +56,7 @@ class LazyGroup(TyperGroup):
         if cmd_name not in COMMANDS:
             self.commands = dict.fromkeys(COMMANDS)  # type: ignore[assignment]  # Typer suggests from these
             return None
-        module, _, name = COMMANDS[cmd_name].partition(":")
-        return build_command(cmd_name, getattr(import_module(f"{__package__}.{module}"), name))
+        return build_command(cmd_name, load(COMMANDS[cmd_name]))
 
 
 app = typer.Typer(

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from ..app.core.selection import Filters as Filters
-from ..domain.errors import MemError
-from ..domain.page import TIERS
-from ..domain.paths import TRASH, is_markdown
-from ..domain.settings import MODELS
-from ..store.scan import scan
+from ..core.disk.scan import scan
+from ..core.run.selection import Filters as Filters
+from ..core.values.errors import MemError
+from ..core.values.page import TIERS
+from ..core.values.paths import TRASH, is_markdown
+from ..core.values.settings import MODELS
 from ..vault import Vault
 
 

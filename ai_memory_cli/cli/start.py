@@ -1,15 +1,16 @@
-"""Where the `mem` program starts. A hook runs at every prompt, so it turns off before Typer is loaded."""
+"""Where the `mem` program starts."""
 
-import os
 import sys
+from importlib import import_module
 
-from . import hook
+from ..features import FEATURES
 
 
 def main() -> None:
-    if hook.is_hook(sys.argv[1:]):
-        hook.run(sys.argv[1:])
-        os._exit(0)  # a normal exit would flush stdout again, and fail if the client has gone
+    # An agent's hook runs at every prompt, so a feature may answer, and exit, before Typer is loaded.
+    for name in FEATURES:
+        if shortcut := getattr(import_module(f"ai_memory_cli.features.{name}"), "SHORTCUT", None):
+            shortcut(sys.argv[1:])
     from .main import main as run_command
 
     run_command()

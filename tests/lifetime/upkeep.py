@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import precondition, rule
 
 from ai_memory_cli import UsageError, Vault
-from ai_memory_cli.index.database import cache_folder
+from ai_memory_cli.core.cache.database import cache_folder
 
 from ..notes import theirs
 from .model import RULES, Model, remove, with_git

@@ -1,1 +1,0 @@
-"""`Vault` and its use cases. They return values and never print."""

@@ -1,1 +1,0 @@
-"""What agents need of a memory."""

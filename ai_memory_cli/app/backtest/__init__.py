@@ -1,1 +1,0 @@
-"""What forgetting would have cost, from the vault's own history."""

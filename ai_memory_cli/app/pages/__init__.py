@@ -1,1 +1,0 @@
-"""Making, reading, listing and changing pages."""

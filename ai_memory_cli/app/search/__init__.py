@@ -1,1 +1,0 @@
-"""Finding pages by keyword and by meaning, and packing them for a prompt."""

@@ -1,1 +1,0 @@
-"""The sweep, and seeing ahead: plan, apply, commit, purge, status, explain."""

@@ -1,1 +1,0 @@
-"""The trash: moving pages in and out, and forget, list and restore."""

@@ -1,1 +1,0 @@
-"""Setting a vault up, and living in git and cron."""

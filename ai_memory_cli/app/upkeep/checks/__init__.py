@@ -1,1 +1,0 @@
-"""What `doctor` looks for, one file a subject."""

@@ -1,1 +1,0 @@
-"""Finding what pages repeat, by their words, and drafting a page from it."""

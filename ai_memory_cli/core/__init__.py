@@ -1,0 +1,1 @@
+"""What everything else stands on: pages, scores, settings, the cache, git and one command's run."""

@@ -1,0 +1,40 @@
+"""Leaving nothing of a purged page in the cache."""
+
+import os
+import sqlite3
+from collections.abc import Collection
+from contextlib import closing, suppress
+
+from .catalogue import Catalogue
+from .database import cache_folder, discard, transaction
+
+SCRUB_OWED = "scrub owed"
+
+
+def scrub(catalogue: Catalogue, paths: Collection[str]) -> None:
+    """`secure_delete` zeroes the freed space, and the checkpoint empties the log of older copies."""
+    from ...search.index.fulltext import FullText  # a sweep that purges nothing has no use for it
+
+    index = FullText(catalogue)
+    with transaction(catalogue.db):
+        catalogue.remove(paths)
+        catalogue.remember("scanned", None)
+        catalogue.remember(SCRUB_OWED, False)
+        if index.exists:
+            # The page may have been indexed under the path that it had before the trash, or with older text.
+            index.drop_stale()
+            index.compact()
+            catalogue.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM pages)")
+    catalogue.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    _discard_orphans()
+
+
+def _discard_orphans() -> None:
+    """A vault that was moved has left an index behind, with the text that it had then."""
+    with suppress(OSError):
+        for file in (entry.path for entry in os.scandir(cache_folder()) if entry.name.endswith(".sqlite")):
+            with suppress(sqlite3.Error):
+                with closing((other := Catalogue(file)).db):  # Windows deletes no open file
+                    root = other.recall("root")
+                if root and not os.path.isdir(root):
+                    discard(file)

@@ -1,0 +1,1 @@
+"""Reading a page's header and text, and writing its keys."""

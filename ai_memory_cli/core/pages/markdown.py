@@ -1,0 +1,188 @@
+"""What mem takes from a page's prose: its title, tags, links and tasks. Code has none of these.
+
+The page is rendered and the HTML searched, which is several times faster than walking the parser's events.
+"""
+
+import re
+from collections.abc import Sequence
+from html import unescape
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+import pyromark
+from pyromark import Markdown, Options
+
+from ..values.addresses import guesses, make_links
+from ..values.days import day_of
+from ..values.page import MAX_PARSED, Link
+from .dialects import links_in, logseq_links, tag_links
+from .properties import MAX_NAME
+from .tasks import planned_days, read_tasks
+
+_MAX_DEPTH = 4  # of prose that markdown takes for code, within more of the same
+_PARSER = Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)
+# One pass finds the links, and whether there is any code or list item that may be a task.
+_ELEMENT = re.compile(r'<(?:(?:a href|img src)="([^"\n]++)"(?:>([^<\n]*+)</a>)?|(code|li(?=>[\n\[A-Z])))')
+# Inline `= [[kiln]].size` is Dataview's, and has a link.
+_CODE = re.compile(r"<code(?: [^<>]*+>|(?<=<pre><code)>|>(?!\$?= ))[^<]*+</code>")
+_MYST_ROLE = re.compile(r"\{doc\}<code>(?:[^<&]*+&lt;)?([^<&]++)")
+_HEADING = re.compile(r"<h[1-6]>")
+_MARKUP = re.compile(r"<[^<>]*+>")
+# Letters with their marks, and emoji: all but ASCII's signs and the world's spaces and punctuation.
+_IN_TAG = (
+    r"[^\s\x00-,.:-@\[-^`{-\xa9\xab-\xb4\xb6-\xb9\xbb-\xbf\u060c\u061b\u061f\u06d4\u0964\u0965\u200b\u200e-\u206f"
+    r"\u3000-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\uff3b-\uff3e\uff5b-\uff65]"
+)
+# `#2024`, `a#b` and the emoji of a `#` key are no tags.
+_TAG = re.compile(rf"#(?<![^\s>]#)(?![\d/]++(?!{_IN_TAG})|[-/\ufe0f\u20e3])({_IN_TAG}{{1,{MAX_NAME}}}+)")
+_ID = re.compile(r"(?:id::|(?:ID|id):(?= \d{12})) ++([\w-]{1,100}+)")  # a Logseq block's, or Zettlr's
+
+
+class Prose(NamedTuple):
+    html: str
+    tags: list[str]
+    links: list[Link]
+    ids: list[str]
+    tasks: list[str]
+    days: list[float]
+
+
+def read_prose(path: str, body: str, depth: int = 0) -> Prose:
+    if len(body) > MAX_PARSED or depth > _MAX_DEPTH:
+        # A link or a task in code counts past this point, which errs toward keeping.
+        cut = body.rfind("\n", 0, MAX_PARSED) + 1 if depth <= _MAX_DEPTH else 0
+        return _joined(read_prose(path, body[:cut]), _unrendered(path, body[cut:]))
+    html = _PARSER.html(body)
+    links: list[Link] = []
+    elements = set()
+    for url, label, element in _ELEMENT.findall(html):
+        if not url:
+            elements.add(element)
+        elif "%" in url or "&" in url or "(" in url:
+            links += _encoded_links(path, _unescaped(url), _unescaped(label))
+        else:
+            links += make_links(path, url, label)
+    found = Prose(html, [], links, [], [], [])
+    prose = _CODE.sub("", html) if "code" in elements else html
+    if "#" in prose and _TAG.search(prose):
+        found.tags.extend(dict.fromkeys(_TAG.findall(_MARKUP.sub(">", prose))))
+        links += tag_links(found.tags)
+    if "[" in prose or "(" in prose or "{" in prose or ":" in prose or "<" in body:
+        links += links_in(path, _unescaped(prose))
+        links += logseq_links(body) if "[[" in prose or "::" in prose else ()
+        found.ids.extend(_ID.findall(prose) if "id:" in prose or "ID:" in prose else ())
+        found.days.extend(planned_days(prose))
+    if "li" in elements:
+        tasks = read_tasks(html)
+        found.tasks.extend(tasks.open)
+        found.days.extend(tasks.days)
+    if "code" in elements:
+        blocks = disguised(body, html)
+        links += guesses(links_in(path, "\n".join(blocks.others)))
+        links += guesses([link for url in _MYST_ROLE.findall(html) for link in make_links(path, url)])
+        for block in blocks.prose:
+            _joined(found, read_prose(path, block, depth + 1))
+    return found
+
+
+def title_heading(html: str, name: str) -> str:
+    """The first heading, unless it is only a section's, such as `## Ingredients`. `name` is the file's."""
+    if not (opening := _HEADING.search(html)):
+        return ""
+    if (level := opening[0]) != "<h1>":
+        has_peer = any(other <= level for other in _HEADING.findall(html, opening.end()))
+        in_outline = html.endswith("<li>\n", 0, opening.start())
+        if has_peer or in_outline or day_of(name) is not None:
+            return ""
+    heading = html[opening.end() : html.find("</h", opening.end())]
+    return unescape((_MARKUP.sub("", heading) if "<" in heading else heading)[: 6 * MAX_NAME])
+
+
+def _unescaped(html: str) -> str:
+    """Of the renderer's own escapes only, which is quick, and safe in any raw HTML."""
+    if "&" in html:
+        for escape, char in (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&#x27;", "'"), ("&amp;", "&")):
+            html = html.replace(escape, char)
+    return html
+
+
+def _encoded_links(path: str, url: str, label: str) -> Sequence[Link]:
+    if url.startswith(("%5B%5B", "((")):  # Logseq's `[label]([[kiln]])`
+        return links_in(path, unquote(url)) or make_links(path, url, label)
+    if "%5D%5B" in url and ":" in url:  # Org's `[[file:kiln.md][label]]`
+        return make_links(path, url.partition("%5D%5B")[0])
+    return make_links(path, url, label)
+
+
+def _unrendered(path: str, text: str) -> Prose:
+    tasks = read_tasks(text, rendered=False)
+    return Prose("", [], links_in(path, text), _ID.findall(text), tasks.open, tasks.days + planned_days(text))
+
+
+def _joined(first: Prose, second: Prose) -> Prose:
+    """The first, with all that the second has but its HTML."""
+    first.tags.extend(second.tags)
+    first.links.extend(second.links)
+    first.ids.extend(second.ids)
+    first.tasks.extend(second.tasks)
+    first.days.extend(second.days)
+    return first
+
+
+# Telling real code from the text that markdown takes for code.
+
+
+_MAX_EXAMINED = 2**18  # characters. In a longer page, a block with no language may have links
+
+# A plug-in's fence can have any name, so it is the languages that are listed.
+_LANGUAGES = frozenset(
+    """asm awk bash bat c c# c++ clj clojure cmake cmd console cpp cs csharp css csv dart diff dockerfile edn
+    elisp elixir erlang fish go graphql groovy haskell hcl html http ini java javascript js json json5 jsonc
+    jsx julia kotlin latex lisp log lua make makefile markdown matlab md nginx nix ocaml patch perl php plain
+    plaintext powershell ps1 py python r rb regex rs ruby rust scala scheme scss sh shell sql svelte swift tex
+    text toml ts tsx txt typescript vim vue xml yaml yml zig zsh""".split()  # noqa: SIM905
+)
+_BLOCK = re.compile(r'<pre><code(?: class="language-([^"]*+)")?>([^<]*+)')
+_CALLOUT = re.compile(r"ad-|\{(?:note|tip|warning|important|seealso|admonition)\}")
+_LIST_ITEM = re.compile(r"(?m)^[ \t]*+(?:[-*+]|\d++[.)]) ")
+_INDENTS_TEXT = re.compile(r'(?m)^(?:\t|!!! |\?\?\?\+? |=== ")')  # as outliners and MkDocs do
+
+
+class Disguised(NamedTuple):
+    prose: list[str]  # callouts and indented lists
+    others: list[str]  # queries, diagrams and the like, which may have links but have no tags or tasks
+
+
+def disguised(body: str, html: str) -> Disguised:
+    """The blocks of a rendered page that are no real code."""
+    found, unnamed = Disguised([], []), []
+    for language, block in _BLOCK.findall(html):
+        if not language:
+            unnamed.append(block)
+        elif _CALLOUT.match(language):
+            found.prose.append(unescape(block))
+        elif language.lower().partition(":")[0] not in _LANGUAGES:
+            found.others.append(unescape(block))
+    if len(body) > _MAX_EXAMINED:
+        found.others.extend(map(unescape, unnamed))
+    elif unnamed and ("\t" in body or "    " in body):
+        may_be_text = bool(_INDENTS_TEXT.search(body))
+        for block in _indented(body):
+            if _LIST_ITEM.search(block):
+                found.prose.append(block)
+            elif may_be_text:
+                found.others.append(block)
+    return found
+
+
+def _indented(body: str) -> list[str]:
+    """In HTML an indented block looks like a fence with no language. The parser's events tell them apart."""
+    blocks: list[list[str]] = []
+    inside = False
+    event: Any
+    for event in pyromark.events(body, options=pyromark.Options.ENABLE_FOOTNOTES):
+        if inside and "Text" in event:
+            blocks[-1].append(event["Text"])
+        elif inside := event == {"Start": {"CodeBlock": "Indented"}}:
+            blocks.append([])
+    return ["".join(lines) for lines in blocks]

@@ -1,0 +1,235 @@
+"""Reading one page from disk into a `Note`."""
+
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeVar
+
+import frontmatter
+
+from ..values.addresses import guesses, make_links
+from ..values.days import last_day_in
+from ..values.errors import PageError, Problem, UnreadableError
+from ..values.page import MAX_PAGE_BYTES, Keys, Link, Note
+from ..values.paths import BOARDS, TRASH, is_markdown, stem
+from .dialects import canvas_links, links_in, tag_links
+from .document import BOM, ROOM_FOR_KEYS, Document
+from .foreign import LOGSEQ, logseq_properties
+from .header import HANDLER, scalars
+from .markdown import Prose, read_prose, title_heading
+from .properties import Properties, one_line, read_properties
+
+_LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
+_ESCAPED = re.compile(r"''|\\|\[\[[^\[\]\n]*+\n")  # a link that reads otherwise than it is written
+_GROUP_BYTES = 128 * 1024
+_Item = TypeVar("_Item")
+_FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
+
+
+class PageFile(NamedTuple):
+    """A page as it was on disk at one moment. `document` is None where the note has a problem."""
+
+    note: Note
+    document: Document | None = None
+    data: bytes = b""
+    status: os.stat_result | None = None
+
+    @property
+    def text(self) -> str:
+        return self.data.decode("utf-8-sig", "replace")
+
+    @property
+    def body(self) -> str:
+        """The text after the front matter; all of it where that cannot be read."""
+        return self.document.body if self.document else self.text
+
+    def readable(self) -> Document:
+        if self.document is None:
+            problem = self.note.problem or Problem(self.note.path, None, "not a markdown page")
+            raise PageError(problem.path, problem.message, problem.line)
+        return self.document
+
+
+class _Loaded(NamedTuple):
+    path: str
+    data: bytes
+    status: os.stat_result | None
+
+
+def read_page(root: str, path: str) -> PageFile:
+    """Never raises: whatever goes wrong becomes the note's `problem`."""
+    return next(read_pages(root, [path]))
+
+
+def read_pages(root: str, paths: Iterable[str]) -> Iterator[PageFile]:
+    """Each step is taken for many pages in turn: its code stays in the CPU's cache, which saves a third."""
+    group: list[PageFile | _Loaded] = []
+    size = 0
+    for path in paths:
+        group.append(file := _load(root, path))
+        if (size := size + len(file.data)) > _GROUP_BYTES:
+            yield from _parsed(group)
+            group, size = [], 0
+    yield from _parsed(group)
+
+
+def reread(root: str, note: Note) -> PageFile:
+    """The text of a page whose note is known. That spares parsing its markdown, which is most of the work."""
+    file = _load(root, note.path)
+    if not isinstance(file, _Loaded):
+        return file
+    document = _document(file.data)
+    return PageFile(note, document if isinstance(document, Document) else None, file.data, file.status)
+
+
+def _load(root: str, path: str) -> PageFile | _Loaded:
+    """A page's bytes, or all that there is to say of a file that will not be parsed as one."""
+    board = path.endswith(BOARDS)
+    if not board and not is_markdown(path):  # a picture that Obsidian put in the trash
+        return PageFile(Note(path, Keys(), stem(path)))
+    try:
+        descriptor = os.open(f"{root}/{path}", _FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                return PageFile(_unreadable(path, "not a regular file"), status=status)
+            if status.st_size > MAX_PAGE_BYTES:
+                return PageFile(_unreadable(path, "the page is over the limit of 16 MiB"), status=status)
+            data = os.read(descriptor, status.st_size + 1)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        return PageFile(_unreadable(path, f"cannot be read: {error.strerror}"))
+    if len(data) != status.st_size:
+        return PageFile(_unreadable(path, "it changed while it was being read; try again"))
+    if board:
+        find = canvas_links if path.endswith(".canvas") else links_in
+        links = _unique(find(path, data.decode("utf-8-sig", "replace")))
+        return PageFile(Note(path, Keys(), stem(path), links=links, mtime=status.st_mtime), status=status)
+    return _Loaded(path, data, status)
+
+
+def _parsed(group: list[PageFile | _Loaded]) -> list[PageFile]:
+    loaded = [file for file in group if isinstance(file, _Loaded)]
+    documents = [_document(file.data) for file in loaded]
+    prose = [_prose(file, document) for file, document in zip(loaded, documents, strict=True)]
+    pages = map(_page, loaded, documents, prose)
+    return [next(pages) if isinstance(file, _Loaded) else file for file in group]
+
+
+def parse_page(path: str, data: bytes, status: os.stat_result | None = None) -> PageFile:
+    return _parsed([_Loaded(path, data, status)])[0]
+
+
+def _document(data: bytes) -> Document | UnreadableError:
+    try:
+        return Document(_decode(data))
+    except UnreadableError as error:
+        return error
+
+
+def _prose(file: _Loaded, document: Document | UnreadableError) -> Prose:
+    if isinstance(document, Document):
+        return read_prose(_home(file.path, document), document.body)
+    # Doubt means keep, and that goes for the pages it links to.
+    text = file.data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
+    prose = read_prose(file.path, text)
+    return prose._replace(links=prose.links + links_in(file.path, text))
+
+
+def _home(path: str, document: Document) -> str:
+    """A trashed page's links and its day go by the place that it came from."""
+    return Note(path, document.keys, "").home if path.startswith(TRASH) else path
+
+
+def _page(file: _Loaded, document: Document | UnreadableError, prose: Prose) -> PageFile:
+    path, data, status = file
+    if isinstance(document, Document):
+        return PageFile(
+            _note(path, document, prose, status.st_mtime if status else 0.0), document, data, status
+        )
+    note = _unreadable(path, str(document), document.line)
+    return PageFile(note._replace(links=_unique(prose.links)), None, data, status)
+
+
+def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
+    """A page that is not on disk yet. The header comes first, so nothing in the body can set a key."""
+    post = frontmatter.Post("", HANDLER)
+    post.metadata.update(theirs, tier="episodic")  # so that a pin in the body is not taken for a stray one
+    body = body.removeprefix(BOM).replace("\r\n", "\n").strip("\n")
+    return from_text(path, f"{frontmatter.dumps(post)}\n" + (f"\n{body}\n" if body else ""))
+
+
+def from_text(path: str, text: str) -> PageFile:
+    """Raises PageError for text that could not be read back once written."""
+    data = text.encode("utf-8", "surrogatepass")
+    if len(data) > MAX_PAGE_BYTES - ROOM_FOR_KEYS:
+        raise PageError(path, "the page would be over the limit of 16 MiB")
+    file = parse_page(path, data)
+    file.readable()
+    return file
+
+
+def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
+    values, body = document.their_values(), document.body
+    # Logseq's properties may lie under a header.
+    if logseq := values if document.foreign and document.foreign.kind == LOGSEQ else logseq_properties(body):
+        named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
+        values = named if logseq is values else named | values
+    home, said = _home(path, document), read_properties(values)
+    title = said.title or one_line(title_heading(prose.html, stem(home))) or stem(path)
+    days = [*said.days, *prose.days]
+    for name in (home, said.title):
+        if "20" in name and (day := last_day_in(name)):
+            days.append(day)
+    return Note(
+        path=path,
+        keys=document.keys,
+        title=title,
+        tags=_unique([*said.tags, *prose.tags]),
+        aliases=said.aliases,
+        links=_unique(prose.links + _header_links(home, document, said)),
+        digest=document.digest,
+        mtime=mtime,
+        created=said.created,
+        dated=said.dated,
+        unwritable=document.why_unwritable(),
+        project=said.project,
+        ids=_unique([*said.ids, *prose.ids, said.title if "title" in logseq else ""]),
+        flags=said.flags,
+        tasks=_unique(prose.tasks),
+        due=max(days) if days else None,
+    )
+
+
+def _header_links(path: str, document: Document, said: Properties) -> list[Link]:
+    block = document.their_block()
+    links = links_in(path, block) if "[[" in block or "(" in block or "/" in block or "<" in block else []
+    if ("\\" in block or "[[" in block or "](" in block) and _ESCAPED.search(block):
+        texts = document.values.values() if document.foreign else scalars(document.block)
+        decoded = (item for text in texts for item in (text if type(text) is list else [str(text)]))
+        links = links_in(path, "\n".join(decoded)) + guesses(links)
+    if said.files:
+        links += guesses([link for file in said.files for link in make_links(path, file)])
+    if said.tags and _LOGSEQ_FOLDER.search(path):  # there, each tag is a page
+        links += tag_links(list(said.tags))
+    return links
+
+
+def _decode(data: bytes) -> str:
+    if b"\0" in data:  # UTF-16 without a BOM would pass for UTF-8
+        raise UnreadableError("the file holds NUL bytes, so it is not UTF-8 text; save it as UTF-8")
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UnreadableError("the file is not UTF-8; save it as UTF-8", line) from None
+
+
+def _unique(items: list[_Item]) -> tuple[_Item, ...]:
+    return tuple(dict.fromkeys(filter(None, items))) if items else ()
+
+
+def _unreadable(path: str, message: str, line: int | None = None) -> Note:
+    return Note(path, Keys(), stem(path), problem=Problem(path, line, message))

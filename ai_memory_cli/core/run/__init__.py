@@ -1,0 +1,1 @@
+"""One command's run: its view of the vault, and its writes."""

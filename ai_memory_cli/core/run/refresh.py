@@ -1,0 +1,184 @@
+"""Bringing the catalogue up to date with the files, the settings and git."""
+
+import marshal
+import os
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
+
+from ..cache.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
+from ..cache.database import transaction
+from ..cache.scrub import SCRUB_OWED
+from ..config import is_blank, read_config
+from ..disk.parallel import BATCH, in_batches
+from ..disk.scan import Scan
+from ..scores.age import GUESS, FileTimes, last_edit, needs_stamp
+from ..scores.model import Curve, model_for
+from ..values.links import index_keys, names
+from ..values.page import PAST_KEYS, Note, Page
+from ..values.paths import BOARDS, TRASH, fold
+from .ages import depends_on_file
+from .lost_settings import HAD_SETTINGS
+from .run import Run
+
+_past_times = attrgetter(*PAST_KEYS)
+
+
+def refresh(run: Run, catalogue: Catalogue) -> Scan:
+    """With nothing changed, this costs a stat of each page and no more."""
+    version, started = catalogue.version, time.time_ns()
+    found = run.vault.scanner(run.root, run.saved.ignore)
+    if catalogue.recall("scanned") == _signature(found) and not any(_outdated(run, catalogue)):
+        return found
+    with transaction(catalogue.db):
+        if catalogue.version != version:  # another process got in first, and may have seen more than we did
+            started, found = time.time_ns(), run.vault.scanner(run.root, run.saved.ignore)
+        _update(run, catalogue, found, started)
+    return found
+
+
+def _signature(found: Scan) -> tuple[int, int]:
+    return zlib.crc32("\0".join(found.paths).encode()), hash(tuple(found.stamps))
+
+
+def _outdated(run: Run, catalogue: Catalogue) -> tuple[bool, bool]:
+    """Whether the settings, and whether git, have moved on since the rows were made."""
+    return (
+        catalogue.recall("settings") != repr(run.saved),
+        catalogue.uses_git() and catalogue.recall("git") != run.ages.state,
+    )
+
+
+def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
+    known = catalogue.stamps()
+    changed = [
+        item for item in zip(found.paths, found.stamps, strict=True) if known.pop(item[0], None) != item[1]
+    ]
+    gone = {record.note.digest for record in catalogue.at(known)}
+    catalogue.remove(known)
+    new_settings, new_git = _outdated(run, catalogue)
+    reread = {path for path, _ in changed}
+    run.ages.scanned(found.mtimes)
+    if catalogue.uses_git() and not new_git:
+        unchanged = (at for path, at in zip(found.paths, found.mtimes, strict=True) if path not in reread)
+        new_git = run.ages.copy_moved_for(unchanged)
+    waiting: list[tuple[int, Note]] = []  # rows to make here, after one question to git
+    dated: dict[str, tuple[float, str]] = {}  # rows that stand unless git now gives another last edit
+    if new_settings or new_git:
+        stored = catalogue.stored(only_from_git=not new_settings)
+        waiting = [(stamp, note) for stamp, (note, _, _) in stored if note.path not in reread]
+        if not new_settings:
+            dated = {note.path: (at, source) for _, (note, at, source) in stored if note.path not in reread}
+    settled = True
+    if changed or waiting:
+        maker = _RowMaker(run, started)
+        for done, (rows, notes, trusted) in in_batches(maker.read, changed):
+            catalogue.put(rows)
+            waiting += notes
+            settled &= trusted
+            run.progress("Reading pages", done, len(changed))
+        times = run.ages.of([note for _, note in waiting])
+        if dated:
+            waiting = [
+                (s, note) for s, note in waiting if dated.get(note.path) != last_edit(note, times(note))
+            ]
+        for start in range(0, len(waiting), BATCH):
+            catalogue.put(maker.rows(waiting[start : start + BATCH], times))
+    if gone and gone - {record.note.digest for record in catalogue.at(reread)}:
+        catalogue.remember(SCRUB_OWED, True)  # another clone purged it, say
+    if not is_blank(read_config(run.root)):
+        catalogue.remember(HAD_SETTINGS, True)
+    catalogue.remember("root", os.fsencode(run.root))
+    catalogue.remember("scanned", _signature(found) if settled else None)
+    catalogue.remember("settings", repr(run.saved))
+    catalogue.remember("git", catalogue.uses_git() and run.ages.lasting_state)
+    if catalogue.uses_git():
+        run.ages.remember_copy()
+
+
+class _RowMaker:
+    def __init__(self, run: Run, started: int) -> None:
+        from ..pages.read import read_pages  # a warm dry run needs no YAML, and the workers share it
+
+        self.root, self.settings, self.ages, self.started = run.root, run.saved, run.ages, started
+        self.model = model_for(run.saved)
+        self.read_pages = read_pages
+        self.without_git = run.ages.of(())
+
+    def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
+        """Rows, the notes that must wait for git or the catalogue, and whether every stamp can be trusted."""
+        ready, waiting, trusted = [], [], True
+        pages = self.read_pages(self.root, [path for path, _ in files])
+        for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
+            if self._is_racy(status) if status else note.problem:
+                stamp, trusted = 0, False
+            if self.ages.must_wait(note):
+                waiting.append((stamp, note))
+            else:
+                ready.append((stamp, note))
+        rows = list(map(tuple, self.rows(ready, self.without_git)))  # a plain tuple pickles faster
+        return rows, waiting, trusted
+
+    def _is_racy(self, status: os.stat_result) -> bool:
+        """A second save within the same tick of the file system's clock would leave the stamp as it is."""
+        changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns  # ctime is its birth there
+        tick = 25_000_000 if changed % 10_000_000 else 2_000_000_000
+        return changed > self.started - tick
+
+    def rows(self, notes: Sequence[tuple[int, Note]], times: Callable[[Note], FileTimes]) -> list[Row]:
+        """Each step is taken for all the pages in turn, as in `read_pages`."""
+        model, defaults = self.model, self.settings.defaults_for
+        pages = [Page(note, note.keys, defaults(note), *last_edit(note, times(note))) for _, note in notes]
+        curves = list(map(model.curve, pages))
+        return list(
+            map(
+                _row,
+                [stamp for stamp, _ in notes],
+                pages,
+                curves,
+                list(map(model.cold_at, curves)),
+                ["\n".join(index_keys(page.note.links)) for page in pages],
+                ["\n".join(names(page.note)) for page in pages],
+                [pack(page.note, page.edited_at, page.age_source) for page in pages],
+            )
+        )
+
+
+def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names: str, record: bytes) -> Row:
+    note, keys = page.note, page.keys
+    kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
+    tier = page.tier if kind == LIVE else None
+    # A board, another app's file in the trash and a guessed age say nothing of when anyone was here.
+    dated = not note.problem and (kind == LIVE or keys.trashed_at is not None)
+    return Row(
+        note.path,
+        stamp,
+        note.digest,
+        kind,
+        note.problem is not None,
+        page.pinned,
+        tier,
+        due,
+        page.expiry,
+        (keys.last_accessed_at if page.age_source == GUESS else page.used_at) if dated else None,
+        max(filter(None, (page.edited_at, *_past_times(keys))), default=0),
+        keys.content_hash is not None and keys.created_at is None,
+        _chore(page) if tier and not note.unwritable else 0,
+        depends_on_file(note),
+        links,
+        marshal.dumps(curve),
+        fold("\n".join(note.tags)),
+        own_names,
+        "\n".join(note.tasks) or None,
+        note.project,
+        record,
+    )
+
+
+def _chore(page: Page) -> int:
+    if page.keys.trashed_at is not None:
+        return RETURNED
+    # A guessed age keeps a page, and is not recorded.
+    return UNSTAMPED if needs_stamp(page.note) and page.age_source != GUESS else 0

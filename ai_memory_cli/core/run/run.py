@@ -1,0 +1,158 @@
+"""One command's fixed facts: the time, the settings, the queued reads. It gives pages as they now stand."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from math import floor
+from typing import TYPE_CHECKING, TypeVar
+
+from ...sweep.trash_policy import FORGOTTEN, redated
+from ..cache.cache import Cache
+from ..cache.catalogue import Record
+from ..config import load_settings
+from ..editors.look import Look
+from ..local import ledger, queue
+from ..scores.age import last_edit
+from ..scores.events import bring_back, with_reads
+from ..scores.model import Model, model_for
+from ..values.errors import MemError
+from ..values.page import Keys, Note, Page, Read
+from ..values.settings import MODELS, Settings
+from . import reads as editors
+from .ages import Ages
+from .arguments import Moment, choice, time_ahead
+from .base import Base, Progress
+from .reads import QueuedReads, identity
+
+if TYPE_CHECKING:
+    from ..pages.read import PageFile
+
+T = TypeVar("T")
+_ANY_NOTE = Note("", Keys(), "")
+
+
+@contextmanager
+def begin(vault: Base, at: Moment | None = None, model: str | None = None) -> Iterator["Run"]:
+    """A command's run, on another day or under another model if asked."""
+    now = vault.now() if at is None else time_ahead(vault.now(), at, "at")
+    with closing(Cache(vault.root)) as cache, as_mem_error(vault):
+        run = Run(vault, now, cache, load_settings(vault.root))
+        try:
+            yield run.preview(run.settings._replace(model=choice("model", model, MODELS))) if model else run
+        except sqlite3.DatabaseError as error:
+            cache.give_up(error)
+            raise MemError(f"The cache failed: {error}. Run the command again.") from error
+
+
+@contextmanager
+def as_mem_error(vault: Base) -> Iterator[None]:
+    """A file that fails is reported like any other error."""
+    try:
+        yield
+    except OSError as error:
+        raise MemError(f"{error.filename or vault.root}: {error.strerror or error}.") from error
+
+
+class Run:
+    def __init__(
+        self, vault: Base, now: float, cache: Cache, saved: Settings, settings: Settings | None = None
+    ) -> None:
+        self.vault, self.root, self.actor, self.cwd = vault, vault.root, vault.actor, vault.cwd
+        self.now, self.cache = now, cache
+        self.saved, self.settings = saved, settings or saved
+        self.progress: Progress = vault.progress or (lambda label, done, total: None)
+        self.ages = Ages(self.root, cache, saved.ignore, now)
+        self._editor_folders: list[str] = []
+        self._editors: Look | None = None
+        self._reads: QueuedReads | None = None
+
+    def preview(self, settings: Settings) -> "Run":
+        """The same run under other settings than the saved ones, which the catalogue keeps to."""
+        return Run(self.vault, self.now, self.cache, self.saved, settings)
+
+    @property
+    def is_preview(self) -> bool:
+        """Then the catalogue's tiers, curves and cold times are not this run's."""
+        return self.settings != self.saved
+
+    @cached_property
+    def model(self) -> Model:
+        return model_for(self.settings)
+
+    @property
+    def reads(self) -> QueuedReads:
+        if self._reads is None:
+            self._reads = QueuedReads(self.root, editors.collect(self.vault, self.saved, self.editors))
+        return self._reads
+
+    @property
+    def editors(self) -> Look:
+        if self._editors is None:
+            self._editors = Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
+        return self._editors
+
+    def found_editors(self, folders: list[str]) -> None:
+        """Only a scan finds an editor's folder below the root. Then the editors are looked at again."""
+        if folders != self._editor_folders:
+            self._editor_folders, self._editors, self._reads = folders, None, None
+
+    @cached_property
+    def emptied(self) -> dict[str, float]:
+        return ledger.times(self.root, ledger.EMPTIED)
+
+    @cached_property
+    def revived(self) -> dict[str, float]:
+        return ledger.times(self.root, ledger.REVIVED)
+
+    def read(self, path: str) -> "PageFile":
+        from ..pages.read import read_page  # a warm dry run needs no YAML
+
+        return read_page(self.root, path)
+
+    def pages(self, notes: Sequence[Note]) -> list[Page]:
+        """The pages of notes just read. Git is asked once for them all."""
+        times = self.ages.of(notes)
+        return self.from_records(Record(note, *last_edit(note, times(note))) for note in notes)
+
+    def from_records(self, records: Iterable[Record]) -> list[Page]:
+        """Each page as its next write will leave it: queued reads counted, a return by hand recognised."""
+        defaults, current = self.settings.defaults_for, self._current
+        same = None if self.settings.rules else defaults(_ANY_NOTE)
+        return [current(Page(note, note.keys, same or defaults(note), at, how)) for note, at, how in records]
+
+    def _current(self, page: Page) -> Page:
+        note = page.note
+        if note.problem:
+            return page
+        in_trash = note.in_trash
+        if (reads := self.reads.of(note)) and not (in_trash and note.keys.trashed_reason == FORGOTTEN):
+            page = with_reads(page, reads, self.saved)
+        if in_trash:
+            return redated(page, self.now)
+        if note.keys.trashed_at is None:
+            emptied = self.emptied.get(note.path)
+            if emptied is None or not (page.tier and page.present_since < emptied <= self.now):
+                return page
+        return bring_back(page, self.now)
+
+    def track(self, pages: Iterable[Page], *, opened: bool = False) -> None:
+        """Queue a read of each live page that has a tier. `opened` is for one that was asked for by name."""
+        live = [page for page in pages if not page.note.in_trash]
+        reads = [
+            Read(page.path, floor(self.now), self.actor, identity(page.note), opened)
+            for page in live
+            if page.tier or page.note.problem
+        ]
+        with suppress(OSError, MemError):  # a read-only vault is no reason to fail
+            if reads:
+                queue.append(self.root, reads)
+            elif live and os.path.isdir(f"{self.root}/.mem"):
+                ledger.record_uses(self.root, [self.now], self.now)
+
+    def counting(self, label: str, items: Sequence[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            self.progress(label, done, len(items))
+            yield item
+        self.progress(label, len(items), len(items))

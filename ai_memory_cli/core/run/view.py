@@ -1,0 +1,258 @@
+"""The whole vault as its files have it now. Every query gives pages as they now stand."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache, wraps
+from heapq import nsmallest
+from itertools import chain
+from typing import Concatenate, ParamSpec, TypeVar
+
+from ..cache.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
+from ..disk.scan import Scan
+from ..editors.look import Look
+from ..local import ledger
+from ..values.errors import Problem
+from ..values.links import maybe_orphans
+from ..values.page import Link, Note, Page
+from ..values.paths import TRASH
+from ..values.projects import is_visible
+from ..values.selection import EVERY_PAGE, Selection
+from ..values.settings import Rule
+from . import links
+from .refresh import refresh
+from .run import Run
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_SLACK = 60  # seconds. The catalogue's cold times only shortlist; the score decides
+
+
+def query(ask: Callable[Concatenate["View", P], T]) -> Callable[Concatenate["View", P], T]:
+    """For a function that only reads the cache. If the cache proves damaged, a new one answers."""
+
+    @wraps(ask)
+    def mending(view: "View", /, *arguments: P.args, **options: P.kwargs) -> T:
+        while True:
+            try:
+                return ask(view, *arguments, **options)
+            except sqlite3.DatabaseError as error:
+                view.run.cache.give_up(error)
+
+    return mending
+
+
+class View:
+    """The first query brings the catalogue up to date, so a view that is never asked costs nothing."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._refreshed: tuple[Catalogue, Scan] | None = None
+        self._uses: list[float] | None = None
+        self._linkers: dict[frozenset[str], dict[str, frozenset[str]]] = {}
+
+    @query
+    def _refresh(self) -> tuple[Catalogue, Scan]:
+        catalogue = self.run.cache.catalogue()
+        if self._refreshed is None or self._refreshed[0] is not catalogue:
+            self._refreshed = catalogue, refresh(self.run, catalogue)
+            self.run.found_editors(self._refreshed[1].editor_folders)
+        return self._refreshed
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """For a `query`."""
+        return self._refresh()[0]
+
+    @property
+    def scan(self) -> Scan:
+        return self._refresh()[1]
+
+    @property
+    def editors(self) -> Look:
+        """With those whose folders only a walk of the vault finds."""
+        self._refresh()
+        return self.run.editors
+
+    @query
+    def live(self, wanted: Selection = EVERY_PAGE) -> list[Page]:
+        # A queued read only makes a page warmer, so the catalogue's cold times miss none.
+        by_row = Selection(tags=wanted.tags, paths=wanted.paths) if self.run.is_preview else wanted
+        return self.select(self.run.from_records(self.catalogue.live(by_row)), wanted)
+
+    @query
+    def trashed(self, wanted: Selection = EVERY_PAGE) -> list[Page]:
+        """Every file in the trash, mem's or not."""
+        return self.select(self.run.from_records(self.catalogue.of_kind(TRASHED)), wanted)
+
+    @query
+    def boards(self) -> list[Note]:
+        return [record.note for record in self.catalogue.of_kind(BOARD)]
+
+    @query
+    def at(self, paths: Sequence[str] | set[str]) -> list[Page]:
+        """Live or trashed. A board comes as a page with no tier."""
+        return self.run.from_records(self.catalogue.at(paths)) if paths else []
+
+    def hidden(self, paths: Iterable[str]) -> set[str]:
+        """Those that belong to another project than the agent's, to which they are not named."""
+        if (within := self.run.vault.within) is None:
+            return set()
+        return {page.path for page in self.at(set(paths)) if not is_visible(page.note.project, within)}
+
+    def select(self, pages: list[Page], wanted: Selection) -> list[Page]:
+        if wanted == EVERY_PAGE:
+            return pages
+        model, timed = self.run.model, wanted.cold_by is not None
+        pages = [
+            page for page in pages if wanted.accepts(page, model.cold_at(model.curve(page)) if timed else 0)
+        ]
+        if wanted.orphans:
+            unsure = maybe_orphans([page.note for page in pages])
+            pages = [page for page in pages if page.path in unsure]
+            linked = self.backlinks([page.note for page in pages])
+            pages = [page for page in pages if page.path not in linked]
+        return pages
+
+    @query
+    def due(self, tiers: tuple[str, ...], by: float) -> list[Page]:
+        """The live pages that may be expired by then, or cold in one of these tiers. No other is."""
+        if self.run.is_preview:
+            return self.live()
+        return once_each(self.run.from_records(self.catalogue.due(tiers, by + _SLACK)))
+
+    @query
+    def strongest(self, count: int) -> list[Page]:
+        """A few live pages that include the `count` with the highest scores."""
+        if self.run.is_preview:
+            return self.live()
+        score, now = self.run.model.score, self.run.now
+        best = nsmallest(count, ((-score(curve, now), path) for path, curve in self.catalogue.curves()))
+        return once_each(self.at([path for _, path in best]) + self.ahead())
+
+    @query
+    def ahead(self) -> list[Page]:
+        """The live pages that may be ahead of their files, by a queued read or a return from the trash."""
+        run, catalogue = self.run, self.catalogue
+        paths = run.reads.by_path.keys() | (run.emptied.keys() & self.scan.paths if run.emptied else set())
+        records = chain(
+            catalogue.chores(RETURNED),
+            catalogue.with_digests(run.reads.moved_digests()),
+            catalogue.at(path for path in paths if not path.startswith(TRASH)),
+        )
+        return [page for page in once_each(run.from_records(records)) if page.tier and not page.note.problem]
+
+    @query
+    def unstamped(self) -> list[str]:
+        """The paths of the live pages whose last edit is to be recorded with a new hash."""
+        return self.catalogue.chore_paths(UNSTAMPED)
+
+    @query
+    def census(self) -> Counter[Group]:
+        """How many live pages there are of each group."""
+        return Counter(map(_group, self.live())) if self.run.is_preview else self.catalogue.census()
+
+    @query
+    def scores(self, but: set[str]) -> list[float]:
+        """Of the readable live pages, by their rows: leave out those that are `ahead`."""
+        score, now = self.run.model.score, self.run.now
+        return [score(curve, now) for path, curve in self.catalogue.curves() if path not in but]
+
+    @query
+    def cold_times(self, by: float, but: set[str]) -> list[float]:
+        """When the pages that can decay go cold, up to a time. By their rows too."""
+        return self.catalogue.cold_times(self.run.settings.sweep.tiers, by, but)
+
+    @query
+    def uses(self) -> list[float]:
+        """Times at which someone edited or read a page. mem's own writes are not among them."""
+        if self._uses is None:  # it goes through every row, and a sweep asks up to three times
+            recorded = [*self.catalogue.uses(), *ledger.uses(self.run.root)]
+            self._uses = recorded + [read.at for read in self.run.reads.all]
+        return self._uses
+
+    @query
+    def task_counts(self) -> Counter[str]:
+        return self.catalogue.task_counts()
+
+    @query
+    def named(self, names: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
+        return self.catalogue.named(names, trashed=trashed)
+
+    @query
+    def has_match(self, rule: Rule) -> bool:
+        """Whether a rule covers any page, live or able to come back. One that pins is found at once."""
+        catalogue = self.catalogue
+        cold = (record for record in catalogue.of_kind(TRASHED) if record.note.keys.trashed_reason == "cold")
+        records = chain(catalogue.live(Selection(pinned=True)), catalogue.live(), cold)
+        return any(rule.matches(record.note) for record in records)
+
+    @query
+    def linkers(self, notes: Sequence[Note], but: frozenset[str] = frozenset()) -> dict[str, frozenset[str]]:
+        """For each of these, every file that links to it: live, trashed or a board, and itself if it does.
+
+        `but` are trashed pages to leave out, which spares following every link within a large trash.
+        """
+        known = self._linkers.setdefault(but, {})
+        if new := [note for note in notes if note.path not in known]:
+            found = links.linkers(self.catalogue, new, but)
+            known |= dict.fromkeys([note.path for note in new], frozenset[str]()) | found
+        return {note.path: known[note.path] for note in notes}
+
+    def backlinks(
+        self, notes: Sequence[Note], also: Container[str] = (), but: frozenset[str] = frozenset()
+    ) -> dict[str, list[str]]:
+        """For each of these that has any, the other live pages and boards that link to it, in order.
+
+        `also` are trashed pages to take for live. Pages of one name share a list, so change none.
+        """
+
+        @cache
+        def live(sources: frozenset[str]) -> list[str]:
+            return sorted(source for source in sources if source in also or not source.startswith(TRASH))
+
+        found = (
+            (path, [other for other in live(sources) if other != path] if path in sources else live(sources))
+            for path, sources in self.linkers(notes, but).items()
+            if sources
+        )
+        return {path: sources for path, sources in found if sources}
+
+    @query
+    def destinations(self, wanted: set[Link], *, trashed: bool = False) -> dict[Link, list[str]]:
+        """The live pages, or the trashed ones, that each link reaches. Empty where it reaches none."""
+        return links.destinations(self.catalogue, wanted, trashed=trashed)
+
+    @query
+    def doubtful_linkers(self) -> list[Note]:
+        return links.doubtful(self.catalogue)
+
+    @query
+    def dated_after(self, time: float) -> list[Page]:
+        """The live pages with a time that is later, or with an expiry."""
+        return self.run.from_records(self.catalogue.dated_after(time))
+
+    @query
+    def adopted(self) -> list[str]:
+        """The paths of the pages, live or trashed, that mem has written to but did not make."""
+        return self.catalogue.adopted()
+
+    @query
+    def problems(self, *, trashed: bool = False) -> list[Problem]:
+        """What cannot be read among the live pages, or else in the trash."""
+        run = self.run
+        if trashed:
+            found = self.catalogue.problems(TRASHED)
+        else:
+            found = self.catalogue.problems(LIVE, BOARD) + run.reads.problems + self.scan.problems
+            found += [run.ages.trouble] if run.ages.trouble and self.catalogue.uses_git() else []
+        return sorted(found, key=lambda problem: problem.path)
+
+
+def once_each(pages: Iterable[Page]) -> list[Page]:
+    return list({page.path: page for page in pages}.values())
+
+
+def _group(page: Page) -> Group:
+    return Group(page.tier, page.pinned, page.note.problem is not None)

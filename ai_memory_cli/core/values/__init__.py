@@ -1,0 +1,1 @@
+"""Pure values: pages, settings, links, errors. Nothing here touches a file or a clock."""

@@ -1,0 +1,136 @@
+"""The commands connect, hook, session and mcp."""
+
+import signal
+import sys
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from ...cli import options as opt
+from ...cli.call import Call, Group
+from ...cli.output import count, say, warn
+from ...cli.words import outlook
+from ...core.values.errors import MemError
+from .clients import CLIENTS
+from .connect import Connected
+from .sessions import Ended
+from .start import run
+
+ClientArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="CLIENT", help="claude, codex, gemini or cursor.", autocompletion=opt.offering(tuple(CLIENTS))
+    ),
+]
+
+
+def connect(
+    call: Call,
+    client: ClientArgument,
+    no_capture: Annotated[
+        bool, typer.Option("--no-capture", help="Give sessions their memories, but record none.")
+    ] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take this vault's server and hooks out.")] = False,
+    dry_run: opt.DryRun = False,
+) -> None:
+    """Make this vault the memory of a coding agent.
+
+    It adds an MCP server and hooks to your own settings for that client, and changes nothing else there. Each session is then recorded as a page, and the next one is told where it left off.
+
+    \b
+    mem connect claude --dry-run
+    mem connect claude
+    """  # noqa: E501
+
+    def render(done: Connected) -> None:
+        title, would = CLIENTS[done.client].title, done.dry_run
+        for path in done.changed:
+            say("Would change " if would else "Changed ", (path, "bold"))
+        if done.removed:
+            gone = f"{title} {'would be' if would else 'is'} disconnected. The pages stay."
+            say(gone if done.changed else f"{title} is not connected to this vault.")
+            for other in done.other_vaults:
+                say(f"It is connected to {other}.")
+            return
+        state = "would be connected" if would else "is connected"
+        say(f"{title} {state if done.changed else 'is already connected'} to {call.vault.root}.")
+        for other in done.other_vaults:
+            say(f"  That {'would replace' if would else 'replaces'} {other}.")
+        say("  Each session starts with the memories of its project, and the global ones.")
+        if done.server:
+            say("  The agent can search, read and change all of this vault's pages.")
+        if done.records_to:
+            say("  Your prompts, the answers and the names of changed files are recorded in")
+            say("  ", (done.records_to, "bold"), ", a page a session. Those pages fade.")
+            say("  Tool output, secrets and text in <private>…</private> are left out.")
+        else:
+            say("  No session is recorded.")
+        if done.changed and not would:
+            say(done.next_step or "")
+            say("To undo: ", (call.command(f"connect {done.client} --remove"), "cyan"))
+
+    call.report(call.vault.connect(client, capture=not no_capture, remove=remove, dry_run=dry_run), render)
+
+
+def hook(call: Call, client: ClientArgument) -> None:
+    """Take one event from an agent's client, as JSON on stdin. It always exits 0.
+
+    The client runs this once `mem connect` has set it up. At a session's start it prints the project's memories. Other events are added to the session's page.
+
+    \b
+    mem hook claude --vault ~/notes < event.json
+    """  # noqa: E501
+    run(["hook", client, "--vault", call.folder or ""])
+
+
+def end(
+    call: Call,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="As given to `mem new --session`.")],
+    dry_run: opt.DryRun = False,
+) -> None:
+    """Make a session's working pages episodic and unpinned. Their age starts again.
+
+    \b
+    mem session end billing
+    """
+
+    def render(done: Ended) -> None:
+        now = call.now
+        for page in done.pages:
+            say((page.path, "bold"), f": {page.tier}. {outlook(page, now)}")
+        if done.pages:
+            say(f"{'Would end' if done.dry_run else 'Ended'} {done.session}: {count(len(done.pages))}.")
+        elif not done.problems:
+            others = f" Open sessions: {', '.join(done.open_sessions)}." if done.open_sessions else ""
+            say(f"Session {done.session} has no working pages.{others}")
+
+    result = call.vault.end_session(name, dry_run=dry_run)
+    call.report(result, render, failed=result.problems)
+
+
+GROUP: Group = ("End a working session.", {"end": end})
+
+
+def mcp(
+    call: Call,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Leave out the tools that write.")] = False,
+) -> None:
+    """Serve the vault to an agent over MCP, on stdin and stdout.
+
+    The client starts this: see `mem connect`. Its name is the actor, unless --actor gives another.
+
+    \b
+    mem mcp --vault ~/notes --read-only
+    """
+    vault = call.vault
+    if not find_spec("mcp"):
+        raise MemError("The server needs the `mcp` extra. In mem's own folder, run: pip install '.[mcp]'")
+    from .mcp_server import serve  # an extra
+
+    if sys.stdin.isatty():
+        warn(f"Serving {vault.root} to an MCP client on stdin and stdout.")
+    vault.cwd = vault.progress = None  # a client starts its servers in any folder, and shows no progress
+    # The SDK would wait for stdin to close, and a kill loses nothing.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    serve(vault, actor=call.actor, read_only=read_only)

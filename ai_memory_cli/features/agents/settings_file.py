@@ -1,0 +1,107 @@
+"""One of a client's settings files, in JSON or TOML. Only what is changed in `values` changes in it."""
+
+import glob
+import json
+import os
+import shutil
+import tempfile
+import tomllib
+from contextlib import suppress
+from typing import Any
+
+from ...core.values.errors import MemError
+from . import json_text, toml_text
+
+_MAX_BYTES = 256 * 2**20  # Claude Code keeps its history in the same file
+_BOM = "\ufeff"
+_COPY = ".mem-unfinished-"  # between the file's name and a random end, in the name of its new copy
+
+
+class ClientSettingsError(MemError):
+    code = "client-settings"
+
+    def __init__(self, path: str, cause: str) -> None:
+        super().__init__(f"{path} was left alone: {cause}.")
+        self.path, self.cause = path, cause
+
+
+class SettingsFile:
+    def __init__(self, path: str, *, comments: bool) -> None:
+        """`comments` says whether the client allows them in JSON."""
+        self.path, self.data, self.comments = path, _read(path), comments
+        try:
+            text = self.data.decode()
+            self.text = text.removeprefix(_BOM)
+            self.bom = text[: len(text) - len(self.text)]
+            self.values, self.before = self._parsed(), self._parsed()
+        except (ValueError, RecursionError) as error:
+            form = "TOML" if path.endswith(".toml") else "JSON" if comments else "JSON without comments"
+            raise ClientSettingsError(path, f"it is not {form}, in UTF-8 ({error})") from None
+        if not isinstance(self.values, dict):
+            raise ClientSettingsError(path, "it holds no JSON object")
+
+    def _parsed(self) -> Any:
+        if self.path.endswith(".toml"):
+            return tomllib.loads(self.text)
+        text = json_text.blanked(self.text) if self.comments else self.text
+        return json.loads(text if self.text.strip() else "{}", object_pairs_hook=_once_each)
+
+    def table(self, key: str) -> dict[str, Any]:
+        """A table that is not there is not made."""
+        if not isinstance(table := self.values.get(key, {}), dict):
+            raise ClientSettingsError(self.path, f"its `{key}` is not a table of names")
+        return table
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.values != self.before)
+
+    def clear_copies(self) -> None:
+        """Remove what a killed `save` left behind. Like the settings, it may hold keys."""
+        for copy in glob.glob(f"{glob.escape(os.path.realpath(self.path))}{_COPY}*"):
+            with suppress(OSError):
+                os.unlink(copy)
+
+    def save(self) -> None:
+        """In one rename. A symlink, as into a repository of dotfiles, stays one."""
+        text = (toml_text if self.path.endswith(".toml") else json_text).rewritten(self.text, self.values)
+        if text is None:
+            raise ClientSettingsError(self.path, "mem's entries cannot be changed without changing more")
+        folder, name = os.path.split(target := os.path.realpath(self.path))
+        try:
+            os.makedirs(folder, exist_ok=True)
+            descriptor, temporary = tempfile.mkstemp(prefix=name + _COPY, dir=folder)
+            try:
+                with open(descriptor, "wb") as file:
+                    file.write((self.bom + text).encode())
+                    file.flush()
+                    os.fsync(descriptor)
+                with suppress(FileNotFoundError):
+                    shutil.copymode(target, temporary)
+                if _read(self.path) != self.data:
+                    raise ClientSettingsError(self.path, "the client has just changed it; try again")
+                os.replace(temporary, target)
+            finally:
+                with suppress(FileNotFoundError):
+                    os.unlink(temporary)
+        except OSError as error:
+            raise ClientSettingsError(self.path, f"it cannot be written ({error.strerror})") from None
+
+
+def _read(path: str) -> bytes:
+    try:
+        if os.path.getsize(path) > _MAX_BYTES:
+            raise ClientSettingsError(path, "it is over the limit of 256 MiB")
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return b""
+    except OSError as error:
+        raise ClientSettingsError(path, f"it cannot be read ({error.strerror})") from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Writing the file again would lose one of a key's two values."""
+    if len(values := dict(pairs)) < len(pairs):
+        raise ValueError("a key comes twice in one object")
+    return values

@@ -1,0 +1,43 @@
+"""`mem hook`, without Typer: that would double its time, and exit 2 on a wrong argument."""
+
+import os
+import sys
+from contextlib import suppress
+
+
+def run(arguments: list[str]) -> None:
+    """Never fails, since a client rejects the user's prompt when its hook does.
+
+    It writes with no buffer: one that could not be flushed at exit would change the exit code.
+    """
+    try:
+        from .events import MAX_EVENT_BYTES
+        from .hook import handle_event
+
+        vault, words = _parsed(arguments)
+        if len(words) != 2 or sys.stdin.isatty():
+            raise ValueError("Name one client, and send one event on stdin. See `mem hook --help`.")
+        if answer := handle_event(vault, words[1], sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)):
+            os.write(1, f"{answer}\n".encode())
+    except (Exception, KeyboardInterrupt) as error:
+        with suppress(Exception):
+            os.write(2, f"mem hook: {error}\n".encode("utf-8", "replace"))
+
+
+def run_if_hook(arguments: list[str]) -> None:
+    if _parsed(arguments)[1][:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        run(arguments)
+        os._exit(0)  # a normal exit would flush stdout again, and fail if the client has gone
+
+
+def _parsed(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The vault, and the words that are no options."""
+    vault, words, rest = None, [], iter(arguments)
+    for word in rest:
+        name, equals, value = word.partition("=")
+        if name in ("--vault", "--actor"):
+            value = value if equals else next(rest, "")
+            vault = value if name == "--vault" else vault
+        elif not word.startswith("-"):
+            words.append(word)
+    return vault, words

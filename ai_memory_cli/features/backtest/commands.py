@@ -1,0 +1,161 @@
+"""backtest and tune."""
+
+from typing import Annotated
+
+import typer
+
+from ...cli.call import Call
+from ...cli.charts import draw_tradeoff, percent
+from ...cli.output import Part, count, day, say, table
+from .backtest import Backtest, Outcome
+from .tune import Tuned
+
+AllPages = Annotated[bool, typer.Option("--all", help="Treat every page as episodic, with no pins or holds.")]
+_MARKS = (("●", "bold green"), ("○", "cyan"), ("+", "yellow"), ("*", "magenta"))  # in the policies' order
+_FEW_RETURNS = 20
+_AS_EPISODIC = "Every page is treated as episodic, with no pins or holds."
+
+
+def backtest(
+    call: Call,
+    all_pages: AllPages = False,
+    half_life_days: Annotated[
+        float | None, typer.Option(metavar="DAYS", help="Try this half-life, and change no setting.")
+    ] = None,
+) -> None:
+    """Replay the git history, to see what forgetting would have cost.
+
+    A return is a day on which you came back to a page. A miss is a return that would have found it in the trash.
+
+    \b
+    mem backtest
+    mem backtest --all --half-life-days 90
+    """  # noqa: E501
+    found = call.vault.backtest(all_pages=all_pages, half_life_days=half_life_days)
+    call.report(found, lambda found: _render_backtest(call, found, half_life_days))
+
+
+def _render_backtest(call: Call, found: Backtest, half_life_days: float | None) -> None:
+    say(
+        (f"{count(found.pages)}, {count(found.returns, 'return')}", "bold"),
+        (f" · git history from {day(found.since)} to {day(found.until)}", "dim"),
+    )
+    if not found.returns:
+        say("No page was used again after its first day, so there is nothing to miss yet.")
+        return
+    if found.all_pages:
+        say(_AS_EPISODIC)
+    if half_life_days:
+        say(f"With a half-life of {half_life_days:g} days. No setting was changed.")
+    if found.can_decay:
+        _policies(found)
+    else:
+        say("No page can decay yet, so none would have been trashed.")
+    say()
+    _folders(found)
+    say()
+    say(("Size is the average share of pages outside the trash. Missed is the share of", "dim"))
+    say(("returns that would have found the page there. Git sees edits, not all reading.", "dim"))
+    step = "tune --miss-rate 5%" + " --all" * found.all_pages if found.can_decay else "backtest --all"
+    say("Next: ", (call.command(step), "cyan"))
+
+
+def _policies(found: Backtest) -> None:
+    ours, other, untouched, _ = found.policies
+    names = (
+        f"your settings ({ours.name})",
+        f"the other model ({other.name})",
+        f"untouched for {count(round(untouched.days or 0), 'day')} (the dots are other limits)",
+        "perfect foresight",
+    )
+    rows = [
+        (percent(policy.size), percent(policy.miss_rate), f"{policy.misses:,}", mark, name)
+        for policy, mark, name in zip(found.policies, _MARKS, names, strict=True)
+    ]
+    say()
+    table(("size", "missed", "misses", "", "policy"), rows, right=(0, 1, 2), indent=2)
+    if found.can_decay < found.pages:
+        part = found.decaying
+        say()
+        say(
+            f"Among the {count(found.can_decay)} that can decay, your settings missed ",
+            (percent(part.miss_rate), "bold"),
+            f" of {count(part.returns, 'return')}.",
+        )
+    say()
+    points = [(policy.size, policy.miss_rate) for policy in found.policies]
+    draw_tradeoff([(p.size, p.miss_rate) for p in found.curve], dict(zip(_MARKS, points, strict=True)))
+
+
+def _folders(found: Backtest) -> None:
+    mixed = found.can_decay < found.pages
+    rows = []
+    for folder in found.folders:
+        episodic = folder.if_episodic
+        row: list[Part] = [f"{folder.pages:,}", f"{folder.returns:,}"]
+        row += [percent(folder.size), _missed(folder.miss_rate, folder.returns)]
+        row += [percent(episodic.size), _missed(episodic.miss_rate, folder.returns)] if mixed else []
+        rows.append([*row, "(top level)" if folder.name == "." else folder.name])
+    head = ["pages", "returns", "size", "missed", *["if episodic: size", "missed"] * mixed, "folder"]
+    table(head, rows, right=range(len(head) - 1), indent=2)
+    if any(0 < folder.returns < _FEW_RETURNS for folder in found.folders):
+        say((f"  ~ rests on fewer than {_FEW_RETURNS} returns", "dim"))
+
+
+def _missed(rate: float, returns: int) -> str:
+    return "~" * (returns < _FEW_RETURNS) + percent(rate) if returns else "-"
+
+
+def tune(
+    call: Call,
+    miss_rate: Annotated[
+        str, typer.Option(metavar="RATE", help="The share of returns that may find their page in the trash.")
+    ] = "5%",
+    apply: Annotated[bool, typer.Option("--apply", help="Write the half-life to the settings.")] = False,
+    all_pages: AllPages = False,
+) -> None:
+    """Find the half-life that gives the smallest vault within a miss rate.
+
+    It fits on the first two thirds of the returns in the git history, and reports on the last third.
+
+    \b
+    mem tune --miss-rate 5%
+    mem tune --miss-rate 5% --apply
+    """
+
+    def render(found: Tuned) -> None:
+        target = f"{100 * found.target:g}%"
+        say(
+            f"For at most {target} missed: ", (f"a half-life of {count(found.half_life_days, 'day')}", "bold")
+        )
+        if found.all_pages:
+            say(_AS_EPISODIC if all_pages else "No page can decay yet, so all are treated as episodic.")
+        fitted = count(found.returns - found.held_out.returns, "return")
+        say(f"Fitted on {fitted} up to {day(found.split_at)}. On the {found.held_out.returns:,} since:")
+        say()
+        rows = [
+            _row(found.held_out, f"{found.half_life_days:,}, tuned"),
+            _row(
+                found.old_held_out, f"{found.old_half_life_days:,.4g}, {'before' if apply else 'as set now'}"
+            ),
+        ]
+        table(("size", "missed", "misses", "half-life in days"), rows, right=(0, 1, 2), indent=2)
+        say()
+        if found.held_out.miss_rate > found.target:
+            say((f"That is over {target}: you have lately come back to older pages than before.", "yellow"))
+        if (found.refit_half_life_days or 0) > found.half_life_days:
+            step = call.command(f"config half_life_days {found.refit_half_life_days}")
+            say("The whole history asks for more: ", (step, "cyan"))
+        if found.applied:
+            say("Written to .mem/config.toml. Next: ", (call.command("sweep --dry-run"), "cyan"))
+        elif found.model != "decay":
+            say(f"These figures are for the decay model. This vault uses {found.model}.")
+        else:
+            step = f"tune --miss-rate {target}{' --all' * all_pages} --apply"
+            say("Nothing was changed. To use it: ", (call.command(step), "cyan"))
+
+    call.report(call.vault.tune(miss_rate, apply=apply, all_pages=all_pages), render)
+
+
+def _row(outcome: Outcome, name: str) -> tuple[str, ...]:
+    return percent(outcome.size), percent(outcome.miss_rate), f"{outcome.misses:,}", name

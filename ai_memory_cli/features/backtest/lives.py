@@ -1,0 +1,214 @@
+"""What the git history says of each page: when it came, when its owner used it, and when it went."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from ...core.disk.scan import may_hold_page
+from ...core.git.history import Change, read_log
+from ...core.git.repository import GitError, Repository, in_repository
+from ...core.git.versions import Version
+from ...core.values.page import Keys
+from ...core.values.paths import TRASH, nfc, unnumbered
+from ...core.values.times import DAY
+from .replay import Life, Text, Use
+
+# Following each page through a git log: across exact renames, into the trash and out again.
+
+
+class Step(NamedTuple):
+    """One commit's change to a page. `old` is None where the page arrives, `new` where it leaves."""
+
+    commit: int
+    at: int
+    path: str
+    old: str | None
+    new: str | None
+
+
+Trail = list[Step]
+
+
+def follow(log: Iterable[tuple[str, list[Change]]], is_page: Callable[[str], bool]) -> list[Trail]:
+    """A page that arrives where one had left goes on that trail: only its text can tell if it is the same."""
+    trails: list[Trail] = []
+    # A trail stays under its old paths too, because another branch may still edit the page there.
+    seen: dict[str, Trail] = {}
+    for commit, (stamp, changes) in enumerate(log):
+        at = int(stamp or 0)
+        moved: dict[str, Trail] = {}
+        for status, path, source, old, new in _paired(changes):
+            trail = seen.get(source or path)
+            if not is_page(path.removeprefix(TRASH)):
+                if trail and source:
+                    trail.append(Step(commit, at, source, old, None))
+            elif status == "D":
+                if trail and trail[-1].path == path:
+                    trail.append(Step(commit, at, path, old, None))
+            elif trail and (status != "A" or trail[-1].new is None):
+                place = path if source or status == "A" else trail[-1].path
+                trail.append(Step(commit, at, place, None if status == "A" else old, new))
+                moved[path] = trail
+            elif not path.startswith(TRASH):
+                trails.append(trail := [Step(commit, at, path, None, new)])
+                moved[path] = trail
+        seen.update(moved)
+    return trails
+
+
+def _paired(changes: list[Change]) -> list[Change]:
+    """mem writes keys to a page as it crosses into the trash or out, so git sees no exact rename."""
+    crossing = [change for change in changes if change.path.startswith(TRASH) and change.status in "AD"]
+    if not crossing:
+        return changes
+    rest = {(change.status, change.path): change for change in changes}
+    moves = []
+    for trashed in crossing:
+        home, opposite = trashed.path.removeprefix(TRASH), "D" if trashed.status == "A" else "A"
+        if live := rest.pop((opposite, home), None) or rest.pop((opposite, unnumbered(home)), None):
+            del rest[trashed.status, trashed.path]
+            left, arrived = (live, trashed) if trashed.status == "A" else (trashed, live)
+            moves.append(Change("R", arrived.path, left.path, left.old, arrived.new))
+    return [*moves, *rest.values()]
+
+
+# What the git history says of each page: when it came, when its owner used it, and when it went.
+
+
+BULK = 50  # a commit that edits more pages is a script's work, not a visit to each
+_RETURNS = ("restored_at", "revived_at")
+ReadVersions = Callable[[list[str], bool], dict[str, Version]]  # `read_versions`, for any number of ids
+
+
+class NoHistoryError(GitError):
+    code = "no-history"
+
+
+class _Draft(NamedTuple):
+    """One page's steps, and what its text shows each to be."""
+
+    steps: list[Step]
+    edits: list[Step]
+    reads: list[float]
+
+
+def read_lives(root: str, ignore: tuple[str, ...], read: ReadVersions) -> list[Life]:
+    """Every page that the history has held. Raises NoHistoryError, with the cause, where there is none."""
+    log = read_log(root, "--no-merges", "-M100%", _head(root), stamp="%at")
+    trails = follow(log, cache(lambda path: may_hold_page(root, path, ignore)))
+    if not trails:
+        raise NoHistoryError("No commit holds a page of this vault. Commit your notes, and try again later.")
+    versions = _versions(trails, read)
+    drafts = [draft for trail in trails for draft in _interpret(trail, versions)]
+    edited = Counter(step.commit for draft in drafts for step in draft.edits)
+    latest = max(step.at for trail in trails for step in trail)
+    # A sweep into a trash that git ignores looks like a deletion, but for the file that lies there.
+    trashed = {nfc(file.relative_to(root).as_posix()) for file in Path(root, TRASH).rglob("*")}
+    swept = {d.steps[-1].path: d for d in drafts if TRASH + d.steps[-1].path in trashed}
+    lives = []
+    for draft in drafts:
+        born, last = draft.steps[0].at, draft.steps[-1]
+        uses = _once_a_day(born, [s.at for s in draft.edits if edited[s.commit] <= BULK], draft.reads)
+        present = bool(last.new) or swept.get(last.path) is draft
+        end = max(latest if present else last.at, uses[-1].at if uses else born)
+        home = next(step.path for step in reversed(draft.steps) if not step.path.startswith(TRASH))
+        version = versions.get(last.new or last.old or "")
+        known = (versions[step.new] for step in draft.steps if step.new in versions)
+        life = Life(
+            path=home,
+            born=born,
+            uses=uses,
+            end=end,
+            present=present,
+            keys=version.keys if version else Keys(),
+            texts=_daily_texts(draft),
+            openings=tuple({at for each in known if (at := each.keys.opened_at) is not None}),
+        )
+        lives.append(life)
+    return lives
+
+
+def _daily_texts(draft: _Draft) -> tuple[Text, ...]:
+    """A sweep runs once a day, so it would have seen no more than these."""
+    first = draft.steps[0]
+    moves = (step for before, step in pairwise(draft.steps) if step.new and step.path != before.path)
+    days: dict[float, Text] = {}
+    for step in sorted({first, *draft.edits, *moves}, key=lambda step: (step.at, step.commit)):
+        days[step.at // DAY] = Text(step.at, step.path.removeprefix(TRASH), step.new or "")
+    return tuple(days.values())
+
+
+def _head(root: str) -> str:
+    if not in_repository(root):
+        raise NoHistoryError("This vault is not in a git repository, so it has no history to replay.")
+    repository = Repository.at(root)
+    if not (head := repository.head):
+        raise NoHistoryError("The git repository has no commits yet, so it has no history to replay.")
+    if repository.is_shallow:
+        raise NoHistoryError(
+            "This is a shallow clone, so its history is cut short. Run `git fetch --unshallow`."
+        )
+    return head
+
+
+def _versions(trails: list[Trail], read: ReadVersions) -> dict[str, Version]:
+    """mem never takes its hash off a page, so a page's last version says whether to read the others."""
+    lasts = [_texts([trail[-1], *(step for step in trail if not step.new)]) for trail in trails]
+    versions = read(list(set().union(*lasts)), True)
+    stamped = {name for name, version in versions.items() if version.keys.content_hash}
+    steps = [step for trail, last in zip(trails, lasts, strict=True) if last & stamped for step in trail]
+    names = dict.fromkeys(name for step in steps for name in (step.old, step.new) if name)
+    return versions | read([name for name in names if name not in versions], False)
+
+
+def _texts(steps: list[Step]) -> set[str]:
+    return {step.new or step.old or "" for step in steps}
+
+
+def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Draft]:
+    drafts = [draft := _Draft([trail[0]], [], [])]
+    for step in trail[1:]:
+        old = step.old or draft.steps[-1].old or ""
+        before, after = versions.get(old), versions.get(step.new or "")
+        if step.old is None and not _is_restored(before, after):
+            drafts.append(draft := _Draft([step], [], []))
+            continue
+        draft.steps.append(step)
+        if step.new in (None, old):
+            continue
+        if not _only_keys_changed(before, after):
+            draft.edits.append(step)
+        if before and after and (after.keys.access_count or 0) > (before.keys.access_count or 0):
+            # Reads wait in a queue, so the page knows their time better than the commit does.
+            read_at = after.keys.last_accessed_at
+            fresh = read_at is not None and read_at != before.keys.last_accessed_at
+            draft.reads.append(min(read_at, step.at) if read_at and fresh else step.at)
+    return drafts
+
+
+def _only_keys_changed(before: Version | None, after: Version | None) -> bool:
+    if before is None or after is None:
+        return False
+    return before.digest == after.digest and bool(before.keys.content_hash or after.keys.content_hash)
+
+
+def _is_restored(before: Version | None, after: Version | None) -> bool:
+    """Whether a page that left came back from the trash, by `git revert`, by hand or by `mem restore`."""
+    if before is None or after is None:
+        return False
+    keys = after.keys
+    reverted = after == before and keys.content_hash is not None
+    returned = any(getattr(keys, key) not in (None, getattr(before.keys, key)) for key in _RETURNS)
+    return reverted or returned or keys.trashed_at is not None
+
+
+def _once_a_day(born: float, edits: list[int], reads: list[float]) -> tuple[Use, ...]:
+    """The first use of each UTC day after the page's first. It is an edit if any that day was."""
+    days: dict[float, float] = {}
+    for at in sorted([*edits, *reads]):
+        days.setdefault(at // DAY, at)
+    edited = {at // DAY for at in edits}
+    return tuple(Use(at, day in edited) for day, at in days.items() if day > born // DAY)

@@ -1,0 +1,123 @@
+"""Choosing a half-life from the earlier history, and checking it on the later."""
+
+from datetime import datetime
+from math import ceil, inf, log, nan
+from typing import NamedTuple
+
+from ...core.run.base import Base
+from ...core.run.run import begin
+from ...core.run.write import writing
+from ...core.scores.decay import DecayModel
+from ...core.values.errors import MemError, UsageError, param
+from ...core.values.times import DAY, to_datetime
+from .backtest import Outcome
+from .replay import Gap, cost, total
+from .subjects import subjects
+from .tuning import fit_half_life, model_with
+
+MIN_DAYS = 90  # of history to fit on. Less says nothing of a page that is wanted once a season
+MIN_RETURNS = 45
+
+
+class TooLittleHistoryError(MemError):
+    code = "too-little-history"
+
+
+class Tuned(NamedTuple):
+    target: float
+    half_life_days: int
+    applied: bool
+    all_pages: bool  # every page was taken as episodic: on request, or because none can decay yet
+    pages: int
+    returns: int
+    split_at: datetime  # the fit saw nothing later
+    held_out: Outcome  # of the half-life, after the split
+    old_half_life_days: float
+    old_held_out: Outcome
+    refit_half_life_days: int | None  # from the whole history, where `held_out` is over the target
+    model: str  # the vault's. The half-life is decay's alone
+
+
+def tune(
+    vault: Base, miss_rate: float | str = 0.05, *, apply: bool = False, all_pages: bool = False
+) -> Tuned:
+    """Find the half-life that gives the smallest vault within a miss rate: 0.05, or "5%".
+
+    Only pages that the half-life governs count. Returns to protected pages would hide its misses.
+    """
+    target = _share(miss_rate)
+    with begin(vault) as run:
+        model, decay = run.settings.model, run.settings.decay
+        if apply and model != "decay":
+            raise UsageError(f"The {model} model has no half-life. Run `mem config model decay` first.")
+        found = subjects(run, all_pages=all_pages)
+        if not any(page.can_decay for page in found):
+            all_pages, found = True, [page._replace(protected=False, held=()) for page in found]
+        governed = [page for page in found if page.can_decay and not page.page.defaults.half_life_days]
+        if not governed:
+            raise MemError(
+                "A rule sets the half-life of every page that can decay, so there is none to tune."
+            )
+        settings = run.settings._replace(model="decay")
+        pages = [page.gaps(settings) for page in run.counting("Replaying", governed)]
+        returns = sorted(gap.end for gaps in pages for gap in gaps if gap.returned)
+        split = _split(pages, returns, target)
+        if (half_life := fit_half_life(pages, decay, target, split)) is None:
+            raise MemError("No half-life is long enough. Check `cold_threshold` against the pages' salience.")
+
+        def held_out(model: DecayModel) -> Outcome:
+            return Outcome.of(total(cost(gaps, model, split) for gaps in pages))
+
+        later = held_out(model_with(decay, half_life))
+        end = max(gaps[-1].end for gaps in pages)
+        refit = fit_half_life(pages, decay, target, end) if later.miss_rate > target else None
+        tuned = Tuned(
+            target=target,
+            half_life_days=half_life,
+            applied=apply,
+            all_pages=all_pages,
+            pages=len(pages),
+            returns=len(returns),
+            split_at=to_datetime(split),
+            held_out=later,
+            old_half_life_days=log(2) / decay.rate,
+            old_held_out=held_out(DecayModel(decay)),
+            refit_half_life_days=refit,
+            model=model,
+        )
+        if apply:
+            from ...setup.config_edit import edit_config, set_key  # only this needs tomlkit
+
+            with writing(run) as run:
+                edit_config(run.root, set_key("decay.half_life_days", half_life))
+        return tuned
+
+
+def _share(given: float | str) -> float:
+    text = str(given).strip()
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = nan
+    if not 1e-6 <= share < 1:
+        raise UsageError(
+            f"{param('miss_rate')}: `{text}` is not above 0% and below 100%. Write it as 5% or 0.05."
+        )
+    return share
+
+
+def _split(pages: list[list[Gap]], returns: list[float], target: float) -> float:
+    """The time of the last return in the first two thirds."""
+    # The earlier part must be long enough to expect three misses, or none at all would prove nothing.
+    needed = max(MIN_RETURNS, ceil(4.5 / target))
+    split = returns[len(returns) * 2 // 3 - 1] if returns else -inf
+    days = (split - min(gaps[0].start for gaps in pages)) / DAY
+    if len(returns) < needed:
+        lack = f"{100 * target:g}% needs {needed:,} returns, and pages that decay have {len(returns):,}"
+    elif days < MIN_DAYS:
+        lack = f"the part to fit on must span {MIN_DAYS} days, and it spans {int(days)}"
+    elif split == returns[-1]:
+        lack = "no later returns are left to check the result on"
+    else:
+        return split
+    raise TooLittleHistoryError(f"Too little history: {lack}.\nNothing was changed.")

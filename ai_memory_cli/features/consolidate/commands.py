@@ -1,0 +1,87 @@
+"""consolidate."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from ...cli import options as opt
+from ...cli.call import Call
+from ...cli.output import count, is_terminal, quote, say, warn
+from .consolidate import FOLDER, MIN_READS
+from .results import Consolidation
+
+
+def consolidate(
+    call: Call,
+    write: Annotated[bool, typer.Option("--write", help="Draft a procedural page for each cluster.")] = False,
+    path: Annotated[str, typer.Option("--path", metavar="FOLDER", help="Where drafts go.")] = FOLDER,
+    min_reads: Annotated[
+        int, typer.Option(metavar="N", help="The reads that earn the semantic tier.")
+    ] = MIN_READS,
+    dry_run: opt.DryRun = False,
+) -> None:
+    """Find repeated lessons, near duplicates, and pages that have earned the semantic tier.
+
+    It never changes an existing page, and drafts a lesson only once.
+
+    \b
+    mem consolidate
+    mem consolidate --write --dry-run
+    mem consolidate --write
+    """
+
+    def render(found: Consolidation) -> None:
+        _clusters(call, found, show_drafts=dry_run, hint=not write)
+        if found.duplicates:
+            _section("Near duplicates", [f"{g.similarity:4.0%}  {_some(g.pages)}" for g in found.duplicates])
+            say()
+        if found.promotions:
+            rows = [f"{page.access_count:4,}  {page.path}" for page in found.promotions]
+            _section("Read often enough for the semantic tier", rows)
+            first = quote(found.promotions[0].path)
+            say("Promote one: ", (call.command(f"set {first} --tier semantic"), "cyan"))
+        if not (found.clusters or found.duplicates or found.promotions):
+            say("Nothing to consolidate.")
+        if found.notice:
+            warn((found.notice, "dim"))
+
+    # Read when numpy loads. Its idle threads would spin on the cores that the model needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    result = call.vault.consolidate(write=write, path=path, min_reads=min_reads, dry_run=dry_run)
+    call.report(result, render)
+
+
+def _clusters(call: Call, found: Consolidation, *, show_drafts: bool, hint: bool) -> None:
+    if not found.clusters:
+        return
+    say(("Repeated lessons", "bold"))
+    for cluster in found.clusters:
+        say("  ", (cluster.lesson, "green"))
+        say(f"    in {count(len(cluster.pages))}: ", (_some(cluster.pages), "dim"))
+        if cluster.draft:
+            say(
+                "    Wrote " if cluster.draft in found.written else "    Drafted before: ",
+                (cluster.draft, "bold"),
+            )
+        elif show_drafts:
+            say("    Would write ", (cluster.title, "bold"))
+            for line in cluster.body.split("\n"):
+                say(("    | ", "dim"), line)
+    if hint and not all(cluster.draft for cluster in found.clusters):
+        say("Draft a page for each: ", (call.command("consolidate --write"), "cyan"))
+    say()
+
+
+def _section(heading: str, rows: list[str]) -> None:
+    say((heading, "bold"))
+    most = 15 if is_terminal() else len(rows)
+    for row in rows[:most]:
+        say("  ", row)
+    if len(rows) > most:
+        say((f"  and {len(rows) - most:,} more, which a pipe or --json gets", "dim"))
+
+
+def _some(paths: tuple[str, ...]) -> str:
+    most = 5 if is_terminal() else len(paths)
+    return ", ".join(paths[:most]) + (f" and {len(paths) - most} more" if len(paths) > most else "")

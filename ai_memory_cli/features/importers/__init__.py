@@ -1,0 +1,21 @@
+"""Other memory tools' files. Each importer is one module, whose `records(path)` yields what it finds."""
+
+from typing import TYPE_CHECKING
+
+from ...core.on_demand import OnDemand
+
+if TYPE_CHECKING:
+    import ai_memory_cli.features.importers as here
+
+    from . import commands, importing
+else:
+    here = OnDemand(__name__)
+
+Imported = here.importing.Imported
+
+COMMANDS = {"Setting up": {"import": here.commands.import_from}}
+KINDS = ("ai-memory", "engram", "mcp-memory", "mem0", "claude-memory")
+
+
+class Methods:
+    import_from = here.importing.import_from

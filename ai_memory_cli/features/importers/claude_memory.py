@@ -1,0 +1,58 @@
+"""Claude Code's auto memory: `~/.claude/projects/<project>/memory/`, with a memory in each markdown file."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from ...core.values.paths import stem
+from .reading import front_matter, markdown_in, read_markdown
+from .record import ForeignRecord, Found, attempt, keys_from, project_at
+
+_INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[[^]]*\]\([^)]*\.md\).*)?")
+
+
+def records(path: Path) -> Iterator[Found]:
+    """`path` is one memory folder, or any folder above it up to `~/.claude`."""
+    if not path.is_dir():
+        raise ValueError("it is not a folder")
+    below = (sorted(path.glob(f"{above}memory")) for above in ("projects/*/", "*/", ""))
+    for folder in next(filter(None, below), [path]):
+        name = folder.parent.name if folder.name == "memory" else folder.name
+        project = None
+        if folder.name == "memory":
+            project = project_at(_folder_called(name, Path(path.anchor)), name.strip("-"))
+        for file in markdown_in(folder):
+            if file != "MEMORY.md" or _says_more_than_links(folder / file):
+                yield attempt(f"{name}/{file}", _record, folder / file, f"{name.strip('-')}/{file}", project)
+
+
+def _record(place: str, file: Path, path: str, project: str | None) -> ForeignRecord:
+    fields, text = front_matter(read_markdown(file))
+    theirs = dict(fields)
+    if isinstance(fields.get("metadata"), dict):
+        theirs = theirs.pop("metadata") | theirs
+    title, modified = str(theirs.pop("name", None) or ""), theirs.pop("modified", None)
+    keys = keys_from(tier="semantic", updated_at=modified or int(file.stat().st_mtime))
+    return ForeignRecord(place, place, text, keys, title or stem(path), path, project, theirs)
+
+
+def _says_more_than_links(index: Path) -> bool:
+    """`MEMORY.md` is meant as an index, but early versions kept the memories themselves in it."""
+    with suppress(OSError, ValueError):
+        return not all(map(_INDEX_LINE.fullmatch, read_markdown(index).split("\n")))
+    return True
+
+
+def _folder_called(name: str, start: Path) -> str | None:
+    """A project is named by its path, with a dash for all but letters and digits. So search the disk."""
+    spelled = re.sub(r"[^A-Za-z0-9]", "-", str(start))
+    if spelled == name:
+        return str(start)
+    if name.startswith(spelled):
+        with suppress(OSError):
+            return next(
+                filter(None, (_folder_called(name, start / each) for each in os.listdir(start))), None
+            )
+    return None

@@ -1,0 +1,76 @@
+"""Engram's `memory.db`, or what its `/export` gives. Only the database has tags, reads and FSRS state."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from ...core.scores.events import HIGH, LOW
+from ...core.scores.fsrs import STATE_KEYS
+from .reading import database, file_in, is_database, json_values, read_text, rows
+from .record import Fields, ForeignRecord, Found, Relation, attempt, chosen, fields_of, keys_from, text_of
+
+_USUAL_IMPORTANCE = 5
+
+
+def records(path: Path) -> Iterator[Found]:
+    file = file_in(path, "memory.db", "data/memory.db")
+    memories: Mapping[str, object]
+    if is_database(file):
+        with database(file) as connection:
+            memories = {f"{file.name}, memory {row.get('id')}": row for row in rows(connection, "memories")}
+            links = list(rows(connection, "memory_links"))
+    else:
+        memories, export = json_values(file, read_text(file), "memories")
+        links = export["links"] if type(export.get("links")) is list else []
+    relations = _relations(memories.values(), links)
+    for place, memory in memories.items():
+        yield attempt(place, _record, memory, relations)
+
+
+def _id(memory: Fields) -> str:
+    """Every database numbers its memories from 1."""
+    return f"{memory.get('id') or memory.get('content')} {memory.get('created_at')}"
+
+
+def _is_gone(memory: Fields) -> bool:
+    hidden = _is(memory.get("is_forgotten")) or _is(memory.get("is_archived"))
+    return hidden or memory.get("status") == "rejected" or not _is(memory.get("is_latest"), usually=True)
+
+
+def _is(flag: object, *, usually: bool = False) -> bool:
+    """A tool that has passed the export on may have made text of its numbers."""
+    return usually if flag is None else str(flag).lower() not in ("0", "0.0", "false", "")
+
+
+def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str, list[Relation]]:
+    ids = {
+        str(each.get("id")): _id(each) for each in memories if isinstance(each, dict) and not _is_gone(each)
+    }
+    relations: dict[str, list[Relation]] = {}
+    for link in links:
+        if isinstance(link, dict) and (target := ids.get(str(link.get("target_id")))):
+            relation = Relation(str(link.get("type") or "related"), target)
+            relations.setdefault(str(link.get("source_id")), []).append(relation)
+    return relations
+
+
+def _record(place: str, value: object, relations: Mapping[str, list[Relation]]) -> ForeignRecord | None:
+    if _is_gone(memory := fields_of(value)):
+        return None
+    text, is_static = text_of(memory, "content"), _is(memory.get("is_static"))
+    importance = keys_from(salience=memory.get("importance")).salience
+    keys = keys_from(
+        tier="semantic" if is_static or not memory.get("created_at") else "episodic",
+        pinned=is_static,
+        salience=None if importance is None else min(HIGH, max(LOW, importance / _USUAL_IMPORTANCE)),
+        expires_at=memory.get("forget_after"),
+        **chosen(memory, "created_at", "updated_at", "access_count", "last_accessed_at"),
+        **chosen(memory, *STATE_KEYS) if memory.get("fsrs_stability") else {},
+    )
+    theirs = chosen(memory, "tags", "category", "source", "session_id")
+    with suppress(TypeError, ValueError, RecursionError):
+        theirs["tags"] = json.loads(theirs["tags"])
+    return ForeignRecord(
+        place, _id(memory), text, keys, theirs=theirs, relations=relations.get(str(memory.get("id")), ())
+    )

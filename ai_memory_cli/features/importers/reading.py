@@ -1,0 +1,148 @@
+"""Reading a source's text, JSON, front matter and database, and leaving it exactly as it was."""
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ...core.pages.header import HANDLER
+from ...core.values.errors import MemError
+from ...core.values.page import MAX_PAGE_BYTES
+from ...core.values.paths import is_markdown, is_skipped_folder
+from .record import Fields
+
+MAX_SOURCE_BYTES = 256 * 2**20
+MAX_RECORDS = 1_000_000  # in a file or a table. However short it is, each takes about a kilobyte of memory
+
+
+def check_count(records: int) -> None:
+    if records > MAX_RECORDS:
+        raise ValueError(f"it is over the limit of {MAX_RECORDS:,} records")
+
+
+def decode(data: bytes) -> str:
+    """PowerShell saves an export as UTF-16. A stray byte is kept, so that only its own record is refused."""
+    return (
+        data.decode(json.detect_encoding(data), "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    )
+
+
+def read_text(file: Path, most: int = MAX_SOURCE_BYTES) -> str:
+    if not file.is_file():
+        raise ValueError(f"{file.name} is not a file")
+    if file.stat().st_size > most:
+        raise ValueError(f"{file.name} is over the limit of {most // 2**20} MiB")
+    return decode(file.read_bytes())
+
+
+def read_markdown(file: Path) -> str:
+    return read_text(file, MAX_PAGE_BYTES)
+
+
+def file_in(path: Path, *names: str) -> Path:
+    """The file that is given, or the usual one in the folder that is given."""
+    return next((path / name for name in names if (path / name).is_file()), path)
+
+
+def markdown_in(folder: Path) -> Iterator[str]:
+    """Relative paths, in order."""
+
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not is_skipped_folder(name))
+        for name in sorted(names):
+            if is_markdown(name) and not name.startswith("."):
+                yield Path(parent, name).relative_to(folder).as_posix()
+
+
+def json_values(file: Path, text: str, *wrappers: str) -> tuple[dict[str, object], Fields]:
+    """The values of a list or of JSON lines, by place, and the object whose key in `wrappers` held the list.
+
+    A line that is not JSON has the error as its value.
+    """
+    whole = _json(text)
+    outer = whole if isinstance(whole, dict) else {}
+    for key in wrappers:
+        if isinstance(whole, dict):
+            whole = whole.get(key, whole)
+    if isinstance(whole, list):
+        check_count(len(whole))
+        return {f"{file.name}, record {number}": value for number, value in enumerate(whole, 1)}, outer
+    if isinstance(whole, dict):
+        return {file.name: whole}, {}
+    if text.lstrip().partition("\n")[0].strip() in ("{", "[") or text.lstrip().startswith("["):
+        raise ValueError(f"it {whole}")
+    check_count(text.count("\n"))
+    lines = enumerate(text.split("\n"), 1)
+    return {f"{file.name}:{number}": _json(line) for number, line in lines if line.strip()}, {}
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}" if "\n" in text else f"column {error.colno}"
+        return ValueError(f"is not valid JSON ({error.msg}: {where})")
+    except (ValueError, RecursionError):
+        return ValueError("is nested too deeply, or has a number that is too long")
+
+
+def front_matter(text: str) -> tuple[Fields, str]:
+    """The keys and the body. Models write these files, so one that is not YAML is read line by line."""
+    start, end, body = HANDLER.locate(text)
+    block = text[start:end]
+    with suppress(yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):
+        # An alias can make a few lines stand for gigabytes.
+        if "*" not in block or not any(
+            type(e) is yaml.AliasEvent for e in yaml.parse(block, yaml.CSafeLoader)
+        ):
+            fields = yaml.load(block, yaml.CSafeLoader) or {}
+            return (fields, text[body:]) if isinstance(fields, dict) else ({}, text)
+    return key_lines(block), text[body:]
+
+
+def key_lines(block: str) -> dict[str, str]:
+    pairs = re.findall(r"(?m)^ *+(\w++):(.*)", block)
+    return {key: re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()) for key, value in pairs}
+
+
+def is_database(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as opened:
+        return opened.read(16) == b"SQLite format 3\0"
+
+
+@contextmanager
+def database(file: Path) -> Iterator[sqlite3.Connection]:
+    """SQLite makes or changes the files beside a database even to read it, unless it is told not to."""
+    file = file.resolve()
+    has_log, has_index = (os.path.exists(f"{file}-{suffix}") for suffix in ("wal", "shm"))
+    unlocked = "vfs=win32-none" if os.name == "nt" else "vfs=unix-none"
+    how = "immutable=1" if not has_log else "readonly_shm=1" if has_index else unlocked
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro&{how}", uri=True)) as connection:
+            connection.text_factory = lambda data: data.decode("utf-8", "surrogateescape")
+            if how == unlocked:
+                connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
+            connection.execute("BEGIN")  # one moment's rows, though its program may be running
+            yield connection
+    except sqlite3.Error as error:
+        raise MemError(f"{file} cannot be read: {error}.") from None
+
+
+def rows(connection: sqlite3.Connection, table: str) -> Iterator[dict[str, Any]]:
+    """Whatever columns this version has, but for its vectors. Nothing where it has no such table."""
+    columns = [row[1] for row in connection.execute(f"PRAGMA table_info({table})")]
+    if names := [name for name in columns if name.isidentifier() and "embedding" not in name]:
+        check_count(connection.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+        for row in connection.execute(f"SELECT [{'], ['.join(names)}] FROM {table}"):
+            yield dict(zip(names, row, strict=True))

@@ -1,0 +1,24 @@
+"""A daily sweep, by cron or Task Scheduler."""
+
+from typing import TYPE_CHECKING
+
+from ...core.on_demand import OnDemand
+
+if TYPE_CHECKING:
+    import ai_memory_cli.features.schedule as here
+
+    from . import commands, crontab, schedule
+else:
+    here = OnDemand(__name__)
+
+Schedule = here.schedule.Schedule
+CronError = here.crontab.CronError
+
+COMMANDS = {"Setting up": {"schedule": here.commands.schedule}}
+CHECK = here.schedule.check
+LEAVE = here.schedule.leave
+
+
+class Methods:
+    schedule = here.schedule.schedule
+    sweep_if_due = here.schedule.sweep_if_due

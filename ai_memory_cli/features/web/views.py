@@ -1,0 +1,125 @@
+"""Every GET. None of them changes a page or counts a read."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+
+from ...api import Explanation, MemError, UsageError
+from ...core.values.paths import fold
+from . import curve, dots, note, triage
+from .site import Site
+
+_ROUGH_PAST = 3000  # pages. A larger map is drawn roughly first, and then exactly
+_HITS = 30
+_TRASH_ROWS = 300
+_LOG_ROWS = 100
+
+
+class Views:
+    def __init__(self, site: Site) -> None:
+        self.site, self.vault = site, site.vault
+
+    def map(self, request: Request) -> Response:
+        settings = self.vault.config()
+        half_life = f"{settings['decay.half_life_days']:.4g}" if settings["model"] == "decay" else None
+        return self.site.render("map.html", half_life=half_life, folder=_text(request, "folder"))
+
+    def map_data(self, request: Request) -> Response:
+        found = self.vault.map(
+            folder=_text(request, "folder"),
+            half_life_days=_number(request, "half_life"),
+            rough_past=_ROUGH_PAST if _text(request, "rough") else None,
+        )
+        return JSONResponse(dots.draw(found))
+
+    def backtest(self, request: Request) -> Response:
+        outcome = self.vault.backtest(half_life_days=_number(request, "half_life")).decaying
+        return JSONResponse(
+            {"miss_rate": outcome.miss_rate, "misses": outcome.misses, "returns": outcome.returns}
+        )
+
+    def triage(self, request: Request) -> Response:
+        within = _number(request, "within")
+        asked = triage.Filters(
+            within=14 if within is None else int(within),
+            q=_text(request, "q"),
+            folder=_text(request, "folder"),
+            tag=_text(request, "tag"),
+        )
+        queue = triage.arrange(self.vault.at_risk(f"{asked.within}d"), asked)
+        return self.site.render("triage.html", asked=asked, **queue._asdict())
+
+    def preview(self, request: Request) -> Response:
+        page = self.vault.explain(_text(request, "path"))
+        return self.site.render("preview.html", page=page, **self._contents(page))
+
+    def page(self, request: Request) -> Response:
+        page = self.vault.explain(_text(request, "path"))
+        return self.site.render(
+            "page.html",
+            page=page,
+            curve=curve.place(page),
+            links=None if page.trash_path else self.vault.links(page.path),
+            **self._contents(page),
+        )
+
+    def _contents(self, page: Explanation) -> dict[str, Any]:
+        path = page.trash_path or page.path
+        text = self.vault.text(path)
+        return {
+            "text": note.render(self.site, path, page.title, self.vault.properties(path), text),
+            "cut": len(text) > note.MAX_SHOWN,
+        }
+
+    def file(self, request: Request) -> Response:
+        """Anything but a plain picture is a download. An SVG still shows in a note, where it is inert."""
+        file = self.vault.attachment(_text(request, "path"))
+        kind = note.picture_type(file.name)
+        return FileResponse(
+            file,
+            media_type=kind or "application/octet-stream",
+            filename=file.name,
+            content_disposition_type="attachment" if kind in (None, "image/svg+xml") else "inline",
+            headers={"Content-Security-Policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"},
+        )
+
+    def search(self, request: Request) -> Response:
+        query, results, mistake = _text(request, "q"), None, None
+        try:
+            results = self.vault.search(query, limit=_HITS, track=False) if query.strip() else None
+            if results and not results.hits and query[-1].isalnum():  # the last word may be just begun
+                results = self.vault.search(f"{query}*", limit=_HITS, track=False)
+        except MemError as error:  # a query is often half typed
+            mistake = str(error)
+        return self.site.render("search.html", query=query, results=results, mistake=mistake)
+
+    def trash(self, request: Request) -> Response:
+        query = _text(request, "q")
+        pages = [
+            page for page in self.vault.trash().pages if fold(query) in fold(f"{page.title} {page.path}")
+        ]
+        events = self.vault.log(limit=_LOG_ROWS + 1).events
+        return self.site.render(
+            "trash.html",
+            query=query,
+            total=len(pages),
+            pages=pages[:_TRASH_ROWS],
+            events=events[:_LOG_ROWS],
+            more_events=len(events) > _LOG_ROWS,
+        )
+
+
+def _text(request: Request, name: str) -> str:
+    return request.query_params.get(name, "")
+
+
+def _number(request: Request, name: str) -> float | None:
+    if not (text := _text(request, name)):
+        return None
+    try:
+        if 0 <= (number := float(text)) <= 1e6:
+            return number
+    except ValueError:
+        pass
+    raise UsageError(f"`{name}` in the address is not a number of days.")

@@ -1,0 +1,84 @@
+"""How the templates put days, counts and a page's standing into words."""
+
+import re
+from datetime import datetime
+from math import ceil
+
+from markupsafe import Markup, escape
+
+from ...api import Hit, PageInfo
+from ...core.values.links import loose
+from ...core.values.paths import stem
+from ...core.values.times import DAY
+from ...sweep.survey import BECAUSE
+
+_STAYS = {"pinned": "Pinned", "protected-tier": "Protected", "no-tier": "No tier", "unreadable": "Unreadable"}
+LEFT_ALONE = ("no-tier", "unreadable")
+SOON, LATER = 14, 60  # days left, at which a page's colour changes
+
+
+def count(number: int, noun: str = "page") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def day(moment: datetime | None, absent: str = "never") -> str:
+    return f"{moment.day} {moment:%b} {moment.year}" if moment else absent
+
+
+def days_until(moment: datetime, now: datetime) -> int:
+    return max(0, ceil((moment - now).total_seconds() / DAY))
+
+
+def span(days: int) -> str:
+    if days < 100:
+        return count(days, "day")
+    return count(round(days / 30.44), "month") if days < 730 else count(round(days / 365.25), "year")
+
+
+def mark(page: PageInfo, now: datetime) -> str:
+    """The class of the page's mark, which is the shape and colour that it has on the map."""
+    if page.verdict == "trash":
+        return "due"
+    if page.held:
+        return "held"
+    if page.goes_at is None:
+        return "alone" if page.reason in LEFT_ALONE else "far" if page.reason == "warm" else "protected"
+    left = days_until(page.goes_at, now)
+    return "soon" if left <= SOON else "later" if left <= LATER else "far"
+
+
+def fate(page: PageInfo, now: datetime) -> str:
+    if page.verdict == "trash":
+        return "Goes at the next sweep"
+    if page.goes_at:
+        return f"{'Held for' if page.held else 'Goes in'} {span(days_until(page.goes_at, now))}"
+    return "Held" if page.held else _STAYS.get(page.reason or "", "Stays")
+
+
+def because(reason: str) -> str:
+    text = BECAUSE[reason]
+    return text if text.startswith("mem ") else text[0].upper() + text[1:]
+
+
+def file_name(page: PageInfo) -> str:
+    """Empty where the title says as much."""
+    name = stem(page.path)
+    return "" if loose(name) == loose(page.title) else name
+
+
+def folder_of(path: str) -> str:
+    """With its slash, and empty at the root."""
+    return path[: path.rfind("/") + 1]
+
+
+def highlighted(hit: Hit) -> Markup:
+    parts, done = [], 0
+    for start, end in hit.highlights:
+        parts += [escape(hit.snippet[done:start]), Markup("<mark>%s</mark>") % hit.snippet[start:end]]
+        done = end
+    return Markup().join([*parts, hit.snippet[done:]])
+
+
+def with_code(message: object) -> Markup:
+    """One of mem's messages, with its `quoted` parts set as code."""
+    return Markup(re.sub(r"`([^`]++)`", r"<code>\1</code>", str(escape(message))))

@@ -1,0 +1,83 @@
+"""Making, reading, listing and changing pages."""
+
+from typing import TYPE_CHECKING
+
+from ..core.on_demand import OnDemand
+
+if TYPE_CHECKING:
+    import ai_memory_cli.notes as here
+
+    from . import (
+        append,
+        edit,
+        feedback,
+        key_commands,
+        keys,
+        links,
+        list,
+        new,
+        opened,
+        read_commands,
+        show,
+        today,
+        update,
+        write_commands,
+    )
+else:
+    here = OnDemand(__name__)
+
+Appended = here.append.Appended
+PageAnywhere = here.show.PageAnywhere
+Shown = here.show.Shown
+BrokenLink = here.links.BrokenLink
+Links = here.links.Links
+Listing = here.list.Listing
+Tag = here.list.Tag
+Tags = here.list.Tags
+Written = here.new.Written
+Excerpt = here.update.Excerpt
+Updated = here.update.Updated
+
+COMMANDS = {
+    "Every day": {
+        "today": here.write_commands.today,
+        "new": here.write_commands.new,
+        "show": here.read_commands.show,
+        "edit": here.write_commands.edit,
+        "list": here.read_commands.list_pages,
+    },
+    "Pages": {
+        "append": here.write_commands.append,
+        "pin": here.key_commands.pin,
+        "unpin": here.key_commands.unpin,
+        "set": here.key_commands.set_keys,
+        "touch": here.key_commands.touch,
+        "opened": here.key_commands.opened,
+        "feedback": here.key_commands.feedback,
+        "links": here.read_commands.links,
+        "tags": here.read_commands.tags,
+    },
+}
+
+
+class Methods:
+    new = here.new.new
+    today = here.today.today
+    append = here.append.append
+    text = here.show.text
+    show = here.show.show
+    edit = here.edit.edit
+    links = here.links.links
+    list = here.list.list_pages
+    at_risk = here.list.at_risk
+    tags = here.list.tags
+    set = here.keys.set_keys
+    pin = here.keys.pin
+    unpin = here.keys.unpin
+    touch = here.keys.touch
+    keep = here.keys.keep
+    promote = here.keys.promote
+    opened = here.opened.opened
+    feedback = here.feedback.feedback
+    read = here.update.read
+    update = here.update.update

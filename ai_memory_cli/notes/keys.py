@@ -1,0 +1,143 @@
+"""The commands that change a page's keys: pin, unpin, set, touch, keep and promote."""
+
+from collections.abc import Callable, Sequence
+from math import floor
+
+from ..core.run.arguments import Duration, checked_salience, choice, later
+from ..core.run.base import Base
+from ..core.run.lookup import named_pages
+from ..core.run.run import Run, begin
+from ..core.run.write import reporting
+from ..core.scores import events
+from ..core.values.errors import PageError, UsageError, param
+from ..core.values.page import TIERS, Page
+from ..sweep.results import Changes, PageInfo, describe
+from ..sweep.survey import Survey
+
+# Applying one edit of mem's keys to the pages that a command names.
+
+
+def change(run: Run, names: Sequence[str], edit: Callable[[Page], Page], *, dry_run: bool = False) -> Changes:
+    """`edit` is pure. One that changes nothing writes nothing."""
+    pages: list[PageInfo] = []
+    changed: list[str] = []
+    with named_pages(run, names, dry_run=dry_run) as (run, opened, problems):
+        for file, page in run.counting("Writing pages", opened):
+            with reporting(problems, page.path, alone=len(names) == 1):
+                edited = edit(page)
+                if edited.keys != page.keys:
+                    run.save(file, edited)
+                    changed.append(page.path)
+                pages.append(describe_alone(run, edited))
+    return Changes(dry_run=dry_run, pages=tuple(pages), changed=tuple(changed), problems=tuple(problems))
+
+
+def describe_alone(run: Run, page: Page) -> PageInfo:
+    """Without a look at the other pages, so that a write takes the same time in a vault of any size."""
+    return describe(Survey(run).alone(page), run.now, alone=True)
+
+
+def overridden(page: PageInfo, tier: str | None) -> str | None:
+    """What to say when a rule's tier holds in place of the one that was asked for."""
+    if tier is None or page.tier == tier.lower():
+        return None
+    return f"{page.path} stays {page.tier}: a rule gives it that tier, and the tier that is not swept holds."
+
+
+# The commands that change a page's keys: pin, unpin, set, touch, keep and promote.
+
+
+def pin(vault: Base, *pages: str, dry_run: bool = False) -> Changes:
+    """Keep these pages, whatever their score or expiry."""
+    with begin(vault) as run:
+        return change(run, pages, lambda page: page.with_keys(pinned=True), dry_run=dry_run)
+
+
+def unpin(vault: Base, *pages: str, dry_run: bool = False) -> Changes:
+    """Let these pages decay again, from today. A working page becomes episodic."""
+    with begin(vault) as run:
+        return change(run, pages, lambda page: unpinned(page, run.now), dry_run=dry_run)
+
+
+def unpinned(page: Page, now: float) -> Page:
+    if page.defaults.pinned_by:
+        raise PageError(page.path, f"it is pinned by {page.pinned_by}; change that rule")
+    if not page.pinned:
+        return page
+    if page.tier == "working":
+        page = page.with_keys(tier="episodic")
+    if page.tier == "working":
+        raise PageError(page.path, "a rule puts it in the working tier, which is pinned; change that rule")
+    return events.renew(page.with_keys(pinned=False) if page.keys.pinned else page, now)
+
+
+def set_keys(
+    vault: Base,
+    *pages: str,
+    tier: str | None = None,
+    salience: float | None = None,
+    ttl: Duration | None = None,
+    dry_run: bool = False,
+) -> Changes:
+    """Change tier, salience or expiry. A `ttl` of "none" removes the expiry."""
+    if tier is None and salience is None and ttl is None:
+        raise UsageError(f"Nothing to set. Give {param('tier')}, {param('salience')} or {param('ttl')}.")
+    new_tier = None if tier is None else choice("tier", tier, TIERS)
+    with begin(vault) as run:
+        values: dict[str, float | None] = {}
+        if salience is not None:
+            values["salience"] = checked_salience(salience)
+        if ttl is not None:
+            values["expires_at"] = None if ttl == "none" else floor(later(run.now, ttl, "ttl"))
+
+        def edit(page: Page) -> Page:
+            if ttl is not None:
+                page = events.adopt_tier(page) if values["expires_at"] else page.with_keys(expires_at=None)
+            return (_with_tier(page, new_tier, run.now) if new_tier else page).with_keys(**values)
+
+        done = change(run, pages, edit, dry_run=dry_run)
+        return done._replace(notices=tuple(filter(None, (overridden(page, tier) for page in done.pages))))
+
+
+def _with_tier(page: Page, tier: str, now: float) -> Page:
+    """A page whose protection this ends is renewed, so that it does not go tonight."""
+    changed, swept = page.with_keys(tier=tier), page.defaults.swept
+    if page.has_own_expiry and changed.tier != "working":
+        if changed.tier == page.tier:
+            return page
+        raise PageError(page.path, "with a tier of its own, its `expires_at` would trash it; change the rule")
+    if page.keys.salience == page.defaults.tier_salience(page.tier):
+        changed = changed.with_keys(salience=page.defaults.tier_salience(changed.tier))
+    could_expire = page.tier not in (None, "working") and page.is_expired(now)
+    expires = changed.tier != "working" and changed.is_expired(now) and not could_expire
+    return (
+        events.renew(changed, now)
+        if expires or (changed.tier in swept and page.tier not in swept)
+        else changed
+    )
+
+
+def touch(vault: Base, *pages: str, dry_run: bool = False) -> Changes:
+    """Count a read of each page, and write it at once."""
+    with begin(vault) as run:
+
+        def edit(page: Page) -> Page:
+            return events.add_actor(events.count_read(page, floor(run.now), run.settings), run.actor)
+
+        return change(run, pages, edit, dry_run=dry_run)
+
+
+def keep(vault: Base, *pages: str) -> Changes:
+    """Renew these pages, as keeping one in `mem review` does."""
+    with begin(vault) as run:
+        return change(run, pages, lambda page: events.bring_back(page, run.now))
+
+
+def promote(vault: Base, *pages: str) -> Changes:
+    """Make these pages semantic, and drop a past expiry, which would take them whatever their tier."""
+    with begin(vault) as run:
+        return change(run, pages, lambda page: promoted(page, run.now))
+
+
+def promoted(page: Page, now: float) -> Page:
+    return _with_tier(events.bring_back(page, now), "semantic", now)

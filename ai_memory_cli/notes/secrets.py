@@ -1,0 +1,266 @@
+"""Take keys, tokens and passwords out of a text, leaving `[redacted KIND]` in their place.
+
+A secret is known by its shape or by the name it is given, never by looking random: commit hashes and UUIDs
+look random too. A hook runs this at every turn, so a pattern is compiled only once one of its hints is seen.
+A repeat that can fail is bounded, or cannot start again inside itself, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
+
+from ..core.values.errors import UsageError
+from ..core.values.page import MAX_PAGE_BYTES
+
+MARK = "[redacted"
+_PASSES = 4  # where secrets are run together, a mark can show where another one ends
+
+
+class Redacted(NamedTuple):
+    text: str
+    kinds: tuple[str, ...] = ()  # what was taken out, each kind once
+
+
+class _Rule(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]  # in lower case. No match is without one of them
+    pattern: str  # the group that closes last is the secret
+    is_secret: Callable[[re.Match[str], str], bool]
+
+
+def redact(text: str) -> Redacted:
+    """Redacting the result again changes nothing. A text that no page could hold is refused."""
+    if len(text) > MAX_PAGE_BYTES:
+        raise UsageError("The text is over the limit of 16 MiB.")
+    kinds: dict[str, None] = {}
+    for _ in range(_PASSES):
+        before, text = text, _redact_once(text, kinds)
+        if text == before:
+            break
+    return Redacted(text, tuple(kinds))
+
+
+def _redact_once(text: str, kinds: dict[str, None]) -> str:
+    lowered = text.lower()
+    for rule in _RULES:
+        for hint in rule.hints:
+            if hint in lowered:
+                text = _compiled(rule.pattern).sub(partial(_replace, rule, kinds), text)
+                break
+    return text
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
+def _replace(rule: _Rule, kinds: dict[str, None], match: re.Match[str]) -> str:
+    group = match.lastindex or 0
+    if MARK in match[group] or not rule.is_secret(match, match[group]):
+        return match[0]
+    kinds[rule.kind] = None
+    start, end = match.span(group)
+    return f"{match.string[match.start() : start]}{MARK} {rule.kind}]{match.string[end : match.end()]}"
+
+
+def _is_issued(match: re.Match[str], token: str) -> bool:
+    """Not words joined by dashes, such as `sk-learn-for-beginners`, nor a manual's `ghp_xxxxxxxx`."""
+    parts = re.split(r"[-_.:/]", token)
+    wordy = all(re.fullmatch(r"[A-Z]?[a-z]{0,14}\d{0,4}|[A-Z]{1,14}", part) for part in parts)
+    return not wordy and "xxxxxxxx" not in token.lower()
+
+
+def _is_literal(match: re.Match[str], value: str) -> bool:
+    """Not a stand-in for a secret, such as `$TOKEN`, `<password>` or `your-key-here`."""
+    return not _compiled(_STAND_IN).fullmatch(value)
+
+
+def _is_credential(match: re.Match[str], value: str) -> bool:
+    return _is_literal(match, value) and not re.fullmatch(r"(?:[A-Z]?[a-z]{1,14}+[-_./]?)+", value)
+
+
+def _is_assigned(match: re.Match[str], value: str) -> bool:
+    """Whether what follows a name such as `password` is its value, and not code or the rest of a sentence."""
+    name, sign, bare = match["name"], match["sign"], match["bare"] is not None
+    if not _is_literal(match, value) or (bare and _compiled(_CODE).fullmatch(value)):
+        return False
+    is_password = name.lower().lstrip("_").startswith("p") and "key" not in name.lower()
+    is_words = bool(re.fullmatch(_WORDS, value)) and len(value) < 32
+    is_setting = sign == "=" or (name.isupper() and sign.strip() in ("=", ":"))
+    if is_password:
+        line_ends = match.string[match.end() : match.end() + 1] in ("", "\r", "\n")
+        is_plain = is_setting or not bare or (line_ends and sign.strip() == ":")
+        return len(value) >= 4 and (is_plain or (not is_words and len(value) >= 6 and value.isascii()))
+    if " " in value or not value.isascii() or (name == "_KEY" and not re.search(r"\d", value)):
+        return False
+    if is_words:
+        return name.isupper() and sign == "=" and len(value) >= 12
+    is_short_hash = bare and not is_setting and re.fullmatch(r"[0-9a-f]{7,12}", value)
+    return len(value) >= 8 and not is_short_hash
+
+
+_STAND_IN = (
+    r"(?is)\$[{(].*|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+)|%\w+%"
+    r"|%\(?\w*\)?s|<.*>|[<{][a-z_{].*|\[.*\]|[x*•.…_#-]*"
+    r"|.*(?:xxxxx|\*\*\*|\.\.\.|…).*|(?:your|insert|enter|replace|example)[-_ a-z]*"
+    r"|(?:my|the|a|new|old|db|user)?[-_ ]?(?:pass(?:word|wd)?|pwd|secret|token|(?:api)?[-_ ]?key)"
+    r"|true|false|null|none|nil|undefined|yes|required|optional|string|text|bool|bytes"
+    r"|redacted|hidden|unset|empty|(?:https?|op|vault)://.*|(?-i:(?:~|\.\.?|/[a-z]+|/Users)/[\w./-]*)"
+)
+# A call, an index, an attribute, or a variable that is named for what it holds.
+_CODE = (
+    r"(?:[A-Za-z_]+|[a-z_][\w.:]*[._]\w{1,40})[(\[<][\w.,=|()\[\]<>]*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+"
+    r"|(?i:[a-z_]*(?:password|passwd|secret|token|_key))|SecretStr"
+)
+_WORDS = r"_?(?:[A-Z]?[a-z]++[-_/ :]{0,2})+[A-Z]?|[A-Z_]+"
+_NAME = (
+    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|_pass|_?pwd|secret(?:_key_base)?|token|credentials?"
+    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client)"
+    r"[-_ ]?key(?:-data)?)"
+    r"|_auth|(?<!CACHE)(?<!PUBLIC)(?<!PRIMARY)(?<!IDEMPOTENCY)(?<!SORT)(?<!PARTITION)_KEY)"
+)
+_SIGN = (
+    r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=](?![:=]))(?:\*\*)?[ \t]{0,40}| is:? )"""
+)
+_VALUE = (
+    r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
+    r"""|["'`]?(?P<bare>(?:[^\s"'`\\&,;.)}]|[&,;](?![\w-]{1,40}=)(?=[^\s"'`])|[.)}](?=[^\s"'`.,;)}]))++))"""
+)
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "_auth")
+# After no letter or digit, unless that ends an escape: JSON's `\n`, an address's `%3D`, a terminal's colour.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
+_BREAK = r"(?:[\s>]|\\[nr])"
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,40}-----"
+    # One that was cut short.
+    rf"|(?:{_BREAK}++(?:[A-Za-z-]{{4,9}}: [^\n\\]{{0,80}}+|[A-Za-z0-9+/=]{{16,}}+))++)"
+)
+
+
+def _vendor(kind: str, prefixes: str, rest: str) -> _Rule:
+    starts = prefixes.split()
+    choice = "|".join(start.replace(".", r"\.") for start in starts)
+    return _Rule(kind, tuple(prefixes.lower().split()), rf"{_START}(?:{choice}){rest}[\w-]*", _is_issued)
+
+
+# The particular before the general, so that a secret is called by its best name.
+_RULES = (
+    _Rule("private-key", ("private key",), _PRIVATE_KEY, lambda match, key: True),
+    _vendor("1password-token", "ops_eyJ", r"[\w+/=-]{40,}"),
+    _vendor("age-key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{50}"),
+    _vendor("alibaba-key", "LTAI", r"[A-Za-z0-9]{16}"),
+    _vendor("anthropic-key", "sk-ant-", r"[\w-]{20}"),
+    _vendor("atlassian-token", "ATATT3", r"[\w=-]{40,}"),
+    _vendor("aws-key", "AKIA ASIA ABIA ACCA", r"[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    _vendor("databricks-token", "dapi", r"[0-9a-f]{32}"),
+    _vendor("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", r"[0-9a-f]{40}"),
+    _vendor("docker-token", "dckr_pat_ dckr_oat_", r"[\w-]{20}"),
+    _vendor("doppler-token", "dp.pt. dp.st. dp.sa. dp.ct.", r"(?:[\w-]{1,35}\.)?[A-Za-z0-9]{40}"),
+    _vendor("figma-token", "figd_", r"[\w-]{30}"),
+    _vendor("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20}"),
+    _vendor("gitlab-token", "glpat- gldt- glrt- glptt-", r"[\w-]{20,}(?:\.\w+)*"),
+    _vendor("google-key", "AIza AQ.Ab", r"[\w-]{30}"),
+    _vendor("google-token", "ya29. GOCSPX- 1//0", r"[\w-][\w.-]{18,}[\w-]"),
+    _vendor("grafana-token", "glsa_ glc_", r"[\w+/=]{32,}"),
+    _vendor("groq-key", "gsk_", r"[A-Za-z0-9]{40}"),
+    _vendor("huggingface-token", "hf_", r"[A-Za-z0-9]{30}"),
+    _vendor("langsmith-key", "lsv2_pt_ lsv2_sk_", r"\w{32}"),
+    _vendor("linear-key", "lin_api_", r"[A-Za-z0-9]{32}"),
+    _vendor("netlify-token", "nfp_", r"[A-Za-z0-9]{32}"),
+    _vendor("newrelic-key", "NRAK-", r"[A-Z0-9]{27}"),
+    _vendor("notion-token", "ntn_ secret_", r"[A-Za-z0-9]{40}"),
+    _vendor("npm-token", "npm_", r"[A-Za-z0-9]{32}"),
+    _vendor("openrouter-key", "sk-or-", r"[\w-]{20}"),
+    _vendor("openai-key", "sk-", r"[\w-]{20}"),
+    _vendor("perplexity-key", "pplx-", r"[A-Za-z0-9]{40}"),
+    _vendor("planetscale-token", "pscale_tkn_ pscale_pw_", r"[\w-]{30}"),
+    _vendor("postman-key", "PMAK-", r"[0-9a-f]{24}-"),
+    _vendor("pulumi-token", "pul-", r"[0-9a-f]{40}"),
+    _vendor("pypi-token", "pypi-Ag", r"[\w-]{40}"),
+    _vendor("replicate-token", "r8_", r"[A-Za-z0-9]{32}"),
+    _vendor("rubygems-key", "rubygems_", r"[0-9a-f]{48}"),
+    _vendor("sendgrid-key", "SG.", r"[\w-]{16,32}\.[\w-]{30}"),
+    _vendor("sentry-token", "sntrys_ sntryu_", r"[\w+/=]{40,}"),
+    _vendor("shopify-token", "shpat_ shpca_ shppa_ shpss_", r"[0-9a-fA-F]{32}"),
+    _vendor("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-", r"[\w-]{16}"),
+    _vendor("square-token", "sq0atp- sq0csp-", r"[\w-]{22}"),
+    _vendor("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z0-9]{16}"),
+    _vendor("supabase-key", "sbp_ sb_secret_", r"[\w-]{30}"),
+    _vendor("tailscale-key", "tskey-", r"[\w-]{20}"),
+    _vendor("vault-token", "hvs. hvb.", r"[\w-]{24}"),
+    _vendor("xai-key", "xai-", r"[A-Za-z0-9]{40}"),
+    _vendor("jwt", "eyJ", r"(?<![-_]eyJ)[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++)+"),
+    _Rule("mailchimp-key", ("-us",), rf"{_START}[0-9a-f]{{32}}-us\d\d?\b", lambda match, key: True),
+    _Rule("telegram-token", (":aa",), r"(?<!\d)\d{6,12}:AA[\w-]{30,}", _is_issued),
+    _Rule("twilio-key", ("sk",), rf"{_START}SK[0-9a-f]{{32}}\b", _is_issued),
+    _Rule(
+        "webhook",
+        ("hooks.slack.com/", "/api/webhooks/"),
+        r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,})",
+        _is_issued,
+    ),
+    _Rule(
+        "url-password",
+        ("://",),
+        r"""://[^\s:/"'<>\[]{0,256}:(?!\d+/)([^\s"<>]{1,256}?)@(?=[\w\[${<])(?![^\s/@]{0,64}@)""",
+        _is_literal,
+    ),
+    _Rule(
+        "url-signature",
+        ("sig=", "signature="),
+        r"[?&](?:sig|[\w-]{0,10}Signature)=([\w%+/=-]{20,})",
+        _is_literal,
+    ),
+    _Rule(
+        "authorization",
+        ("bearer", "authorization"),
+        r"""(?i)(?:\bbearer|authorization["']?[:=] ?["']?(?:basic|token|bot))"""
+        r"""[ \t]{1,8}([\w+/=~-](?:\.?[\w+/=~-]){11,})""",
+        _is_credential,
+    ),
+    _Rule(
+        "password",
+        ("--password ", "curl ", "mysql"),
+        r"""(?:--password |\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:"""
+        r"""|\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p)["']?([^\s"'`]{6,})""",
+        _is_credential,
+    ),
+    _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
+)
+
+
+# Text between `<private>` and `</private>`, which agents neither write down nor get in a pack.
+
+
+PRIVATE = re.compile(r"(?i)<(?P<end>/)?(?P<tag>private)(?:\s[^<>]{0,200})?>")
+STAND_IN = "[redacted private]"
+
+
+def withhold(text: str) -> Redacted:
+    """As `redact`, with private text as one more kind of secret."""
+    public = without_spans(text, PRIVATE, STAND_IN)
+    redacted = redact(public)
+    return redacted if public == text else Redacted(redacted.text, ("private", *redacted.kinds))
+
+
+def without_spans(text: str, marks: re.Pattern[str], stand_in: str = "") -> str:
+    """A span may nest, and one that is never closed runs to the end.
+
+    In `marks`, the group `tag` tells kinds of span apart, and any other group matches in a closing mark.
+    """
+    kept, start, open_tags = [], 0, list[str]()
+    for mark in marks.finditer(text):
+        groups = mark.groupdict()
+        tag = (groups.pop("tag") or "").lower()
+        if not any(groups.values()):
+            if not open_tags:
+                kept.append(text[start : mark.start()] + stand_in)
+            if not open_tags or open_tags[0] == tag:
+                open_tags.append(tag)
+        elif open_tags and open_tags[0] == tag:
+            open_tags.pop()
+            start = mark.end()
+    return "".join(kept) + ("" if open_tags else text[start:])

@@ -1,1 +1,0 @@
-"""Replaying a past through the models, and choosing a half-life from it."""

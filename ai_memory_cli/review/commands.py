@@ -1,0 +1,239 @@
+"""The commands status, explain and log."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Annotated, Any
+
+import typer
+
+from ..cli import options as opt
+from ..cli.call import Call
+from ..cli.charts import bar, draw_curve
+from ..cli.output import Part, count, day, is_terminal, say, score, table, warn
+from ..cli.words import ago, in_trash, outlook, reason, soon
+from ..core.values.errors import UsageError, param
+from ..sweep.policy import TRASHING
+from ..sweep.survey import BECAUSE
+from .explain import Explanation
+from .log import Log
+from .status import Band, Status
+
+_BAR = 14
+
+
+def status(call: Call, at: opt.At = None, model: opt.Model = None) -> None:
+    """Show the vault at a glance, and what goes cold in the coming weeks.
+
+    \b
+    mem status
+    mem status --model fsrs
+    """
+    call.report(call.vault.status(at=at, model=model), lambda found: _print_status(call, found))
+
+
+def _print_status(call: Call, found: Status) -> None:
+    say(
+        (count(found.pages), "bold"),
+        (f" · {day(found.at)} · {found.model} model, cold below {found.threshold:g}", "dim"),
+    )
+    if found.pages:
+        say()
+        tiers = [(name, f"{n:,}") for name, n in found.tiers.items()]
+        reasons = [
+            ("trash" if name in TRASHING else "keep", reason(name), f"{n:,}")
+            for name, n in found.reasons.items()
+        ]
+        rows = [(*left, ("│", "dim"), *right) for left, right in _side_by_side(tiers, 2, reasons, 3)]
+        table(("tier", "pages", "", "verdict", "why", "pages"), rows, right=(1, 5))
+        say()
+        _charts(found)
+    say()
+    trash, last = found.trash, found.last_sweep_at
+    due = trash.next_purge_at and trash.next_purge_at <= found.at
+    purge = "at the next sweep" if due else f"on {day(trash.next_purge_at)}"
+    facts = {
+        "trash": count(trash.pages) + (f"; next purge {purge}" if trash.next_purge_at else ""),
+        "queued reads": f"{found.queued_reads:,}",
+        "editors": ", ".join(found.editors) or "none seen",
+        "problems": f"{len(found.problems):,}",
+        "last sweep": f"{day(last)}, {ago(last, found.at)}" if last else "none on this machine",
+    }
+    table((), [((name, "dim"), text) for name, text in facts.items()])
+    if trash.purged_soon:
+        say()
+        say(f"{soon(trash.purged_soon)}: ", (call.command("log"), "cyan"))
+    if revived := found.sweep.revived:
+        say()
+        say(
+            f"{count(len(revived))} changed in the trash, or became wanted again. ",
+            (call.command("sweep"), "cyan"),
+            " brings them back.",
+        )
+    if found.sweep.trashed:
+        say()
+        say(
+            f"The next sweep would trash {count(len(found.sweep.trashed))}: ",
+            (call.command("review"), "cyan"),
+        )
+
+
+def _charts(found: Status) -> None:
+    most = max(band.pages for band in found.histogram)
+    scores = [
+        (
+            _label(band),
+            f"{band.pages:,}",
+            (bar(band.pages, most, _BAR), "blue" if band.low < found.threshold else "green"),
+        )
+        for band in reversed(found.histogram)
+    ]
+    most = max(week.pages for week in found.going_cold)
+    weeks = [
+        (day(week.start), f"{week.pages:,}", (bar(week.pages, most, _BAR), "cyan"))
+        for week in found.going_cold
+    ]
+    rows = [(*left, *right) for left, right in _side_by_side(scores, 3, weeks, 3)]
+    table(("score", "pages", "", "week from", "go cold", ""), rows, right=(1, 4))
+
+
+def _label(band: Band) -> str:
+    return f"{band.low:g} and up" if band.high is None else f"{band.low:g} to {band.high:g}"
+
+
+def _side_by_side(
+    left: Sequence[tuple[Part, ...]], left_columns: int, right: Sequence[tuple[Part, ...]], right_columns: int
+) -> list[tuple[tuple[Part, ...], tuple[Part, ...]]]:
+    return [(a or ("",) * left_columns, b or ("",) * right_columns) for a, b in zip_longest(left, right)]
+
+
+def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Model = None) -> None:
+    """Show how a page is scored, and when it goes cold or why it was trashed.
+
+    \b
+    mem explain sourdough
+    mem explain sourdough --at +90d --model fsrs
+    """
+    call.report(call.vault.explain(page, at=at, model=model), lambda found: _print_explanation(call, found))
+
+
+def _print_explanation(call: Call, page: Explanation) -> None:
+    say((page.title, "bold"), (f"  {page.path}", "dim"))
+    if page.trash_path:
+        for line in in_trash(call, page):
+            say(*line)
+    else:
+        verdict = "Trash" if page.verdict == "trash" else "Keep"
+        say((verdict, "bold"), " (", reason(page.reason), f"): {_because(page)}.")
+    if page.score is None:
+        return
+    said_all = page.trash_path or page.reason in ("pinned", "no-tier") or (page.held and not page.goes_at)
+    if not said_all:
+        say(outlook(page, page.at))
+    say()
+    queued = f" ({page.queued_reads} queued)" if page.queued_reads else ""
+    last = f", the last {ago(page.last_accessed_at, page.at)}" if page.last_accessed_at else ""
+    start = page.restored_at if page.age_source == "its renewal" else page.updated_at
+    facts = {
+        "tier": f"{page.tier or 'none'}, salience {page.salience:g}",
+        "age": f"{page.age_days:.1f} days since {day(start)}, from {page.age_source}",
+        "reads": f"{page.access_count:,}{queued}{last}",
+        "cold on": f"{day(page.cold_at)}, when the score falls below {page.threshold:g}"
+        if page.cold_at
+        else "never",
+    }
+    for name, text in facts.items():
+        say((f"  {name:9}", "dim"), text)
+    for hold in page.holds:
+        until = f", until {day(hold.until)}" if hold.until else ""
+        say((f"  {'held':9}", "dim"), reason(hold.reason), f": {hold.source}{until}")
+    say()
+    table((), (_fsrs if page.model == "fsrs" else _decay)(page, page.terms), indent=2)
+    say()
+    draw_curve(page.curve, page.threshold, page.at)
+
+
+def _because(page: Explanation) -> str:
+    reasons = {
+        "pinned": f"by {page.pinned_by}",
+        "linked": f"it is cold, but {page.linked_from} links to it",
+        "warm": f"its score, {score(page.score)}, is not below {page.threshold:g}",
+        "cold": f"its score, {score(page.score)}, is below {page.threshold:g}",
+    }
+    return (BECAUSE | reasons)[page.reason or "cold"]
+
+
+def _decay(page: Explanation, t: Any) -> list[tuple[str, str]]:
+    use = f"0, with {count(0, 'read')}"
+    if t["days_since_access"] is not None:
+        use = (
+            f"{t['sigma']:g} · ln(1 + {t['access_count']}) · exp(−{t['mu']:g} · {t['days_since_access']:.1f})"
+            f" · {t['breadth']:.3g}"
+        )
+    return [
+        ("score", "= salience · exp(−λ · age)"),
+        ("", "  + σ · ln(1 + reads) · exp(−μ · days since read) · breadth"),
+        ("", f"= {t['salience']:g} · exp(−{t['lambda']:.4g} · {page.age_days:.1f})"),
+        ("", f"  + {use}"),
+        ("", f"= {score(t['age_term'])} + {score(t['access_term'])} = {score(page.score)}"),
+    ]
+
+
+def _fsrs(page: Explanation, t: Any) -> list[tuple[str, str]]:
+    inner = f"{t['factor']:.4g} · {t['days_elapsed']:.1f} / ({t['stability']:.4g} · {t['salience']:g})"
+    retrieval = f"{t['retrieval_strength']:.3f}"
+    return [
+        ("retrieval", "= (1 + factor · days / (stability · salience))^−w20"),
+        ("", f"= (1 + {inner})^−{t['w20']:g} = {retrieval}"),
+        ("score", "= 0.7 · retrieval + 0.3 · storage / 10"),
+        ("", f"= 0.7 · {retrieval} + 0.3 · {t['storage_strength']:g} / 10 = {score(page.score)}"),
+        ("difficulty", f"= {t['difficulty']:.3g}, which sets how much the next read adds to stability"),
+    ]
+
+
+_A_SCREEN = 30  # events that a terminal gets unless it asks for more
+_STYLES = {"trashed": "yellow", "purged": "red"}
+
+
+def log(
+    call: Call,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="Only since a date, or 7d ago.")] = None,
+    limit: opt.Limit = None,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Delete this machine's log, with the names of purged pages.")
+    ] = False,
+) -> None:
+    """Show what was trashed, brought back and purged, and what is purged next.
+
+    \b
+    mem log
+    mem log --since 7d
+    """
+    if clear:
+        if since is not None or limit is not None:
+            raise UsageError(f"{param('clear')} deletes the whole log, and takes no other option.")
+        call.vault.clear_log()
+        call.report({"cleared": True}, lambda _: say("Cleared this machine's log."))
+        return
+    most = _A_SCREEN if is_terminal() and since is None and limit is None else None
+
+    def render(found: Log) -> None:
+        shown = found.events[:most]
+        rows = (
+            (day(e.at), (e.action, _STYLES.get(e.action, "green")), e.reason or "-", e.path) for e in shown
+        )
+        if shown:
+            table(("when", "what", "why", "page"), rows)
+        else:
+            warn("Nothing was trashed, brought back or purged", " in that time." if since else ".")
+        if earlier := len(found.events) - len(shown):
+            say((f"{count(earlier, 'earlier event')}: ", "dim"), (call.command("log --since 1y"), "cyan"))
+        if found.purged_soon:
+            say()
+            say((soon(found.purged_soon), "bold"))
+            next_few = found.purged_soon[: most and 10]
+            table((), ((day(entry.purge_at), entry.path) for entry in next_few), indent=2)
+            if more := len(found.purged_soon) - len(next_few):
+                say((f"  and {more:,} more: ", "dim"), (call.command("trash"), "cyan"))
+            say("To keep one: ", (call.command("restore PAGE"), "cyan"))
+
+    call.report(call.vault.log(since=since, limit=limit), render)

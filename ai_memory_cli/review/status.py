@@ -1,0 +1,140 @@
+"""The vault at a glance, and what is coming."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from itertools import chain, pairwise
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+from ..core.local import ledger
+from ..core.run.arguments import Moment
+from ..core.run.base import Base
+from ..core.run.run import begin
+from ..core.run.view import View
+from ..core.values.errors import Problem
+from ..core.values.page import TIERS
+from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
+from ..sweep.plan import Plan, make_plan
+from ..sweep.report import SweepReport, to_report
+from ..sweep.results import TrashEntry
+from ..sweep.survey import Survey
+from ..sweep.trash import purged_soon
+
+WEEKS, WEEK = 12, 7 * DAY
+Item = TypeVar("Item")
+_path, _place = attrgetter("path"), attrgetter("trash_path")
+
+
+class Band(NamedTuple):
+    low: float
+    high: float | None
+    pages: int
+
+
+class Week(NamedTuple):
+    start: datetime
+    pages: int  # that can decay, and go cold in this week if left alone
+
+
+class TrashSummary(NamedTuple):
+    pages: int
+    next_purge_at: datetime | None
+    purged_soon: tuple[TrashEntry, ...]  # within two weeks
+
+
+class Status(NamedTuple):
+    vault: str
+    at: datetime
+    model: str
+    threshold: float
+    pages: int
+    tiers: dict[str, int]
+    verdicts: dict[str, int]
+    reasons: dict[str, int]
+    histogram: tuple[Band, ...]
+    going_cold: tuple[Week, ...]
+    trash: TrashSummary
+    queued_reads: int
+    editors: tuple[str, ...]  # those whose records were found
+    last_sweep_at: datetime | None
+    sweep: SweepReport  # a dry run
+    problems: tuple[Problem, ...]
+
+
+def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -> Status:
+    """Pages by tier, verdict and score, the coming weeks, the trash, and the next sweep's preview."""
+    with begin(vault, at, model) as run:
+        survey = Survey(run)
+        plan = make_plan(survey, attended=at is not None)
+        view = survey.view
+        report = _in_sight(view, to_report(run, plan))
+        tiers: Counter[str] = Counter()
+        for group, count in view.census().items():
+            tiers["unreadable" if group.unreadable else group.tier or "none"] += count
+        next_purge = min((fate.purge_at for fate in survey.trash if fate.purge_at is not None), default=None)
+        return Status(
+            vault=run.root,
+            at=report.at,
+            model=report.model,
+            threshold=report.threshold,
+            pages=tiers.total(),
+            tiers={tier: tiers[tier] for tier in (*TIERS, "none", "unreadable") if tier in tiers},
+            verdicts={"keep": plan.kept.total(), "trash": len(plan.trash)},
+            reasons=report.kept | Counter(verdict.reason for verdict in plan.trash),
+            histogram=_histogram(view, plan),
+            going_cold=_going_cold(view, plan),
+            trash=TrashSummary(
+                pages=len(survey.trash),
+                next_purge_at=maybe_datetime(next_purge),
+                purged_soon=_seen(view, purged_soon(survey), _place),
+            ),
+            queued_reads=len(run.reads.all),
+            editors=view.editors.names if run.settings.reads.editors else (),
+            last_sweep_at=maybe_datetime(ledger.last_run(run.root).swept_at),
+            sweep=report,
+            problems=report.problems,
+        )
+
+
+def _in_sight(view: View, report: SweepReport) -> SweepReport:
+    """For an agent the counts are the whole vault's, but no page of another project is named."""
+    return report._replace(
+        trashed=_seen(view, report.trashed, _path),
+        purged=_seen(view, report.purged, _place),
+        revived=_seen(view, report.revived, _place),
+        postponed=_seen(view, report.postponed, _place),
+        problems=_seen(view, report.problems, _path),
+        updated=_seen(view, report.updated, str),
+    )
+
+
+def _seen(view: View, items: Sequence[Item], path: Callable[[Item], str]) -> tuple[Item, ...]:
+    hidden = view.hidden(map(path, items))
+    return tuple(item for item in items if path(item) not in hidden)
+
+
+def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
+    """The threshold is always an edge, so no band mixes cold pages with warm."""
+    run, threshold = view.run, view.run.model.threshold
+    usual = (
+        (0.3, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9) if run.model.name == "fsrs" else (0.1, 0.4, 0.6, 0.8, 1, 1.5, 2)
+    )
+    edges = sorted({0.0, threshold, *usual})
+    loaded = (verdict.score.value for verdict in plan.judged if not verdict.page.note.problem)
+    scores = sorted(chain(loaded, view.scores(but={verdict.page.path for verdict in plan.judged})))
+    below = [*(bisect_left(scores, edge) for edge in edges), len(scores)]
+    counts = (high - low for low, high in pairwise(below))
+    return tuple(map(Band, edges, [*edges[1:], None], counts))
+
+
+def _going_cold(view: View, plan: Plan) -> tuple[Week, ...]:
+    starts = [min(LAST, view.run.now + week * WEEK) for week in range(WEEKS + 1)]
+    loaded = (verdict.score.cold_at for verdict in plan.judged if verdict.reason == "warm")
+    rest = view.cold_times(starts[-1], but={verdict.page.path for verdict in plan.judged})
+    times = sorted(chain(loaded, rest))
+    return tuple(
+        Week(to_datetime(start), bisect_left(times, end) - bisect_left(times, start))
+        for start, end in pairwise(starts)
+    )

@@ -1,0 +1,34 @@
+"""Finding pages by keyword and by meaning, and packing them for a prompt."""
+
+from typing import TYPE_CHECKING
+
+from ..core.on_demand import OnDemand
+
+if TYPE_CHECKING:
+    import ai_memory_cli.search as here
+
+    from . import commands, context, embed, search
+    from .index import models
+else:
+    here = OnDemand(__name__)
+
+Pack = here.context.Pack
+Part = here.context.Part
+Embedded = here.embed.Embedded
+Hit = here.search.Hit
+Results = here.search.Results
+TrashHit = here.search.TrashHit
+DamagedModelError = here.index.models.DamagedModelError
+ModelError = here.index.models.ModelError
+
+COMMANDS = {
+    "Every day": {"search": here.commands.search},
+    "Setting up": {"embed": here.commands.embed},
+    "Agents": {"context": here.commands.context},
+}
+
+
+class Methods:
+    search = here.search.search
+    embed = here.embed.embed
+    context = here.context.context

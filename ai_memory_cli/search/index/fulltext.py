@@ -1,0 +1,286 @@
+"""The full-text index: a row for each section of a page. Only a search builds it, never a sweep.
+
+`texts` has the text as the page does, and `words` indexes its stems. FTS5 marks a match in the first
+by its place among the second.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...core.cache.catalogue import Catalogue
+from ...core.cache.database import IN_LIST, transaction
+from .identifiers import parts, words_within
+from .passages import Span, sections
+from .periods import Period
+from .spelling import CLOSE, OPEN, prepare, restore
+from .stems import stemmers_version, stems_for
+
+PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in the page
+COLUMNS = ("names", "labels", "properties", "body")
+WEIGHTS = (4.0, 2.0, 1.0, 1.0)
+_STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
+_LAYOUT = 2  # raise it when the same page would give other rows
+
+_SCHEMA = (
+    "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, length INTEGER, "
+    "path TEXT, stamp INTEGER, digest TEXT, line INTEGER, day REAL, is_zoned INTEGER, heading TEXT)",
+    f"CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, {_STORED})",
+    "CREATE TABLE IF NOT EXISTS vectors "
+    "(digest TEXT, part INTEGER, keys BLOB, data BLOB, UNIQUE (digest, part))",
+)
+_ABSENT = f"NOT EXISTS (SELECT 1 FROM sections WHERE id = p.id * {PARTS})"
+_SAME_FILE = "p.path = s.path AND p.stamp = s.stamp"
+
+
+class Text(NamedTuple):
+    """What there is to search in one page."""
+
+    digest: str  # the same for pages whose `heading`, `properties` and `body` are
+    names: str  # one a line
+    labels: str
+    heading: str
+    properties: str
+    body: str
+    line: int  # of the file, where the body starts
+    day: float | None  # the date that the page is about, or was written
+    is_zoned: bool = False  # whether that is a moment, whose day depends on where the reader is
+
+
+class Passage(NamedTuple):
+    line: int
+    text: str  # as the page has it
+    focus: int = 0  # where in it the best match starts
+
+
+class Section(NamedTuple):
+    """Its text is spelled for the index: see `spelling.restore`."""
+
+    id: int
+    digest: str
+    line: int
+    day: float | None
+    is_zoned: bool
+    heading: str
+    names: str
+    properties: str
+    body: str
+
+    def line_at(self, offset: int) -> int:
+        return self.line + self.body.count("\n", 0, offset)
+
+    def passage(self, span: Span, focus: int = 0) -> Passage:
+        start, end = span
+        before = restore(self.body[start:focus])
+        return Passage(self.line_at(start), restore(self.body[start:end]).rstrip(), len(before))
+
+
+class File(NamedTuple):
+    """A page as the catalogue has it."""
+
+    id: int
+    path: str
+    stamp: int
+
+
+class Rows(NamedTuple):
+    """A page, ready for each table."""
+
+    file: File
+    languages: tuple[str, ...]
+    sections: list[tuple[object, ...]]
+    texts: list[tuple[object, ...]]
+    words: list[tuple[object, ...]]
+
+
+def to_rows(file: File, text: Text, languages: tuple[str, ...]) -> Rows:
+    """The costly part of `put`, which can run in another process."""
+    page, path, stamp = file
+    names, labels, properties, body = map(prepare, (text.names, text.labels, text.properties, text.body))
+    rows, line, stems = Rows(file, languages, [], [], []), text.line, stems_for(languages)
+    for id, (start, end) in enumerate(sections(body), page * PARTS):
+        columns = [names, labels, "" if start else properties, body[start:end]]
+        columns.append(" ".join(words_within("\n".join(columns))))
+        facts = (text.digest, line, text.day, text.is_zoned, text.heading)
+        rows.sections.append((id, end - start, path, stamp, *facts))
+        rows.texts.append((id, *columns))
+        rows.words.append((id, *map(stems.of, columns)))
+        line += body.count("\n", start, end)
+    return rows
+
+
+class FullText:
+    def __init__(self, catalogue: Catalogue) -> None:
+        self.catalogue, self.db = catalogue, catalogue.db
+
+    @property
+    def exists(self) -> bool:
+        return self.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'words'").fetchone() is not None
+
+    @property
+    def version(self) -> str | None:
+        """That of the catalogue when the index last had every page. None while some are missing."""
+        version: str | None = self.catalogue.recall("words")
+        return version
+
+    @property
+    def languages(self) -> tuple[str, ...] | None:
+        """Those that its words were stemmed for."""
+        languages: tuple[str, ...] | None = self.catalogue.recall("languages")
+        return languages
+
+    @property
+    def usual_length(self) -> float:
+        """Of a section's body, when the index last had every page."""
+        length: float = self.catalogue.recall("usual length")
+        return length
+
+    @property
+    def _is_stemmed_alike(self) -> bool:
+        return bool(self.catalogue.recall("stemmed by") == (_LAYOUT, stemmers_version()))
+
+    def is_current(self, languages: tuple[str, ...]) -> bool:
+        """Whether it has every page, with the stems that a query would get."""
+        has_all = self.version == (self.catalogue.version or "")
+        return has_all and self.languages == languages and self._is_stemmed_alike
+
+    def stem_for(self, languages: tuple[str, ...]) -> None:
+        """In a transaction. Other languages than before leave every page `missing`."""
+        if languages != self.languages:
+            self._start_again(languages)
+
+    def missing(self) -> list[File]:
+        """In a transaction: drop what is stale, and list the pages that must be `put`."""
+        self.drop_stale()
+        absent = self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id")
+        return list(map(File._make, absent))
+
+    def _start_again(self, languages: tuple[str, ...]) -> None:
+        """The vectors stay: they do not depend on stems."""
+        for table in ("words", "texts", "sections"):
+            self.db.execute(f"DROP TABLE IF EXISTS {table}")
+        for statement in _SCHEMA:
+            self.db.execute(statement)
+        options = f'content = texts, content_rowid = id, tokenize = "{stems_for(languages).tokenizer}"'
+        self.db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_STORED}, {options})")
+        # Fewer merges and larger leaves: a quarter off the time to write it.
+        self.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 16), ('pgsz', 16000)")
+        self.catalogue.remember("languages", languages)
+        self.catalogue.remember("stemmed by", (_LAYOUT, stemmers_version()))
+
+    def finish(self, pages: Iterable[Rows]) -> None:
+        """In the transaction that found these to be all that is `missing`."""
+        self.put(pages)
+        [usual] = self.db.execute("SELECT avg(length) FROM sections").fetchone()
+        self.catalogue.remember("usual length", usual)
+        self.catalogue.remember("words", self.catalogue.version or "")
+
+    def drop_stale(self) -> None:
+        """FTS5 deletes a row by being told its stems, so they must come out as they did before."""
+        languages = self.languages or ()
+        if not self._is_stemmed_alike:
+            self._start_again(languages)
+        # A stamp of 0 vouches for nothing.
+        current = f"SELECT 1 FROM pages p WHERE p.id = s.id / {PARTS} AND {_SAME_FILE} AND p.stamp != 0"
+        ids = json.dumps(list(_ids(self.db, f"SELECT id FROM sections s WHERE NOT EXISTS ({current})")))
+        texts = self.db.execute(f"SELECT * FROM texts WHERE id {IN_LIST}", (ids,))
+        self.db.executemany(
+            f"INSERT INTO words (words, rowid, {_STORED}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+            ((id, *map(stems_for(languages).of, columns)) for id, *columns in texts),
+        )
+        for table in ("texts", "sections"):
+            self.db.execute(f"DELETE FROM {table} WHERE id {IN_LIST}", (ids,))
+        self.catalogue.remember("words", None)
+
+    def put(self, pages: Iterable[Rows]) -> None:
+        """Another process may have indexed, moved or purged any of these, or changed the languages."""
+        wanted = f"SELECT 1 FROM pages p WHERE id = ? AND path = ? AND stamp = ? AND {_ABSENT}"
+        with transaction(self.db):
+            languages, insert = self.languages, self.db.executemany
+            new = [
+                p for p in pages if p.languages == languages and self.db.execute(wanted, p.file).fetchone()
+            ]
+            places = "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            insert(places, (r for p in new for r in p.sections))
+            insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
+            words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
+            insert(words, (r for p in new for r in p.words))
+
+    def compact(self) -> None:
+        """FTS5 only marks a row as deleted. Its words stay until the index is merged."""
+        self.db.execute("INSERT INTO words (words) VALUES ('optimize')")
+
+    def size(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM sections").fetchone()[0])
+
+    def count(self, match: str) -> int:
+        return int(self.db.execute("SELECT count(*) FROM words(?)", (match,)).fetchone()[0])
+
+    def pages_with(self, match: str) -> set[int]:
+        return {row[0] for row in self.db.execute(f"SELECT rowid / {PARTS} FROM words(?)", (match,))}
+
+    def ranked(self, match: str, between: tuple[float, float] | None = None) -> Iterator[int]:
+        """The sections that match, best first by BM25, and if asked only those dated within two times."""
+        dated = "WHERE +rowid IN (SELECT id FROM sections WHERE day BETWEEN ? AND ?)" if between else ""
+        order = f"bm25(words, {', '.join(map(str, WEIGHTS))})"
+        return _ids(self.db, f"SELECT rowid FROM words(?) {dated} ORDER BY {order}", match, *between or ())
+
+    def dated(self, period: Period) -> Iterator[int]:
+        within = f"day + ? * is_zoned >= ? AND day + ? * is_zoned < ? AND id % {PARTS} = 0"
+        query = f"SELECT id FROM sections WHERE {within} ORDER BY day DESC"
+        return _ids(self.db, query, period.offset, period.start, period.offset, period.end)
+
+    def paths(self, ids: Sequence[int]) -> dict[int, str]:
+        return dict(self.db.execute(f"SELECT id, path FROM sections WHERE id {IN_LIST}", (json.dumps(ids),)))
+
+    def ids(self, path: str) -> list[int]:
+        within = f"s.id BETWEEN p.id * {PARTS} AND p.id * {PARTS} + {PARTS - 1}"
+        return list(
+            _ids(self.db, f"SELECT s.id FROM pages p JOIN sections s ON {within} WHERE p.path = ?", path)
+        )
+
+    def sections(self, ids: Sequence[int]) -> list[Section]:
+        query = f"SELECT {', '.join(Section._fields)} FROM sections CROSS JOIN texts USING (id)"
+        return [Section(*row) for row in self.db.execute(f"{query} WHERE id {IN_LIST}", (json.dumps(ids),))]
+
+    def matches(self, match: str, ids: Sequence[int]) -> dict[int, list[list[Span]]]:
+        """For each of these sections that matches, where it does in each column."""
+        marked = ", ".join(f"highlight(words, {n}, '{OPEN}', '{CLOSE}')" for n in range(len(COLUMNS) + 1))
+        rows = self.db.execute(
+            f"SELECT rowid, {marked} FROM words(?) WHERE rowid {IN_LIST}", (match, json.dumps(ids))
+        )
+        return {id: _placed(columns, inner_words) for id, *columns, inner_words in rows}
+
+
+def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:
+    return (row[0] for row in db.execute(query, values))
+
+
+def _placed(columns: list[str], inner_words: str) -> list[list[Span]]:
+    """The matches in each marked column, with those inside its identifiers."""
+    found = [_spans(column) for column in columns]
+    if OPEN not in inner_words:
+        return found
+    words, is_open = iter(inner_words.split()), False
+    for column, spans in zip(columns, found, strict=True):
+        for span, word in zip(parts(_unmarked(column)), words, strict=False):
+            if is_open or OPEN in word:
+                spans.append(span)
+                is_open = CLOSE not in word  # a phrase goes on
+    return found
+
+
+def _unmarked(marked: str) -> str:
+    return marked.replace(OPEN, "").replace(CLOSE, "")
+
+
+def _spans(marked: str) -> list[Span]:
+    if OPEN not in marked:
+        return []
+    before, *pieces = marked.split(OPEN)
+    at, spans = len(before), []
+    for piece in pieces:
+        spans.append((at, at + piece.index(CLOSE)))
+        at += len(piece) - 1
+    return spans

@@ -1,0 +1,190 @@
+"""A vector for each passage, stored a section to a row, a byte to a dimension.
+
+A row belongs to a page's digest, so a counter write, a rename or a move to the trash leaves it in use.
+After an edit, passages whose text is the same take their vectors from the page's old rows.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from hashlib import blake2b
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.cache.database import transaction
+from .embedder import Embedder, Vector
+from .fulltext import PARTS, FullText, Section
+from .passages import passages
+from .spelling import restore
+
+_SCALE = 300  # a unit vector of hundreds of dimensions has next to none beyond 127 / 300
+_KEY_BYTES = 8
+_BATCH = 128  # passages embedded between two commits: all that an interruption loses
+_KEPT_FOR_REUSE = 50_000
+_OWN = f"v.digest = s.digest AND v.part = s.id % {PARTS}"
+_UNUSED = "digest NOT IN (SELECT digest FROM sections)"
+_NOISE = re.compile(r"\]\([^()\s]*+\)|https?://\S+|\S{40,}(?<=[!-~]{40})|[\[\]*`#|]+")
+_CODE_LIKE = re.compile(r"\S*\d\S*")  # an id or a date
+
+
+class _Block(NamedTuple):
+    """The vectors of some hundreds of sections."""
+
+    ids: NDArray[np.int64]
+    starts: NDArray[np.int64]  # each section's first row
+    rows: NDArray[np.int8]
+
+
+# For a process that lives on: the state of the index that they were read from, and the blocks.
+_loaded: tuple[object, list[_Block]] = (None, [])
+
+
+def texts_to_embed(section: Section) -> list[str]:
+    """One for each passage, under the page's heading, and then one for the properties if they have words."""
+    properties = [line for line in section.properties.split("\n") if not _CODE_LIKE.fullmatch(line)]
+    texts = [f"{section.heading}\n{section.body[start:end]}" for start, end in passages(section.body)]
+    if any(properties):
+        texts.append(". ".join(filter(None, properties))[:1000])
+    return [" ".join(_NOISE.sub(" ", restore(text)).split()) for text in texts]
+
+
+class Vectors:
+    def __init__(self, index: FullText, embedder: Embedder) -> None:
+        self.index, self.db, self.catalogue, self.embedder = index, index.db, index.catalogue, embedder
+        if self.catalogue.recall("embedder") != embedder.identity:
+            with transaction(self.db):
+                self.db.execute("DELETE FROM vectors")
+                self.catalogue.remember("embedder", embedder.identity)
+                self._changed()
+
+    def _changed(self) -> None:
+        self.catalogue.remember("vectors", os.urandom(8))
+
+    def _state(self) -> tuple[object, ...]:
+        return self.index.version, self.catalogue.recall("vectors")
+
+    def _pending(self) -> list[int]:
+        """The sections that have no vectors, newest pages first."""
+        absent = f"NOT EXISTS (SELECT 1 FROM vectors v WHERE {_OWN})"
+        return [
+            row[0] for row in self.db.execute(f"SELECT id FROM sections s WHERE {absent} ORDER BY id DESC")
+        ]
+
+    def update(self, progress: Callable[[int, int], None], *, at_most: int | None = None) -> tuple[int, int]:
+        """Embed what is new, or about `at_most` passages. Returns the passages done and the pages left."""
+        state = self._state()
+        if self.catalogue.recall("embedded") == state:
+            return 0, 0
+        pending = self._pending()
+        known = self._reusable() if pending else {}
+        embedded = done = 0
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for batch, new in self._batches(pending, known, at_most or _BATCH):
+                known.update(zip(new, pool.map(self._packed, new.values()), strict=True))
+                self._store(batch, known)
+                embedded, done = embedded + len(new), done + len(batch)
+                progress(done, len(pending))
+                if at_most and done < len(pending):
+                    progress(done, done)
+                    return embedded, len({id // PARTS for id in pending[done:]})
+                if len(known) > _KEPT_FOR_REUSE * 2:
+                    known.clear()
+        with transaction(self.db):
+            if self.index.version == state[0] == self.catalogue.version:  # no other process wrote
+                self.db.execute(f"DELETE FROM vectors WHERE {_UNUSED}")
+                self.catalogue.remember("embedded", self._state())
+        return embedded, 0
+
+    def _reusable(self) -> dict[bytes, bytes]:
+        """The vectors of text that pages had before they were edited."""
+        unused = f"SELECT rowid FROM vectors WHERE {_UNUSED}"  # read from the index on digests alone
+        size = self.embedder.dimensions
+        pairs = (
+            (keys[n * _KEY_BYTES : (n + 1) * _KEY_BYTES], data[n * size : (n + 1) * size])
+            for keys, data in self.db.execute(f"SELECT keys, data FROM vectors WHERE rowid IN ({unused})")
+            for n in range(len(data) // size)
+        )
+        return dict(islice(pairs, _KEPT_FOR_REUSE))
+
+    def _batches(
+        self, ids: Sequence[int], known: dict[bytes, bytes], size: int
+    ) -> Iterator[tuple[list[tuple[Section, list[bytes]]], dict[bytes, str]]]:
+        """Sections with their passages' keys, and the texts among them that need a vector."""
+        batch: list[tuple[Section, list[bytes]]] = []
+        new: dict[bytes, str] = {}
+        for id in ids:
+            for section in self.index.sections([id]):
+                texts = texts_to_embed(section)
+                keys = [blake2b(text.encode(), digest_size=_KEY_BYTES).digest() for text in texts]
+                new.update((key, text) for key, text in zip(keys, texts, strict=True) if key not in known)
+                batch.append((section, keys))
+            if len(new) >= size or len(batch) >= 4 * size or id == ids[-1]:
+                yield batch, new
+                batch, new = [], {}
+
+    def _packed(self, text: str) -> bytes:
+        return np.clip(np.rint(self.embedder.embed(text) * _SCALE), -127, 127).astype(np.int8).tobytes()
+
+    def _store(self, batch: list[tuple[Section, list[bytes]]], known: dict[bytes, bytes]) -> None:
+        """A page that was purged meanwhile must not come back as vectors."""
+        insert = (
+            "INSERT OR IGNORE INTO vectors SELECT digest, ?, ?, ? FROM sections WHERE id = ? AND digest = ?"
+        )
+        rows = (
+            (
+                section.id % PARTS,
+                b"".join(keys),
+                b"".join([known[key] for key in keys]),
+                section.id,
+                section.digest,
+            )
+            for section, keys in batch
+        )
+        with transaction(self.db):
+            if self.catalogue.recall("embedder") == self.embedder.identity:
+                self.db.executemany(insert, rows)
+                self._changed()
+
+    def _unpacked(self, data: bytes) -> NDArray[np.int8]:
+        return np.frombuffer(data, np.int8).reshape(-1, self.embedder.dimensions)
+
+    def of(self, section: Section) -> Vector | None:
+        """A row for each of `texts_to_embed`, of about unit length. None if it is not embedded yet."""
+        query = "SELECT data FROM vectors WHERE digest = ? AND part = ?"
+        row = self.db.execute(query, (section.digest, section.id % PARTS)).fetchone()
+        return np.divide(self._unpacked(row[0]), _SCALE, dtype=np.float32) if row else None
+
+    def can_read(self, query: str, section: Section, row: int) -> bool:
+        """Whether the model knows the language of a query and of one of the section's rows."""
+        return self.embedder.can_read(" ".join([query, *texts_to_embed(section)[row : row + 1]]))
+
+    def nearest(self, query: Vector, at_least: float) -> Iterator[int]:
+        """The sections with a passage this close to the query, closest first."""
+        blocks = self._blocks()
+        if not blocks:
+            return iter(())
+        ids = np.concatenate([block.ids for block in blocks])
+        # einsum casts a buffer at a time, so the vectors stay a quarter of the size of floats.
+        best = np.concatenate(
+            [np.maximum.reduceat(np.einsum("ij,j->i", block.rows, query), block.starts) for block in blocks]
+        )
+        close = np.flatnonzero(best >= at_least * _SCALE)
+        return map(int, ids[close[np.argsort(-best[close], kind="stable")]])
+
+    def _blocks(self) -> list[_Block]:
+        global _loaded
+        state, (loaded_state, blocks) = self._state(), _loaded
+        if state != loaded_state:
+            blocks = []
+            cursor = self.db.execute(f"SELECT id, data FROM sections s CROSS JOIN vectors v ON {_OWN}")
+            while fetched := cursor.fetchmany(500):
+                if rows := [row for row in fetched if row[1]]:
+                    ids, blobs = zip(*rows, strict=True)
+                    starts = np.cumsum([0, *map(len, blobs[:-1])]) // self.embedder.dimensions
+                    blocks.append(_Block(np.array(ids), starts, self._unpacked(b"".join(blobs))))
+            _loaded = state, blocks
+        return blocks

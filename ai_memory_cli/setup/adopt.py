@@ -1,0 +1,158 @@
+"""Giving existing pages a tier or a pin by a rule, without writing to any of them."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from ..core.git.repository import GitError
+from ..core.run.arguments import choice
+from ..core.run.base import Base
+from ..core.run.run import Run, begin
+from ..core.run.selection import path_pattern
+from ..core.run.view import View
+from ..core.run.write import reporting, writing
+from ..core.values.errors import NotFoundError, Problem, UsageError, param
+from ..core.values.json_values import set_fields
+from ..core.values.page import TIERS, Page
+from ..core.values.paths import CONFIG, TRASH, fold, folded_tag, matcher, nfc, top_folder
+from ..core.values.selection import EVERY_PAGE, Selection
+from ..core.values.settings import Rule, Settings
+from ..sweep.survey import Survey
+
+
+class Adopted(NamedTuple):
+    dry_run: bool
+    pattern: str | None
+    tier: str | None  # None for a rule that only pins
+    matched: int
+    own_tier: int  # matched pages that keep the tier in their front matter
+    cold: int  # matched pages that the next sweep would trash
+    problems: tuple[Problem, ...]
+    folders: tuple[str, ...]  # the top ones that hold a match; "." is the root
+    overridden: tuple[str, ...]  # pages that a rule protected, and that can decay now
+    in_trash: int  # trashed pages that match; only a rule that protects them brings them back
+    returns: int = 0  # the times that git shows the owner coming back to a page that matches
+    miss_rate: float | None = None  # the share of those that would have found it in the trash
+    tag: str | None = None
+    property: str | None = None
+    pinned: bool = False
+    removed: bool = False
+
+
+def adopt(
+    vault: Base,
+    pattern: str | None = None,
+    tier: str | None = None,
+    *,
+    tag: str | None = None,
+    property: str | None = None,
+    pin: bool = False,
+    remove: bool = False,
+    dry_run: bool = False,
+) -> Adopted:
+    """Add a rule for the pages that fit all that is given: a gitignore pattern, a tag, a key that is true.
+
+    It gives them `tier`, or a `pin`, or both. With neither, they are episodic.
+    `remove` takes out the rules for just those pages: all, or those with that tier or pin.
+    """
+    from .config_edit import add_rule, edit_config, remove_rules  # `api` needs no tomlkit
+
+    if pattern is None and tag is None and property is None:
+        raise UsageError(f"Give a pattern such as daily/, or {param('tag')} or {param('property')}.")
+    if tier is None and not (pin or remove):
+        tier = "episodic"
+    with begin(vault) as run:
+        rule = Rule(
+            match=None if pattern is None else path_pattern(run, pattern),
+            tag=None if tag is None else tag.strip().removeprefix("#"),
+            property=None if property is None else property.strip(),
+            tier=None if tier is None else choice("tier", tier, TIERS),
+            pinned=pin or None,
+        )
+
+        def change(saved: Settings, *, dry_run: bool) -> Settings:
+            edit = remove_rules(_places(saved, rule)) if remove else add_rule(set_fields(rule))
+            with reporting([], CONFIG, alone=True):
+                return edit_config(vault.root, edit, dry_run=dry_run)
+
+        shown = run.saved.rules[_places(run.saved, rule)[-1]] if remove else rule
+        adopted = _effect(run.preview(change(run.saved, dry_run=True)), shown, removed=remove)
+        if rule.match and not (remove or adopted.matched or adopted.in_trash):
+            _check_spelling(run, rule.match)
+        with writing(run, dry_run=dry_run) as run:
+            change(run.saved, dry_run=dry_run)
+        return adopted._replace(dry_run=dry_run)
+
+
+def _check_spelling(run: Run, pattern: str) -> None:
+    """A rule may wait for pages to come, but not for those that are there in another letter case."""
+    paths = [path for path in View(run).scan.paths if not path.startswith(TRASH)]
+    fits, fits_folded = matcher((pattern,)), matcher((fold(pattern),))
+    near = next((path for path in paths if fits_folded(fold(path))), None)
+    if near and not any(map(fits, paths)):
+        spelled = re.sub(r"[^/*?]+", lambda part: _as_in(near, part[0]), pattern)
+        raise NotFoundError(f"No page matches `{pattern}`, as letter case matters. Did you mean `{spelled}`?")
+
+
+def _as_in(path: str, text: str) -> str:
+    """Where a whole name fits, that one."""
+    word = re.escape(nfc(text))
+    found = re.search(rf"(?i)(?<![^/]){word}(?![^/])", nfc(path)) or re.search(f"(?i){word}", nfc(path))
+    return found[0] if found else text
+
+
+def _places(settings: Settings, wanted: Rule) -> list[int]:
+    """Where the rules to remove stand."""
+
+    def scope(rule: Rule) -> tuple[str, ...]:
+        return (rule.match or "").rstrip("/"), folded_tag(rule.tag or ""), (rule.property or "").lower()
+
+    places = [
+        place
+        for place, rule in enumerate(settings.rules)
+        if scope(rule) == scope(wanted)
+        and wanted.tier in (None, rule.tier)
+        and wanted.pinned in (None, rule.pinned)
+    ]
+    if not places:
+        raise NotFoundError(f"There is no such rule for {wanted.label()}. `mem config rules` lists them.")
+    return places
+
+
+def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
+    """`run` has the settings as they will be."""
+    swept, survey = run.settings.sweep.tiers, Survey(run)
+    narrowed = Selection(paths=(rule.match,) if rule.match else (), tags=(rule.tag,) if rule.tag else ())
+    replays = run.ages.in_git and rule.tier in swept and not removed  # which takes every page
+    loaded = survey.view.live(EVERY_PAGE if replays else narrowed)
+    pages = [page for page in loaded if rule.matches(page.note)]
+
+    def loses_protection(page: Page) -> bool:
+        before = page._replace(defaults=run.saved.defaults_for(page.note))
+        was_safe = before.pinned or before.tier not in (None, *swept)
+        return was_safe and page.tier in swept and not page.pinned
+
+    paths = {page.path for page in pages}
+    adopted = Adopted(
+        dry_run=True,
+        pattern=rule.match,
+        tier=rule.tier,
+        matched=len(pages),
+        own_tier=sum(page.tier != rule.tier for page in pages) if rule.tier and not removed else 0,
+        cold=sum(verdict.trash for verdict in survey.verdicts(pages)),
+        problems=tuple(p for p in survey.view.problems() if p.path in paths or p == run.ages.trouble),
+        folders=tuple(sorted({top_folder(page.path) for page in pages})),
+        overridden=tuple(sorted(page.path for page in pages if loses_protection(page))),
+        in_trash=sum(rule.matches(page.note) for page in survey.view.trashed()),
+        tag=rule.tag,
+        property=rule.property,
+        pinned=bool(rule.pinned),
+        removed=removed,
+    )
+    if not (pages and replays):
+        return adopted
+    for cost_of in run.vault.offered("RULE_COST"):
+        with suppress(GitError):  # a rule needs no history
+            if (past := cost_of(run, rule.matches, loaded)).returns:
+                adopted = adopted._replace(returns=past.returns, miss_rate=past.miss_rate)
+    return adopted

@@ -1,0 +1,182 @@
+"""The commands init, adopt, config and reindex."""
+
+import json
+import os
+from typing import Annotated, Any
+
+import typer
+
+from ..cli.call import Call
+from ..cli.charts import percent
+from ..cli.options import DryRun, Tier, offering
+from ..cli.output import count, quote, say, table
+from ..cli.words import READING_ELSEWHERE
+from ..core.config import KEYS
+from ..core.values.paths import CONFIG
+from .adopt import Adopted
+from .init import Initialised
+
+
+def init(
+    call: Call,
+    folder: Annotated[str | None, typer.Argument(metavar="DIR", help="Default: the current folder.")] = None,
+) -> None:
+    """Make a folder a vault. No page changes.
+
+    \b
+    mem init
+    mem init ~/notes
+    """
+    given = folder or call.folder
+    call.folder = os.path.expanduser(given or os.environ.get("MEM_VAULT") or ".")
+    os.makedirs(call.folder, exist_ok=True)
+    result = call.vault.init()
+    call.folder = None if os.path.samefile(call.folder, ".") else given
+
+    def render(done: Initialised) -> None:
+        say(("Made a vault at " if done.created else "Already a vault: ", "bold"), done.vault)
+        say(f"It has {count(done.pages)}, {done.with_tier:,} with a tier. Pages with no tier are left alone.")
+        say("Only the pages that you make episodic can go cold and be swept away.")
+        say("The settings are in .mem/config.toml. If the folder is in git, commit that.")
+        say()
+        steps = []
+        if done.daily_pattern:
+            steps.append((f"adopt {quote(done.daily_pattern)} --tier episodic", "let the daily notes decay"))
+        steps += [
+            ("sweep --dry-run", "see what would go"),
+            ("today", f"write in {done.today}"),
+            ('new "A title"', "write a page that decays"),
+        ]
+        table((), [((call.command(step), "cyan"), why) for step, why in steps], indent=2)
+
+    call.report(result, render)
+
+
+def adopt(
+    call: Call,
+    pattern: Annotated[
+        str | None, typer.Argument(metavar="PATTERN", help="As in .gitignore. Quote any *.")
+    ] = None,
+    tier: Tier = None,
+    tag: Annotated[str | None, typer.Option("--tag", metavar="TAG", help="Pages with this tag.")] = None,
+    property: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Pages in which this key is true.")
+    ] = None,
+    pin: Annotated[bool, typer.Option("--pin", "--pinned", help="Keep them, whatever their score.")] = False,
+    remove: Annotated[bool, typer.Option("--remove", help="Take the rule out again.")] = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Give existing pages a tier or a pin by a rule. No page is rewritten.
+
+    With neither --tier nor --pin, the tier is episodic.
+
+    \b
+    mem adopt daily/ --tier episodic
+    mem adopt 'meeting-*' --tier episodic --dry-run
+    mem adopt --tag keep --pin
+    mem adopt daily/ --remove
+    """
+
+    def render(done: Adopted) -> None:
+        if done.removed:
+            _render_removed(done)
+            return
+        verb = "Would add" if done.dry_run else "Added"
+        say((f"{verb} a rule", "bold"), f" to {CONFIG}: {_rule(done)}.")
+        say("No page changes, and --remove undoes it.")
+        if done.in_trash:
+            say(f"It matches {count(done.in_trash)} in the trash. `mem trash` shows what becomes of them.")
+        if not done.matched:
+            hint = " Patterns are as in .gitignore." if done.pattern else ""
+            say((f"No page matches it yet.{hint}", "yellow"))
+            if done.pinned and not done.in_trash:
+                say(("Until one does, sweeps stop and ask, in case a pin has been lost.", "yellow"))
+            return
+        own = f", of which {done.own_tier:,} keep their own tier" if done.own_tier else ""
+        say(f"It matches {count(done.matched)}{own}. {done.cold:,} would be cold today.")
+        if len(done.folders) > 1:
+            say(f"They are under {' '.join(done.folders[:8])}{' …' if done.folders[8:] else ''}")
+        if done.overridden:
+            lost = (
+                f"{count(len(done.overridden))} that an earlier rule protected, such as {done.overridden[0]}"
+            )
+            say((f"It lets {lost}, decay. A later rule wins, so adopt those again.", "bold yellow"))
+        if done.miss_rate is not None:
+            say(
+                f"Of your {count(done.returns, 'return')} to them in git, ",
+                (percent(done.miss_rate), "bold"),
+                " would have found the page in the trash.",
+            )
+        if done.tier == "episodic":
+            say(READING_ELSEWHERE)
+        if not done.dry_run:
+            say("Next: ", (call.command("sweep --dry-run"), "cyan"))
+
+    result = call.vault.adopt(
+        pattern, tier, tag=tag, property=property, pin=pin, remove=remove, dry_run=dry_run
+    )
+    call.report(result, render)
+
+
+def _rule(done: Adopted) -> str:
+    tests = (
+        done.pattern and f"match {done.pattern}",
+        done.tag and f"have the tag {done.tag}",
+        done.property and f"have `{done.property}: true`",
+    )
+    given = " and ".join(filter(None, (done.tier, "pinned" * done.pinned))) or "scored differently"
+    return f"pages that {' and '.join(filter(None, tests))} are {given}"
+
+
+def _render_removed(done: Adopted) -> None:
+    say((f"{'Would remove' if done.dry_run else 'Removed'} a rule", "bold"), f": {_rule(done)}.")
+    say(f"It matched {count(done.matched)}. Without it, {done.cold:,} would be cold today.")
+    if done.overridden:
+        lost = f"{count(len(done.overridden))} that it protected, such as {done.overridden[0]}"
+        say((f"That lets {lost}, decay.", "bold yellow"))
+    if done.in_trash:
+        say(f"It matched {count(done.in_trash)} in the trash too. `mem restore` brings pages back.")
+
+
+def config(
+    call: Call,
+    key: Annotated[
+        str | None, typer.Argument(metavar="KEY", help="Such as decay.lambda.", autocompletion=offering(KEYS))
+    ] = None,
+    value: Annotated[str | None, typer.Argument(metavar="VALUE", help="The value to set.")] = None,
+) -> None:
+    """Show or change the settings. The file's comments stay.
+
+    \b
+    mem config
+    mem config decay.half_life_days 60
+    mem config model fsrs
+    mem config ignore templates/,archive/
+    """
+
+    def render(settings: dict[str, Any]) -> None:
+        for name, setting in settings.items():
+            if key and value is None:  # bare, for scripts
+                say(setting if isinstance(setting, str) else _written(setting))
+            elif name == "rules":
+                for rule in setting:
+                    say(("rule: ", "cyan"), ", ".join(f"{k} = {_written(v)}" for k, v in rule.items()))
+            elif setting is not None:
+                say((name, "cyan"), f" = {_written(setting)}")
+
+    call.report(call.vault.config(key, value), render)
+
+
+def _written(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def reindex(call: Call) -> None:
+    """Throw the cache away and read every page again.
+
+    Every command refreshes the cache by itself, so this is only for doubt.
+
+    \b
+    mem reindex
+    """
+    call.report(call.vault.reindex(), lambda done: say(f"Indexed {count(done.pages)}."))

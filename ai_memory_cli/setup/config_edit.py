@@ -1,0 +1,148 @@
+"""Writing `.mem/config.toml`, with its comments kept. Nothing is written unless the result is valid."""
+
+import codecs
+import re
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT
+
+from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config
+from ..core.disk import files
+from ..core.values.errors import SettingsError
+from ..core.values.paths import CONFIG
+from ..core.values.settings import Settings
+
+TEMPLATE = """\
+# Settings for mem. Commit this file: every clone then scores pages alike.
+
+model = "decay"                # or "fsrs"
+# ignore = ["templates/"]      # gitignore patterns for what is not a page
+
+[decay]
+lambda = 0.02                  # how fast pages fade: lambda or half_life_days
+sigma = 0.6                    # how much reads add
+mu = 0.04                      # fading a day of what reads add
+salience_default = 1.0         # twice this for semantic and procedural pages
+breadth_weight = 0.0           # extra weight for pages that many actors read
+cold_threshold = 0.20          # a page that scores below this is cold
+hard_delete_after_days = 180   # time in the trash before a page is purged
+
+[fsrs]
+cold_threshold = 0.434         # an unread page goes cold on day 81, as under decay
+
+[sweep]
+tiers = ["episodic"]           # the tiers whose cold pages are trashed
+keep_linked = true             # keep a cold page that a kept page links to
+purge = true                   # false keeps the trash for good
+# idle_days = 30               # with no edit or read for this long, nothing is purged
+
+# A page with no tier is left alone. Rules give tiers to whole folders without
+# changing a page; `mem adopt` adds one. A later rule wins.
+#
+# [[rules]]
+# match = "daily/"             # also: tag, property
+# tier = "episodic"            # also: salience, pinned, half_life_days, keeps_links
+"""
+_RIVALS = {"lambda": "half_life_days", "half_life_days": "lambda"}
+_LISTS = ("ignore", "tiers", "parameters", "languages")
+_RULE = r"(?m)(?:^\n)?^[ \t]*\[\[ *rules *\]\].*\n?((?:(?!\n?[ \t]*\[).*\n?)*+)"
+
+Edit = Callable[[tomlkit.TOMLDocument], str | None]  # changes the document, or gives its new text
+
+
+def set_key(key: str, value: Any) -> Edit:
+    """An edit that sets a dotted key. Text is read as it would be typed in a shell."""
+    name, _, leaf = key.rpartition(".")
+    if isinstance(value, str) and (name not in ("search", "daily") or leaf in _LISTS):
+        value = _typed(value)
+    if leaf in _LISTS and isinstance(value, str):
+        items = [item.strip() for item in value.split(",") if item.strip()]
+        value = list(map(_typed, items)) if leaf == "parameters" else items
+
+    def edit(document: tomlkit.TOMLDocument) -> None:
+        table: Any = document.setdefault(name, tomlkit.table()) if name else document
+        rival = table.get(_RIVALS.get(leaf, ""))
+        table[leaf] = value
+        if rival is not None:  # two ways to say one thing, so the new one takes over the comment
+            vars(table.item(leaf).trivia).update(vars(rival.trivia))
+            del table[_RIVALS[leaf]]
+
+    return edit
+
+
+def _typed(text: str) -> Any:
+    with suppress(TOMLKitError):
+        return tomlkit.loads(f"value = {text}")["value"]
+    return text.strip()
+
+
+def fill_blank(daily: dict[str, str]) -> Edit:
+    """An edit that adds the template to a file that has no settings, and the place of the day's note."""
+
+    def edit(document: tomlkit.TOMLDocument) -> None:
+        if is_blank(tomlkit.dumps(document).encode()):
+            for key, item in tomlkit.loads(TEMPLATE).body:
+                document.append(key, item)
+        if daily:
+            document.setdefault("daily", daily)
+
+    return edit
+
+
+def add_rule(rule: dict[str, Any]) -> Edit:
+    def edit(document: tomlkit.TOMLDocument) -> None:
+        rules = document.setdefault("rules", tomlkit.aot())
+        if not rules or rules[-1] != rule:
+            rules.append(rule)
+            if isinstance(rules, AoT):
+                rules[-1].trivia.indent = "\n"
+
+    return edit
+
+
+def remove_rules(places: Collection[int]) -> Edit:
+    """By lines, since tomlkit would take the comments that follow a rule along with it."""
+
+    def edit(document: tomlkit.TOMLDocument) -> str | None:
+        rules: Any = document["rules"]
+        text, numbers = tomlkit.dumps(document), count()
+
+        def kept(rule: re.Match[str]) -> str:
+            return re.sub(r"(?m)^[ \t]*[^#\s].*\n?", "", rule[1]) if next(numbers) in places else rule[0]
+
+        if len(re.findall(_RULE, text)) == len(rules):
+            return re.sub(_RULE, kept, text)
+        for place in sorted(places, reverse=True):  # an inline list
+            del rules[place]
+        return None
+
+    return edit
+
+
+def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
+    """Apply an edit, starting from the commented template where there is no file. Needs the lock."""
+    old = read_config(root)
+    text = TEMPLATE if old is None else decode(old)
+    try:
+        document = tomlkit.loads(text.replace("\r\n", "\n"))
+        edited = edit(document)
+    except (TOMLKitError, AttributeError, TypeError) as error:
+        parse_settings(text)  # names the key or the line, where the file was at fault
+        raise SettingsError(f"{CONFIG} cannot be edited: {error}.") from None
+    edited = tomlkit.dumps(document) if edited is None else edited
+    changed = edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
+    settings = parse_settings(changed)
+    if old is None and not dry_run:
+        files.create(root, CONFIG, changed.encode())
+    elif old is not None and changed != text and not dry_run:
+        files.replace(
+            root, CONFIG, old, changed.encode("utf-8-sig" if old[:3] == codecs.BOM_UTF8 else "utf-8")
+        )
+    if not dry_run:
+        keep_copy(root, changed.encode())
+    return settings

@@ -1,0 +1,143 @@
+"""Making a folder a vault, changing its settings, and building its cache anew."""
+
+import os
+import posixpath
+import re
+from datetime import datetime
+from math import log
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..core.cache.database import cache_file, discard
+from ..core.config import KEYS, load_settings, read_config, unknown_key
+from ..core.disk.scan import scan
+from ..core.editors import daily_notes
+from ..core.editors.daily_notes import DEFAULT
+from ..core.local.lock import vault_lock
+from ..core.run.base import Base
+from ..core.run.lost_settings import check_settings, lost_settings
+from ..core.run.run import begin
+from ..core.run.view import View
+from ..core.run.write import reporting
+from ..core.values.errors import Problem
+from ..core.values.json_values import set_fields
+from ..core.values.page import Keys, Note
+from ..core.values.paths import CONFIG, literal
+from ..core.values.settings import DailySettings
+from ..notes.today import day_path
+
+if TYPE_CHECKING:
+    from .config_edit import Edit
+
+_ISO_NAME = re.compile(r"\d{4}-\d\d-\d\d\.md")
+
+
+class Initialised(NamedTuple):
+    vault: str
+    created: bool  # False where it was a vault already
+    pages: int
+    with_tier: int
+    problems: tuple[Problem, ...]
+    today: str  # the path of today's note
+    daily_pattern: str | None  # for `adopt`. None where those notes have a rule, or no pattern fits them
+    notices: tuple[str, ...]
+
+
+def init(vault: Base) -> Initialised:
+    """Write `.mem/config.toml`, unless there is one. No page changes.
+
+    The place of the day's note is taken from Obsidian's or Logseq's settings.
+    """
+    from .config_edit import fill_blank  # `api` needs no tomlkit
+
+    created = read_config(vault.root) is None
+    if created or lost_settings(vault.root):
+        edit_settings(vault, fill_blank(_daily(vault.root)), after_loss=True)
+    settings = load_settings(vault.root)
+    daily = daily_notes.in_force(vault.root, settings.daily)
+    today = day_path(daily, datetime.fromtimestamp(vault.now()))
+    pattern = None if settings.defaults_for(Note(today, Keys(), "")).tier else _pattern(daily)
+    notices = () if settings.daily.folder else tuple(daily_notes.unreadable(vault.root))
+    return Initialised(
+        created=created, today=today, daily_pattern=pattern, notices=notices, **index_vault(vault)._asdict()
+    )
+
+
+def _daily(root: str) -> dict[str, str]:
+    """Only what differs from the default, since an older mem on another machine refuses these keys."""
+    found = scan(root, ())
+    theirs = daily_notes.editors_own(root, sorted({os.path.dirname(path) for path in found.editor_folders}))
+    # Obsidian writes no file of settings until one is changed, and until then keeps the notes at its root.
+    if not theirs and ".obsidian" in found.editor_folders and any(map(_ISO_NAME.fullmatch, found.paths)):
+        theirs = DEFAULT._replace(folder=".")
+    pairs = zip(DEFAULT._fields, theirs or DEFAULT, DEFAULT, strict=True)
+    return {key: value for key, value, usual in pairs if value and value != usual}
+
+
+def _pattern(daily: DailySettings) -> str | None:
+    if daily.folder and (folder := posixpath.normpath(daily.folder).strip("/")) not in ("", "."):
+        return f"{literal(folder)}/"
+    if re.fullmatch(r"(?:YYYY|MM|DD|[-_./ ])+", daily.format or ""):
+        return "/" + re.sub("[YMD]", "[0-9]", daily.format or "") + ".md"
+    return None
+
+
+class Indexed(NamedTuple):
+    vault: str
+    pages: int
+    with_tier: int
+    problems: tuple[Problem, ...]
+
+
+def reindex(vault: Base) -> Indexed:
+    """Throw the cache away and read every page again. It is never needed for a fresh result."""
+    discard(cache_file(vault.root))
+    return index_vault(vault)
+
+
+def index_vault(vault: Base) -> Indexed:
+    with begin(vault) as run:
+        view = View(run)
+        census = view.census()
+        with_tier = sum(count for group, count in census.items() if group.tier and not group.unreadable)
+        return Indexed(
+            vault=run.root, pages=census.total(), with_tier=with_tier, problems=tuple(view.problems())
+        )
+
+
+def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, Any]:
+    """The settings in force, by dotted key: all of them, or one. With a `value`, set that one first."""
+    if key is None:
+        return _flat(vault.root)
+    fitting = [key] if key in (*KEYS, "rules") else [name for name in KEYS if name.endswith(f".{key}")]
+    if len(fitting) != 1:
+        raise unknown_key(key)
+    if value is not None:
+        from .config_edit import set_key  # reading the settings needs no tomlkit
+
+        edit_settings(vault, set_key(fitting[0], value))
+    return {fitting[0]: _flat(vault.root)[fitting[0]]}
+
+
+def edit_settings(vault: Base, edit: "Edit", *, after_loss: bool = False) -> None:
+    """Outside any `Run`, so that it can mend settings that no other command will accept."""
+    from .config_edit import edit_config  # reading the settings needs no tomlkit
+
+    with reporting([], CONFIG, alone=True):
+        edit_config(vault.root, edit, dry_run=True)  # so that a bad value does not even make the lock
+        with vault_lock(vault.root, vault.lock_timeout):
+            if not after_loss:  # `init` is the way to go on without settings that were lost
+                check_settings(vault.root)
+            edit_config(vault.root, edit)
+
+
+def _flat(root: str) -> dict[str, Any]:
+    settings = load_settings(root)
+    settings = settings._replace(daily=daily_notes.in_force(root, settings.daily))
+    rate = settings.decay.rate
+    flat: dict[str, Any] = {"decay.lambda": rate, "decay.half_life_days": round(log(2) / rate, 9)}
+    for key in KEYS:
+        if key not in flat:
+            table, _, name = key.rpartition(".")
+            flat[key] = getattr(getattr(settings, table) if table else settings, name)
+    rules = [set_fields(rule) for rule in settings.rules]
+    return {key: flat[key] for key in KEYS} | {"rules": rules}

@@ -1,1 +1,0 @@
-"""Agents' clients: their settings files, and the events that their hooks send."""

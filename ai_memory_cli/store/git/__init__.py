@@ -1,1 +1,0 @@
-"""Everything that runs git: ages and histories, commits, and merging."""

@@ -1,0 +1,46 @@
+"""The sweep and its trash: which pages go, which come back, and which are deleted."""
+
+from typing import TYPE_CHECKING
+
+from ..core.on_demand import OnDemand
+
+if TYPE_CHECKING:
+    import ai_memory_cli.sweep as here
+
+    from . import commands, commit, purge, report, restore, results, sweep, trash, trash_commands
+else:
+    here = OnDemand(__name__)
+
+Changes = here.results.Changes
+PageInfo = here.results.PageInfo
+TrashEntry = here.results.TrashEntry
+Commit = here.commit.Commit
+GitBusyError = here.commit.GitBusyError
+PartialViewError = here.purge.PartialViewError
+Purged = here.purge.Purged
+BrakeError = here.report.BrakeError
+SweepReport = here.report.SweepReport
+Trashed = here.report.Trashed
+SyncReport = here.sweep.SyncReport
+Forgotten = here.trash.Forgotten
+Trash = here.trash.Trash
+Restored = here.restore.Restored
+
+COMMANDS = {
+    "Every day": {"sweep": here.commands.sweep, "restore": here.trash_commands.restore},
+    "Forgetting": {
+        "trash": here.trash_commands.trash,
+        "forget": here.trash_commands.forget,
+        "purge": here.trash_commands.purge,
+    },
+    "Upkeep": {"sync": here.commands.sync},
+}
+
+
+class Methods:
+    sweep = here.sweep.sweep
+    sync = here.sweep.sync
+    forget = here.trash.forget
+    trash = here.trash.list_trash
+    restore = here.restore.restore
+    purge = here.purge.purge

@@ -1,0 +1,194 @@
+"""sweep and sync."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from ..cli import options as opt
+from ..cli.call import Call
+from ..cli.output import count, day, say, score, span, table
+from ..cli.words import ago, reason
+from ..core.values.page import TIERS
+from .commit import Commit
+from .report import BrakeError, SweepReport
+from .results import TrashEntry
+from .survey import BECAUSE
+from .sweep import SyncReport
+
+CommitOption = Annotated[
+    bool, typer.Option("--commit", help="Make one git commit of what mem changed, and of nothing else.")
+]
+
+
+def sweep(
+    call: Call,
+    dry_run: opt.DryRun = False,
+    yes: opt.Yes = False,
+    tier: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--tier",
+            metavar="TIER",
+            help="Sweep this tier instead of sweep.tiers. Repeat for several.",
+            autocompletion=opt.offering(TIERS[1:]),
+        ),
+    ] = None,
+    at: opt.At = None,
+    model: opt.Model = None,
+    commit: CommitOption = False,
+    due: Annotated[
+        str | None, typer.Option(metavar="HH:MM", help="Skip it if a sweep has run since this time of day.")
+    ] = None,
+) -> None:
+    """Move cold and expired pages to .trash, and purge the old trash.
+
+    It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault lies unused.
+
+    \b
+    mem sweep --dry-run
+    mem sweep --at +90d
+    mem sweep -q --commit
+    """  # noqa: E501
+    tiers = tier or ()
+    again = "sweep" + "".join(f" --tier {name}" for name in tiers) + (" --commit" if commit else "")
+    run = call.vault.sweep if due is None else partial(call.vault.sweep_if_due, due)
+    try:
+        report = run(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
+    except BrakeError as brake:
+        if call.quiet or not call.can_ask:  # Task Scheduler gives a console that nobody watches
+            raise
+        render_sweep(brake.report)
+        say()
+        _render_brake(brake.report, "Stopped")
+        purge = f", and delete {len(brake.report.purged):,} for good" if brake.report.purged else ""
+        call.confirm(f"Trash {count(len(brake.report.trashed))}{purge}?")
+        report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
+    if report is None:
+        call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
+        return
+
+    def render(done: SweepReport) -> None:
+        render_sweep(done)
+        _next_steps(call, done, again, is_today=at is None and model is None)
+
+    call.report(report, render, failed=report.failed)
+    if report.postponed and call.can_ask and not (report.dry_run or call.quiet):
+        say()
+        if typer.confirm(f"Delete the {count(len(report.postponed))} for good now?", err=True):
+            only = report._replace(trashed=(), purged=report.postponed)
+            report = call.vault.sweep(yes=only, tier=tiers, commit=commit)
+            call.report(report, lambda done: say(f"Purged {count(len(done.purged))}."), failed=report.failed)
+
+
+def _render_brake(report: SweepReport, lead: str) -> None:
+    for cause in report.brake_causes:
+        say((f"{lead}: {cause}.", "yellow"))
+
+
+def _render_trashed(pages: tuple[TrashEntry, ...]) -> None:
+    table((), [((f"trashed {day(page.trashed_at)}", "dim"), page.path) for page in pages], indent=2)
+
+
+def render_sweep(report: SweepReport) -> None:
+    def heading(would: str, did: str, rest: str) -> None:
+        say()
+        say((f"{would if report.dry_run else did} {rest}", "bold"))
+
+    title = "Dry run" if report.dry_run else "Sweep"
+    say(
+        (f"{title} for {day(report.at)}", "bold"),
+        (f" · {report.model} model, cold below {report.threshold:g}", "dim"),
+    )
+    if report.revived:
+        heading("Would revive", "Revived", f"{count(len(report.revived))} from the trash")
+        table((), [(reason(page.returns), page.path) for page in report.revived], indent=2)
+    if report.trashed:
+        heading("Would trash", "Trashed", count(len(report.trashed)))
+        rows = (
+            (score(p.score), span(p.age_days), ago(p.last_accessed_at, report.at), reason(p.reason), p.path)
+            for p in report.trashed
+        )
+        table(("score", "age", "last read", "why", "page"), rows, right=(0, 1, 2), indent=2)
+        if report.broken_links:
+            verb = "would break" if report.dry_run else "broke"
+            say((f"  That {verb} {count(report.broken_links, 'link')} from pages that stay.", "dim"))
+    if report.purged:
+        heading("Would purge", "Purged", f"{count(len(report.purged))} from the trash, for good")
+        _render_trashed(report.purged)
+    if report.postponed:
+        heading("Would postpone", "Postponed", f"purging {count(len(report.postponed))}")
+        _render_trashed(report.postponed)
+        say("  Nothing is purged while the vault lies unused, or in your first week back.")
+        say("  `mem purge` deletes them now.")
+    if report.kept:
+        heading("Would keep", "Kept", count(sum(report.kept.values())))
+        kept = [(f"{n:,}", reason(why), (BECAUSE[why], "dim")) for why, n in report.kept.items()]
+        table((), kept, right=(0,), indent=2)
+    if report.updated:
+        heading(
+            "Would record", "Recorded", f"reads and edits in the front matter of {count(len(report.updated))}"
+        )
+    _render_commit(report.commit)
+
+
+def _render_commit(commit: Commit | None) -> None:
+    if commit and commit.id:
+        say()
+        say((f"Committed {count(len(commit.pages))}", "bold"), (f" as {commit.id[:7]}", "dim"))
+    if commit and commit.left_out:
+        say()
+        say((f"Left {count(len(commit.left_out))} with earlier changes for you to commit", "bold"))
+        table((), [(path,) for path in commit.left_out], indent=2)
+
+
+def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) -> None:
+    steps = []
+    say()
+    if report.brake and report.dry_run:
+        _render_brake(report, "The brake would trip")
+        say(("So a real sweep asks first, or needs --yes.", "yellow"))
+    if not (report.trashed or report.purged) and report.kept.keys() <= {"no-tier", "unreadable"}:
+        say("No page has a tier, so nothing can decay. To start:")
+        steps = [
+            ("adopt FOLDER/ --tier episodic", "let one folder decay"),
+            ('new "A title"', "write a page that decays"),
+        ]
+    elif not report.trashed:
+        say("Nothing to trash.")
+        steps = [("status", "see what goes cold next")]
+    elif not report.dry_run:
+        steps = [("restore --last", "bring them back"), ("trash", "see how long the trash keeps them")]
+    else:
+        say("Nothing was changed. Next:")
+        steps = [("explain PAGE", "see why"), ("review", "choose page by page")]
+        steps.append((again, "do it" if is_today else "sweep as things stand today"))
+    table((), [((call.command(step), "cyan"), (why, "dim")) for step, why in steps], indent=2)
+
+
+def sync(
+    call: Call,
+    backfill: Annotated[
+        bool, typer.Option("--backfill", help="Also write FSRS state to every page with a tier.")
+    ] = False,
+    dry_run: opt.DryRun = False,
+    commit: CommitOption = False,
+) -> None:
+    """Write queued reads to their pages. No score changes.
+
+    \b
+    mem sync --commit
+    mem sync --backfill --dry-run
+    """
+
+    def render(done: SyncReport) -> None:
+        verb = "Would update" if done.dry_run else "Updated"
+        say(
+            f"{verb} {count(len(done.updated))}, with {count(done.reads, 'read')}."
+            if done.updated
+            else "Nothing to write."
+        )
+        _render_commit(done.commit)
+
+    report = call.vault.sync(backfill=backfill, dry_run=dry_run, commit=commit)
+    call.report(report, render, failed=report.failed)

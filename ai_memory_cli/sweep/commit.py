@@ -1,0 +1,97 @@
+"""`--commit`: one commit of what a sweep or a sync changed. And when neither may run at all."""
+
+from typing import NamedTuple
+
+from ..core.git import repository as commits
+from ..core.git.repository import GitError, Repository, ignored
+from ..core.run.run import Run
+from ..core.values.errors import MemError, Problem, param
+from ..core.values.page import Page
+from ..core.values.paths import TRASH, nfc
+from .apply import Applier
+
+_LISTED = 50  # pages named under each heading of the message
+
+
+class Commit(NamedTuple):
+    id: str | None = None  # None where there was nothing to commit, or git refused
+    pages: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # changed by mem, but holding uncommitted work of the user's
+
+
+class GitBusyError(MemError):
+    code = "git-busy"
+
+
+def check_git(run: Run, *, commit: bool = False) -> None:
+    """Refuse before anything changes. Half-merged pages are no ground for a verdict."""
+    repository = run.ages.repository
+    if repository and (operation := repository.operation()):
+        raise GitBusyError(
+            f"A git {operation} is under way, so nothing changed.\n"
+            "Finish or abort it first. `mem git resolve` settles conflicts over trashed pages."
+        )
+    if commit:
+        check_can_commit(run.root)
+
+
+def check_can_commit(root: str) -> None:
+    Repository.needed(root, param("commit"))
+    commits.check_identity(root)
+
+
+def commit_changes(applier: Applier, command: str) -> Commit:
+    """A refusal by git is one more of the applier's failures."""
+    root, done, tracked = applier.run.root, applier.done, applier.clean | applier.dirty
+    steps: dict[str, list[tuple[Page, str | None]]] = {  # each page, and where it is now
+        "trash": [(page, applier.places[page.path]) for page in done["trash"]],
+        "revive": [(page, page.note.home) for page in done["revive"]],
+        "purge": [(page, None) for page in done["purge"] if nfc(page.path) in tracked],
+        "update": [(page, page.path) for page in done["update"]],
+    }
+    ours = {verb: [step for step in each if _is_ours(applier, *step)] for verb, each in steps.items()}
+    moves = {page.path: place for each in ours.values() for page, place in each}
+    left_out = sorted(p.note.home for each in steps.values() for p, _ in each if p.path not in moves)
+    untracked = (page.note.home for page in done["purge"] if nfc(page.path) not in tracked)
+    left_out += (path for path in untracked if nfc(path) in applier.dirty)  # its trashing is not committed
+    names = {verb: sorted(page.note.home for page, _ in each) for verb, each in ours.items() if each}
+    made = Commit(left_out=tuple(left_out))
+    if not moves:
+        return made
+    try:
+        new = {place for path, place in moves.items() if place and place != path}
+        id = commits.commit(root, list(moves), sorted(new - ignored(root, new)), _message(command, names))
+    except GitError as error:
+        message = f"the pages were changed but not committed, so commit them yourself. {error}"
+        applier.failures.append(Problem(".", None, message))
+        return made
+    return made._replace(id=id, pages=tuple(sorted(name for each in names.values() for name in each)))
+
+
+def _is_ours(applier: Applier, page: Page, place: str | None) -> bool:
+    """An untracked or ignored page is the user's too: its copy in the trash must not be published."""
+    if nfc(page.path) not in applier.clean:
+        return False
+    if place is None:
+        return True
+    if nfc(place) in applier.dirty or (place != page.path and applier.run.read(page.path).status):
+        return False
+    return applier.run.read(place).note.digest == page.note.digest  # no editor has saved it since
+
+
+def _message(command: str, names: dict[str, list[str]]) -> str:
+    total = sum(map(len, names.values()))
+    counts = ", ".join(f"{verb} {len(paths)}" for verb, paths in names.items())
+    lines = [f"mem {command}: {counts} page{'' if total == 1 else 's'}"]
+    headings = {
+        "trash": f"Moved to {TRASH}",
+        "revive": "Brought back, because they changed in the trash or are wanted again",
+        "purge": "Deleted from the trash",
+        "update": "Reads and edits recorded",
+    }
+    for verb, paths in names.items():
+        lines += ["", f"{headings[verb]}:"]
+        lines += (f"  {path if path.isprintable() else ascii(path)}" for path in paths[:_LISTED])
+        if len(paths) > _LISTED:
+            lines.append(f"  and {len(paths) - _LISTED} more")
+    return "\n".join(lines)

@@ -1,0 +1,87 @@
+"""Does this page stay? `decide` is the one place that says."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+from ..core.values.page import Page
+
+TRASHING = ("expired", "cold")
+UNTOUCHABLE = ("pinned", "no-tier", "unreadable")  # no score or expiry moves these
+
+
+class Hold(NamedTuple):
+    """Something that speaks for a page."""
+
+    reason: str
+    source: str  # where it was found: a page's path, a key, an editor's file
+    until: float | None = None  # None: for as long as its source says so
+    firm: bool = False  # it holds against the page's expiry too
+
+
+class Score(NamedTuple):
+    value: float
+    cold_at: float  # when it falls below the threshold: -inf if it never was above, inf if it never does
+
+
+class Terms(NamedTuple):
+    """What a sweep goes by."""
+
+    swept: tuple[str, ...]
+    threshold: float
+    now: float
+
+
+class Verdict(NamedTuple):
+    page: Page
+    score: Score
+    reason: str  # the first of `reasons`
+    holds: tuple[Hold, ...]  # those in force
+    goes_at: float  # when a sweep would take the page if it is left alone; inf for never
+
+    @property
+    def trash(self) -> bool:
+        return self.reason in TRASHING
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        held = () if self.trash else (hold.reason for hold in self.holds)
+        return tuple(dict.fromkeys((self.reason, *held)))
+
+    @property
+    def held(self) -> bool:
+        """Whether it would go, but for a hold."""
+        return any(hold.reason == self.reason for hold in self.holds)
+
+
+def standing(tier: str | None, pinned: bool, unreadable: bool, swept: tuple[str, ...]) -> str:
+    """The reason of a page that is neither cold nor expired: `warm` for one that can decay."""
+    if unreadable:
+        return "unreadable"
+    if pinned:
+        return "pinned"
+    if tier is None:
+        return "no-tier"
+    return "warm" if tier in swept else "protected-tier"
+
+
+def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Verdict:
+    """Of several holds, the first gives the reason."""
+    reason = standing(page.tier, page.pinned, page.note.problem is not None, terms.swept)
+    holds = tuple([hold for hold in holds if _end(hold) >= terms.now]) if holds else ()
+    if reason in UNTOUCHABLE:
+        return Verdict(page, score, reason, holds, inf)
+    cold_at = score.cold_at if reason == "warm" else inf
+    expiry = inf if (own := page.expiry) is None else own
+    if terms.now > expiry:
+        reason = next((hold.reason for hold in holds if hold.firm), "expired")
+    elif reason == "warm" and score.value < terms.threshold:
+        reason = holds[0].reason if holds else "cold"
+    for hold in holds:
+        cold_at = max(cold_at, _end(hold))
+        expiry = max(expiry, _end(hold)) if hold.firm else expiry
+    return Verdict(page, score, reason, holds, cold_at if cold_at < expiry else expiry)
+
+
+def _end(hold: Hold) -> float:
+    return inf if hold.until is None else hold.until

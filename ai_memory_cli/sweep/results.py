@@ -1,0 +1,101 @@
+"""The values that many commands give."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from math import inf
+from typing import NamedTuple
+
+from ..core.values.errors import Problem
+from ..core.values.json_values import to_json as to_json
+from ..core.values.times import maybe_datetime, to_datetime
+from .policy import TRASHING, Verdict
+from .survey import Fate
+
+
+@dataclass(frozen=True, kw_only=True)
+class PageInfo:
+    path: str
+    title: str
+    tier: str | None
+    pinned: bool
+    salience: float
+    tags: tuple[str, ...]
+    updated_at: datetime | None
+    access_count: int
+    last_accessed_at: datetime | None
+    score: float | None  # None for a page that cannot be read
+    cold_at: datetime | None  # by the formula alone
+    verdict: str | None  # with `reason`, None where a quick write left the other pages unasked
+    reason: str | None
+    expires_at: datetime | None
+    session: str | None
+    goes_at: datetime | None  # when a sweep would take it if it is left alone. None if never
+    held: bool  # it would go today, but for a hold
+    project: str | None
+    outdated: bool
+
+
+class Changes(NamedTuple):
+    """The pages that a command named, as they are afterwards."""
+
+    dry_run: bool
+    pages: tuple[PageInfo, ...]
+    changed: tuple[str, ...]
+    problems: tuple[Problem, ...]
+    notices: tuple[str, ...] = ()  # where a rule overrides what was asked for
+
+
+class TrashEntry(NamedTuple):
+    path: str  # outside the trash
+    trash_path: str
+    trashed_at: datetime | None  # None for a file that another app put there
+    purge_at: datetime | None  # None if it will not be purged
+    reason: str | None
+    title: str
+    returns: str | None = None  # why a sweep brings it back: `changed`, or a reason to keep it
+    spared: str | None = None  # why it is not purged, in words
+
+
+def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
+    """`alone` is for a verdict from `Survey.alone`."""
+    page, (score, cold_at), reason, holds, goes_at = verdict
+    note, keys, readable = page.note, page.keys, page.note.problem is None
+    settled = not (alone and reason == "cold")
+    cold = maybe_datetime(min(page.age_start, now) if cold_at == -inf else cold_at) if readable else None
+    read_at, expires_at = keys.last_accessed_at, keys.expires_at
+    # `list` does this for every page, and a frozen dataclass's own constructor would double the time.
+    fields = vars(info := object.__new__(PageInfo))
+    fields["path"] = note.path
+    fields["title"] = note.title
+    fields["tier"] = page.tier
+    fields["pinned"] = page.pinned
+    fields["salience"] = page.salience
+    fields["tags"] = note.tags
+    fields["updated_at"] = to_datetime(page.edited_at) if readable else None
+    fields["access_count"] = keys.access_count or 0
+    fields["last_accessed_at"] = None if read_at is None else maybe_datetime(read_at)
+    fields["score"] = score if readable else None
+    fields["cold_at"] = cold
+    fields["verdict"] = ("trash" if reason in TRASHING else "keep") if settled else None
+    fields["reason"] = reason if settled else None
+    fields["expires_at"] = None if expires_at is None else maybe_datetime(expires_at)
+    fields["session"] = keys.session
+    fields["goes_at"] = cold if goes_at == cold_at else maybe_datetime(goes_at)
+    fields["held"] = bool(holds) and verdict.held
+    fields["project"] = note.project
+    fields["outdated"] = page.outdated
+    return info
+
+
+def trash_entry(fate: Fate) -> TrashEntry:
+    note, keys = fate.page.note, fate.page.keys
+    return TrashEntry(
+        path=note.home,
+        trash_path=note.path,
+        trashed_at=maybe_datetime(keys.trashed_at),
+        purge_at=maybe_datetime(fate.purge_at),
+        reason=keys.trashed_reason,
+        title=note.title,
+        returns=fate.returns,
+        spared=fate.spared,
+    )

@@ -1,0 +1,143 @@
+"""forget, trash, restore and purge."""
+
+from typing import Annotated
+
+import typer
+
+from ..cli import options as opt
+from ..cli.call import Call
+from ..cli.output import count, day, quote, say, table, warn
+from ..core.values.paths import TRASH
+from .purge import Purged
+from .restore import Restored
+from .results import TrashEntry
+from .trash import Forgotten, Trash
+
+
+def forget(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+    """Move pages to the trash now. A pinned page is refused.
+
+    \b
+    mem forget inbox/old-idea
+    """
+
+    def render(done: Forgotten) -> None:
+        for page in done.trashed:
+            until = f"until {day(page.purge_at)}" if page.purge_at else "for good"
+            say(
+                "Would trash " if done.dry_run else "Trashed ",
+                (page.path, "bold"),
+                f". The trash keeps it {until}.",
+            )
+        if len(done.trashed) == 1 and not done.dry_run:
+            say("Undo: ", (call.command(f"restore {quote(done.trashed[0].path)}"), "cyan"))
+
+    result = call.vault.forget(*pages, dry_run=dry_run)
+    call.report(result, render, failed=result.problems)
+
+
+def trash(call: Call, filters: opt.Filters, paths: opt.Paths = False, null: opt.Null = False) -> None:
+    """List the trash, and when each page will be purged.
+
+    \b
+    mem trash
+    mem trash --since 7d --path daily/
+    mem trash --tag recipe -0 | xargs -0 mem restore --
+    """
+
+    def render(found: Trash) -> None:
+        if paths or null:
+            call.print_paths((page.trash_path for page in found.pages), null=null)
+            return
+        if not found.pages:
+            warn("Nothing in the trash matches." if any(filters.values()) else "The trash is empty.")
+            return
+        rows = (
+            (day(page.trashed_at, "-"), page.reason or ("not mem's", "dim"), day(page.purge_at), _name(page))
+            for page in found.pages
+        )
+        table(("trashed", "why", "purge on", "page"), rows)
+
+    call.report(call.vault.trash(**filters), render)
+
+
+def _name(page: TrashEntry) -> str:
+    return page.path if page.trash_path == TRASH + page.path else f"{page.path} (at {page.trash_path})"
+
+
+def restore(
+    call: Call,
+    pages: opt.TrashedArgument = None,
+    last: Annotated[bool, typer.Option("--last", help="All that the latest sweep took.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="TIME", help="All that was trashed since a date, or 7d ago.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="All that mem trashed.")] = False,
+    to: Annotated[str | None, typer.Option(metavar="PATH", help="Another path, if its own is taken.")] = None,
+    dry_run: opt.DryRun = False,
+) -> None:
+    """Bring pages back from the trash. Their age starts again.
+
+    PAGE may be a folder or a pattern. In git, a purged page comes back from the history.
+
+    \b
+    mem restore daily/2026-09-01
+    mem restore daily/ --since 30d
+    mem restore "*-meeting.md"
+    mem restore --last
+    mem restore todo --to old-todo.md
+    """
+
+    def render(done: Restored) -> None:
+        from_git = set(done.from_git)
+        for page in done.restored:
+            source = " from its last copy in git" if page.path in from_git else ""
+            say("Would restore " if done.dry_run else "Restored ", (page.path, "bold"), source)
+        if len(done.restored) > 1:
+            say(f"{count(len(done.restored))} in all.")
+        if not done.restored and not done.problems:
+            say("Nothing from the latest sweep is in the trash." if last else "Nothing to restore.")
+
+    result = call.vault.restore(
+        *pages or (), last=last, since=since, everything=everything, to=to, dry_run=dry_run
+    )
+    call.report(result, render, failed=result.problems)
+
+
+def purge(
+    call: Call,
+    pages: opt.TrashedArgument = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="All that mem trashed, whatever its age.")
+    ] = False,
+    yes: opt.Yes = False,
+    dry_run: opt.DryRun = False,
+) -> None:
+    """Delete trashed pages for good: those whose time is up, or those named.
+
+    Only what mem trashed, unchanged since, is ever deleted.
+
+    \b
+    mem purge --dry-run
+    mem purge inbox/old-idea
+    mem purge --all --yes
+    """
+
+    def render(done: Purged) -> None:
+        for page in done.purged:
+            say("Would purge " if done.dry_run else "Purged ", (_name(page), "bold"))
+        if not done.purged and not done.problems:
+            say("Nothing to purge.")
+
+    names = pages or []
+    if (names or everything) and not (yes or dry_run) and call.can_ask:
+        preview = call.vault.purge(*names, everything=everything, dry_run=True)
+        call.report(preview, render, failed=preview.problems)
+        if not preview.purged:
+            return
+        call.confirm(f"Delete {count(len(preview.purged))} for good?")
+        # Exactly what was shown, even if the trash has grown meanwhile.
+        names = [f"{call.vault.root}/{page.trash_path}" for page in preview.purged]
+        everything, yes = False, True
+    result = call.vault.purge(*names, everything=everything, yes=yes, dry_run=dry_run)
+    call.report(result, render, failed=result.problems)
