@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...core.disk.parallel import in_batches
-from ...core.git.versions import read_notes
+from ...core.git.versions import Text, read_notes
 from ...core.run.run import Run
 from ...core.run.view import View
 from ...core.values.links import TITLE, names, resolve
@@ -15,7 +15,7 @@ from ...core.values.page import Keys, Link, Note, Page
 from ...sweep.holds import Case
 from ...sweep.survey import Survey
 from .periods import Period, Periods, union
-from .replay import Life, Text
+from .replay import Life
 
 _IN_THE_TEXT = ("bookmarked", "template", "open-task", "upcoming")
 

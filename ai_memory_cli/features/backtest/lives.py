@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ...core.disk.scan import may_hold_page
 from ...core.git.history import Change, read_log
 from ...core.git.repository import GitError, Repository, in_repository
-from ...core.git.versions import Version
+from ...core.git.versions import Text, Version
 from ...core.values.page import Keys
 from ...core.values.paths import TRASH, nfc, unnumbered
 from ...core.values.times import DAY
-from .replay import Life, Text, Use
+from .replay import Life, Use
 
 # Following each page through a git log: across exact renames, into the trash and out again.
 
