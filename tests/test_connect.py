@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
-from ai_memory_cli.features.agents.connect import disconnect_all
+from ai_memory_cli.features.agents.connect import leave
 from ai_memory_cli.features.agents.json_text import blanked, rewritten
 
 from .faults import crashes
@@ -212,9 +212,9 @@ def test_a_client_has_one_vault_and_only_that_vault_disconnects_it(notes, home, 
     other.vault.connect("codex")
     assert notes.vault.connect("claude").other_vaults == (str(other.root),)
     write(home, {".gemini/settings.json": "// not plain JSON"})
-    assert [done.client for done in disconnect_all(other.vault)] == ["codex"]
+    assert leave(other.vault, False) == [("clients", "codex")]
     assert len(parsed(home, ".claude/settings.json")["hooks"]["Stop"]) == 1
-    assert [done.client for done in disconnect_all(notes.vault)] == ["claude"]
+    assert leave(notes.vault, False) == [("clients", "claude")]
     assert parsed(home, ".claude/settings.json") == parsed(home, ".claude.json") == {}
 
 

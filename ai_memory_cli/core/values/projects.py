@@ -38,5 +38,5 @@ def is_visible(project: str | None, own: Container[str]) -> bool:
 
 
 def is_session(note: Note) -> bool:
-    """Whether a page is a hook's record of a session."""
-    return note.path.startswith(SESSIONS) and bool(note.keys.session) and is_agents(note.project)
+    """Whether a page is a hook's record of a session, in its own folder or in the archive's copy of that."""
+    return f"/{SESSIONS}" in f"/{note.path}" and bool(note.keys.session) and is_agents(note.project)
