@@ -1,10 +1,7 @@
-"""The hooks beside their floors, the server beside the command line, and `consolidate` on planted lessons.
+"""The hooks beside their floors, and the server beside the command line.
 
-    python benchmarks/agents.py hooks [--pages 100 10000] [--sessions 200]
-    python benchmarks/agents.py server [--pages 10000]
-    python benchmarks/agents.py consolidate NOTES FILLER [--lessons tuning]
-
-NOTES is a folder of real notes to plant among, and FILLER another, which gives unrelated paragraphs.
+python benchmarks/agents.py hooks [--pages 100 10000] [--sessions 200]
+python benchmarks/agents.py server [--pages 10000]
 """
 
 import argparse
@@ -20,7 +17,6 @@ import time
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
-from planted import STYLES, plant, score, score_pages
 from timing import HERE, MEM, print_head, print_row, run, vault, workspace
 
 from ai_memory_cli import Vault
@@ -110,29 +106,6 @@ def server(folder: Path, options) -> None:
     asyncio.run(searches(root, "hybrid"))
 
 
-def consolidate(folder: Path, options) -> None:
-    root, embedding = folder / "planted", None
-
-    def clusters():
-        found = subprocess.check_output([MEM, "consolidate", "--json", "--vault", root])
-        return [set(cluster["pages"]) for cluster in json.loads(found)["clusters"]]
-
-    by_words = {}
-    for style in STYLES:
-        planted = plant(root, options.notes, options.filler, style, options.lessons)
-        by_words[style] = score(clusters(), planted)
-    print_head("planted", "pairs: precision, recall", "pages", "pairs, with no model", "time / embed's")
-    for style in STYLES:
-        planted = plant(root, options.notes, options.filler, style, options.lessons)
-        seconds = run(MEM, "embed", "--vault", root).seconds
-        embedding = embedding or seconds  # only the first embeds the whole vault
-        took = statistics.median(run(MEM, "consolidate", "--vault", root).seconds for _ in range(3))
-        found = clusters()
-        scores = score(found, planted), score_pages(found, planted), by_words[style]
-        print_row(style, *("{:.2f}, {:.2f}".format(*both) for both in scores), f"{took / embedding:.3f}")
-    print(f"\nEmbedding took {embedding:.1f} s.")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     commands = parser.add_subparsers(required=True)
@@ -143,11 +116,6 @@ def main() -> None:
     first = commands.add_parser("server")
     first.add_argument("--pages", type=int, default=10_000)
     first.set_defaults(measure=server)
-    second = commands.add_parser("consolidate")
-    second.add_argument("notes", type=Path)
-    second.add_argument("filler", type=Path)
-    second.add_argument("--lessons", choices=("check", "tuning"), default="check")
-    second.set_defaults(measure=consolidate)
     options = parser.parse_args()
     with workspace(None) as folder:
         options.measure(folder, options)

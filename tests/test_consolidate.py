@@ -1,4 +1,4 @@
-"""consolidate, with the real model and without one."""
+"""consolidate."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,17 +7,12 @@ import pytest
 
 from ai_memory_cli import MemError
 
-from .test_search_meaning import model  # noqa: F401
+from .hooks import Session, repository
 
 RELOAD = [
     "Always reload nginx after renewing the certificate, since it keeps the old one in memory.",
     "Reload nginx after renewing a certificate, because it keeps serving the old one.",
     "After renewing the certificate you must reload nginx, which keeps the old one in memory.",
-]
-SLEEP = [
-    "Never have coffee late in the day, or you will lie awake.",
-    "Slept badly again because of that evening espresso.",
-    "Caffeine after lunch ruins my sleep, so I should avoid it.",
 ]
 OTHERS = [
     "The garlic is up in the far bed of the allotment.",
@@ -44,10 +39,10 @@ def clusters(found):
     return sorted(list(cluster.pages) for cluster in found.clusters)
 
 
-def test_looking_changes_nothing_and_says_what_the_model_would_add(log):
+def test_looking_changes_nothing(log):
     before = log.snapshot()
     found = log.vault.consolidate()
-    assert clusters(found) == [SOURCES] and found.mode == "keyword" and "`mem embed`" in found.notice
+    assert clusters(found) == [SOURCES] and found.mode == "keyword"
     assert COMMAND.split("\n")[1] in log.mem("consolidate", "--write", "--dry-run").stdout
     assert log.snapshot() == before and log.vault.status().queued_reads == 0
 
@@ -92,19 +87,36 @@ def test_drafts_stay_inside_the_vault(log):
         log.vault.consolidate(write=True, path="../elsewhere")
 
 
-def test_the_model_finds_a_lesson_told_in_other_words(log, model):  # noqa: F811
-    for number, text in enumerate(SLEEP):
-        log.page(f"sleep/{number}.md", text)
-    log.page("sleep/fact.md", SLEEP[0], tier="semantic")
-    assert clusters(log.vault.consolidate()) == [SOURCES]
-    log.vault.embed()
-    found = log.vault.consolidate()
-    assert clusters(found) == [SOURCES, ["sleep/0.md", "sleep/1.md", "sleep/2.md"]]
-    assert (found.mode, found.notice) == ("hybrid", None)
+def test_other_words_for_the_same_thing_are_no_cluster(notes):
+    notes.page("0.md", "Never have coffee late in the day, or you will lie awake all night.")
+    notes.page("1.md", "Slept badly again last night because of that evening espresso.")
+    notes.page("2.md", "Caffeine after lunch ruins my sleep at night, so I should avoid it.")
+    assert notes.vault.consolidate().clusters == ()
 
 
-def test_a_template_is_no_lesson_and_an_empty_vault_no_error(notes, model):  # noqa: F811
-    notes.vault.embed()
+def test_statements_that_the_same_pages_repeat_make_one_draft(notes):
+    check = "Always check the expiry date with openssl afterwards."
+    for number, text in enumerate(RELOAD):
+        notes.page(f"{number}.md", f"{text}\n\n{OTHERS[number]}\n\n{check}")
+    [cluster] = notes.vault.consolidate().clusters
+    assert cluster.body.startswith(f"{RELOAD[2]}\n\n- {check}\n\n")
+
+
+@pytest.mark.parametrize("cited", ["{}.md", "{}", "{}.md:12", "[[{}]]"])
+def test_sessions_are_listed_until_a_page_names_them_in_its_sources(notes, tmp_path, cited):
+    shop = repository(tmp_path / "shop")
+    for name in ("first", "second"):
+        Session(notes, "claude", shop, name).turn(f"The {name} question", RELOAD[0])
+        notes.wait(days=1)
+    second, first = notes.vault.consolidate().sessions
+    assert "first question" in first.title and "2 recorded sessions" in notes.mem("consolidate").stdout
+    notes.vault.new("Reload", "Reload it.", sources=[cited.format(first.path.removesuffix(".md"))])
+    assert notes.vault.consolidate().sessions == (second,)
+    notes.vault.within = ("other@0123abcd",)
+    assert notes.vault.consolidate().sessions == ()
+
+
+def test_a_template_is_no_lesson_and_an_empty_vault_no_error(notes):
     assert notes.mem("consolidate").stdout == "Nothing to consolidate.\n"
     for number, text in enumerate(OTHERS):
         notes.page(f"{number}.md", f"This is the daily log of the platform team.\n\n{text}")

@@ -1,4 +1,4 @@
-"""Finding what pages repeat, by their words, and drafting a page from it."""
+"""Finding what pages repeat, by their words, and the sessions that no lesson has been drawn from."""
 
 from typing import TYPE_CHECKING
 
@@ -7,13 +7,14 @@ from ...core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.features.consolidate as here
 
-    from . import commands, consolidate, results
+    from . import commands, consolidate
 else:
     here = OnDemand(__name__)
 
-Cluster = here.results.Cluster
-Consolidation = here.results.Consolidation
-Duplicates = here.results.Duplicates
+Cluster = here.consolidate.Cluster
+Consolidation = here.consolidate.Consolidation
+Duplicates = here.consolidate.Duplicates
+UncitedSession = here.consolidate.UncitedSession
 
 COMMANDS = {"Agents": {"consolidate": here.commands.consolidate}}
 

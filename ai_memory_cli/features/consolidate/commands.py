@@ -1,15 +1,13 @@
-"""consolidate."""
+"""The command consolidate."""
 
-import os
 from typing import Annotated
 
 import typer
 
 from ...cli import options as opt
 from ...cli.call import Call
-from ...cli.output import count, is_terminal, quote, say, warn
-from .consolidate import FOLDER, MIN_READS
-from .results import Consolidation
+from ...cli.output import count, is_terminal, quote, say
+from .consolidate import FOLDER, MIN_READS, Consolidation
 
 
 def consolidate(
@@ -41,13 +39,12 @@ def consolidate(
             _section("Read often enough for the semantic tier", rows)
             first = quote(found.promotions[0].path)
             say("Promote one: ", (call.command(f"set {first} --tier semantic"), "cyan"))
-        if not (found.clusters or found.duplicates or found.promotions):
+        if found.sessions:
+            say(f"No lesson has been drawn from {count(len(found.sessions), 'recorded session')}.")
+            say(("To have them written, ask your agent to use mem's `consolidate` tool.", "dim"))
+        if not (found.clusters or found.duplicates or found.promotions or found.sessions):
             say("Nothing to consolidate.")
-        if found.notice:
-            warn((found.notice, "dim"))
 
-    # Read when numpy loads. Its idle threads would spin on the cores that the model needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     result = call.vault.consolidate(write=write, path=path, min_reads=min_reads, dry_run=dry_run)
     call.report(result, render)
 

@@ -7,80 +7,58 @@ from typing import NamedTuple
 
 from ...core.values.page import Page
 from ...core.values.times import iso_day
-from ...search.resemblance import words
-from .statements import Statements
-from .wording import code_blocks, sentences, teaching
+from .repeats import ADVICE, SENTENCE_END, Statement
 
-_SAME, _RECURS = 0.8, 0.4  # likeness by words
-_ADVICE_COUNTS = 1.3
+_CODE_BLOCK = re.compile(r"(?m)^```[^`\n]*\n(?:(?!```).*\n){1,30}```$")  # of a few lines
 _TITLE_CHARS, _MOST_TELLINGS, _MOST_STEPS, _MOST_CODE = 80, 10, 8, 3
 
 
 class Draft(NamedTuple):
     lesson: str
     title: str
-    tags: list[str]
+    tags: tuple[str, ...]
     body: str
 
 
 def draft(
-    said: Statements, members: Sequence[int], pages: Mapping[str, Page], bodies: Mapping[str, str]
+    groups: Sequence[Sequence[Statement]], pages: Mapping[str, Page], bodies: Mapping[str, str]
 ) -> Draft:
-    """The clearest telling, what else recurs around it, and how each page put it."""
-
-    def clearness(one: int) -> float:
-        """Typical of the rest, and better if it says what to do."""
-        typical = sum(said.likeness(one, other) for other in members)
-        return typical * (_ADVICE_COUNTS if said.all[one].teaching > 1 else 1)
-
-    lead = max(members, key=clearness)
-    paths = [said.paths[member] for member in members]
-    lesson = said.all[lead].text
+    """The first group is the lesson, and the others are what else its pages repeat."""
+    lesson, *steps = map(_most_typical, groups)
+    paths = sorted(item.path for item in groups[0])
     parts = [_as_text(lesson)]
-    if steps := _recurring(said, lead, members, paths):
-        parts.append("\n".join(f"- {_as_text(step)}" for step in steps))
-    code = Counter(block for path in paths for block in dict.fromkeys(code_blocks(bodies[path])))
+    if steps:
+        parts.append("\n".join(f"- {_as_text(step)}" for step in steps[:_MOST_STEPS]))
+    code = Counter(block for path in paths for block in dict.fromkeys(_CODE_BLOCK.findall(bodies[path])))
     parts += [block for block, count in code.most_common(_MOST_CODE) if count > 1 and 2 * count >= len(paths)]
-    parts += [f"## Seen in {len(paths)} pages", _tellings(said, members, pages)]
+    parts += [f"## Seen in {len(paths)} pages", _tellings(groups[0], pages)]
     tags = Counter(tag for path in paths for tag in pages[path].note.tags)
-    shared = [tag for tag, count in tags.items() if 2 * count > len(paths)]
+    shared = tuple(tag for tag, count in tags.items() if 2 * count > len(paths))
     return Draft(lesson, _title(lesson), shared, "\n\n".join(parts))
 
 
-def _recurring(said: Statements, lead: int, members: Sequence[int], paths: Sequence[str]) -> list[str]:
-    """What else on the lead's page most of the cluster says too, and few other pages do, in its order."""
-
-    def recurs(one: int) -> bool:
-        others = {
-            said.paths[n] for n, alike in said.near(one).items() if alike >= _RECURS and n not in members
-        }
-        inside = 1 + len(others.intersection(paths))
-        return 2 * inside > len(paths) and inside > len(others.difference(paths))
-
-    own = said.of_page[said.paths[lead]]
-    return [said.all[one].text for one in own if one != lead and recurs(one)][:_MOST_STEPS]
+def _most_typical(group: Sequence[Statement]) -> str:
+    return max(group, key=lambda item: sum(map(item.likeness, group))).text
 
 
-def _tellings(said: Statements, members: Sequence[int], pages: Mapping[str, Page]) -> str:
+def _tellings(group: Sequence[Statement], pages: Mapping[str, Page]) -> str:
     """Newest first. The sources will fade, so their words are kept here; paths are code, and no links."""
 
-    def written(member: int) -> float:
-        page = pages[said.paths[member]]
+    def written(item: Statement) -> float:
+        page = pages[item.path]
         return page.note.created or page.keys.created_at or page.edited_at
 
-    lines: list[str] = []
-    quoted: list[int] = []
-    for member in sorted(members, key=lambda member: (-written(member), member))[:_MOST_TELLINGS]:
-        again = any(said.likeness(member, other) >= _SAME for other in quoted)
-        text = "much the same words" if again else _as_text(said.all[member].text)
-        quoted += [] if again else [member]
-        lines.append(f"- {iso_day(written(member))}, {_as_code(said.paths[member])}: {text}")
+    lines, quoted = [], set()
+    for item in sorted(group, key=lambda item: (-written(item), item.path))[:_MOST_TELLINGS]:
+        text = "much the same words" if item.stems in quoted else _as_text(item.text)
+        quoted.add(item.stems)
+        lines.append(f"- {iso_day(written(item))}, {_as_code(item.path)}: {text}")
     return "\n".join(lines)
 
 
 def _title(lesson: str) -> str:
     """The sentence that advises, up to its first pause if it is long."""
-    title = max(sentences(lesson), key=lambda sentence: teaching(words(sentence)) > 1)
+    title = next(filter(ADVICE.search, sentences := SENTENCE_END.split(lesson)), sentences[0])
     title = title.rstrip(".!。")
     title = re.sub(r"[\[\]]", "", title)  # in front matter, `[[` is always a link
     if len(title) > _TITLE_CHARS:

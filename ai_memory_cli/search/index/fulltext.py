@@ -244,6 +244,9 @@ class FullText:
         query = f"SELECT {', '.join(Section._fields)} FROM sections CROSS JOIN texts USING (id)"
         return [Section(*row) for row in self.db.execute(f"{query} WHERE id {IN_LIST}", (json.dumps(ids),))]
 
+    def body(self, path: str) -> str:
+        return restore("".join(section.body for section in sorted(self.sections(self.ids(path)))))
+
     def matches(self, match: str, ids: Sequence[int]) -> dict[int, list[list[Span]]]:
         """For each of these sections that matches, where it does in each column."""
         marked = ", ".join(f"highlight(words, {n}, '{OPEN}', '{CLOSE}')" for n in range(len(COLUMNS) + 1))

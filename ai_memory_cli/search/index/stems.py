@@ -5,7 +5,7 @@ English is left to the Porter stemmer inside SQLite, which makes indexing it sev
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import groupby
 from unicodedata import category, decimal, name, normalize, unidata_version
@@ -48,6 +48,12 @@ def stemmers_version() -> str:
     return f"{Stemmer.version()} {unidata_version}"
 
 
+def _porter(words: list[str]) -> list[str]:
+    from Stemmer import Stemmer
+
+    return list(Stemmer("porter", 0).stemWords(words))
+
+
 class Stems:
     """Safe to share between threads."""
 
@@ -73,6 +79,11 @@ class Stems:
             ]
         )
         return text if stems == spaced else stems  # one object passes between processes once
+
+    def each(self, words: Iterable[str]) -> list[str]:
+        """The stems of lower-case words, English ones too, for comparing texts without the index."""
+        stems = list(map(self._known, words))
+        return _porter(stems) if "porter" in self.tokenizer else stems
 
     def _between_spaces(self, text: str) -> str:
         if text.isalpha():
