@@ -7,15 +7,17 @@ from codecs import BOM_UTF8
 from collections.abc import Callable
 from math import log
 from typing import Any
+from urllib.parse import unquote
 
 from .disk.access import EVERYONE, Audience
 from .disk.files import LOCAL, overwrite
 from .scores.fsrs import scheduler
 from .values.errors import SettingsError
-from .values.page import TIERS
-from .values.paths import CONFIG, matcher
+from .values.page import TIERS, WHEN_COLD
+from .values.paths import ARCHIVED, CONFIG, is_page_path, matcher
 from .values.settings import (
     MODELS,
+    ArchiveSettings,
     DailySettings,
     DecaySettings,
     FsrsSettings,
@@ -24,6 +26,7 @@ from .values.settings import (
     SearchSettings,
     Settings,
     SweepSettings,
+    archive_pin,
     language_name,
 )
 
@@ -74,6 +77,10 @@ def _text(value: Any) -> str:
     return value
 
 
+def _text_or_empty(value: Any) -> str:
+    return "" if value == "" else _text(value)
+
+
 def _pattern(value: Any) -> str:
     text = _text(value)
     try:
@@ -90,6 +97,24 @@ def _rule_pattern(value: Any) -> str:
     if _pattern(value).startswith("!"):
         raise ValueError("a pattern without `!`; a later rule overrides an earlier one")
     return str(value)
+
+
+def _is_place(path: str) -> bool:
+    """Whether a page can lie there on every system, and links can name it."""
+    return is_page_path(path) and not re.search(r'[\x00-\x1f\\:*?"<>|#^\[\]]|[ .]/|(^|/)[ ~]', path)
+
+
+def _folder(value: Any) -> str:
+    folder = _text(value).removeprefix("./").rstrip("/")
+    if not _is_place(f"{folder}/page.md"):
+        raise ValueError('a visible folder within the vault, such as "Archive"')
+    return folder
+
+
+def _note(value: Any) -> str:
+    if not isinstance(value, str) or (value and not _is_place(value)):
+        raise ValueError('the path of a page within the vault, such as "Fading.md", or "" for none')
+    return value
 
 
 def _parameters(value: Any) -> tuple[float, ...]:
@@ -120,9 +145,11 @@ SCHEMA: dict[str, dict[str, Check]] = {
         **{key: _boolean for key in SweepSettings._fields if key.startswith("keep_")},
         "purge": _boolean,
         "idle_days": _number(1),
+        "report": _note,
     },
+    "archive": {"folder": _folder},
     "reads": {"editors": _boolean},
-    "daily": {"folder": _text, "format": _text, "template": lambda v: v if v == "" else _text(v)},
+    "daily": {"folder": _text, "format": _text, "template": _text_or_empty, "heading": _text_or_empty},
     "search": {"model": _text, "revision": _text, "languages": _list(language_name)},
 }
 KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
@@ -135,6 +162,7 @@ _RULE: dict[str, Check] = {
     "pinned": _boolean,
     "half_life_days": _HALF_LIFE,
     "keeps_links": _boolean,
+    "when_cold": _choice(*WHEN_COLD),
 }
 
 
@@ -168,7 +196,26 @@ def decode(data: bytes) -> str:
 
 
 def load_settings(root: str) -> Settings:
-    return parse_settings(decode(read_config(root) or b""))
+    return with_archives(root, parse_settings(decode(read_config(root) or b"")))
+
+
+def archives_used(root: str) -> list[str]:
+    """The folders that any clone has archived pages to."""
+    try:
+        names = sorted(map(unquote, os.listdir(f"{root}/{ARCHIVED}")))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    return [name for name in names if _is_place(f"{name}/page.md")]
+
+
+def with_archives(root: str, settings: Settings) -> Settings:
+    """With the former archives, and without the pins that are there only for older versions."""
+    used = archives_used(root)
+    pins = list(map(archive_pin, used))
+    return settings._replace(
+        archive=settings.archive._replace(former=tuple(f for f in used if f != settings.archive.folder)),
+        rules=tuple(rule for rule in settings.rules if rule not in pins),
+    )
 
 
 def parse_settings(text: str) -> Settings:
@@ -192,6 +239,7 @@ def parse_settings(text: str) -> Settings:
         decay=DecaySettings(**decay),
         fsrs=FsrsSettings(**tables["fsrs"]),
         sweep=SweepSettings(**tables["sweep"]),
+        archive=ArchiveSettings(**tables["archive"]),
         reads=ReadsSettings(**tables["reads"]),
         daily=DailySettings(**tables["daily"]),
         search=SearchSettings(**tables["search"]),

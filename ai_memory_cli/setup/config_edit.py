@@ -11,7 +11,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT
 
-from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config
+from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config, with_archives
 from ..core.disk import files
 from ..core.values.errors import SettingsError
 from ..core.values.paths import CONFIG
@@ -58,7 +58,7 @@ Edit = Callable[[tomlkit.TOMLDocument], str | None]  # changes the document, or 
 def set_key(key: str, value: Any) -> Edit:
     """An edit that sets a dotted key. Text is read as it would be typed in a shell."""
     name, _, leaf = key.rpartition(".")
-    if isinstance(value, str) and (name not in ("search", "daily") or leaf in _LISTS):
+    if isinstance(value, str) and (name not in ("search", "daily", "archive") or leaf in _LISTS):
         value = _typed(value)
     if leaf in _LISTS and isinstance(value, str):
         items = [item.strip() for item in value.split(",") if item.strip()]
@@ -145,4 +145,4 @@ def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
         )
     if not dry_run:
         keep_copy(root, changed.encode())
-    return settings
+    return with_archives(root, settings)

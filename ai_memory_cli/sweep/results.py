@@ -33,6 +33,8 @@ class PageInfo:
     held: bool  # it would go today, but for a hold
     project: str | None
     outdated: bool
+    archived: bool
+    when_cold: str  # where it goes: `trash` or `archive`
 
 
 class Changes(NamedTuple):
@@ -84,6 +86,8 @@ def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
     fields["held"] = bool(holds) and verdict.held
     fields["project"] = note.project
     fields["outdated"] = page.outdated
+    fields["archived"] = page.archived
+    fields["when_cold"] = page.when_cold
     return info
 
 

@@ -25,6 +25,7 @@ class Filters(TypedDict, total=False):
     project: str | None
     since: Moment | Duration | None
     orphans: bool
+    archived: bool | None
 
 
 def selection(run: "Run", filters: Filters) -> Selection:
@@ -44,6 +45,7 @@ def selection(run: "Run", filters: Filters) -> Selection:
         within=None if project else run.vault.within,
         since=None if since is None else time_ago(run.now, since, "since"),
         orphans=filters.get("orphans", False),
+        archived=filters.get("archived"),
     )
 
 

@@ -7,6 +7,7 @@ from .errors import Problem
 from .paths import TRASH, fold, folded_tag, is_page_path, well_formed
 
 TIERS = ("working", "episodic", "semantic", "procedural")
+WHEN_COLD = ("trash", "archive")
 PAST_KEYS = ("created_at", "updated_at", "last_accessed_at", "restored_at", "fsrs_last_review_at")
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 MAX_PARSED = 2**20  # characters of markdown. The parser can need a hundred times its input in memory
@@ -42,7 +43,7 @@ class Keys(NamedTuple):
     trashed_reason: str | None = None
     trashed_from: str | None = None
     trashed_state: str | None = None
-    vault_used_at: float | None = None  # a use of the vault that the clock which trashed it was behind
+    vault_used_at: float | None = None  # when the vault was last used. Written only if the clock was slow
 
     def vouch_for(self, digest: str) -> bool:
         """Whether `updated_at` is known to date the text with this digest."""
@@ -50,11 +51,12 @@ class Keys(NamedTuple):
 
 
 class Link(NamedTuple):
-    """One link in a page. `domain.links` says which pages it reaches."""
+    """One link in a page. `links.py` says which pages it reaches."""
 
     target: str  # for a message
     spellings: tuple[str, ...] = ()  # best first, where not just `target`. A whole path starts with a slash
     guess: bool = False  # it may be no link at all, as a tag may, so it is never called broken
+    form: str = "wiki"  # how it finds its page: `wiki` by name, or by a `relative`, `rooted` or `canvas` path
 
 
 class Note(NamedTuple):
@@ -75,8 +77,10 @@ class Note(NamedTuple):
     project: str | None = None
     ids: tuple[str, ...] = ()  # what else links may call it: its id, slug, block ids
     flags: tuple[str, ...] = ()  # the user's keys that are true, in lower case
-    tasks: tuple[str, ...] = ()  # a short digest of each unchecked task's text
+    tasks: tuple[str, ...] = ()  # each unchecked task's text
     due: float | None = None  # the latest day that its name, a key such as `due`, or a task gives
+    queries: tuple[str, ...] = ()  # each is its language (`dataview`, `base`...), a line break and its text
+    fields: tuple[str, ...] = ()  # the user's keys and inline fields that have a value, in lower case
 
     @property
     def is_stamped(self) -> bool:
@@ -110,6 +114,9 @@ class Defaults(NamedTuple):
     half_life_days: float | None = None
     keeps_links: bool = True
     swept: tuple[str, ...] = ("episodic",)
+    when_cold: str = "trash"
+    archive: str = "Archive"  # the folder of the archive that it lies in, or else would go to
+    in_archive: bool = False  # for a page in the trash, whether it came from there
 
     @property
     def protects(self) -> bool:
@@ -124,7 +131,7 @@ class Defaults(NamedTuple):
 
 
 class Page(NamedTuple):
-    """A note under the vault's settings. `keys` runs ahead of `note.keys` until the page is saved."""
+    """A note under the vault's settings. `keys` has unsaved changes, and `note.keys` is as on disk."""
 
     note: Note
     keys: Keys
@@ -138,9 +145,34 @@ class Page(NamedTuple):
 
     @property
     def tier(self) -> str | None:
-        """Its own, unless that is swept and a rule's is not."""
+        """Its own, unless that is swept and a rule's is not.
+
+        In the archive a swept tier counts as none, so that nothing writes to the page or takes it.
+        """
         own, defaults = self.keys.tier, self.defaults
-        return defaults.tier if own is None or (defaults.tier and self.protected_by_rule) else own
+        tier = defaults.tier if own is None or (defaults.tier and self.protected_by_rule) else own
+        return None if defaults.in_archive and tier in defaults.swept else tier
+
+    @property
+    def when_cold(self) -> str:
+        """Where it goes once it is cold: `trash` or `archive`."""
+        return self.defaults.when_cold
+
+    @property
+    def archived(self) -> bool:
+        """Whether it lies in the archive, no matter who put it there."""
+        return self.defaults.in_archive and not self.note.in_trash
+
+    @property
+    def live_path(self) -> str:
+        """Its path when it is in neither the archive nor the trash."""
+        home, defaults = self.note.home, self.defaults
+        return home[len(defaults.archive) + 1 :] if defaults.in_archive else home
+
+    @property
+    def archive_path(self) -> str:
+        """Its path when it is in the archive."""
+        return f"{self.defaults.archive}/{self.live_path}"
 
     @property
     def protected_by_rule(self) -> bool:
@@ -182,10 +214,10 @@ class Page(NamedTuple):
     @property
     def expiry(self) -> float | None:
         """Without a tier beside it, `expires_at` in a protected folder is the user's own: a passport's."""
-        keys = self.keys
-        return (
-            None if keys.expires_at is None or (not keys.tier and self.defaults.protects) else keys.expires_at
-        )
+        keys, defaults = self.keys, self.defaults
+        if keys.expires_at is None or defaults.in_archive or (not keys.tier and defaults.protects):
+            return None
+        return keys.expires_at
 
     @property
     def has_own_expiry(self) -> bool:

@@ -8,6 +8,7 @@ from unicodedata import is_normalized, normalize
 
 TRASH = ".trash/"
 CONFIG = ".mem/config.toml"
+ARCHIVED = ".mem/archived"  # has a folder for each archive, with lists of the pages that mem moved there
 SUFFIXES = (".md", ".markdown")
 BOARDS = (".canvas", ".base")  # Obsidian's. They are no pages, but they link to pages
 _BACKUPS = ("/logseq/bak", "/logseq/version-files")

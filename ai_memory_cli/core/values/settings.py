@@ -4,7 +4,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .page import Defaults, Note
-from .paths import matcher
+from .paths import fold, literal, matcher
+from .projects import is_session
 
 MODELS = ("decay", "fsrs")
 MODES = ("keyword", "hybrid")  # of search
@@ -32,8 +33,29 @@ class SweepSettings(NamedTuple):
     keep_bookmarked: bool = True
     keep_open_task: bool = True
     keep_upcoming: bool = True
+    keep_queried: bool = True
     purge: bool = True
     idle_days: float = 30.0
+    report: str = ""  # the path of a note that each sweep keeps up to date
+
+
+class ArchiveSettings(NamedTuple):
+    folder: str = "Archive"
+    former: tuple[str, ...] = ()  # other folders that mem has archived to. They stay archives
+
+    def holding(self, path: str) -> str | None:
+        """The archive that a path lies in, spelled as in the path. Letter case makes no difference."""
+        for name, depth in _folded(self):
+            *folders, _ = path.split("/", depth)
+            if fold(folder := "/".join(folders)) == name:
+                return folder
+        return None
+
+
+@lru_cache(maxsize=16)
+def _folded(archive: ArchiveSettings) -> list[tuple[str, int]]:
+    """Each archive's name and depth. One that lies within another comes first."""
+    return sorted(((fold(f), f.count("/") + 1) for f in (archive.folder, *archive.former)), reverse=True)
 
 
 class ReadsSettings(NamedTuple):
@@ -46,6 +68,7 @@ class DailySettings(NamedTuple):
     folder: str | None = None
     format: str | None = None
     template: str | None = None
+    heading: str | None = None  # under which text is added to the day's note
 
 
 class SearchSettings(NamedTuple):
@@ -65,6 +88,7 @@ class Rule(NamedTuple):
     pinned: bool | None = None
     half_life_days: float | None = None
     keeps_links: bool | None = None
+    when_cold: str | None = None
 
     def matches(self, note: Note) -> bool:
         return (
@@ -81,24 +105,48 @@ class Rule(NamedTuple):
         return bool(self.pinned) or self.tier == "working"
 
 
+def archive_pin(folder: str) -> Rule:
+    """The rule that keeps mem 0.2, which knows no archive, from trashing the pages in one."""
+    return Rule(match=f"/{literal(folder)}/**", pinned=True)
+
+
 class Settings(NamedTuple):
     model: str = "decay"
     ignore: tuple[str, ...] = ()
     decay: DecaySettings = DecaySettings()
     fsrs: FsrsSettings = FsrsSettings()
     sweep: SweepSettings = SweepSettings()
+    archive: ArchiveSettings = ArchiveSettings()
     reads: ReadsSettings = ReadsSettings()
     daily: DailySettings = DailySettings()
     search: SearchSettings = SearchSettings()
     rules: tuple[Rule, ...] = ()
 
     def defaults_for(self, note: Note) -> Defaults:
-        rules = tuple([rule for rule in self.rules if rule.matches(note)]) if self.rules else ()
-        return _merge(self.decay.salience_default, self.sweep.tiers, rules)
+        """A page in the archive also has the rules of the path that it came from."""
+        home = note.home
+        archive = self.archive.holding(home)
+        live = note._replace(path=home[len(archive) + 1 :]) if archive else None
+        rules = tuple([rule for rule in self.rules if rule.matches(note) or (live and rule.matches(live))])
+        return _merge(
+            self.decay.salience_default,
+            self.sweep.tiers,
+            rules,
+            "archive" if archive or is_session(note) else "trash",
+            archive or self.archive.folder,
+            archive is not None,
+        )
 
 
 @lru_cache(maxsize=1024)
-def _merge(salience_default: float, swept: tuple[str, ...], rules: tuple[Rule, ...]) -> Defaults:
+def _merge(
+    salience_default: float,
+    swept: tuple[str, ...],
+    rules: tuple[Rule, ...],
+    when_cold: str,
+    archive: str,
+    in_archive: bool,
+) -> Defaults:
     said = {key: value for rule in rules for key, value in rule._asdict().items() if value is not None}
     pinning = [rule.label() for rule in rules if rule.pinned]
     return Defaults(
@@ -109,6 +157,9 @@ def _merge(salience_default: float, swept: tuple[str, ...], rules: tuple[Rule, .
         half_life_days=said.get("half_life_days"),
         keeps_links=said.get("keeps_links", True),
         swept=swept,
+        when_cold=said.get("when_cold", when_cold),
+        archive=archive,
+        in_archive=in_archive,
     )
 
 
