@@ -4,6 +4,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
@@ -119,6 +120,34 @@ def _hide_types(parameters: list[Any]) -> None:
             parameter.display_type_rich = lambda ctx: None
 
 
+class _PlainValues:
+    """Converts one parameter's text and numbers in Typer's place.
+
+    Typer would load pydantic for that, which takes longer than a whole dry run of 1,000 pages. Any other
+    type, and any value that does not convert, is still left to Typer.
+    """
+
+    def __init__(self, parameter: Any) -> None:
+        self._typers_own = parameter.get_runtime_param
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value is None:
+            return None
+        declared = param.type_descriptor
+        if (kind := declared.item_type) in (str, int, float) and not declared.is_ranged:
+            with suppress(ValueError):
+                return list(map(kind, value)) if declared.is_variadic else kind(value)
+        return self._typers_own().coerce(value, param=param, ctx=ctx)
+
+    def __call__(self) -> "_PlainValues":
+        return self
+
+
+def without_pydantic(parameters: list[Any]) -> None:
+    for parameter in parameters:
+        parameter.get_runtime_param = _PlainValues(parameter)
+
+
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """An argument such as "- [ ] milk" is text, and no bundle of options."""
@@ -126,6 +155,7 @@ class _Command(TyperCommand):
         items = [n for n, (a, b) in enumerate(pairwise(["", *args])) if b[:2] == "- " and a not in valued]
         if items and "--" not in args:
             args = [arg for n, arg in enumerate(args) if n not in items] + ["--", *(args[n] for n in items)]
+        without_pydantic(self.get_params(ctx))
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:

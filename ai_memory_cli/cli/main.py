@@ -15,7 +15,7 @@ from ..core.values.errors import MemError, UsageError
 from ..core.values.version import __version__
 from ..vault import PARTS
 from . import output
-from .call import VaultOption, build_command
+from .call import VaultOption, build_command, without_pydantic
 
 # Each group of `mem --help`, with its commands. A command's module is imported only when it runs.
 GROUPS = {
@@ -23,6 +23,11 @@ GROUPS = {
     for group in ("Every day", "Pages", "Forgetting", "Setting up", "Upkeep", "Agents")
 }
 COMMANDS = {name: target for commands in GROUPS.values() for name, target in commands.items()}
+# The commands that the help gives with their summaries, in the order in which a newcomer needs them.
+_FIRST = (
+    *("init", "adopt", "sweep", "pin", "restore", "status", "review"),
+    *("today", "new", "search", "show", "edit", "list"),
+)
 
 # The parameters whose options are not their own names with dashes.
 _SPELLINGS = {
@@ -38,18 +43,36 @@ class LazyGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return list(COMMANDS)
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        without_pydantic(self.get_params(ctx))
+        return super().parse_args(ctx, args)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """`mem help` is `mem --help`, and `mem help sweep` is `mem sweep --help`."""
+        if args == ["help"]:
+            ctx.get_help()
+            raise typer.Exit
+        return super().resolve_command(ctx, [*args[1:], "--help"] if args[0] == "help" else args)
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         """One screen. Typer's own would give every command a line."""
-        (first, everyday), *others = GROUPS.items()
         output.say(("Usage: ", "bold"), "mem [--vault DIR] COMMAND [OPTIONS]")
         output.say(self.help or "")
         output.say()
-        output.say((first, "bold"))
-        summaries = ((name, self.get_command(ctx, name).help.partition(".\n")[0]) for name in everyday)
+        summaries = ((name, self.get_command(ctx, name).help.partition(".\n")[0]) for name in _FIRST)
         output.table((), [((name, "cyan"), text.partition(". ")[0]) for name, text in summaries], indent=2)
-        output.table((), [((group, "bold"), (" ".join(names), "cyan")) for group, names in others])
+        others = {group: [name for name in names if name not in _FIRST] for group, names in GROUPS.items()}
+        output.table(
+            (), [((group, "bold"), (" ".join(rest), "cyan")) for group, rest in others.items() if rest]
+        )
         output.say()
-        output.say("To start, run ", ("mem init", "cyan"), " in your notes. Each command has its own --help.")
+        output.say(
+            "Start with ",
+            ("mem init", "cyan"),
+            " in your notes. ",
+            ("mem help COMMAND", "cyan"),
+            " tells more.",
+        )
         output.say(("Also: --version, --install-completion, --show-completion", "dim"))
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
