@@ -1,0 +1,1 @@
+"""Years of ordinary events in random order, watched by an oracle that shares no code with mem."""
