@@ -1,23 +1,24 @@
-"""What was trashed, brought back and purged.
+"""What was trashed, archived, brought back and purged.
 
 This machine's log knows only its own doings. The trash itself, and git's history, tell of the rest.
 """
 
+from collections.abc import Iterator
 from datetime import datetime
 from math import inf
 from typing import NamedTuple
 
-from ..core.git.repository import GitError, Repository
-from ..core.git.turnover import turnovers
+from ..core.git.history import Change, Commit, commits, live_path
+from ..core.git.repository import GitError
 from ..core.local import log as own_log
 from ..core.local.log import Logged
 from ..core.run.arguments import Duration, Moment, checked_limit, time_ago
 from ..core.run.base import Base
-from ..core.run.run import begin
+from ..core.run.run import Run, begin
 from ..core.run.write import writing
-from ..core.values.page import Note
-from ..core.values.paths import TRASH, nfc, unnumbered
-from ..core.values.times import to_datetime
+from ..core.values.page import Keys, Note
+from ..core.values.paths import TRASH, nfc
+from ..core.values.times import DAY, iso, to_datetime
 from ..sweep.results import TrashEntry
 from ..sweep.survey import Survey
 from ..sweep.trash import purged_soon
@@ -26,9 +27,9 @@ from ..sweep.trash_policy import is_ours
 
 class Event(NamedTuple):
     at: datetime
-    action: str  # trashed, restored, revived or purged
-    path: str  # outside the trash
-    reason: str | None  # why it was trashed or revived
+    action: str  # trashed, archived, restored, revived or purged
+    path: str  # outside the trash and the archive
+    reason: str | None  # why it was trashed, archived or revived
 
 
 class Log(NamedTuple):
@@ -38,7 +39,7 @@ class Log(NamedTuple):
 
 
 def log(vault: Base, *, since: Moment | Duration | None = None, limit: int | None = None) -> Log:
-    """What was trashed, brought back and purged, here and in other clones, latest first."""
+    """What was trashed, archived, brought back and purged, here and in other clones, latest first."""
     limit = checked_limit(limit)
     with begin(vault) as run:
         start, survey = -inf if since is None else time_ago(run.now, since, "since"), Survey(run)
@@ -46,8 +47,8 @@ def log(vault: Base, *, since: Moment | Duration | None = None, limit: int | Non
         committed: list[Logged] = []
         notices = []
         try:
-            if repository := run.ages.repository:
-                dated_by_git, committed = _history(repository, run.now - own_log.KEPT)
+            if run.ages.repository and run.ages.repository.head:
+                dated_by_git, committed = _from_git(run)
                 dated += dated_by_git
         except GitError as error:
             notices.append(f"What only git's history knows of is left out. {error}")
@@ -93,33 +94,55 @@ def _unknown(committed: list[Logged], known: list[Logged]) -> list[Logged]:
     return [event for same in by_deed.values() for event in same]
 
 
-class _History(NamedTuple):
-    dated: list[Logged]  # by the page's own `trashed_at`
-    committed: list[Logged]  # by the commit's time
-
-
-def _history(repository: Repository, since: float) -> _History:
+def _from_git(run: Run) -> tuple[list[Logged], list[Logged]]:
+    """The events that a page's own `trashed_at` dates, and those that only their commit does."""
     from ..core.git.versions import read_versions  # outside git, the log needs no YAML
 
-    found, commits = _History([], []), list(turnovers(repository, since))
-    for commit in (commit for commit in commits if commit.subject.startswith("mem sweep: ")):
-        # Into a trash that git ignores. A page that git has in the trash has keys that tell more.
-        arrived = {unnumbered(place) for place in commit.added}
-        gone = (p for p in commit.deleted if not p.startswith(TRASH) and unnumbered(TRASH + p) not in arrived)
-        found.committed.extend(Logged(commit.at, "trashed", path, None) for path in gone)
-    emptying = [commit for commit in commits if any(path.startswith(TRASH) for path in commit.deleted)]
-    texts = {text for c in emptying for path, text in c.deleted.items() if path.startswith(TRASH)}
-    texts |= {text for c in emptying for path, text in c.added.items() if not path.startswith(TRASH)}
-    versions = read_versions(repository.root, list(texts), True) if texts else {}
-    for commit in emptying:
-        back_at = {versions[text].digest: path for path, text in commit.added.items() if text in versions}
-        for place, text in commit.deleted.items():
-            version = versions.get(text) if place.startswith(TRASH) else None
-            if version is None or not is_ours(note := Note(place, version.keys, "")):
+    since = f"--since={iso(to_datetime(max(DAY, run.now - own_log.KEPT)))}"
+    history = list(commits(run.root, since, "HEAD", archive=run.settings.archive))
+    dated, committed = [], [event for commit in history for event in _by_paths(run, commit)]
+    for_trash = [(commit, left) for commit in history if (left := _left_trash(commit))]
+    texts = {text for commit, left in for_trash for text in (*(c.old for c in left), *_arrivals(commit))}
+    versions = read_versions(run.root, list(filter(None, texts)), True) if texts else {}
+    for commit, left in for_trash:
+        # `restore --to` gives a page another path, and only its text shows that.
+        back_at = {
+            versions[text].digest: path for text, path in _arrivals(commit).items() if text in versions
+        }
+        for change in left:
+            version = versions.get(change.old or "")
+            if not version or not is_ours(note := Note(change.source or change.path, version.keys, "")):
                 continue
-            found.dated.append(_trashing(note))
-            if path := note.home if note.home in commit.added else back_at.get(version.digest):
-                found.committed.append(Logged(commit.at, "restored", path, None))
+            dated.append(_trashing(note))
+            if path := change.path if change.source else back_at.get(version.digest):
+                committed.append(Logged(commit.authored_at, "restored", path, None))
             else:
-                found.committed.append(Logged(commit.at, "purged", note.home, note.keys.trashed_reason))
-    return found
+                committed.append(Logged(commit.authored_at, "purged", note.home, note.keys.trashed_reason))
+    return dated, committed
+
+
+def _by_paths(run: Run, commit: Commit) -> Iterator[Logged]:
+    """The events that leave no keys in git to tell of them."""
+    for path, _, new, source, archiving in commit.changes:
+        if source and archiving:
+            yield Logged(commit.authored_at, "archived", source, None)
+        elif source and path == live_path(source, run.settings.archive):
+            yield Logged(commit.authored_at, "restored", path, None)
+        elif not (new or path.startswith(TRASH)) and commit.subject.startswith("mem sweep: "):
+            # It went to a place that git ignores.
+            action = (
+                "archived"
+                if run.settings.defaults_for(Note(path, Keys(), "")).when_cold == "archive"
+                else "trashed"
+            )
+            yield Logged(commit.authored_at, action, path, None)
+
+
+def _left_trash(commit: Commit) -> list[Change]:
+    moved_or_gone = (c for c in commit.changes if not (c.new and c.path.startswith(TRASH)))
+    return [change for change in moved_or_gone if (change.source or change.path).startswith(TRASH)]
+
+
+def _arrivals(commit: Commit) -> dict[str, str]:
+    """The path of each new page, by its text's id."""
+    return {c.new: c.path for c in commit.changes if c.new and not (c.old or c.path.startswith(TRASH))}

@@ -4,8 +4,8 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
+from ..core.git.history import Gone, gone
 from ..core.git.repository import Repository
-from ..core.git.turnover import Gone, gone
 from ..core.local import log
 from ..core.pages.read import PageFile, parse_page
 from ..core.run.lookup import ambiguous, from_root
@@ -33,7 +33,7 @@ class History:
     @cached_property
     def _by_stem(self) -> dict[str, list[Gone]]:
         found: dict[str, list[Gone]] = {}
-        for file in gone(self.repository, self.run.now):
+        for file in gone(self.repository, self.run.now, self.run.settings.archive):
             for name in {home.rpartition("/")[2] for home in _homes(file)}:
                 found.setdefault(name, []).append(file)
         return found

@@ -1,136 +1,216 @@
-"""What git knows of when each page changed. One `git log` serves every page, and later ones add to it."""
+"""The one reader of git's history. `commits` gives what each commit did to pages; the rest builds on it."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..values.paths import TRASH, is_markdown, nfc
-from .repository import PLAIN_LOG, GitError, Repository, fields, git
+from ..values.paths import TRASH, is_markdown, nfc, unnumbered
+from ..values.settings import ArchiveSettings
+from .repository import PLAIN_LOG, Repository, fields, git
 
-
-class Times(NamedTuple):
-    """When commits last did each thing to a path. 0 for never."""
-
-    touched: int = 0
-    changed: int = 0  # its content; adding and renaming do not count
-    deleted: int = 0
-    added: int = 0
-
-
-History = dict[str, tuple[int, int, int, int]]  # each path's `Times`, as plain tuples that the cache can hold
-NEVER = Times()
-FEW = 20  # up to this many pages are asked after by name; more, by one look at the whole vault
-_PATHS_A_COMMAND = 100  # Windows limits the length of a command line
-_PATH_COLUMN = {"1": 8, "2": 9, "u": 10}  # in each kind of row of `git status --porcelain=v2`
+_LAYOUT = ("--raw", "--no-abbrev", "--relative", "--no-color", "-z", "--format=%x00@%H %ct %at %s")
+_SUBMODULE = "160000"  # git's mode for one
+_USUAL = ArchiveSettings()
 
 
 class Change(NamedTuple):
-    status: str  # git's: A, M, D, T or R with its similarity; a letter for each parent in a merge
+    """A page arrived, changed, moved or left. `old` and `new` are git's ids for its text."""
+
     path: str
-    source: str | None = None  # of a rename
-    old: str = ""  # the ids of the file's text before and after
-    new: str = ""
+    old: str | None  # None where it arrived
+    new: str | None  # None where it left
+    source: str | None = None  # where it moved from
+    archiving: bool = False  # then its links may have been rewritten, which is no edit
 
 
-def read_log(root: str, *arguments: str, stamp: str = "%ct") -> Iterator[tuple[str, list[Change]]]:
-    """Each commit's formatted `stamp` and its changes to markdown files under `root`, oldest first."""
-    options = ("--reverse", "--date-order", "--relative", "--raw", "--no-abbrev", "--root", "-z")
-    plain = ("--no-color", f"--format=%x00@{stamp}")
+class Commit(NamedTuple):
+    id: str
+    at: int  # when it was committed. A rebase moves this
+    authored_at: int
+    subject: str
+    changes: list[Change]
+
+
+def commits(
+    root: str,
+    *revisions: str,
+    paths: Sequence[str] = (),
+    archive: ArchiveSettings = _USUAL,
+    similar: bool = False,
+    merges: bool = False,
+) -> Iterator[Commit]:
+    """Oldest first. `revisions` are those of `git log`, with any of its options that choose commits.
+
+    A move into the trash, or into the archive, or out again is always one change. Any other rename is
+    seen if the text is the same, or with `similar` if it is alike. With `merges`, a merge gives the pages
+    that differ from every parent.
+    """
+    options = ("-M" if similar else "-M100%", "-c" if merges else "--no-merges", "--root", *_LAYOUT)
     buffered = {"GIT_FLUSH": "0"}  # else git writes to a pipe once a commit
-    parts = iter(fields(git(root, *PLAIN_LOG, *options, *plain, *arguments, "--", env=buffered)))
-    header: str | None = None
-    changes: list[Change] = []
-    for part in parts:
+    output = git(
+        root, *PLAIN_LOG, "--reverse", "--date-order", *options, *revisions, "--", *paths, env=buffered
+    )
+    for commit in _parse(fields(output)):
+        yield commit._replace(changes=_with_moves(commit.changes, archive))
+
+
+def _parse(output: list[str]) -> list[Commit]:
+    found: list[Commit] = []
+    for part in (parts := iter(output)):
         row = part.lstrip("\n")
         if row.startswith("@"):
-            if header is not None:
-                yield header, changes
-            header, changes = row[1:], []
+            name, at, authored_at, subject = row[1:].split(" ", 3)
+            found.append(Commit(name, int(at or 0), int(authored_at or 0), subject, []))
         elif row:
-            old, new, status = row.split(" ")[-3:]
-            source = nfc(next(parts)) if status[0] in "RC" and status[1:].isdigit() else None
-            if is_markdown(path := next(parts)) or (source and is_markdown(source)):
-                changes.append(Change(status, nfc(path), source, old, new))
-    if header is not None:
-        yield header, changes
+            *modes, old, new, status = row.lstrip(":").split(" ")  # a merge's status has a letter a parent
+            source = nfc(next(parts)) if status[0] == "R" and status[1:].isdigit() else None
+            path = nfc(next(parts))
+            if (is_markdown(path) or (source and is_markdown(source))) and _SUBMODULE not in modes:
+                change = Change(path, None if status == "A" else old, None if "D" in status else new, source)
+                found[-1].changes.append(change)
+    return found
 
 
-def committed(repository: Repository, since: str | None, known: History) -> History:
-    """The times of every path at HEAD, given those that were `known` at the commit `since`."""
-    root, head = repository.root, repository.head
-    if head is None:
-        return {}
-    times, commits = {}, head
-    if since and _follows_on(root, since, head):
-        times, commits = known, f"{since}..{head}"
-    # Finding a page that was renamed and edited at once takes old texts, which a partial clone lacks.
-    exact = repository.is_partial()
-    for stamp, changes in read_log(root, "-M100%" if exact else "-M", "-c", commits):
-        at = int(stamp)
-        maybe_renamed = exact and any(c.status == "D" and not c.path.startswith(TRASH) for c in changes)
-        for status, path, source, _, _ in changes:
-            touched, changed, deleted, added = times.get(path, NEVER)
-            if source:
-                was_touched, was_changed, _, was_added = times.get(source, NEVER)
-                times[source] = (was_touched, was_changed, at, was_added)
-                changed, added = was_changed if status == "R100" else at, at
-            elif "D" in status:
-                deleted = at
-            elif status == "A":
-                changed, added = at if maybe_renamed else changed, at
-            else:
-                changed = max(changed, at)
-            times[path] = (max(touched, at), changed, deleted, added)
-    return times
+def _with_moves(changes: list[Change], archive: ArchiveSettings) -> list[Change]:
+    """Git pairs files by their text. That fails for a tiny page, and for pages made from one template."""
+    left = {c.source or c.path: c.old for c in changes if c.source or not c.new}
+    arrived = {c.path: c.new for c in changes if c.source or not c.old}
+    if not (left and arrived):
+        return changes
+    pairs = [(home, place) for place in arrived for home in _homes(place, archive)]
+    pairs += [(place, home) for place in left for home in _homes(place, archive)]
+    pairs += [(c.source, c.path) for c in changes if c.source]
+    found, archive_changed = [], False
+    for source, path in pairs:
+        if source in left and path in arrived:
+            archiving = source == live_path(path, archive)
+            archive_changed |= archiving or path == live_path(source, archive)
+            found.append(Change(path, left.pop(source), arrived.pop(path), source, archiving))
+    # When pages enter or leave the archive, the links of those that lie there are mended.
+    stayed = (c for c in changes if c.old and c.new and not c.source)
+    found += (c._replace(archiving=archive_changed and bool(archive.holding(c.path))) for c in stayed)
+    found += (Change(path, old, None) for path, old in left.items())
+    return found + [Change(path, None, new) for path, new in arrived.items()]
 
 
-def _follows_on(root: str, old: str, new: str) -> bool:
-    """Whether `new` only adds commits on top of `old`, so that both ways of reading give one answer."""
-    try:
-        rows = git(root, "rev-list", "--parents", f"{old}..{new}", "--").decode().splitlines()
-    except GitError:  # `old` has been rewritten away
-        return False
-    return bool(rows) and all(row.count(" ") == 1 for row in rows) and rows[-1].endswith(old)
+def _homes(place: str, archive: ArchiveSettings) -> tuple[str, ...]:
+    """The paths that a file in the trash or the archive may have come from."""
+    if place.startswith(TRASH):
+        return place.removeprefix(TRASH), unnumbered(place).removeprefix(TRASH)
+    return (live_path(place, archive),) if archive.holding(place) else ()
 
 
-class WorkTree(NamedTuple):
-    tracked: set[str]
-    uncommitted: dict[str, Change]
+def live_path(path: str, archive: ArchiveSettings) -> str:
+    """The path without its archive's folder, if it lies in one."""
+    return path[len(folder) + 1 :] if (folder := archive.holding(path)) else path
 
 
-def work_tree(repository: Repository, paths: Sequence[str], *, whole: bool = False) -> WorkTree:
-    """Which of these pages git tracks, and how they differ from HEAD."""
-    root, prefix = repository.root, repository.prefix
-    scope = paths if len(paths) <= FEW and not whole else ["."]
-    parts = iter(fields(git(root, "status", "--porcelain=v2", "-z", "-uno", "--renames", "--", *scope)))
-    uncommitted = {}
-    for part in parts:
-        if part[0] not in _PATH_COLUMN:
-            continue
-        *columns, path = part.split(" ", _PATH_COLUMN[part[0]])
-        source = nfc(next(parts).removeprefix(prefix)) if part[0] == "2" else None
-        only = {"A.": "A", ".A": "A", "R.": columns[-1]}  # a rename's last column is its similarity
-        path = nfc(path.removeprefix(prefix))
-        uncommitted[path] = Change(only.get(columns[1], "M"), path, source)
-    if scope is paths and any(change.status == "A" for change in uncommitted.values()):
-        return work_tree(repository, paths, whole=True)  # only the whole vault shows whether that is a rename
-    rows = [row.partition("\t") for row in fields(git(root, "ls-files", "-v", "--stage", "-z", "--", *scope))]
-    # Any tag but H marks a file whose changes git has been told not to look for.
-    unwatched = {nfc(path): head.split()[2] for head, _, path in rows if head[0] != "H"}
-    if unwatched:
-        for path in _differing(root, [path for path in paths if nfc(path) in unwatched], unwatched):
-            uncommitted[path] = Change("M", path)
-    return WorkTree({nfc(path) for _, _, path in rows}, uncommitted)
+# Following each page from its first commit.
 
 
-def _differing(root: str, paths: list[str], blobs: dict[str, str]) -> Iterator[str]:
-    for start in range(0, len(paths), _PATHS_A_COMMAND):
-        some = [path for path in paths[start : start + _PATHS_A_COMMAND] if os.path.exists(f"{root}/{path}")]
-        hashes = git(root, "hash-object", "--", *some).decode().split()
-        yield from (path for path, now in zip(map(nfc, some), hashes, strict=True) if now != blobs[path])
+class Step(NamedTuple):
+    """A change to one page. `path` is where the page is afterwards, or where it was if it left."""
+
+    commit: int  # counted from the oldest
+    at: int  # the author's date
+    path: str
+    old: str | None
+    new: str | None
+    archiving: bool = False
 
 
-def ever_trashed(root: str, commits: Sequence[str]) -> set[str]:
-    """Every path in the trash that the histories of these commits have seen."""
-    options = ("--format=", "--name-only", "--no-renames", "--full-history", "--relative", "-z")
-    return set(fields(git(root, *PLAIN_LOG, *options, *commits, "--", TRASH)))
+Trail = list[Step]
+
+
+def trails(history: Iterable[Commit], is_page: Callable[[str], bool] = is_markdown) -> list[Trail]:
+    """A page that arrives where one had left goes on that trail: only its text can tell if it is the same."""
+    found: list[Trail] = []
+    # A trail stays under its old paths too, because another branch may still edit the page there.
+    by_path: dict[str, Trail] = {}
+    for number, commit in enumerate(history):
+        at, moved = commit.authored_at, {}
+        for path, old, new, source, archiving in commit.changes:
+            trail = by_path.get(source or path)
+            if not is_page(path.removeprefix(TRASH)):
+                if trail and source:
+                    trail.append(Step(number, at, source, old, None))
+            elif not new:
+                if trail and trail[-1].path == path:
+                    trail.append(Step(number, at, path, old, None))
+            elif trail and (old or not trail[-1].new):
+                place = path if source or not old else trail[-1].path
+                trail.append(Step(number, at, place, old, new, archiving))
+                moved[path] = trail
+            elif not path.startswith(TRASH):
+                found.append(trail := [Step(number, at, path, None, new)])
+                moved[path] = trail
+        by_path.update(moved)
+    return found
+
+
+def past_texts(root: str, paths: Collection[str], archive: ArchiveSettings = _USUAL) -> dict[str, list[str]]:
+    """The ids of each page's committed texts, newest first, through renames, the trash and the archive."""
+    found = trails(commits(root, "HEAD", archive=archive, similar=True))
+    visits = sorted((step.commit, step.path, index) for index, each in enumerate(found) for step in each)
+    last_there = {path: found[index] for _, path, index in visits}
+    return {path: [s.new for s in reversed(last_there.get(nfc(path), [])) if s.new] for path in paths}
+
+
+# Pages that git has and the vault does not.
+
+
+class Gone(NamedTuple):
+    path: str
+    text: str  # git's id for it
+    at: float  # when it went
+
+
+def gone(repository: Repository, now: float, archive: ArchiveSettings = _USUAL) -> Iterator[Gone]:
+    """Each deletion, those not yet committed too."""
+    if not repository.head:
+        return
+    for commit in commits(repository.root, repository.head, archive=archive):
+        for path, old, new, source, _ in commit.changes:
+            # What looks like a restore may be a purge, and a new page at the same path.
+            if old and (not new or (source and source.startswith(TRASH) and new != old)):
+                yield Gone(source or path, old, commit.at)
+    options = ("--raw", "-z", "--relative", "--no-renames", "--diff-filter=D")
+    parts = fields(git(repository.root, "diff-index", *options, repository.head, "--"))
+    for row, path in zip(parts[::2], parts[1::2], strict=True):
+        if is_markdown(path):
+            yield Gone(nfc(path), row.split(" ")[2], now)
+
+
+class Removal(NamedTuple):
+    commit: str
+    at: int
+    edited_at: int  # the time of the commit before that one
+    data: bytes  # the page's last text, through the user's filters
+    purged: bool  # git saw it go through the trash, so `data` has the trash's keys
+
+
+def removal(
+    repository: Repository, path: str, revision: str = "HEAD", archive: ArchiveSettings = _USUAL
+) -> Removal | None:
+    """How the page at this path was deleted, or trashed and purged. None if it still exists somewhere."""
+    which = ("-2", "--full-diff", revision)
+    last = list(commits(repository.root, *which, paths=[path], archive=archive, similar=True, merges=True))
+    for place, old, new, source, _ in last[1].changes if len(last) == 2 else ():
+        if source == nfc(path) and place.startswith(TRASH):
+            return removal(repository, place, revision, archive)
+        if place == nfc(path) and old and not new:
+            data = repository.checked_out(old, path)
+            return Removal(last[1].id, last[1].at, last[0].at, data, path.startswith(TRASH))
+    return None
+
+
+def ever_trashed(root: str, revisions: Sequence[str]) -> set[str]:
+    """Every place in the trash that the histories of these commits have seen."""
+    history = commits(root, "--full-history", *revisions, paths=[TRASH])
+    return {change.path for commit in history for change in commit.changes}
+
+
+def pulled_removal(repository: Repository, path: str, archive: ArchiveSettings = _USUAL) -> Removal | None:
+    """As `removal`, and None too if this clone made that commit."""
+    found = removal(repository, path, archive=archive)
+    reflog = git(repository.root, *PLAIN_LOG, "-g", "--format=%H %gs") if found else b""
+    return None if found and f"{found.commit} commit".encode() in reflog else found

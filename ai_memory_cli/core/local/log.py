@@ -1,4 +1,4 @@
-"""What went to the trash, came back or was purged on this machine. It holds no page's text."""
+"""What went to the trash or the archive, came back or was purged on this machine. It holds no page's text."""
 
 import json
 import os
@@ -19,8 +19,8 @@ _LONGEST_LINE = 2**16
 
 class Logged(NamedTuple):
     at: float
-    action: str  # trashed, restored, revived or purged
-    path: str  # outside the trash
+    action: str  # trashed, archived, restored, revived or purged
+    path: str  # outside the trash and the archive
     reason: str | None
     mode: int | None = None  # of a purged page's file, which git does not keep
 

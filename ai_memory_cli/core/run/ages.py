@@ -8,8 +8,9 @@ from functools import cached_property, partial
 from ..cache.cache import Cache
 from ..cache.catalogue import Record
 from ..disk.scan import scan
-from ..git import history
+from ..git.history import live_path
 from ..git.repository import GitError, Repository, in_repository
+from ..git.times import NEVER, AllTimes, Times, WorkTree, committed, work_tree
 from ..scores.age import (
     APART,
     COMMIT,
@@ -25,16 +26,21 @@ from ..scores.age import (
 from ..values.errors import Problem
 from ..values.page import Note, Page
 from ..values.paths import BOARDS, nfc
+from ..values.settings import ArchiveSettings
 from ..values.times import DAY
 
 _COPIED = "copied"
+_USUAL = ArchiveSettings()
 
 
 class Ages:
     """Asks git only about pages that need it, and keeps the history in the cache."""
 
-    def __init__(self, root: str, cache: Cache, ignore: tuple[str, ...], now: float) -> None:
-        self.root, self.cache, self.ignore, self.now = root, cache, ignore, now
+    def __init__(
+        self, root: str, cache: Cache, ignore: tuple[str, ...], now: float, archive: ArchiveSettings = _USUAL
+    ) -> None:
+        self.root, self.cache, self.now = root, cache, now
+        self.ignore, self.archive = ignore, archive
         self.in_git = in_repository(root)
         self.trouble: Problem | None = None  # why git could not be asked
         self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned
@@ -66,23 +72,23 @@ class Ages:
         return None if self.repository and self.trouble else self.state
 
     @cached_property
-    def _history(self) -> history.History | None:
+    def _history(self) -> AllTimes | None:
         if not (repository := self.repository):
             return None
         # Deepening a shallow clone changes its history and not its HEAD.
-        place = (repository.prefix, _stamp(repository.shallow_file))
+        place = (repository.prefix, _stamp(repository.shallow_file), tuple(self.archive))
         old_place, head, times = self.cache.recall("history") or (None, None, {})
         if (old_place, head) != (place, repository.head):
             try:
-                times = history.committed(repository, head if old_place == place else None, times)
+                times = committed(repository, self.archive, head if old_place == place else None, times)
             except GitError as error:
                 self._failed(error)
                 return None
             self.cache.remember("history", (place, repository.head, times))
         return dict(times)
 
-    def committed(self, path: str) -> history.Times:
-        return history.Times(*(self._history or {}).get(nfc(path), history.NEVER))
+    def committed(self, path: str) -> Times:
+        return Times(*(self._history or {}).get(nfc(path), NEVER))
 
     def scanned(self, mtimes: list[float]) -> None:
         """Take note of every file's time, which saves a walk of the vault."""
@@ -124,13 +130,13 @@ class Ages:
         tree = None
         if paths and self.repository and self._history is not None:
             try:
-                tree = history.work_tree(self.repository, paths)
+                tree = work_tree(self.repository, paths)
             except GitError as error:
                 self._failed(error)
         seen = self.cache.last_seen([note.path for note in notes if may_hide_edit(note)])
         return partial(self._times, tree, seen)
 
-    def _times(self, tree: history.WorkTree | None, seen: dict[str, Record], note: Note) -> FileTimes:
+    def _times(self, tree: WorkTree | None, seen: dict[str, Record], note: Note) -> FileTimes:
         before = seen.get(note.path)
         if not (self.in_git and depends_on_file(note)):
             return self._or_apart(note, before, FileTimes(note.mtime))
@@ -139,7 +145,11 @@ class Ages:
             return FileTimes(note.mtime, GUESS, note.mtime)
         path = nfc(note.path)
         change = tree.uncommitted.get(path)
-        if change is None and path in tree.tracked and (past := self.committed(path)).touched:
+        if home := self._just_archived_from(path):
+            past = self.committed(home)
+        else:
+            past = self.committed(path) if change is None and path in tree.tracked else NEVER
+        if past.touched:
             if self.repository.is_shallow and not past.changed:  # it may be in the history left behind
                 return FileTimes(past.touched, GUESS, past.touched)
             times = FileTimes(past.touched, COMMIT, past.changed or None)
@@ -151,6 +161,13 @@ class Ages:
         if change.source and change.status == "R100":
             return FileTimes(note.mtime, changed=self.committed(change.source).changed or None)
         return FileTimes(note.mtime, changed=note.mtime)
+
+    def _just_archived_from(self, path: str) -> str | None:
+        """The path that HEAD still has this page under, if its move to the archive is not committed yet."""
+        home = live_path(path, self.archive)
+        if home == path or os.path.lexists(f"{self.root}/{home}"):
+            return None
+        return home if self.committed(home).exists and not self.committed(path).exists else None
 
     def _or_apart(self, note: Note, before: Record | None, times: FileTimes) -> FileTimes:
         """Where git cannot tell, an edit shows as a change of text, or a time that stands apart."""

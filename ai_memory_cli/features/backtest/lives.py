@@ -1,82 +1,21 @@
 """What the git history says of each page: when it came, when its owner used it, and when it went."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ...core.disk.scan import may_hold_page
-from ...core.git.history import Change, read_log
+from ...core.git.history import Step, Trail, commits, trails
 from ...core.git.repository import GitError, Repository, in_repository
 from ...core.git.versions import Text, Version
 from ...core.values.page import Keys
-from ...core.values.paths import TRASH, nfc, unnumbered
+from ...core.values.paths import TRASH, nfc
+from ...core.values.settings import Settings
 from ...core.values.times import DAY
 from .replay import Life, Use
-
-# Following each page through a git log: across exact renames, into the trash and out again.
-
-
-class Step(NamedTuple):
-    """One commit's change to a page. `old` is None where the page arrives, `new` where it leaves."""
-
-    commit: int
-    at: int
-    path: str
-    old: str | None
-    new: str | None
-
-
-Trail = list[Step]
-
-
-def follow(log: Iterable[tuple[str, list[Change]]], is_page: Callable[[str], bool]) -> list[Trail]:
-    """A page that arrives where one had left goes on that trail: only its text can tell if it is the same."""
-    trails: list[Trail] = []
-    # A trail stays under its old paths too, because another branch may still edit the page there.
-    seen: dict[str, Trail] = {}
-    for commit, (stamp, changes) in enumerate(log):
-        at = int(stamp or 0)
-        moved: dict[str, Trail] = {}
-        for status, path, source, old, new in _paired(changes):
-            trail = seen.get(source or path)
-            if not is_page(path.removeprefix(TRASH)):
-                if trail and source:
-                    trail.append(Step(commit, at, source, old, None))
-            elif status == "D":
-                if trail and trail[-1].path == path:
-                    trail.append(Step(commit, at, path, old, None))
-            elif trail and (status != "A" or trail[-1].new is None):
-                place = path if source or status == "A" else trail[-1].path
-                trail.append(Step(commit, at, place, None if status == "A" else old, new))
-                moved[path] = trail
-            elif not path.startswith(TRASH):
-                trails.append(trail := [Step(commit, at, path, None, new)])
-                moved[path] = trail
-        seen.update(moved)
-    return trails
-
-
-def _paired(changes: list[Change]) -> list[Change]:
-    """mem writes keys to a page as it crosses into the trash or out, so git sees no exact rename."""
-    crossing = [change for change in changes if change.path.startswith(TRASH) and change.status in "AD"]
-    if not crossing:
-        return changes
-    rest = {(change.status, change.path): change for change in changes}
-    moves = []
-    for trashed in crossing:
-        home, opposite = trashed.path.removeprefix(TRASH), "D" if trashed.status == "A" else "A"
-        if live := rest.pop((opposite, home), None) or rest.pop((opposite, unnumbered(home)), None):
-            del rest[trashed.status, trashed.path]
-            left, arrived = (live, trashed) if trashed.status == "A" else (trashed, live)
-            moves.append(Change("R", arrived.path, left.path, left.old, arrived.new))
-    return [*moves, *rest.values()]
-
-
-# What the git history says of each page: when it came, when its owner used it, and when it went.
-
 
 BULK = 50  # a commit that edits more pages is a script's work, not a visit to each
 _RETURNS = ("restored_at", "revived_at")
@@ -95,16 +34,16 @@ class _Draft(NamedTuple):
     reads: list[float]
 
 
-def read_lives(root: str, ignore: tuple[str, ...], read: ReadVersions) -> list[Life]:
+def read_lives(root: str, settings: Settings, read: ReadVersions) -> list[Life]:
     """Every page that the history has held. Raises NoHistoryError, with the cause, where there is none."""
-    log = read_log(root, "--no-merges", "-M100%", _head(root), stamp="%at")
-    trails = follow(log, cache(lambda path: may_hold_page(root, path, ignore)))
-    if not trails:
+    history = commits(root, _head(root), archive=settings.archive)
+    followed = trails(history, cache(lambda path: may_hold_page(root, path, settings.ignore)))
+    if not followed:
         raise NoHistoryError("No commit holds a page of this vault. Commit your notes, and try again later.")
-    versions = _versions(trails, read)
-    drafts = [draft for trail in trails for draft in _interpret(trail, versions)]
+    versions = _versions(followed, read)
+    drafts = [draft for trail in followed for draft in _interpret(trail, versions)]
     edited = Counter(step.commit for draft in drafts for step in draft.edits)
-    latest = max(step.at for trail in trails for step in trail)
+    latest = max(step.at for trail in followed for step in trail)
     # A sweep into a trash that git ignores looks like a deletion, but for the file that lies there.
     trashed = {nfc(file.relative_to(root).as_posix()) for file in Path(root, TRASH).rglob("*")}
     swept = {d.steps[-1].path: d for d in drafts if TRASH + d.steps[-1].path in trashed}

@@ -100,7 +100,7 @@ def _lives(run: Run) -> list[Life]:
             versions |= batch
         return versions
 
-    return read_lives(run.root, run.settings.ignore, read)
+    return read_lives(run.root, run.settings, read)
 
 
 def _can_decay(run: Run, page: Page) -> bool:

@@ -1,0 +1,118 @@
+"""When each path last changed, by git's history and by what is not committed yet."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ..values.paths import TRASH, nfc
+from ..values.settings import ArchiveSettings
+from .history import commits, live_path
+from .repository import GitError, Repository, fields, git
+
+_FEW = 20  # up to this many pages are asked after by name; more, by one look at the whole vault
+_PATHS_A_COMMAND = 100  # Windows limits the length of a command line
+_PATH_COLUMN = {"1": 8, "2": 9, "u": 10}  # in each kind of row of `git status --porcelain=v2`
+
+
+class Times(NamedTuple):
+    """When commits last did each thing to a path. 0 for never."""
+
+    touched: int = 0  # added it, renamed it or changed it
+    changed: int = 0  # its content; adding and renaming do not count
+    deleted: int = 0
+    added: int = 0
+    archived: str | None = None  # if it left for the archive, the id of the text that it had here
+
+    @property
+    def exists(self) -> bool:
+        return self.added > 0 and self.added >= self.deleted
+
+
+AllTimes = dict[str, tuple[int, int, int, int, str | None]]  # as plain tuples, which the cache can hold
+NEVER = Times()
+
+
+class Uncommitted(NamedTuple):
+    status: str  # A for added, R100 for renamed with the same text, anything else for changed
+    source: str | None = None  # of a rename
+
+
+class WorkTree(NamedTuple):
+    tracked: set[str]
+    uncommitted: dict[str, Uncommitted]
+
+
+def committed(
+    repository: Repository, archive: ArchiveSettings, since: str | None, known: AllTimes
+) -> AllTimes:
+    """The times of every path at HEAD, given those that were `known` at the commit `since`."""
+    root, head = repository.root, repository.head
+    if head is None:
+        return {}
+    times, span = {}, head
+    if since and _follows_on(root, since, head):
+        times, span = known, f"{since}..{head}"
+    # Finding a page that was renamed and edited at once takes old texts, which a partial clone lacks.
+    similar = not repository.is_partial()
+    for commit in commits(root, span, archive=archive, similar=similar, merges=True):
+        at, changes = commit.at, commit.changes
+        maybe_renamed = not similar and any(not (c.new or c.path.startswith(TRASH)) for c in changes)
+        for path, old, new, source, archiving in changes:
+            here = Times(*times.get(path, NEVER))
+            touched = max(here.touched, at)
+            if source:
+                there = Times(*times.get(source, NEVER))
+                times[source] = (there.touched, there.changed, at, there.added, old if archiving else None)
+                # A page keeps its age in the archive, and on its way back if it has its old text again.
+                if archiving or (path == live_path(source, archive) and new in (old, here.archived)):
+                    times[path] = (there.touched or at, there.changed, here.deleted, at, None)
+                else:
+                    times[path] = (touched, there.changed if old == new else at, here.deleted, at, None)
+            elif not new:
+                times[path] = (here.touched, here.changed, at, here.added, None)
+            elif not old:
+                times[path] = (touched, at if maybe_renamed else here.changed, here.deleted, at, None)
+            elif not archiving:
+                times[path] = (touched, max(here.changed, at), here.deleted, here.added, None)
+    return times
+
+
+def _follows_on(root: str, old: str, new: str) -> bool:
+    """Whether `new` only adds commits on top of `old`, so that both ways of reading give one answer."""
+    try:
+        rows = git(root, "rev-list", "--parents", f"{old}..{new}", "--").decode().splitlines()
+    except GitError:  # `old` has been rewritten away
+        return False
+    return bool(rows) and all(row.count(" ") == 1 for row in rows) and rows[-1].endswith(old)
+
+
+def work_tree(repository: Repository, paths: Sequence[str], *, whole: bool = False) -> WorkTree:
+    """Which of these pages git tracks, and how they differ from HEAD."""
+    root, prefix = repository.root, repository.prefix
+    scope = paths if len(paths) <= _FEW and not whole else ["."]
+    parts = iter(fields(git(root, "status", "--porcelain=v2", "-z", "-uno", "--renames", "--", *scope)))
+    uncommitted = {}
+    for part in parts:
+        if part[0] not in _PATH_COLUMN:
+            continue
+        *columns, path = part.split(" ", _PATH_COLUMN[part[0]])
+        source = nfc(next(parts).removeprefix(prefix)) if part[0] == "2" else None
+        only = {"A.": "A", ".A": "A", "R.": columns[-1]}  # a rename's last column is its similarity
+        path = nfc(path.removeprefix(prefix))
+        uncommitted[path] = Uncommitted(only.get(columns[1], "M"), source)
+    if scope is paths and any(change.status == "A" for change in uncommitted.values()):
+        return work_tree(repository, paths, whole=True)  # only the whole vault shows whether that is a rename
+    rows = [row.partition("\t") for row in fields(git(root, "ls-files", "-v", "--stage", "-z", "--", *scope))]
+    # Any tag but H marks a file whose changes git has been told not to look for.
+    unwatched = {nfc(path): head.split()[2] for head, _, path in rows if head[0] != "H"}
+    if unwatched:
+        for path in _differing(root, [path for path in paths if nfc(path) in unwatched], unwatched):
+            uncommitted[path] = Uncommitted("M")
+    return WorkTree({nfc(path) for _, _, path in rows}, uncommitted)
+
+
+def _differing(root: str, paths: list[str], blobs: dict[str, str]) -> Iterator[str]:
+    for start in range(0, len(paths), _PATHS_A_COMMAND):
+        some = [path for path in paths[start : start + _PATHS_A_COMMAND] if os.path.exists(f"{root}/{path}")]
+        hashes = git(root, "hash-object", "--", *some).decode().split()
+        yield from (path for path, now in zip(map(nfc, some), hashes, strict=True) if now != blobs[path])
