@@ -203,7 +203,7 @@ def test_a_name_is_matched_however_its_accents_are_stored(notes):
 
 def test_a_tab_is_looked_at_once_however_deep_it_lies():
     views = '{"left": ' + '{"type": "markdown", "a": ' * 50 + '{"file": "a.md"}' + "}" * 51
-    assert obsidian.sources(".obsidian")[0].read(views.encode()).bookmarks == ["a.md"]
+    assert obsidian.obsidian_files(".obsidian")[0].read(views.encode()).bookmarks == ["a.md"]
 
 
 def test_bookmarks_tabs_favourites_and_stars_hold_until_they_are_gone(notes):

@@ -70,7 +70,7 @@ def add_text(vault: Base, path: str, text: str, *, start: str | None = None) -> 
             with suppress(OSError):  # the file's time dates the edit, so it goes by the vault's clock
                 os.utime(f"{root}/{path}", (now := vault.now(), now))
     if done.changed and _hides_edit(data):
-        from .editing import record_edit  # most pages need no YAML
+        from .edit import record_edit  # most pages need no YAML
 
         with suppress(MemError):  # the text is in, and to fail now would have it added twice
             record_edit(vault, path)

@@ -1,16 +1,18 @@
 """Opening a page in an editor."""
 
 from collections.abc import Callable
+from math import floor
 from pathlib import Path
 
 from ..core.run.base import Base
 from ..core.run.lookup import locate
 from ..core.run.run import begin
 from ..core.run.view import View
+from ..core.run.write import writing
+from ..core.scores.age import needs_stamp
 from ..sweep.results import Changes
 from . import editing
 from .append import add_text
-from .editing import record_edit
 from .keys import describe_alone
 
 Editor = Callable[[Path], object] | Callable[[Path, int], object]
@@ -48,6 +50,17 @@ def edit_file(vault: Base, path: str, editor: Callable[[Path], object], *, track
         changed = (path,) if after.data != before.data else ()
         pages = (describe_alone(run, page),)
         return Changes(dry_run=False, pages=pages, changed=changed, problems=(), notices=notices)
+
+
+def record_edit(vault: Base, path: str) -> None:
+    """Date the page's text now, if it has an `updated_at` to correct. Writing alone gives a page no keys."""
+    with begin(vault) as run:
+        [page] = run.pages([note := run.read(path).note])
+        if page.tier and needs_stamp(note) and not note.unwritable:
+            with writing(run) as run:
+                file = run.read(path)
+                [page] = run.pages([file.note])
+                run.save(file, page._replace(edited_at=floor(run.now)))
 
 
 def _put_back(vault: Base, path: str, appended: list[str]) -> tuple[str, ...]:

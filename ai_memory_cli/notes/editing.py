@@ -5,14 +5,9 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from math import floor
 from zlib import crc32
 
 from ..core.disk.files import LOCAL, local_folder, make_folder
-from ..core.editors.daily_notes import is_logseq_page
-from ..core.run.base import Base
-from ..core.run.run import Run, begin
-from ..core.run.write import writing
 from ..core.values.errors import MemError
 from ..core.values.times import DAY
 
@@ -52,24 +47,3 @@ def tell(root: str, path: str, entry: str) -> None:
                 elif record.name.startswith(_prefix(path)):
                     with open(os.open(record, os.O_WRONLY | os.O_APPEND), "wb") as file:
                         file.write(json.dumps([path, entry]).encode() + b"\n")
-
-
-# Recording an edit that was made to a page's file.
-
-
-def record_edit(vault: Base, path: str) -> None:
-    """Date the page's text now, if it is one that gets mem's keys."""
-    with begin(vault) as run:
-        if _to_stamp(run, path):
-            with writing(run) as run:
-                file = run.read(path)
-                [page] = run.pages([file.note])
-                run.save(file, page._replace(edited_at=floor(run.now)))
-
-
-def _to_stamp(run: Run, path: str) -> bool:
-    file = run.read(path)
-    [page] = run.pages([file.note])
-    if not file.readable().header.body and is_logseq_page(run.root, path):
-        return False
-    return bool(page.tier and not file.note.unwritable)

@@ -6,6 +6,7 @@ Each pattern has a cheap test in front of it, since most pages hold none of thes
 import json
 import re
 from contextlib import suppress
+from urllib.parse import unquote
 
 from ..values.addresses import anywhere, guesses, make_links
 from ..values.links import MAX_TARGET
@@ -13,22 +14,27 @@ from ..values.page import Link
 from ..values.paths import well_formed
 
 _WIKILINK = re.compile(r"\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\][\]\[]")  # Org's ends `][label]]`
-_FILE_LINK = re.compile(r"\]\(<?([^\[\]()<>\n#]++)(?<=\.md)")
+# Markdown allows no space in an address, but editors do. Its round brackets come in pairs.
+_ADDRESS = r"""\]\(<?((?:[^\[\]()<>\n%s]++|\([^\[\]()\n]*+\))++)"""
+_FILE_LINK = re.compile(_ADDRESS % "#" + r"(?<=\.md)")
+_BY_PATH = re.compile(r"""(?:\][(:]|=)[ "'<]*+([^\s"'<>)]++)""")
 _NESTED = re.compile(r"\[\[((?:[^\[\]\n]*+\[\[[^\[\]\n]++\]\]){1,8}+[^\[\]\n]*+)\]\]")
+_APPS = ("obsidian", "logseq", "bear", "file")
 _QUOTED = r"""(?:"([^"\n]++)"|'([^'\n]++)')"""
-# What may be a link, each with a text that it cannot be without.
+# What may be a link: a text that it cannot be without, its form, and its pattern.
 _GUESSED = [
-    (sign, re.compile(pattern))
-    for sign, pattern in (
-        ("](", r"""\]\(<?([^\[\]()<>\n"]++)"""),
-        (".md)", r"\(([^\s()]++)(?<=\.md)\)"),  # Notion's export of a relation
-        ("((", r"\(\(([\w-]{6,100}+)\)\)"),  # Logseq's and Roam's block
-        *((f"{app}://", rf"""{app}://[^\s"'<>)\]]++""") for app in ("obsidian", "logseq", "bear", "file")),
-        ("href", rf"""href(?<!<a href(?==")) ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
-        ("HREF", rf"""HREF ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
-        ("src", rf"""src(?<!<img src(?==")) ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
-        ("ink(", rf"[lL]ink\(\s*+{_QUOTED}"),  # in a base or a query
-        ("page(", rf"page\(\s*+{_QUOTED}"),
+    (sign, form, re.compile(pattern))
+    for sign, form, pattern in (
+        ("](", "relative", _ADDRESS % '"'),
+        (".md)", "relative", r"\]\(((?:[^]\n]|\](?!\())+?\.md)\)"),  # with a stray bracket in its name
+        (".md)", "relative", r"\(([^\s()]++)(?<=\.md)\)"),  # Notion's export of a relation
+        ("((", "wiki", r"\(\(([\w-]{6,100}+)\)\)"),  # Logseq's and Roam's block
+        *((f"{app}://", "wiki", rf"""{app}://[^\s"'<>)\]]++""") for app in _APPS),
+        ("href", "relative", rf"""href(?<!<a href(?==")) ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
+        ("HREF", "relative", rf"""HREF ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
+        ("src", "relative", rf"""src(?<!<img src(?==")) ?= ?(?:{_QUOTED}|([^\s"'<>]++))"""),
+        ("ink(", "wiki", rf"[lL]ink\(\s*+{_QUOTED}"),  # in a base or a query
+        ("page(", "wiki", rf"page\(\s*+{_QUOTED}"),
     )
 ]
 _TEMPLATE_TAG = re.compile(
@@ -46,13 +52,22 @@ def links_in(path: str, text: str) -> list[Link]:
         found = dict.fromkeys(_WIKILINK.findall(text))
         links += [link for url, label in found for link in make_links(path, url, label)]
     if "](" in text:
-        links += [link for url in dict.fromkeys(_FILE_LINK.findall(text)) for link in make_links(path, url)]
-    urls = [_said(match) for sign, pattern in _GUESSED if sign in text for match in pattern.finditer(text)]
-    links += guesses([link for url in dict.fromkeys(urls) for link in make_links(path, url)])
+        files = dict.fromkeys(_FILE_LINK.findall(text))
+        links += [link for url in files for link in make_links(path, url, form="relative")]
+    for sign, form, pattern in _GUESSED:
+        if sign in text:
+            urls = dict.fromkeys(map(_said, pattern.finditer(text)))
+            links += guesses([link for url in urls for link in make_links(path, url, form=form)])
     if "{" in text:  # Hugo's, Jekyll's and Hexo's tags
         arguments = (match for tag in _TEMPLATE_TAG.findall(text) for match in _ARGUMENT.finditer(tag))
-        links += [link for url in map(_said, arguments) for link in anywhere(url.partition("#")[0])]
+        links += [link for url in map(_said, arguments) for link in anywhere(url.partition("#")[0], "rooted")]
     return links
+
+
+def wikilink_targets(body: str) -> set[str]:
+    """The addresses that a page has only in wikilinks. Once rendered, these look like any other link."""
+    targets = {unquote(url) for url, _ in _WIKILINK.findall(body)} if "[[" in body else set()
+    return targets and targets.difference(map(unquote, _BY_PATH.findall(body)))
 
 
 def _said(match: re.Match[str]) -> str:
@@ -77,5 +92,5 @@ def canvas_links(path: str, text: str) -> list[Link]:
     for key, quoted in _CARD.findall(text):
         with suppress(ValueError):
             value = well_formed(json.loads(quoted))
-            links += anywhere(value) if key in ("file", "background") else links_in(path, value)
+            links += anywhere(value, "canvas") if key in ("file", "background") else links_in(path, value)
     return links

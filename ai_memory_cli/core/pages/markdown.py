@@ -15,7 +15,7 @@ from pyromark import Markdown, Options
 from ..values.addresses import guesses, make_links
 from ..values.days import day_of
 from ..values.page import MAX_PARSED, Link
-from .dialects import links_in, logseq_links, tag_links
+from .dialects import links_in, logseq_links, tag_links, wikilink_targets
 from .properties import MAX_NAME
 from .tasks import planned_days, read_tasks
 
@@ -35,7 +35,26 @@ _IN_TAG = (
 )
 # `#2024`, `a#b` and the emoji of a `#` key are no tags.
 _TAG = re.compile(rf"#(?<![^\s>]#)(?![\d/]++(?!{_IN_TAG})|[-/\ufe0f\u20e3])({_IN_TAG}{{1,{MAX_NAME}}}+)")
+_STYLE = re.compile(r"(?i)<(style|script)\b(?:[^<]++|<(?!/?\1\b))*+</\1")  # where `#abc` is a colour
+_INLINE_QUERY = re.compile(r"<code>\$= ([^<]++)")
 _ID = re.compile(r"(?:id::|(?:ID|id):(?= \d{12})) ++([\w-]{1,100}+)")  # a Logseq block's, or Zettlr's
+
+# Telling real code from the text that markdown takes for code.
+_MAX_EXAMINED = 2**18  # characters. In a longer page, a block with no language may have links
+
+# A plug-in's fence can have any name, so it is the languages that are listed.
+_LANGUAGES = frozenset(
+    """asm awk bash bat c c# c++ clj clojure cmake cmd console cpp cs csharp css csv dart diff dockerfile edn
+    elisp elixir erlang fish go graphql groovy haskell hcl html http ini java javascript js json json5 jsonc
+    jsx julia kotlin latex lisp log lua make makefile markdown matlab md nginx nix ocaml patch perl php plain
+    plaintext powershell ps1 py python r rb regex rs ruby rust scala scheme scss sh shell sql svelte swift tex
+    text toml ts tsx txt typescript vim vue xml yaml yml zig zsh""".split()  # noqa: SIM905
+)
+_QUERIES = ("dataview", "dataviewjs", "base", "tasks")
+_BLOCK = re.compile(r'<pre><code(?: class="language-([^"]*+)")?>([^<]*+)')
+_CALLOUT = re.compile(r"ad-|\{(?:note|tip|warning|important|seealso|admonition)\}")
+_LIST_ITEM = re.compile(r"(?m)^[ \t]*+(?:[-*+]|\d++[.)]) ")
+_INDENTS_TEXT = re.compile(r'(?m)^(?:\t|!!! |\?\?\?\+? |=== ")')  # as outliners and MkDocs do
 
 
 class Prose(NamedTuple):
@@ -45,6 +64,13 @@ class Prose(NamedTuple):
     ids: list[str]
     tasks: list[str]
     days: list[float]
+    queries: list[str]
+
+
+class _Disguised(NamedTuple):
+    prose: list[str]  # callouts and indented lists
+    others: list[str]  # queries, diagrams and the like, which may have links but have no tags or tasks
+    queries: list[str]  # as `Note.queries` has them
 
 
 def read_prose(path: str, body: str, depth: int = 0) -> Prose:
@@ -54,18 +80,18 @@ def read_prose(path: str, body: str, depth: int = 0) -> Prose:
         return _joined(read_prose(path, body[:cut]), _unrendered(path, body[cut:]))
     html = _PARSER.html(body)
     links: list[Link] = []
-    elements = set()
+    elements, wiki = set(), wikilink_targets(body)
     for url, label, element in _ELEMENT.findall(html):
         if not url:
             elements.add(element)
         elif "%" in url or "&" in url or "(" in url:
-            links += _encoded_links(path, _unescaped(url), _unescaped(label))
+            links += _encoded_links(path, _unescaped(url), _unescaped(label), wiki)
         else:
-            links += make_links(path, url, label)
-    found = Prose(html, [], links, [], [], [])
+            links += make_links(path, url, label, "wiki" if url in wiki else "relative")
+    found = Prose(html, [], links, [], [], [], [])
     prose = _CODE.sub("", html) if "code" in elements else html
     if "#" in prose and _TAG.search(prose):
-        found.tags.extend(dict.fromkeys(_TAG.findall(_MARKUP.sub(">", prose))))
+        found.tags.extend(dict.fromkeys(_TAG.findall(_MARKUP.sub(">", _STYLE.sub("<", prose)))))
         links += tag_links(found.tags)
     if "[" in prose or "(" in prose or "{" in prose or ":" in prose or "<" in body:
         links += links_in(path, _unescaped(prose))
@@ -77,9 +103,11 @@ def read_prose(path: str, body: str, depth: int = 0) -> Prose:
         found.tasks.extend(tasks.open)
         found.days.extend(tasks.days)
     if "code" in elements:
-        blocks = disguised(body, html)
+        blocks, roles = _disguised(body, html), _MYST_ROLE.findall(html)
         links += guesses(links_in(path, "\n".join(blocks.others)))
-        links += guesses([link for url in _MYST_ROLE.findall(html) for link in make_links(path, url)])
+        links += guesses([link for url in roles for link in make_links(path, url, form="relative")])
+        found.queries.extend(blocks.queries)
+        found.queries.extend(f"dataviewjs\n{_unescaped(code)}" for code in _INLINE_QUERY.findall(html))
         for block in blocks.prose:
             _joined(found, read_prose(path, block, depth + 1))
     return found
@@ -98,6 +126,11 @@ def title_heading(html: str, name: str) -> str:
     return unescape((_MARKUP.sub("", heading) if "<" in heading else heading)[: 6 * MAX_NAME])
 
 
+def opens_with_title(html: str) -> bool:
+    """Whether the page starts with its only top heading. Any other heading may be just a section's."""
+    return html.startswith("<h1>") and html.find("<h1>", 1) < 0
+
+
 def _unescaped(html: str) -> str:
     """Of the renderer's own escapes only, which is quick, and safe in any raw HTML."""
     if "&" in html:
@@ -106,56 +139,30 @@ def _unescaped(html: str) -> str:
     return html
 
 
-def _encoded_links(path: str, url: str, label: str) -> Sequence[Link]:
+def _encoded_links(path: str, url: str, label: str, wiki: set[str]) -> Sequence[Link]:
     if url.startswith(("%5B%5B", "((")):  # Logseq's `[label]([[kiln]])`
         return links_in(path, unquote(url)) or make_links(path, url, label)
     if "%5D%5B" in url and ":" in url:  # Org's `[[file:kiln.md][label]]`
-        return make_links(path, url.partition("%5D%5B")[0])
-    return make_links(path, url, label)
+        return make_links(path, url.partition("%5D%5B")[0], form="relative")
+    return make_links(path, url, label, "wiki" if unquote(url) in wiki else "relative")
 
 
 def _unrendered(path: str, text: str) -> Prose:
     tasks = read_tasks(text, rendered=False)
-    return Prose("", [], links_in(path, text), _ID.findall(text), tasks.open, tasks.days + planned_days(text))
+    days = tasks.days + planned_days(text)
+    return Prose("", [], links_in(path, text), _ID.findall(text), tasks.open, days, [])
 
 
 def _joined(first: Prose, second: Prose) -> Prose:
     """The first, with all that the second has but its HTML."""
-    first.tags.extend(second.tags)
-    first.links.extend(second.links)
-    first.ids.extend(second.ids)
-    first.tasks.extend(second.tasks)
-    first.days.extend(second.days)
+    for ours, theirs in zip(first[1:], second[1:], strict=True):
+        ours.extend(theirs)  # type: ignore[arg-type]
     return first
 
 
-# Telling real code from the text that markdown takes for code.
-
-
-_MAX_EXAMINED = 2**18  # characters. In a longer page, a block with no language may have links
-
-# A plug-in's fence can have any name, so it is the languages that are listed.
-_LANGUAGES = frozenset(
-    """asm awk bash bat c c# c++ clj clojure cmake cmd console cpp cs csharp css csv dart diff dockerfile edn
-    elisp elixir erlang fish go graphql groovy haskell hcl html http ini java javascript js json json5 jsonc
-    jsx julia kotlin latex lisp log lua make makefile markdown matlab md nginx nix ocaml patch perl php plain
-    plaintext powershell ps1 py python r rb regex rs ruby rust scala scheme scss sh shell sql svelte swift tex
-    text toml ts tsx txt typescript vim vue xml yaml yml zig zsh""".split()  # noqa: SIM905
-)
-_BLOCK = re.compile(r'<pre><code(?: class="language-([^"]*+)")?>([^<]*+)')
-_CALLOUT = re.compile(r"ad-|\{(?:note|tip|warning|important|seealso|admonition)\}")
-_LIST_ITEM = re.compile(r"(?m)^[ \t]*+(?:[-*+]|\d++[.)]) ")
-_INDENTS_TEXT = re.compile(r'(?m)^(?:\t|!!! |\?\?\?\+? |=== ")')  # as outliners and MkDocs do
-
-
-class Disguised(NamedTuple):
-    prose: list[str]  # callouts and indented lists
-    others: list[str]  # queries, diagrams and the like, which may have links but have no tags or tasks
-
-
-def disguised(body: str, html: str) -> Disguised:
+def _disguised(body: str, html: str) -> _Disguised:
     """The blocks of a rendered page that are no real code."""
-    found, unnamed = Disguised([], []), []
+    found, unnamed = _Disguised([], [], []), []
     for language, block in _BLOCK.findall(html):
         if not language:
             unnamed.append(block)
@@ -163,6 +170,8 @@ def disguised(body: str, html: str) -> Disguised:
             found.prose.append(unescape(block))
         elif language.lower().partition(":")[0] not in _LANGUAGES:
             found.others.append(unescape(block))
+            if language.lower() in _QUERIES:
+                found.queries.append(f"{language.lower()}\n{unescape(block)}")
     if len(body) > _MAX_EXAMINED:
         found.others.extend(map(unescape, unnamed))
     elif unnamed and ("\t" in body or "    " in body):

@@ -17,6 +17,10 @@ _IDS = ("id", "uid", "uuid", "zettel_id", "zettel-id", "citekey", "slug", "perma
 _NO_PLAN = re.compile(r"creat|updat|modif|lastmod|(?:^|[-_u])id$")  # a wrong clock, or a serial number
 _PLAIN = frozenset(("title", "tags"))
 _LABELS = _PLAIN | {"tag", "aliases", "alias", "sources"}  # a lesson's `sources` are meant to fade
+# Dataview's and Logseq's `key:: value`, on a line of its own or in brackets.
+_INLINE_FIELD = re.compile(
+    r"(?m)(?:^(?:[- \t>*+]|\[.\]|\d++\.)*+|[\[(])([^][():\n]{1,100}+)::[ \t]*+[^\s\])]"
+)
 _FILE = re.compile(r"\.[a-zA-Z]\w{1,7}+$")
 
 
@@ -57,6 +61,12 @@ def read_properties(values: dict[str, Value]) -> Properties:
         days=tuple(filter(None, days)),
         files=tuple(sorted(item for _, item in others if "." in item and _FILE.search(item))),
     )
+
+
+def field_names(values: dict[str, Value], body: str) -> list[str]:
+    """The keys and inline fields that have a value, by which a query can pick a page."""
+    inline = _INLINE_FIELD.findall(body) if "::" in body else ()
+    return [key for key, value in values.items() if value] + [key.strip("*_ ").lower() for key in inline]
 
 
 def one_line(value: Value) -> str:

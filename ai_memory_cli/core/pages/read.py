@@ -18,7 +18,7 @@ from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
 from .header import HANDLER, scalars
 from .markdown import Prose, read_prose, title_heading
-from .properties import Properties, one_line, read_properties
+from .properties import Properties, field_names, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
 _ESCAPED = re.compile(r"''|\\|\[\[[^\[\]\n]*+\n")  # a link that reads otherwise than it is written
@@ -104,10 +104,15 @@ def _load(root: str, path: str) -> PageFile | _Loaded:
     if len(data) != status.st_size:
         return PageFile(_unreadable(path, "it changed while it was being read; try again"))
     if board:
-        find = canvas_links if path.endswith(".canvas") else links_in
-        links = _unique(find(path, data.decode("utf-8-sig", "replace")))
-        return PageFile(Note(path, Keys(), stem(path), links=links, mtime=status.st_mtime), status=status)
+        return PageFile(_board(path, data.decode("utf-8-sig", "replace"), status.st_mtime), status=status)
     return _Loaded(path, data, status)
+
+
+def _board(path: str, text: str, mtime: float) -> Note:
+    if path.endswith(".canvas"):
+        return Note(path, Keys(), stem(path), links=_unique(canvas_links(path, text)), mtime=mtime)
+    links, queries = _unique(links_in(path, text)), (f"base\n{text}",)
+    return Note(path, Keys(), stem(path), links=links, mtime=mtime, queries=queries)
 
 
 def _parsed(group: list[PageFile | _Loaded]) -> list[PageFile]:
@@ -150,7 +155,9 @@ def _page(file: _Loaded, document: Document | UnreadableError, prose: Prose) -> 
             _note(path, document, prose, status.st_mtime if status else 0.0), document, data, status
         )
     note = _unreadable(path, str(document), document.line)
-    return PageFile(note._replace(links=_unique(prose.links)), None, data, status)
+    return PageFile(
+        note._replace(links=_unique(prose.links), queries=_unique(prose.queries)), None, data, status
+    )
 
 
 def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
@@ -200,6 +207,8 @@ def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
         flags=said.flags,
         tasks=_unique(prose.tasks),
         due=max(days) if days else None,
+        queries=_unique(prose.queries),
+        fields=_unique(field_names(values, body)),
     )
 
 
@@ -211,7 +220,7 @@ def _header_links(path: str, document: Document, said: Properties) -> list[Link]
         decoded = (item for text in texts for item in (text if type(text) is list else [str(text)]))
         links = links_in(path, "\n".join(decoded)) + guesses(links)
     if said.files:
-        links += guesses([link for file in said.files for link in make_links(path, file)])
+        links += guesses([link for file in said.files for link in make_links(path, file, form="relative")])
     if said.tags and _LOGSEQ_FOLDER.search(path):  # there, each tag is a page
         links += tag_links(list(said.tags))
     return links
