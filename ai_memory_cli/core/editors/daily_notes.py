@@ -77,7 +77,7 @@ def _obsidian(home: str) -> DailySettings | None:
     if not said:
         return None
     folder, format, template = (
-        value.strip() if isinstance(value := said.get(key), str) else "" for key in DailySettings._fields
+        value.strip() if isinstance(value := said.get(key), str) else "" for key in DailySettings._fields[:3]
     )
     return DailySettings(folder=folder, format=format or DEFAULT.format, template=template)
 

@@ -12,14 +12,12 @@ from ..values.links import TITLE
 from ..values.page import Page
 from ..values.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, well_formed, without_suffix
 from .base import Base
-from .run import Run
-from .view import View, once_each
-from .write import Writer, reporting, writing
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a path is found with no SQLite, so that `append` starts at once
     from ..pages.read import PageFile
     from .run import Run
     from .view import View
+    from .write import Writer
 
 Found = str | MemError  # a path, or why there is none
 
@@ -200,14 +198,17 @@ def ambiguous(name: str, paths: list[str]) -> AmbiguousError:
 
 
 class Named(NamedTuple):
-    run: Writer
+    run: "Writer"
     pages: list[tuple["PageFile", Page]]
     problems: list[Problem]
 
 
 @contextmanager
-def named_pages(run: Run, names: Sequence[str], *, dry_run: bool = False) -> Iterator[Named]:
+def named_pages(run: "Run", names: Sequence[str], *, dry_run: bool = False) -> Iterator[Named]:
     """Live pages, each once, read afresh under the lock."""
+    from .view import View
+    from .write import reporting, writing
+
     if not names:
         raise UsageError("Name at least one page.")
     problems: list[Problem] = []
@@ -228,9 +229,12 @@ def named_pages(run: Run, names: Sequence[str], *, dry_run: bool = False) -> Ite
 
 
 def named_in_trash(
-    view: View, names: Sequence[str], problems: list[Problem], *, exactly: bool = False
+    view: "View", names: Sequence[str], problems: list[Problem], *, exactly: bool = False
 ) -> list[Page]:
     """Of a path that was trashed twice, the latest copy. With `exactly`, that is ambiguous."""
+    from .view import once_each
+    from .write import reporting
+
     pages: list[Page] = []
     for name, copies in zip(names, find_in_trash(view, names), strict=True):
         with reporting(problems, name, alone=len(names) == 1):
