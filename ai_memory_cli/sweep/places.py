@@ -1,109 +1,219 @@
-"""Places in `.trash`. A page there is as private as it was: to git, and to the machine's other users."""
+"""Moving a page's file to the trash or the archive, and back. It stays as private as it was.
 
+That goes for git, and for the machine's other users. A page that cannot be kept so stays where it is.
+Nothing here needs the vault's settings, so `eject` can use it when they are broken.
+"""
+
+import json
 import os
 import sys
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import cache, cached_property, partial
+from hashlib import sha256
+from pathlib import Path
 
 from ..core.disk import access, files
 from ..core.disk.system import patiently
-from ..core.git import privacy as ignore_list
-from ..core.git.privacy import exposed
-from ..core.git.repository import GitError, in_repository, tracked
+from ..core.git.privacy import ATTRIBUTES, FILTER, IGNORES, NESTED, UNKNOWN, Guards, Listing, satisfies
+from ..core.local.own_keys import MODES, Marks
 from ..core.values.errors import PageError
-from ..core.values.paths import TRASH, nfc, numbered
+from ..core.values.paths import TRASH, is_page_path, nfc, numbered
+
+_STAGED = "moving"  # in the local folder: the new text of the page that is on its way
 
 
 class Places:
-    """Where some pages will go. Git is asked once for them all, and each folder is looked at once."""
+    """`expected` are the paths that pages will move from and to. Git is asked once for them all.
 
-    def __init__(self, root: str, paths: Iterable[str]) -> None:
-        self.root, self._paths = root, list(paths)
-        self._too_open = cache(partial(_cannot_close, root))
-        self._is_foreign = cache(partial(ignore_list.is_foreign, root))
-        self._ready: set[str] = set()
+    A page's `home` is its path outside the trash and the archive. Every change needs the vault's lock.
+    """
 
-    def refusal(self, path: str) -> str | None:
-        """Why this page must stay: the trash could not be made as private as its own place."""
-        if cause := self._too_open(path.rpartition("/")[0]):
+    def __init__(self, root: str, expected: Iterable[str] = ()) -> None:
+        self.root = root
+        self.notices: list[str] = []
+        self._guards = Guards(root, expected)
+        self._listings = cache(partial(Listing, root))
+        self._cannot_close = cache(partial(_cannot_close, root))
+        self._ready: set[str] = set()  # folders that have been made, and closed
+
+    def refusal(self, home: str, top: str = TRASH) -> str | None:
+        """Why this page cannot go into the folder `top`: the trash, or the archive with its slash."""
+        if cause := self._cannot_close(home.rpartition("/")[0], top):
             return cause
-        listing = ignore_list.list_for(TRASH + path)
-        if self._is_foreign(listing) and path in self._private:
-            return f"it stays, because git would publish it from the trash; have {listing} ignore it"
+        target = top + home
+        # Git is asked only where its answer could stop the move, so a dry run seldom starts it.
+        if self._guards.is_nested(home) or any(listing.is_users for listing in self._beside(target)):
+            try:
+                self._protection(home, home, target)
+            except PageError as error:
+                return error.problem.message
         return None
 
-    def prepare(self, path: str) -> str:
-        """Make a place ready for this page, and return it. Needs the vault's lock."""
-        if cause := self.refusal(path):
-            raise PageError(path, cause)
-        private = path in self._private
-        # Git goes on adding a path that is in its index, whatever the ignore rules say.
-        place = free_place(self.root, path, self._in_index if private else ())
-        self._make_folders(path)
-        if private:
-            ignore_list.add(self.root, place)
+    def prepare(self, home: str, top: str = TRASH) -> str:
+        """Make a place ready for this page in the folder `top`, and return it."""
+        if cause := self._cannot_close(home.rpartition("/")[0], top):
+            raise PageError(home, cause)
+        place = top + home
+        if top == TRASH:
+            place = free_place(self.root, home, self._guards.in_index if self._guards.of(home) else ())
+        self._protection(home, home, place)  # it may refuse, and then no folder is to be made
+        self._mirror_folders(home, top)
+        self._protect(home, home, place)
         return place
 
-    def _make_folders(self, path: str) -> None:
-        root, parent = self.root, os.path.dirname(f"{self.root}/{TRASH}{path}")
+    def take_out(self, place: str, path: str, home: str, change: tuple[bytes, bytes] | None = None) -> None:
+        """Move a page from the trash or the archive to `path`. Raises FileExistsError if that is taken."""
+        self.check_way_out(place, path, home)
+        top = TRASH if place.startswith(TRASH) else place.removesuffix(home)
+        if not os.path.isdir(os.path.dirname(f"{self.root}/{path}")):
+            for folder in files.folders_above(path):  # one that has gone is made as it is remembered
+                if place.startswith(f"{top}{folder}/"):
+                    files.make_folder(f"{self.root}/{folder}", like=f"{self.root}/{top}{folder}")
+        files.make_parents(self.root, path)
+        self._protect(place, home, path)
+        allowed = _let_in(f"{self.root}/{top}", place.removeprefix(top))
+        if _let_in(f"{self.root}/", path) & ~allowed:  # its folder is more open now, so the file is closed
+            access.restrict(f"{self.root}/{place}", allowed)
+        self.move(place, path, change)
+        _remove_empty_folders(self.root, place)
+
+    def check_way_out(self, place: str, path: str, home: str) -> None:
+        """Raises what `take_out` would, and changes nothing."""
+        files.refuse_symlinks(self.root, place)
+        files.refuse_symlinks(self.root, path)
+        if os.path.lexists(f"{self.root}/{path}"):
+            raise FileExistsError(path)
+        self._protection(place, home, path)
+
+    def move(self, source: str, target: str, change: tuple[bytes, bytes] | None = None) -> None:
+        """One rename, to a place that is ready. `change` is the page's bytes, and those that it is to have.
+
+        The new bytes are put aside first. After a crash between the two steps, `tidy` gives them to the page.
+        """
+        root, (old, new) = self.root, change or (b"", b"")
+        if old == new:
+            files.move(root, source, target)
+            if change and not files.holds(f"{root}/{target}", old):  # an editor saved it at the last moment
+                files.move(root, target, source)
+                raise files.changed_meanwhile(source)
+        else:
+            staged = files.own_name(root, _STAGED)
+            label = json.dumps([target, sha256(old).hexdigest()]).encode()
+            files.overwrite(root, staged.removeprefix(f"{root}/"), label + b"\n" + new, access.OWNER)
+            files.move(root, source, target)
+            try:
+                files.replace(root, target, old, new, keys_only=True)
+            except (OSError, PageError):
+                files.move(root, target, source)
+                raise
+            os.unlink(staged)
+        self._unlist(source)
+
+    def create(
+        self, home: str, place: str, data: bytes, was_at: str | None = None, mode: int | None = None
+    ) -> None:
+        """Write a page from git's history, where it had the path `was_at`. Raises FileExistsError."""
+        files.refuse_symlinks(self.root, place)
+        if place.startswith(TRASH) and os.path.isdir(os.path.dirname(f"{self.root}/{home}")):
+            self._mirror_folders(home, TRASH)
+        elif mode is not None and not mode & 0o077:
+            for folder in files.folders_above(place):
+                if files.make_folder(f"{self.root}/{folder}"):
+                    os.chmod(f"{self.root}/{folder}", 0o700)
+        files.make_parents(self.root, place)
+        self._protect(was_at or home, home, place)
+        files.create(self.root, place, data, mode=mode and mode & 0o777)
+
+    def delete(self, place: str) -> None:
+        files.refuse_symlinks(self.root, place)
+        patiently(os.unlink, f"{self.root}/{place}")
+        self._unlist(place)
+        _remove_empty_folders(self.root, place)
+
+    def _beside(self, path: str) -> tuple[Listing, Listing]:
+        folder = path.rpartition("/")[0]
+        return self._listings(folder, IGNORES), self._listings(folder, ATTRIBUTES)
+
+    def _unlist(self, path: str) -> None:
+        for listing in self._beside(path):
+            listing.remove(path)
+
+    def _guard(self, source: str, home: str) -> str | None:
+        """What kept the page out of git when it left home, or does so today."""
+        if (listed := self._beside(source)[0].guard(source)) not in (None, UNKNOWN):
+            return listed
+        # A trash that git ignores does not make its pages private, but a filter there does.
+        here = self._guards.of(source) or ""
+        return here if here.startswith(FILTER) else self._guards.of(home)
+
+    def _protection(self, source: str, home: str, target: str) -> tuple[Listing, str, bool] | None:
+        """The listing that is to name the page at `target`, its guard, and whether that must be in force."""
+        going_away = source == home != target
+        guard = self._guard(source, home)
+        if guard is None or (guard == UNKNOWN and not going_away):
+            return None
+        ignores, attributes = self._beside(target)
+        if guard != UNKNOWN and satisfies(self._guards.of(target), guard):
+            # The rule that covers its new place may change, so the page is listed all the same.
+            in_force = not (self._guards.of(target) or "").startswith(FILTER)
+            return (ignores, guard, in_force) if going_away and not ignores.is_users else None
+        if not target.startswith(TRASH):
+            # The archive is shared, so an encrypted page stays in git, and under the same filter.
+            if guard.startswith(FILTER) and self._guards.of(source) == guard and not attributes.is_users:
+                return attributes, guard, True
+            if going_away and guard in (UNKNOWN, NESTED):
+                cause = "git cannot be run" if guard == UNKNOWN else "it belongs to another repository"
+                raise PageError(home, f"it stays, because {cause}")
+            if going_away and guard.startswith(FILTER):
+                raise PageError(home, _would_publish(target, f"have {attributes.path} give it `{guard}`"))
+        if nfc(target) in self._guards.in_index:
+            raise PageError(home, _would_publish(target, "commit that path's removal first"))
+        if ignores.is_users:
+            raise PageError(home, _would_publish(target, f"have {ignores.path} ignore it"))
+        return ignores, guard, True
+
+    def _protect(self, source: str, home: str, target: str) -> None:
+        """Before the page arrives."""
+        protection = self._protection(source, home, target)
+        if not protection:
+            self._unlist(target)  # a crash may have left the name of another page there
+            return
+        listing, guard, in_force = protection
+        listing.add(target, guard, in_force=in_force)
+        if source != home and not target.startswith(TRASH):
+            self.notices.append(f"{target} was private, and its path is not. {listing.path} now covers it.")
+
+    def _mirror_folders(self, home: str, top: str) -> None:
+        """Each folder under `top` gets the owner and the mode of the folder that it stands for."""
+        root, parent = self.root, os.path.dirname(f"{self.root}/{top}{home}")
         if parent in self._ready and os.path.isdir(parent):
             return
-        if not files.make_folder(top := f"{root}/{TRASH[:-1]}"):
-            access.share(top)
-        for folder in files.folders_above(path):
-            if not files.make_folder(f"{top}/{folder}", like=f"{root}/{folder}"):
-                access.narrow(f"{top}/{folder}", like=f"{root}/{folder}")
-        if still_open := more_open_folders(root, path):
-            raise PageError(path, _too_open_message(still_open[0]))
+        files.refuse_symlinks(root, top + home)
+        if top == TRASH and not files.make_folder(f"{root}/{top[:-1]}"):
+            access.share(f"{root}/{top[:-1]}")
+        files.make_parents(root, top)
+        for folder in files.folders_above(home):
+            if not files.make_folder(f"{root}/{top}{folder}", like=f"{root}/{folder}"):
+                access.narrow(f"{root}/{top}{folder}", like=f"{root}/{folder}")
+        if still_open := more_open_folders(root, home, top):
+            raise PageError(home, _too_open(still_open[0], top))
+        for folder in files.folders_above(home):
+            _remember_mode(root, top, folder, self._modes)
         self._ready.add(parent)
 
     @cached_property
-    def _private(self) -> Container[str]:
-        """The pages whose copies must be kept out of git. All of them, if git will not say."""
-        if not in_repository(self.root):
-            return ()
-        homes = {_first_free(self.root, path, ()): path for path in self._paths}
-        try:
-            return {homes[place] for place in exposed(self.root, homes)}
-        except GitError:
-            return set(self._paths)
-
-    @cached_property
-    def _in_index(self) -> Container[str]:
-        with suppress(GitError):
-            return tracked(self.root, TRASH)
-        return ()
+    def _modes(self) -> Marks:
+        return MODES.read(self.root)
 
 
-def _cannot_close(root: str, folder: str) -> str | None:
-    for above in more_open_folders(root, f"{folder}/") if folder else ():
-        if not access.may_change(os.stat(f"{root}/{TRASH}{above}")):
-            return _too_open_message(above)
-    return None
-
-
-def _too_open_message(folder: str) -> str:
-    return f"it stays, because {TRASH}{folder} is open to more users than {folder}; give both the same mode"
-
-
-def more_open_folders(root: str, path: str) -> list[str]:
-    """The folders above a page whose counterparts in the trash let more users in."""
-    found = []
-    with suppress(OSError):  # a counterpart that does not exist has none below it either
-        for folder in files.folders_above(path):
-            if access.is_more_open(os.stat(f"{root}/{TRASH}{folder}"), os.stat(f"{root}/{folder}")):
-                found.append(folder)
-    return found
+def _would_publish(target: str, remedy: str) -> str:
+    return f"it stays, because git would publish it as {target}; {remedy}"
 
 
 def free_place(root: str, path: str, taken: Container[str] = ()) -> str:
     """The page's own path under the trash, so that two clones choose alike; else a numbered one."""
     files.refuse_symlinks(root, TRASH + path)
-    return _first_free(root, path, taken)
-
-
-def _first_free(root: str, path: str, taken: Container[str]) -> str:
     place, number = TRASH + path, 1
     while os.path.lexists(f"{root}/{place}") or nfc(place) in taken:
         number += 1
@@ -111,50 +221,97 @@ def _first_free(root: str, path: str, taken: Container[str]) -> str:
     return place
 
 
-def take_out(root: str, place: str, path: str) -> None:
-    """Move a file out of the trash. A folder that has gone since is made as the trash remembers it."""
-    if not os.path.isdir(os.path.dirname(f"{root}/{path}")):
-        files.refuse_symlinks(root, path)
-        for folder in files.folders_above(path):
-            if place.startswith(f"{TRASH}{folder}/"):
-                files.make_folder(f"{root}/{folder}", like=f"{root}/{TRASH}{folder}")
-    files.move(root, place, path)
-    prune(root, place)
-
-
-def delete(root: str, place: str) -> None:
-    files.refuse_symlinks(root, place)
-    patiently(os.unlink, f"{root}/{place}")
-    prune(root, place)
-
-
-def prune(root: str, place: str) -> None:
-    """After a file has left: remove its name, and the folders that are now empty, short of the trash."""
-    ignore_list.remove(root, place)
+def _remove_empty_folders(root: str, place: str) -> None:
+    """Those above a file that has left, short of the outermost."""
     with suppress(OSError):
         while "/" in (place := place.rpartition("/")[0]):
             os.rmdir(f"{root}/{place}")
 
 
-# A purged page that comes back from git is as private as it was. Git keeps no modes, so the log does.
+def finish_move(root: str) -> None:
+    """Give a page that had moved when mem was killed the bytes that it was to have."""
+    staged = Path(files.own_name(root, _STAGED))
+    if not staged.exists():
+        return
+    label, _, new = staged.read_bytes().partition(b"\n")
+    with suppress(ValueError, TypeError, FileNotFoundError):
+        target, digest = json.loads(label)
+        if is_page_path(target) and sha256(old := Path(root, target).read_bytes()).hexdigest() == digest:
+            files.replace(root, target, old, new, keys_only=True)
+    staged.unlink()
+
+
+# Folders that are closed to other users. Git keeps no modes, and makes a folder again when it likes.
+
+
+def close_again(root: str, top: str) -> None:
+    """Close each folder under `top` as the one that it stands for is, or was if that has gone."""
+    modes = MODES.read(root)
+    for above, names, _ in os.walk(f"{root}/{top}"):
+        for mirror in (os.path.join(above, name) for name in names):
+            folder = Path(mirror).relative_to(Path(root, top)).as_posix()
+            if os.path.islink(mirror):
+                continue
+            if not os.path.isdir(f"{root}/{folder}"):
+                access.restrict(mirror, *modes(top + folder) or [0o777])
+                continue
+            if access.is_more_open(os.stat(mirror), os.stat(f"{root}/{folder}")):
+                access.narrow(mirror, like=f"{root}/{folder}")
+            _remember_mode(root, top, folder, modes)
+
+
+def _remember_mode(root: str, top: str, folder: str, modes: Marks) -> None:
+    allowed = os.stat(f"{root}/{folder}").st_mode & 0o777 | 0o722  # only who may look in is noted
+    if [allowed] != (modes(top + folder) or [0o777]):
+        MODES.add(root, {top + folder: [allowed]})
+
+
+def more_open_folders(root: str, path: str, top: str = TRASH) -> list[str]:
+    """The folders above a page whose counterparts under `top` let more users in."""
+    found = []
+    with suppress(OSError):  # a counterpart that does not exist has none below it either
+        for folder in files.folders_above(path):
+            if access.is_more_open(os.stat(f"{root}/{top}{folder}"), os.stat(f"{root}/{folder}")):
+                found.append(folder)
+    return found
+
+
+def _cannot_close(root: str, folder: str, top: str) -> str | None:
+    for above in more_open_folders(root, f"{folder}/", top) if folder else ():
+        if not access.may_change(os.stat(f"{root}/{top}{above}")):
+            return _too_open(above, top)
+    return None
+
+
+def _too_open(folder: str, top: str) -> str:
+    return f"it stays, because {top}{folder} is open to more users than {folder}; give both the same mode"
+
+
+def _let_in(start: str, path: str) -> int:
+    """The bits of a file's mode that count, as the folders from `start` down to it let those users in."""
+    allowed = 0o777
+    for folder in files.folders_above(path):
+        allowed &= 0o700 | (os.stat(start + folder).st_mode & 0o011) * 0o007
+    return allowed
 
 
 def mode_of(root: str, place: str) -> int | None:
-    """A file's mode, less what its folders deny. Windows has none."""
-    if sys.platform == "win32":
-        return None
-    mode = os.stat(f"{root}/{place}").st_mode & 0o777
-    for folder in files.folders_above(place):
-        above = os.stat(f"{root}/{folder}").st_mode
-        mode &= 0o700 | (above & 0o011) * 0o007  # those who may enter keep what they have
-    return mode
+    """A file's mode, less what its folders deny. The log keeps it for a purged page. Windows has none."""
+    return (
+        None if sys.platform == "win32" else os.stat(f"{root}/{place}").st_mode & _let_in(f"{root}/", place)
+    )
+
+
+# Until their callers have moved to `Places`.
+
+
+def take_out(root: str, place: str, path: str) -> None:
+    Places(root).take_out(place, path, path)
+
+
+def delete(root: str, place: str) -> None:
+    Places(root).delete(place)
 
 
 def recreate(root: str, path: str, data: bytes, mode: int | None) -> None:
-    """Raises FileExistsError rather than overwrite."""
-    files.refuse_symlinks(root, path)
-    if mode is not None and not mode & 0o077:
-        for folder in files.folders_above(path):
-            if files.make_folder(f"{root}/{folder}"):
-                os.chmod(f"{root}/{folder}", 0o700)
-    files.create(root, path, data, mode=mode and mode & 0o777)
+    Places(root).create(path, path, data, mode=mode)

@@ -18,7 +18,7 @@ from ..core.scores.events import bring_back
 from ..core.values.errors import MemError, NotFoundError, Problem, UsageError, param
 from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, is_markdown, matcher
-from .moves import check_destination, take_from_trash
+from .moves import Mover, check_destination
 from .policy import TRASHING
 from .results import TrashEntry, trash_entry
 from .survey import Fate
@@ -62,6 +62,7 @@ def restore(
         alone = len(pages) == 1 == len(wanted.pages)
         if to is not None and not alone:
             raise UsageError(f"{param('to')} needs exactly one page.")
+        mover = Mover(run, wanted.pages.values())
         for page in run.counting("Restoring", list(wanted.pages.values())):
             path = page.note.home if to is None else _destination(run, page, to)
             with reporting(wanted.problems, page.note.home, alone=alone):
@@ -69,7 +70,7 @@ def restore(
                     wanted.history.recreate(past, path)
                     from_git.append(path)
                 else:
-                    take_from_trash(run, page, path, lambda found: bring_back(found, run.now))
+                    mover.bring_back(page, path, lambda found: bring_back(found, run.now))
                 run.record("restored", path, "from git" if past else None)
                 restored.append(trash_entry(Fate(page))._replace(path=path))
     older = "{} stays: a later copy has its path. Restore it with `mem restore PAGE --to PATH`."
@@ -78,7 +79,7 @@ def restore(
         restored=tuple(restored),
         problems=tuple(wanted.problems),
         from_git=tuple(from_git),
-        notices=tuple(older.format(place) for place in sorted(wanted.passed_over)),
+        notices=(*map(older.format, sorted(wanted.passed_over)), *mover.notices),
     )
 
 

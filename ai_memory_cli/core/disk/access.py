@@ -31,6 +31,7 @@ class Audience(NamedTuple):
 
 
 EVERYONE = Audience()
+OWNER = Audience(mode=0o600)
 
 
 def user() -> int:
@@ -88,6 +89,12 @@ def is_more_open(folder: os.stat_result, other: os.stat_result) -> bool:
     group = other.st_mode >> 3 & 0o005 if folder.st_gid == other.st_gid else 0
     owner_may = folder.st_uid in (other.st_uid, 0) or anyone | group == 0o005
     return not owner_may or bool(folder.st_mode & _LOOK & ~(anyone | (anyone | group) << 3))
+
+
+def restrict(path: str, allowed: int) -> None:
+    """Take from the group and others whatever the mode `allowed` does not give them."""
+    status = os.stat(path)
+    _set_mode(path, status, status.st_mode & (allowed | ~0o077))
 
 
 def may_change(status: os.stat_result) -> bool:

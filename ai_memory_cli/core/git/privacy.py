@@ -1,37 +1,102 @@
-"""Which pages git would treat more openly in the trash than where they live.
+"""What keeps a page's text out of git, and how that is carried along when the page moves.
 
-Ignore rules and filters, such as git-crypt's, go by path, and so do not follow a page that moves.
+Ignore rules and filters, such as git-crypt's, go by path. So mem names a private page in a `.gitignore` or a
+`.gitattributes` of its own, in the folder that the page moves to.
 """
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 
 from ..disk import access
 from ..disk.files import folders_above
+from ..disk.places import upwards
 from ..disk.system import flush
-from ..values.paths import TRASH, nfc
-from .repository import fields, git, ignored, joined
+from ..values.paths import TRASH, literal, matcher, nfc
+from .repository import GitError, fields, git, ignored, in_repository, joined, tracked
+
+# A guard is one of these, or `filter=NAME`.
+IGNORED = "ignored"
+NESTED = "nested"  # the page is in a submodule, or in another repository inside the vault
+UNKNOWN = "unknown"  # git could not be asked
+UNSTATED = "private"  # listed by mem 0.2.0, which did not note why
+FILTER = "filter="
+
+IGNORES, ATTRIBUTES = ".gitignore", ".gitattributes"
+MAX_RULES_BYTES = 2**20  # read from each such file, where git is not there to read it
+_OPENINGS = {
+    # It ignores itself, as a name can be a secret.
+    IGNORES: b"# Written by mem: these pages were private before they were trashed.\n/.gitignore\n",
+    ATTRIBUTES: b"# Written by mem: these pages keep the filter that they had before they moved.\n"
+    b"/.gitattributes merge=union !filter !diff\n",
+}
+# A comment with the guard, then the page's name. A name that is commented out only records the guard.
+_ENTRY = re.compile(rb"(?m)^(?:# (\S+)\n)?#?/(.+?)(?: filter=\S+ diff=\S+)?\n")
+
+
+class Guards:
+    """What git does with each path today. It is asked once for all the `expected` ones, at the first need."""
+
+    def __init__(self, root: str, expected: Iterable[str]) -> None:
+        self.root, self._expected = root, expected
+        self._known: dict[str, str | None] = {}
+        self._by_files = _RuleFiles(root)
+        self._is_repository = cache(lambda folder: os.path.lexists(f"{root}/{folder}/.git"))
+
+    def of(self, path: str) -> str | None:
+        """None for a path whose plain text git would commit."""
+        if path not in self._known:
+            self._known |= self._ask({path, *self._expected})
+            self._expected = ()
+        return self._known[path]
+
+    def is_nested(self, path: str) -> bool:
+        return any(map(self._is_repository, folders_above(path)))
+
+    @cached_property
+    def in_index(self) -> Collection[str]:
+        """In NFC. Git goes on adding these paths, whatever the ignore rules say."""
+        with suppress(GitError):
+            return tracked(self.root) if in_repository(self.root) else ()
+        return ()
+
+    def _ask(self, paths: set[str]) -> dict[str, str | None]:
+        if not in_repository(self.root):  # it may be a synced copy of a folder that is in one
+            return {path: self._by_files.guard(path) for path in paths}
+        try:
+            unseen, filters = ignored(self.root, paths), _filters(self.root, paths)
+        except GitError:
+            return {path: self._by_files.guard(path) or UNKNOWN for path in paths}
+        return {
+            path: IGNORED
+            if path in unseen
+            else filters.get(path) or (NESTED if self.is_nested(path) else None)
+            for path in paths
+        }
+
+
+def satisfies(there: str | None, guard: str) -> bool:
+    """Whether a path whose guard is `there` is private enough for a page that had `guard`."""
+    return there in (guard, IGNORED) or (guard == UNSTATED and there not in (None, UNKNOWN))
+
+
+def in_words(guard: str, path: str) -> str:
+    if guard.startswith(FILTER):
+        return f"git passes {path} through the filter `{guard.removeprefix(FILTER)}`"
+    return f"{path} belongs to another repository" if guard == NESTED else f"git ignores {path}"
 
 
 def exposed(root: str, homes: Mapping[str, str]) -> dict[str, str]:
-    """Given each place in the trash and the path of its page: the places that lose a guard, and which."""
-    paths = {*homes, *homes.values()}
-    unseen, filters = ignored(root, paths), _filters(root, paths)
-    is_repository = cache(lambda folder: os.path.lexists(f"{root}/{folder}/.git"))
-    found = {}
-    for place, home in homes.items():
-        if place in unseen:
-            continue
-        if home in unseen:
-            found[place] = f"git ignores {home}"
-        elif home in filters and filters[home] != filters.get(place):
-            found[place] = f"git passes {home} through the filter `{filters[home]}`"
-        elif any(map(is_repository, folders_above(home))):
-            found[place] = f"{home} belongs to another repository"
-    return found
+    """Given each page's place and the path that it had: the places that lose a guard, and which, in words."""
+    guards = Guards(root, (*homes, *homes.values()))
+    return {
+        place: in_words(guard, home)
+        for place, home in homes.items()
+        if (guard := guards.of(home)) and not satisfies(guards.of(place), guard)
+    }
 
 
 def kept_out_of_git(root: str, paths: Collection[str]) -> set[str]:
@@ -41,58 +106,151 @@ def kept_out_of_git(root: str, paths: Collection[str]) -> set[str]:
 
 
 def _filters(root: str, paths: Collection[str]) -> dict[str, str]:
-    parts = fields(git(root, "check-attr", "-z", "--stdin", "filter", stdin=joined(paths))) if paths else []
+    parts = fields(git(root, "check-attr", "-z", "--stdin", "filter", stdin=joined(paths)))
     rows = zip(parts[::3], parts[2::3], strict=True)
-    return {path: name for path, name in rows if name not in ("unspecified", "unset")}
+    return {path: FILTER + name for path, name in rows if name not in ("unspecified", "unset")}
 
 
-# Keeping a private page out of git while it is in the trash.
-#
-# Its folder there gets a `.gitignore` that names it. That file ignores itself, as a name can be a secret.
+class _RuleFiles:
+    """The `.gitignore` and `.gitattributes` files in and above a vault, read without git."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._rules = cache(self._read)
+
+    def guard(self, path: str) -> str | None:
+        folder = path.rpartition("/")[0]
+        is_ignored, filters = self._rules(folder)
+        if not (is_ignored or filters):
+            return None
+        whole = _from_top(self._root, path)
+        if is_ignored and is_ignored(whole):
+            return IGNORED
+        return next((guard for matches, guard in reversed(filters) if matches(whole)), None)
+
+    def _read(
+        self, inside: str
+    ) -> tuple[Callable[[str], bool] | None, list[tuple[Callable[[str], bool], str | None]]]:
+        patterns: list[str] = []
+        filters = []
+        for folder in reversed(list(upwards(os.path.normpath(f"{self._root}/{inside}")))):
+            own = [pattern for line in _lines(folder, IGNORES) if (pattern := _anchored(folder, line))]
+            # A file above that ignores the whole vault is some other repository's, such as one of dotfiles.
+            if own and (
+                len(folder) >= len(self._root) or not matcher((*own,))(_from_top(self._root, "a.md"))
+            ):
+                patterns += own
+            for line in _lines(folder, ATTRIBUTES):
+                found = re.match(r'\s*+(?:"([^"]++)"|(\S++)).*\s(?:(filter=\S+)|[-!]filter\b)', line)
+                if found and (pattern := _anchored(folder, found[1] or found[2])):
+                    filters.append((matcher((pattern,)), found[3]))
+        return matcher((*patterns,)) if patterns else None, filters
 
 
-_OPENING = b"# Written by mem: these pages were private before they were trashed.\n/.gitignore\n"
+def _lines(folder: str, name: str) -> list[str]:
+    with suppress(OSError):
+        if os.path.isfile(file := os.path.join(folder, name)):
+            with open(file, "rb") as opened:
+                return re.split(r"\r?\n", opened.read(MAX_RULES_BYTES).decode("utf-8-sig", "replace"))
+    return []
+
+
+def _from_top(folder: str, path: str) -> str:
+    return Path(folder, path).as_posix().lstrip("/")
+
+
+def _anchored(folder: str, line: str) -> str | None:
+    """A line of a file in `folder`, as a pattern for whole paths. None for a comment or a bad pattern."""
+    sign, pattern = ("!", line[1:]) if line.startswith("!") else ("", line)
+    if not pattern.strip() or line.startswith("#"):
+        return None
+    pattern = pattern.removeprefix("/") if "/" in pattern.rstrip().rstrip("/") else f"**/{pattern}"
+    pattern = (
+        f"{sign}{literal('/' + _from_top(folder, '')).rstrip('/')}/{pattern.replace('[[:space:]]', '?')}"
+    )
+    with suppress(ValueError):
+        matcher((pattern,))
+        return pattern
+    return None
+
+
+class Listing:
+    """mem's own `.gitignore` or `.gitattributes` in one folder. Changing it needs the vault's lock."""
+
+    def __init__(self, root: str, folder: str, kind: str) -> None:
+        self.path = f"{folder}/{kind}".lstrip("/")
+        self._file, self._kind, self._opening = f"{root}/{self.path}", kind, _OPENINGS[kind]
+        self._entries: dict[bytes, list[tuple[str, int, int]]] = {}  # by name: the guard, its start and end
+        try:
+            data = Path(self._file).read_bytes()
+        except OSError:
+            data = b"?" * os.path.lexists(self._file)
+        data = data.replace(b"\r\n", b"\n") if (crlf := b"\r\n" in data[:100]) else data
+        # A file of the user's own is never written to: git may well publish it.
+        self.is_users = os.path.islink(self._file) or not self._opening.startswith(data[: len(self._opening)])
+        self._converted = data if crlf and not self.is_users else None  # a checkout changed its line ends
+        for entry in () if self.is_users else _ENTRY.finditer(data, len(self._opening)):
+            guard = os.fsdecode(entry[1]) if entry[1] else UNSTATED
+            self._entries.setdefault(entry[2], []).append((guard, *entry.span()))
+
+    def guard(self, path: str) -> str | None:
+        """The guard that the page at this path was listed with."""
+        entries = self._entries.get(self._names(path)[0]) if self._entries else None
+        return entries[-1][0] if entries else None
+
+    def add(self, path: str, guard: str, *, in_force: bool = True) -> None:
+        """Before the page arrives. An entry that is not `in_force` only records the guard."""
+        rule = f" {guard} diff={guard.removeprefix(FILTER)}" if self._kind == ATTRIBUTES else ""
+        self._undo_conversion()
+        with open(self._file, "ab") as file:
+            file.write(self._opening[file.tell() :] or b"\n")  # the line end closes a line that a crash tore
+            for name in self._names(path):
+                start = file.tell()
+                file.write(os.fsencode(f"# {guard}\n{'' if in_force else '#'}/{os.fsdecode(name)}{rule}\n"))
+                self._entries.setdefault(name, []).append((guard, start, file.tell()))
+            if in_force:
+                file.flush()
+                flush(file.fileno())
+        access.share(self._file)
+
+    def remove(self, path: str) -> None:
+        """After the page has left. Its name is blanked in place, so that the others are never unlisted."""
+        if not self.guard(path):
+            return
+        entries = [entry for name in self._names(path) for entry in self._entries.pop(name, ())]
+        with suppress(OSError):
+            self._undo_conversion()
+            if not self._entries:
+                os.unlink(self._file)
+                return
+            with open(self._file, "r+b") as file:
+                for _, start, end in entries:
+                    file.seek(start)
+                    file.write(b"\n" * (end - start))
+
+    def _undo_conversion(self) -> None:
+        if self._converted:
+            Path(self._file).write_bytes(self._converted)
+            self._converted = None
+
+    def _names(self, path: str) -> list[bytes]:
+        """As patterns. On macOS git sees the composed spelling."""
+        name = re.sub(r"[][*?\\]", r"\\\g<0>", path.rpartition("/")[2])
+        name = re.sub(r"[\r\n]", "?", name)
+        name = name.replace(" ", "\\ ") if self._kind == IGNORES else re.sub(r"[ \t]", "[[:space:]]", name)
+        return [os.fsencode(spelling) for spelling in dict.fromkeys((name, nfc(name)))]
+
+
+# Until recover.py has moved to the mover.
 
 
 def list_for(place: str) -> str:
-    return f"{place.rpartition('/')[0]}/.gitignore"
+    return place.rpartition("/")[0]
 
 
-def is_foreign(root: str, listing: str) -> bool:
-    """Whether the user keeps a file of their own there, which git may well publish."""
-    try:
-        with open(f"{root}/{listing}", "rb") as file:
-            return not _OPENING.startswith(file.read(len(_OPENING))) or os.path.islink(file.name)
-    except OSError:
-        return os.path.lexists(f"{root}/{listing}")
+def is_foreign(root: str, folder: str) -> bool:
+    return Listing(root, folder, IGNORES).is_users
 
 
 def add(root: str, place: str) -> None:
-    """Before the page arrives."""
-    with open(f"{root}/{list_for(place)}", "ab") as file:
-        file.write(_OPENING[file.tell() :] + _entry(place))
-        file.flush()
-        flush(file.fileno())
-    access.share(file.name)
-
-
-def remove(root: str, place: str) -> None:
-    """After the page has left. Its name is blanked in place, so the others are never unlisted."""
-    listing, entry = list_for(place), _entry(place)
-    with suppress(OSError):
-        with open(f"{root}/{listing}", "r+b") as file:
-            if not (data := file.read()).startswith(_OPENING):
-                return
-            start = 0
-            while (start := data.find(entry, start + 1)) > 0:
-                file.seek(start)
-                file.write(b"\n" * len(entry))
-        if data.count(b"/", len(_OPENING)) == data.count(entry) * entry.count(b"/"):
-            os.unlink(file.name)
-
-
-def _entry(place: str) -> bytes:
-    name = re.sub(r"[][*?\\ ]", r"\\\g<0>", place.rpartition("/")[2])
-    name = re.sub(r"[\r\n]", "?", name)
-    spellings = dict.fromkeys((name, nfc(name)))  # on macOS git sees the composed one
-    return os.fsencode("".join(f"\n/{spelling}\n" for spelling in spellings))
+    Listing(root, list_for(place), IGNORES).add(place, UNKNOWN)

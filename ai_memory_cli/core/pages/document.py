@@ -12,18 +12,8 @@ from ..values.errors import UnreadableError
 from ..values.page import MAX_PAGE_BYTES, Keys
 from .flat import read_flat
 from .foreign import Foreign, find_foreign
-from .header import (
-    HANDLER,
-    MAX_HEADER_BYTES,
-    OURS,
-    SHARED,
-    Entry,
-    Header,
-    NotAMappingError,
-    Value,
-    line_of,
-    refuse_stray_pin,
-)
+from .header import MAX_HEADER_BYTES, OURS, SHARED, Header, Value, line_of, locate, refuse_stray_pin
+from .parser import HANDLER, Entry, NotAMappingError
 from .values import format_text, format_value, parse_value
 
 BOM = "\ufeff"
@@ -46,7 +36,7 @@ class Document:
     def __init__(self, text: str) -> None:
         self.text = text.lstrip(BOM)
         self.bom = text[: len(text) - len(self.text)]
-        self.header = start, end, _ = HANDLER.locate(self.text)
+        self.header = start, end, _ = locate(self.text)
         self.block = self.text[start:end]
         self._flat = read_flat(self.block)
         # `values` has the text of every key, and `_theirs` the block without mem's keys.

@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..values.paths import well_formed
-from .header import HANDLER, MAX_HEADER_BYTES, Header, NotAMappingError, Value
+from .header import MAX_HEADER_BYTES, Header, Value
+from .parser import HANDLER, NotAMappingError
 
 MAX_READ = 32 * 1024  # characters. A longer header is still left alone, but its values are not read
 LOGSEQ = "Logseq's `key::` properties"

@@ -1,21 +1,12 @@
-"""Finding a page's front matter, and reading its keys as text with their positions.
-
-Nothing is constructed from the YAML, so `no`, `1:30` and `{{date}}` stay as typed and no alias is expanded.
-"""
+"""Finding a page's front matter. It loads no YAML parser, so the quickest commands can use it."""
 
 import re
-from collections.abc import Callable
 from typing import Any, NamedTuple
-
-import yaml
-from frontmatter.default_handlers import YAMLHandler
-from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
-from yaml.cyaml import CParser  # type: ignore[attr-defined]
 
 from ..values.errors import UnreadableError
 from ..values.page import Keys
 
-MAX_HEADER_BYTES, MAX_DEPTH = 256 * 1024, 64
+MAX_HEADER_BYTES = 256 * 1024
 _UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)")
 # People have their own uses for these names. Such a key is mem's only with a value that mem would write.
 SHARED = {
@@ -30,25 +21,13 @@ OURS = frozenset(Keys._fields) - SHARED.keys()
 
 _OPENING = re.compile(r"\s*+-{3,}+[ \t]*+(?:\r?\n|\Z)")
 _CLOSING = re.compile(r"\n(?:---++|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
-_CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
-_KEY_LIKE = re.compile(rf"^[^\w\n]*+({'|'.join(sorted(OURS))})[ \t]*[:=：]", re.MULTILINE | re.IGNORECASE)
+CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
+KEY_LIKE = re.compile(rf"^[^\w\n]*+({'|'.join(sorted(OURS))})[ \t]*[:=：]", re.MULTILINE | re.IGNORECASE)
 _PIN_LIKE = re.compile(r"""(?im)^(?:pinned::?\s*+["']?(?:true|yes|on|1)|tier::?\s*+["']?working)\b""")
 NULLS = frozenset(("", "~", "null", "Null", "NULL"))
-_TOO_DEEP = f"the front matter is nested deeper than {MAX_DEPTH}"
-_ENDS = (MappingEndEvent, SequenceEndEvent)
 
 # A value: text, a list of texts, None for blank, or `...` for any other shape.
 Value = Any
-
-
-class Entry(NamedTuple):
-    """A key's value, and where the two stand in the header."""
-
-    value: Value
-    key_start: int
-    key_end: int
-    start: int
-    end: int
 
 
 class Header(NamedTuple):
@@ -59,59 +38,20 @@ class Header(NamedTuple):
     body: int = 0
 
 
-class NotAMappingError(Exception):
-    """What stands between the fences is prose between two rules."""
-
-
-class PageHandler(YAMLHandler):
-    """python-frontmatter's YAML handler, made to keep positions and to leave values as text."""
-
-    def locate(self, text: str) -> Header:
-        opening = _OPENING.match(text)
-        if not opening:
-            _refuse_lookalikes(text)
-            return Header()
-        start = opening.end()
-        closing = _CLOSING.search(text, start - 1, start + MAX_HEADER_BYTES + 80)
-        if not closing and len(text) - start <= MAX_HEADER_BYTES:
-            raise UnreadableError("the front matter has no closing `---` line", line_of(text, start - 1))
-        end = closing.start() + 1 if closing else len(text)
-        if not closing or (end * 4 > MAX_HEADER_BYTES and len(text[start:end].encode()) > MAX_HEADER_BYTES):
-            raise UnreadableError("the front matter is over 256 KiB, or has no closing `---` line", 1)
-        return Header(start, end, closing.end())
-
-    def load(self, fm: str, **kwargs: object) -> dict[str, Entry]:
-        """The top-level keys, in lower case. An error's line counts from the block's start."""
-        if "<<<<<<<" in fm and (marker := _CONFLICT.search(fm)):
-            raise UnreadableError("git conflict markers in the front matter", line_of(fm, marker.start()))
-        try:
-            return _entries(fm)
-        except yaml.MarkedYAMLError as error:
-            mark = error.context_mark if "simple key" in (error.context or "") else error.problem_mark
-            line = line_of(fm, min(mark.index, len(fm) - 1)) if mark else 1
-            if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may get there first
-                raise UnreadableError(_TOO_DEEP, line) from None
-            hint = "indent with spaces, not tabs" if re.search(r"(?m)^ *\t", fm) else "try quoting the value"
-            raise UnreadableError(f"invalid YAML ({error.problem}); {hint}", line) from None
-        except UnicodeDecodeError:  # in the `%` escapes of a tag
-            raise UnreadableError(
-                "invalid YAML (a `!` tag that is not text); try quoting the value", 1
-            ) from None
-        except yaml.reader.ReaderError as error:
-            line = fm.encode()[: error.position].count(b"\n") + 1
-            raise UnreadableError("a control character in the front matter", line) from None
-
-    def export(self, metadata: dict[str, object], **kwargs: object) -> str:
-        # The Python dumper, because the C one escapes emoji.
-        return super().export(metadata, Dumper=yaml.SafeDumper, sort_keys=False, width=2**30, **kwargs)
-
-
-HANDLER = PageHandler()
-
-
-def scalars(block: str) -> list[str]:
-    """Each text in a valid header, however deep, with YAML's quotes and escapes undone."""
-    return [event.value for event in iter(CParser(block).get_event, None) if type(event) is ScalarEvent]
+def locate(text: str) -> Header:
+    """`text` has no byte order mark. Raises UnreadableError for a header that is not closed, or too long."""
+    opening = _OPENING.match(text)
+    if not opening:
+        _refuse_lookalikes(text)
+        return Header()
+    start = opening.end()
+    closing = _CLOSING.search(text, start - 1, start + MAX_HEADER_BYTES + 80)
+    if not closing and len(text) - start <= MAX_HEADER_BYTES:
+        raise UnreadableError("the front matter has no closing `---` line", line_of(text, start - 1))
+    end = closing.start() + 1 if closing else len(text)
+    if not closing or (end * 4 > MAX_HEADER_BYTES and len(text[start:end].encode()) > MAX_HEADER_BYTES):
+        raise UnreadableError("the front matter is over 256 KiB, or has no closing `---` line", 1)
+    return Header(start, end, closing.end())
 
 
 def line_of(text: str, offset: int) -> int:
@@ -122,7 +62,7 @@ def _refuse_lookalikes(text: str) -> None:
     """A pin may be hiding in these, and a header added on top would break them."""
     if text.startswith("---\r"):
         raise UnreadableError("its lines end in a bare CR; save it with LF or CRLF line ends", 1)
-    if _CONFLICT.match(text) and _KEY_LIKE.search(text, 0, MAX_HEADER_BYTES):
+    if CONFLICT.match(text) and KEY_LIKE.search(text, 0, MAX_HEADER_BYTES):
         raise UnreadableError("git conflict markers in the front matter", 1)
 
 
@@ -136,83 +76,9 @@ def refuse_stray_pin(text: str, start: int) -> None:
         raise UnreadableError(message, line_of(text, start + pin.start()))
 
 
-def _entries(block: str) -> dict[str, Entry]:
-    take: Callable[[], Any] = CParser(block).get_event
-    take()  # the stream's start
-    entries: dict[str, Entry] = {}
-    if type(take()) is yaml.StreamEndEvent:
-        return entries
-    anchors: set[str] = set()
-    key: Any
-    extra: Any
-    root = take()
-    if type(root) is not MappingStartEvent:
-        if typo := _KEY_LIKE.search(block):
-            raise UnreadableError(f"`{typo[1]}` is not written as `key: value`", line_of(block, typo.start()))
-        raise NotAMappingError
-    while type(key := take()) is not MappingEndEvent:
-        if type(key) is ScalarEvent and not key.anchor:
-            name = key.value.lower().strip("\xa0\u200b\ufeff")
-        else:
-            name = getattr(key, "value", "").lower()
-            _value(key, take, anchors, name in OURS)
-        first = take()
-        ours = name in OURS
-        plain: bool = type(first) is ScalarEvent and not first.anchor  # nearly every key
-        if plain:
-            value, end = first.value, first.end_mark.index
-            if value in NULLS and not first.style and name != "title":
-                value = None
-        else:
-            value, end = _value(first, take, anchors, ours)
-        if name == "<<":
-            raise UnreadableError("YAML merge keys (<<) are not supported", key.start_mark.line + 1)
-        if ours and name in entries:
-            raise UnreadableError(f"`{name}` is given twice; keep one", key.start_mark.line + 1)
-        if name in SHARED and (not plain or name in entries) and type(value) is not list:
-            value = ...  # so that it is not taken for mem's, as no list is
-        entries[name] = Entry(value, key.start_mark.index, key.end_mark.index, first.start_mark.index, end)
-    take()  # the document's end
-    if type(extra := take()) is not yaml.StreamEndEvent:
-        raise UnreadableError("a second YAML document in the front matter", extra.start_mark.line + 1)
-    return entries
+def __getattr__(name: str) -> Any:  # until their users import them from parser.py
+    if name not in ("HANDLER", "scalars"):
+        raise AttributeError(name)
+    from . import parser
 
-
-def _value(event: Any, take: Callable[[], Any], anchors: set[str], ours: bool) -> tuple[Value, int]:
-    """Consume one node. Returns its value and where its text ends."""
-    is_list = type(event) is yaml.SequenceStartEvent
-    texts: list[str] = []
-    flow: list[bool] = []  # one for each open collection
-    flat, end = True, event.end_mark.index
-    while True:
-        kind = type(event)
-        if kind in _ENDS:
-            if flow.pop():  # a block collection's end mark lies past any comments below it
-                end = event.end_mark.index
-        else:
-            if event.anchor:
-                _note_anchor(event, anchors, ours)
-            if kind is ScalarEvent:
-                end = event.end_mark.index
-                if event.style or event.value not in NULLS:
-                    texts.append(event.value)
-            elif kind is AliasEvent:
-                flat = False
-            else:
-                flat = flat and is_list and not flow
-                flow.append(event.flow_style)
-                if len(flow) >= MAX_DEPTH:
-                    raise UnreadableError(_TOO_DEEP, event.start_mark.line + 1)
-        if not flow:
-            return (... if not flat else texts if is_list else texts[0] if texts else None), end
-        event = take()
-
-
-def _note_anchor(event: Any, anchors: set[str], ours: bool) -> None:
-    line = event.start_mark.line + 1
-    if ours:
-        raise UnreadableError("mem's keys cannot use YAML anchors or aliases; write the value out", line)
-    if type(event) is not AliasEvent:
-        anchors.add(event.anchor)
-    elif event.anchor not in anchors:
-        raise UnreadableError(f"invalid YAML (*{event.anchor} is no known alias); try quoting it", line)
+    return getattr(parser, name)

@@ -8,7 +8,8 @@ from typing import Any
 
 from ..values.page import TIERS
 from ..values.times import iso, parse_time, to_datetime
-from .header import HANDLER, Value
+from .header import Value
+from .parser import HANDLER
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0"), False

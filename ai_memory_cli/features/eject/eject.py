@@ -28,8 +28,8 @@ from ...core.run.write import reporting
 from ...core.values.errors import PageError, Problem, UnreadableError, UsageError, param
 from ...core.values.page import MAX_PAGE_BYTES, Keys, Note
 from ...core.values.paths import TRASH, is_markdown, numbered
-from ...sweep import places as trash
 from ...sweep.commit import GitBusyError
+from ...sweep.places import Places
 from .unstamp import originals, without_mem
 
 _HASH = re.compile(rb"""(?im)^[ \t]*["']?content_hash["']?[ \t]*:\s*["']?[0-9a-f]{16}\b""")
@@ -105,7 +105,8 @@ class _Ejection:
     def free_pages(self) -> None:
         notes = self._written_by_mem()
         past = {} if self.dry_run else self._originals({note.home for note in notes})
-        recorded = own_keys.load(self.root)
+        self.places = Places(self.root, (path for note in notes for path in (note.path, note.home)))
+        recorded = own_keys.OWN_KEYS.read(self.root)
         # Of a path that was trashed twice, the latest copy gets it back.
         notes.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
         for done, note in enumerate(notes):
@@ -116,8 +117,9 @@ class _Ejection:
                 if note.unwritable:
                     raise PageError(path, _BY_HAND)
                 if not self.dry_run:
-                    self._clean(path, past.get(note.home), recorded.get(own_keys.page_id(note.home)))
+                    self._clean(path, past.get(note.home), recorded(note.home))
                 self.cleaned.append(path)
+        self.notices += self.places.notices
         if self.repository and not self.dry_run:
             self._track_again(self.restored & past.keys())
 
@@ -160,8 +162,7 @@ class _Ejection:
             number += 1
             path = numbered(note.home, number)
         if not self.dry_run:
-            files.refuse_symlinks(self.root, note.path)
-            trash.take_out(self.root, note.path, path)
+            self.places.take_out(note.path, path, note.home)
         if path != note.home:
             self.notices.append(f"Another page has the path {note.home}, so the trashed one becomes {path}.")
         self.restored.add(path)
