@@ -17,6 +17,7 @@ from .values.page import TIERS, WHEN_COLD
 from .values.paths import ARCHIVED, CONFIG, is_page_path, matcher
 from .values.settings import (
     MODELS,
+    AgentsSettings,
     ArchiveSettings,
     DailySettings,
     DecaySettings,
@@ -151,6 +152,7 @@ SCHEMA: dict[str, dict[str, Check]] = {
     "reads": {"editors": _boolean},
     "daily": {"folder": _text, "format": _text, "template": _text_or_empty, "heading": _text_or_empty},
     "search": {"model": _text, "revision": _text, "languages": _list(language_name)},
+    "agents": {"exclude": _list(_text)},
 }
 KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
 _RULE: dict[str, Check] = {
@@ -243,6 +245,7 @@ def parse_settings(text: str) -> Settings:
         reads=ReadsSettings(**tables["reads"]),
         daily=DailySettings(**tables["daily"]),
         search=SearchSettings(**tables["search"]),
+        agents=AgentsSettings(**tables["agents"]),
         rules=tuple(_rule(number, rule) for number, rule in enumerate(rules, 1)),
     )
 

@@ -7,13 +7,15 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.setup as here
 
-    from . import adopt, commands, init
+    from . import adopt, commands, config_edit, init
 else:
     here = OnDemand(__name__)
 
 Adopted = here.adopt.Adopted
 Initialised = here.init.Initialised
 Indexed = here.init.Indexed
+
+BEFORE_ARCHIVING = here.config_edit.pin_archive
 
 COMMANDS = {
     "Setting up": {"init": here.commands.init, "adopt": here.commands.adopt, "config": here.commands.config},

@@ -14,8 +14,9 @@ from tomlkit.items import AoT
 from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config, with_archives
 from ..core.disk import files
 from ..core.values.errors import SettingsError
+from ..core.values.json_values import set_fields
 from ..core.values.paths import CONFIG
-from ..core.values.settings import Settings
+from ..core.values.settings import Settings, archive_pin
 
 TEMPLATE = """\
 # Settings for mem. Commit this file: every clone then scores pages alike.
@@ -49,7 +50,7 @@ purge = true                   # false keeps the trash for good
 # tier = "episodic"            # also: salience, pinned, half_life_days, keeps_links
 """
 _RIVALS = {"lambda": "half_life_days", "half_life_days": "lambda"}
-_LISTS = ("ignore", "tiers", "parameters", "languages")
+_LISTS = ("ignore", "tiers", "parameters", "languages", "exclude")
 _RULE = r"(?m)(?:^\n)?^[ \t]*\[\[ *rules *\]\].*\n?((?:(?!\n?[ \t]*\[).*\n?)*+)"
 
 Edit = Callable[[tomlkit.TOMLDocument], str | None]  # changes the document, or gives its new text
@@ -103,6 +104,19 @@ def add_rule(rule: dict[str, Any]) -> Edit:
                 rules[-1].trivia.indent = "\n"
 
     return edit
+
+
+def pin_archive(root: str, folder: str) -> None:
+    """Add the rule that keeps mem 0.2 out of an archive, unless it is there. Needs the lock."""
+    pin = archive_pin(folder)
+
+    def edit(document: tomlkit.TOMLDocument) -> None:
+        add_rule(set_fields(pin))(document)
+        if isinstance(rules := document["rules"], AoT):
+            rules[-1].item("pinned").comment("only for mem 0.2, which would trash archived pages")
+
+    if pin not in parse_settings(decode(read_config(root) or b"")).rules:
+        edit_config(root, edit)
 
 
 def remove_rules(places: Collection[int]) -> Edit:

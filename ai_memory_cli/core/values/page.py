@@ -81,6 +81,7 @@ class Note(NamedTuple):
     due: float | None = None  # the latest day that its name, a key such as `due`, or a task gives
     queries: tuple[str, ...] = ()  # each is its language (`dataview`, `base`...), a line break and its text
     fields: tuple[str, ...] = ()  # the user's keys and inline fields that have a value, in lower case
+    title_is_guess: bool = False  # it is only the first heading, which may be a section's
 
     @property
     def is_stamped(self) -> bool:

@@ -71,6 +71,10 @@ class DailySettings(NamedTuple):
     heading: str | None = None  # under which text is added to the day's note
 
 
+class AgentsSettings(NamedTuple):
+    exclude: tuple[str, ...] = ()  # folders or projects whose sessions are not recorded
+
+
 class SearchSettings(NamedTuple):
     model: str = "Xenova/all-MiniLM-L6-v2"  # a name on the model hub, or a folder
     revision: str | None = None  # None: the revision that mem pins for its default model
@@ -120,6 +124,7 @@ class Settings(NamedTuple):
     reads: ReadsSettings = ReadsSettings()
     daily: DailySettings = DailySettings()
     search: SearchSettings = SearchSettings()
+    agents: AgentsSettings = AgentsSettings()
     rules: tuple[Rule, ...] = ()
 
     def defaults_for(self, note: Note) -> Defaults:
