@@ -18,7 +18,7 @@ from ..scores.age import last_edit
 from ..scores.events import bring_back, with_reads
 from ..scores.model import Model, model_for
 from ..values.errors import MemError
-from ..values.page import Keys, Note, Page, Read
+from ..values.page import Note, Page, Read
 from ..values.settings import MODELS, Settings
 from . import reads as editors
 from .ages import Ages
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from ..pages.read import PageFile
 
 T = TypeVar("T")
-_ANY_NOTE = Note("", Keys(), "")
 
 
 @contextmanager
@@ -119,8 +118,7 @@ class Run:
     def from_records(self, records: Iterable[Record]) -> list[Page]:
         """Each page as its next write will leave it: queued reads counted, a return by hand recognised."""
         defaults, current = self.settings.defaults_for, self._current
-        same = None if self.settings.rules else defaults(_ANY_NOTE)
-        return [current(Page(note, note.keys, same or defaults(note), at, how)) for note, at, how in records]
+        return [current(Page(note, note.keys, defaults(note), at, how)) for note, at, how in records]
 
     def _current(self, page: Page) -> Page:
         note = page.note
