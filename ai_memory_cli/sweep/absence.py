@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import pairwise
 from math import inf
 
+from ..core.run.clocks import CLOCK_SLACK as CLOCK_SLACK
 from ..core.values.times import DAY
 
 BRAKE_PAGES = 20
 GRACE = 7 * DAY  # after a return, to look at the trash
-CLOCK_SLACK = DAY  # a local time written with no zone can be most of a day out
 
 
 def last_use(uses: Iterable[float], now: float) -> float:

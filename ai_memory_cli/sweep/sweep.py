@@ -102,7 +102,7 @@ def _apply(run: Writer, view: View, applier: Applier, plan: Plan, *, approved: b
             approved_at=now if approved else last.approved_at,
         )
         with suppress(OSError):
-            ledger.record_run(run.root, this)
+            ledger.record_run(run.root, **this._asdict())
 
 
 # Writing queued reads to their pages, without a sweep.

@@ -1,51 +1,15 @@
 """The trash's policy: what comes back, and what may be purged."""
 
-from hashlib import sha256
-from math import floor, inf
-
-from ..core.values.page import Keys, Note, Page
+from ..core.run.clocks import CLOCK_SLACK
+from ..core.scores.seal import FORGOTTEN as FORGOTTEN
+from ..core.scores.seal import has_changed as has_changed
+from ..core.scores.seal import is_intact as is_intact
+from ..core.scores.seal import is_ours as is_ours
+from ..core.scores.seal import seal as seal
+from ..core.scores.seal import went_for as went_for
 from ..core.values.settings import Settings
 from ..core.values.times import DAY
-from .absence import CLOCK_SLACK
 from .policy import TRASHING, Verdict
-
-FORGOTTEN = "forgotten"
-
-
-def seal(keys: Keys, digest: str) -> str:
-    """`trashed_state`: a digest of all that the decision to trash a page rested on."""
-    numbers = (keys.salience, keys.expires_at, keys.last_accessed_at, keys.restored_at)
-    state = (
-        digest,
-        keys.tier or "",
-        "pinned" if keys.pinned else "",
-        str(keys.access_count or 0),
-        *("" if number is None else f"{number:.3f}" for number in numbers),
-    )
-    return sha256("\n".join(state).encode()).hexdigest()[:12]
-
-
-def is_intact(keys: Keys, digest: str) -> bool:
-    """Whether a trashed page's text and keys are still those it was trashed with."""
-    return keys.content_hash == digest and keys.trashed_state in (None, seal(keys, digest))
-
-
-def is_ours(note: Note) -> bool:
-    """Whether mem trashed this file. Obsidian puts files in `.trash` too."""
-    return note.problem is None and note.keys.trashed_at is not None and note.keys.content_hash is not None
-
-
-def has_changed(page: Page) -> bool:
-    """Whether a page that mem trashed has been edited, read, pinned or moved to another tier since."""
-    keys, digest = page.keys, page.note.digest
-    if not is_ours(page.note):
-        return False
-    return bool(keys.pinned) or keys.tier == "working" or not is_intact(keys, digest)
-
-
-def went_for(page: Page) -> str | None:
-    """Why mem trashed it: `cold`, `expired` or `forgotten`. None for any other file."""
-    return page.keys.trashed_reason if is_ours(page.note) else None
 
 
 def why_it_returns(verdict: Verdict, now: float) -> str | None:
@@ -82,17 +46,6 @@ def why_not_purged(verdict: Verdict, linked_from: str | None) -> str | None:
     if verdict.holds and not verdict.trash and went_for(page) != FORGOTTEN:
         return f"it is held ({verdict.holds[0].reason})"
     return None
-
-
-def redated(page: Page, now: float) -> Page:
-    """A slow clock must not shorten the window: it starts again once the clock has caught up."""
-    trashed_at, known_time = page.keys.trashed_at, max(page.keys.vault_used_at or -inf, page.used_at)
-    slow = trashed_at is not None and trashed_at + CLOCK_SLACK < known_time <= now
-    return (
-        page.with_keys(trashed_at=floor(now))
-        if slow and is_ours(page.note) and not has_changed(page)
-        else page
-    )
 
 
 def window_end(trashed_at: float, settings: Settings) -> float:

@@ -1,75 +1,84 @@
 """What this machine remembers of the vault's sweeps and use. Losing it loses no page and no read."""
 
-import json
-import os
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..disk.files import LOCAL, append, overwrite
-from ..values.times import DAY
-from . import audiences
+from ..values.times import DAY, FIRST, LAST
+from .record import Record, Times
 
-EMPTIED = "emptied"  # when mem last trashed each path. `git revert` brings a page back with no other trace
-REVIVED = "revived"  # when a sweep here last brought each path back
-_LAST_RUN, _USES = "last-run", "uses"
 _REMEMBERED = 365 * DAY
 
 
-class LastRun(NamedTuple):
-    swept_at: float | None = None
-    trashed_at: float | None = None  # the latest sweep that took anything
-    approved_at: float | None = None  # the latest that was told to go ahead
+def as_time(value: Any) -> float:
+    if not FIRST <= value <= LAST:
+        raise ValueError("not a time")
+    return float(value)
 
 
-def last_run(root: str) -> LastRun:
-    known = times(root, _LAST_RUN)
-    return LastRun(*map(known.get, LastRun._fields))
+EMPTIED = Times("emptied.json")  # when mem last moved a page away from each path
+REVIVED = Times("revived.json")  # when a sweep here last brought each path back from the trash
+UNARCHIVED = Times("unarchived.jsonl")  # when each path came back from the archive, which leaves no key
+IN_TRASH = Times("in-trash.jsonl", of_pages=False)  # since when each file has lain there, by a digest
+AGENT_EDITS = Record("agent-edits.jsonl", as_time, dump=int)  # when an agent wrote to a page of the user's
+_USES = Record("uses", as_time, dump=int)
 
 
-def record_run(root: str, run: LastRun) -> None:
-    overwrite(root, f"{LOCAL}/{_LAST_RUN}.json", json.dumps(run._asdict()).encode())
+def save_times(root: str, record: Times, times: dict[str, float], now: float) -> None:
+    record.replace(root, [(path, at) for path, at in times.items() if at >= now - _REMEMBERED])
 
 
 def times(root: str, name: str) -> dict[str, float]:
-    with suppress(OSError):
-        return {
-            key: at for file in audiences.files_of(root, name, ".json") for key, at in _times(file).items()
-        }
-    return {}
-
-
-def _times(file: str) -> dict[str, float]:
-    with suppress(OSError, ValueError), open(file, "rb") as opened:
-        data: Any = json.load(opened)
-        if isinstance(data, dict):
-            return {key: value for key, value in data.items() if type(value) in (int, float)}
-    return {}
+    return Times(f"{name}.json").read(root)
 
 
 def record_times(root: str, name: str, paths: dict[str, float], now: float) -> None:
-    """It writes only what has changed, a folder's audience included."""
-    stale = set(audiences.files_of(root, name, ".json"))
-    recent = (path for path, at in paths.items() if at >= now - _REMEMBERED)
-    for audience, some in audiences.split(root, recent, str).items():
-        file, wanted = f"{LOCAL}/{name}{audience.suffix}.json", {path: paths[path] for path in some}
-        stale.discard(f"{root}/{file}")
-        if wanted != _times(f"{root}/{file}"):
-            overwrite(root, file, json.dumps(wanted).encode(), audience)
-    for file in stale:
-        os.unlink(file)
+    save_times(root, Times(f"{name}.json"), paths, now)
 
 
-def uses(root: str) -> list[int]:
-    """When the vault was edited or read. A page remembers only the last time."""
-    with suppress(OSError), open(f"{root}/{LOCAL}/{_USES}", "rb") as file:
-        return [int(word) for word in file.read().split() if word.isdigit() and len(word) < 13]
-    return []
+def uses(root: str) -> list[float]:
+    """When a person edited or read a page. The page itself remembers only the last time."""
+    return _USES.load(root)
 
 
 def record_uses(root: str, more: Iterable[float], now: float) -> None:
-    """One a day is enough. It appends, so a reader needs no lock."""
+    """One a day is enough."""
     known = {at // DAY for at in uses(root)}
     new = {at // DAY: at for at in sorted(more) if now - _REMEMBERED < at <= now and at // DAY not in known}
     if new:
-        append(root, _USES, b"".join(b"\n%d" % at for at in new.values()))
+        _USES.add(root, new.values())
+
+
+class LastRun(NamedTuple):
+    """What the sweeps so far have left for the next one."""
+
+    swept_at: float | None = None
+    trashed_at: float | None = None  # the latest sweep that took anything
+    approved_at: float | None = None  # the latest that was told to go ahead
+    stopped_at: float | None = None  # the latest that the brake stopped
+    branch: str = ""  # the one that sweeps run on
+    settings: str = ""  # a digest of those that the last sweep went by
+    accepted: str = ""  # a digest of each gap in the view that the user has accepted, with spaces between
+    notice: str = ""  # what kept the last sweep from its job. It names no page, since anyone may read it
+
+
+def _parse_run(known: dict[str, Any]) -> LastRun:
+    fields = ((name, known[name]) for name in LastRun._fields if known.get(name) is not None)
+    values: dict[str, Any] = {name: as_time(v) if name.endswith("_at") else str(v) for name, v in fields}
+    return LastRun(**values)
+
+
+_LAST_RUN = Record("last-run.json", _parse_run, dump=LastRun._asdict)
+
+
+def last_run(root: str) -> LastRun:
+    return next(iter(_LAST_RUN.load(root)), LastRun())
+
+
+def record_run(root: str, **changes: Any) -> None:
+    """Needs the vault's lock."""
+    _LAST_RUN.replace(root, [last_run(root)._replace(**changes)])
+
+
+def sweep_notice(root: str) -> str | None:
+    """One line if the last sweep was stopped or slowed, or had nothing left to match. It reads one file."""
+    return last_run(root).notice or None

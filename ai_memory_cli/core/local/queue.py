@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from ..disk.access import Audience
 from ..disk.files import LOCAL, appending, local_folder, own_name
@@ -16,6 +17,7 @@ from ..disk.system import flush, patiently
 from ..values.page import Read, clean_actor
 from ..values.times import iso, parse_time, to_datetime
 from . import audiences
+from .record import parse_lines
 
 _in_turn = partial(patiently, tries=500)  # on Windows. Only mem opens these files, and soon lets go
 _parsed: dict[str, tuple[bytes, list[Read]]] = {}  # each queue file's bytes as last seen, and their reads
@@ -76,19 +78,13 @@ def _parse(file: str) -> list[Read]:
     before, reads = _parsed.get(file, (b"", []))
     if not data.startswith(before):
         before, reads = b"", []
-    reads = reads + _in_lines(data[len(before) :])
+    reads = [*reads, *parse_lines(data[len(before) :], _as_read)]
     if data.endswith(b"\n") and "-held-" not in file:
         _parsed[file] = data, reads
     return reads
 
 
-def _in_lines(text: bytes) -> list[Read]:
-    reads = []
-    for line in filter(None, text.split(b"\n")):
-        with suppress(ValueError, KeyError, TypeError, RecursionError):  # a torn or foreign line
-            data = json.loads(line)
-            path, actor, identity = data["path"], data.get("actor"), data.get("identity")
-            "".join((path, actor or "", identity or "")).encode()  # all must be text
-            opened = data.get("opened") is True
-            reads.append(Read(path, int(parse_time(data["at"])), clean_actor(actor), identity, opened))
-    return reads
+def _as_read(data: dict[str, Any]) -> Read:
+    path, actor, identity = data["path"], data.get("actor"), data.get("identity")
+    "".join((path, actor or "", identity or "")).encode()  # all must be text
+    return Read(path, int(parse_time(data["at"])), clean_actor(actor), identity, data.get("opened") is True)

@@ -45,6 +45,7 @@ class Base:
         self.progress = progress
         self.lock_timeout = lock_timeout
         self.scanner: Scanner = scan
+        self.by_agent = False  # set by hooks and agents' tools, whose work is no sign of a person
         self.within: tuple[str, ...] | None = None  # an agent's own projects: it selects from no other
         self.while_waiting: Callable[[], object] | None = None  # may raise, to stop a wait for the lock
 

@@ -8,7 +8,6 @@ from functools import cached_property
 from math import floor
 from typing import TYPE_CHECKING, TypeVar
 
-from ...sweep.trash_policy import FORGOTTEN, redated
 from ..cache.cache import Cache
 from ..cache.catalogue import Record
 from ..config import load_settings
@@ -17,6 +16,7 @@ from ..local import ledger, queue
 from ..scores.age import last_edit
 from ..scores.events import bring_back, with_reads
 from ..scores.model import Model, model_for
+from ..scores.seal import FORGOTTEN
 from ..values.errors import MemError
 from ..values.page import Note, Page, Read
 from ..values.settings import MODELS, Settings
@@ -24,6 +24,7 @@ from . import reads as editors
 from .ages import Ages
 from .arguments import Moment, choice, time_ahead
 from .base import Base, Progress
+from .clocks import redated
 from .reads import QueuedReads, identity
 
 if TYPE_CHECKING:
@@ -58,11 +59,12 @@ class Run:
     def __init__(
         self, vault: Base, now: float, cache: Cache, saved: Settings, settings: Settings | None = None
     ) -> None:
-        self.vault, self.root, self.actor, self.cwd = vault, vault.root, vault.actor, vault.cwd
+        self.vault, self.root, self.cwd = vault, vault.root, vault.cwd
+        self.actor = vault.actor or ("agent" if vault.by_agent else None)
         self.now, self.cache = now, cache
         self.saved, self.settings = saved, settings or saved
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
-        self.ages = Ages(self.root, cache, saved.ignore, now)
+        self.ages = Ages(self.root, cache, saved.ignore, now, saved.archive)
         self._editor_folders: list[str] = []
         self._editors: Look | None = None
         self._reads: QueuedReads | None = None
@@ -99,11 +101,15 @@ class Run:
 
     @cached_property
     def emptied(self) -> dict[str, float]:
-        return ledger.times(self.root, ledger.EMPTIED)
+        return ledger.EMPTIED.read(self.root)
 
     @cached_property
     def revived(self) -> dict[str, float]:
-        return ledger.times(self.root, ledger.REVIVED)
+        return ledger.REVIVED.read(self.root)
+
+    @cached_property
+    def unarchived(self) -> dict[str, float]:
+        return ledger.UNARCHIVED.read(self.root)
 
     def read(self, path: str) -> "PageFile":
         from ..pages.read import read_page  # a warm dry run needs no YAML
@@ -146,7 +152,7 @@ class Run:
         with suppress(OSError, MemError):  # a read-only vault is no reason to fail
             if reads:
                 queue.append(self.root, reads)
-            elif live and os.path.isdir(f"{self.root}/.mem"):
+            elif live and not self.actor and os.path.isdir(f"{self.root}/.mem"):
                 ledger.record_uses(self.root, [self.now], self.now)
 
     def counting(self, label: str, items: Sequence[T]) -> Iterator[T]:

@@ -13,6 +13,7 @@ from ..local.lock import vault_lock
 from ..values.errors import MemError, PageError, Problem, UnreadableError
 from ..values.page import Note, Page
 from .lost_settings import check_settings
+from .presence import used_by_person
 from .run import Run
 
 if TYPE_CHECKING:
@@ -48,7 +49,13 @@ class Writer(Run):
         self._written.append(page.note)
         reads = self.reads.of(page.note)
         self.reads.settle(reads)
-        self.uses.update((page.used_at, *(read.at for read in reads)))
+        self.uses.update(read.at for read in reads if not read.actor)
+        self.used(page)
+
+    def used(self, page: Page) -> None:
+        """Take note of when a person last used a page that this run has made or written."""
+        if (at := used_by_person(page)) is not None:
+            self.uses.add(at)
 
     def record(self, action: str, path: str, reason: str | None, mode: int | None = None) -> None:
         self.events.append(log.Logged(at=floor(self.now), action=action, path=path, reason=reason, mode=mode))
@@ -56,11 +63,14 @@ class Writer(Run):
     def _close(self) -> None:
         """Reads that were written to their pages leave the queue, and this machine's records catch up."""
         own_keys.record(self.root, self._written)
-        ledger.record_times(self.root, ledger.EMPTIED, self.emptied, self.now)
-        ledger.record_times(self.root, ledger.REVIVED, self.revived, self.now)
+        ledger.save_times(self.root, ledger.EMPTIED, self.emptied, self.now)
+        ledger.save_times(self.root, ledger.REVIVED, self.revived, self.now)
+        ledger.save_times(self.root, ledger.UNARCHIVED, self.unarchived, self.now)
         if self.events:
             log.append(self.root, self.events)
-        ledger.record_uses(self.root, self.uses, self.now)
+        if self.vault.by_agent and floor(self.now) in self.uses:  # the page will show the time, but not whose
+            ledger.AGENT_EDITS.add(self.root, [self.now])
+        ledger.record_uses(self.root, self.uses.difference(ledger.AGENT_EDITS.load(self.root)), self.now)
         self.reads.drop_settled()
 
 

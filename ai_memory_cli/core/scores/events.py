@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from math import floor, inf
 
-from ...sweep.trash_policy import FORGOTTEN, has_changed
 from ..values.page import Page, Read
 from ..values.settings import Settings
 from ..values.times import DAY
 from .fsrs import FsrsModel, has_state, with_state
+from .seal import FORGOTTEN, has_changed
 
 READ_GAP = 60  # seconds. Closer reads count once, which also makes folding safe to repeat
 FEEDBACK = ("helpful", "not-helpful", "stale", "wrong")
