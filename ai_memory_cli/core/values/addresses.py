@@ -52,7 +52,7 @@ def _links_from(folder: str, url: str, label: str, form: str) -> Sequence[Link]:
         beside = _beside(folder, bare)
         dotted = "" if target.lower().endswith(".md") else target  # `topic.markdown` may be a page's name
         link = _link(form, dotted, beside, bare, _after_prefix(bare), shown=beside[1:])
-        return [link, Link(bare, ("/" + bare,), True, form)] if folder else [link]
+        return [link, Link(bare, ("/" + bare,), True)] if folder else [link]
     if page != bare:
         return [_link(form, bare, _beside(folder, page), *tails(page))]
     return _named(form, bare, _decoded(url), _target(_without_vault(label)))
