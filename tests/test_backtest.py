@@ -355,7 +355,11 @@ def test_each_lack_of_history_names_its_cause(notes, tmp_path):
 def test_adopt_shows_the_miss_rate_of_the_pages_that_match(notes):
     for after in (0, 100, 5, 5, 5):
         edit(notes, "daily/a.md", "other.md", after=after)
-    assert "4 returns to them in git, 25.0%" in notes.mem("adopt", "daily/", "--dry-run").stdout
+    assert notes.vault.adopt("daily/", dry_run=True).miss_rate is None  # four returns are too few
+    for _ in range(16):
+        edit(notes, "daily/a.md", after=5)
+    said = notes.mem("adopt", "daily/", "--dry-run").stdout
+    assert "pages 20 times. With this rule, 1 of those times (5.0%) you would have found" in said
     assert notes.vault.adopt("daily/", "semantic").miss_rate is None  # no sweep takes that tier
 
 

@@ -144,7 +144,7 @@ def test_init_takes_obsidian_s_place_and_template(notes):
     said = {"folder": "My Days/", "format": "YYYY/MM/[Day] DD", "template": "Forms/Day"}
     unmade(notes).write(".obsidian/daily-notes.json", "\ufeff" + json.dumps(said))
     notes.write("Forms/Day.md", "# {{title}} of {{date:YYYY}}\n")
-    assert "mem adopt 'My Days/' --tier episodic" in notes.mem("init").stdout.replace('"', "'")
+    assert "mem adopt 'My Days/' --archive" in notes.mem("init").stdout.replace('"', "'")
     (notes.root / ".obsidian/daily-notes.json").unlink()
     path = notes.vault.today("Text.").path
     assert path == f"My Days/{DAY:%Y/%m/Day %d}.md"

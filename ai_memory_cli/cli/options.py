@@ -101,6 +101,9 @@ def filters(
         str | None,
         _filter("--since", "Only pages edited (in the trash: trashed) since a date, or 7d ago.", "TIME"),
     ] = None,
+    archived: Annotated[
+        bool | None, _filter("--archived/--no-archived", "Only pages in the archive, or none of them.")
+    ] = None,
     orphans: Annotated[bool, _filter("--orphans", "Only pages that no other links to.")] = False,
 ) -> None:
     """A command with a parameter `filters` takes these options, and gets them as one dict."""

@@ -17,7 +17,10 @@ from ..core.values.page import TIERS, Page
 from ..core.values.paths import CONFIG, TRASH, fold, folded_tag, matcher, nfc, top_folder
 from ..core.values.selection import EVERY_PAGE, Selection
 from ..core.values.settings import Rule, Settings
+from ..sweep.policy import TRASHING
 from ..sweep.survey import Survey
+
+_ENOUGH = 20  # returns to a page. A miss rate from fewer would be chance
 
 
 class Adopted(NamedTuple):
@@ -26,17 +29,20 @@ class Adopted(NamedTuple):
     tier: str | None  # None for a rule that only pins
     matched: int
     own_tier: int  # matched pages that keep the tier in their front matter
-    cold: int  # matched pages that the next sweep would trash
+    cold: int  # matched pages that the next sweep would take
     problems: tuple[Problem, ...]
     folders: tuple[str, ...]  # the top ones that hold a match; "." is the root
     overridden: tuple[str, ...]  # pages that a rule protected, and that can decay now
     in_trash: int  # trashed pages that match; only a rule that protects them brings them back
     returns: int = 0  # the times that git shows the owner coming back to a page that matches
-    miss_rate: float | None = None  # the share of those that would have found it in the trash
+    miss_rate: float | None = None  # the share of those that would have found it gone. None from too few
     tag: str | None = None
     property: str | None = None
     pinned: bool = False
     removed: bool = False
+    when_cold: str | None = None  # as this rule gives it
+    to_archive: int = 0  # matched pages that go to the archive when cold, by this rule or another
+    in_archive: int = 0  # pages that match, but lie in the archive, where no rule moves them
 
 
 def adopt(
@@ -47,13 +53,15 @@ def adopt(
     tag: str | None = None,
     property: str | None = None,
     pin: bool = False,
+    archive: bool | None = None,
     remove: bool = False,
     dry_run: bool = False,
 ) -> Adopted:
     """Add a rule for the pages that fit all that is given: a gitignore pattern, a tag, a key that is true.
 
     It gives them `tier`, or a `pin`, or both. With neither, they are episodic.
-    `remove` takes out the rules for just those pages: all, or those with that tier or pin.
+    With `archive` they go to the archive when cold. False sends them to the trash, against an earlier rule.
+    `remove` takes out the rules for just those pages: all, or those with that tier, pin or destination.
     """
     from .config_edit import add_rule, edit_config, remove_rules  # `api` needs no tomlkit
 
@@ -68,6 +76,7 @@ def adopt(
             property=None if property is None else property.strip(),
             tier=None if tier is None else choice("tier", tier, TIERS),
             pinned=pin or None,
+            when_cold=None if archive is None else "archive" if archive else "trash",
         )
 
         def change(saved: Settings, *, dry_run: bool) -> Settings:
@@ -77,7 +86,7 @@ def adopt(
 
         shown = run.saved.rules[_places(run.saved, rule)[-1]] if remove else rule
         adopted = _effect(run.preview(change(run.saved, dry_run=True)), shown, removed=remove)
-        if rule.match and not (remove or adopted.matched or adopted.in_trash):
+        if rule.match and not (remove or adopted.matched or adopted.in_trash or adopted.in_archive):
             _check_spelling(run, rule.match)
         with writing(run, dry_run=dry_run) as run:
             change(run.saved, dry_run=dry_run)
@@ -113,6 +122,7 @@ def _places(settings: Settings, wanted: Rule) -> list[int]:
         if scope(rule) == scope(wanted)
         and wanted.tier in (None, rule.tier)
         and wanted.pinned in (None, rule.pinned)
+        and wanted.when_cold in (None, rule.when_cold)
     ]
     if not places:
         raise NotFoundError(f"There is no such rule for {wanted.label()}. `mem config rules` lists them.")
@@ -125,7 +135,8 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
     narrowed = Selection(paths=(rule.match,) if rule.match else (), tags=(rule.tag,) if rule.tag else ())
     replays = run.ages.in_git and rule.tier in swept and not removed  # which takes every page
     loaded = survey.view.live(EVERY_PAGE if replays else narrowed)
-    pages = [page for page in loaded if rule.matches(page.note)]
+    matching = [page for page in loaded if rule.matches(page.note)]
+    pages = [page for page in matching if not (page.archived and rule.tier in swept)]
 
     def loses_protection(page: Page) -> bool:
         before = page._replace(defaults=run.saved.defaults_for(page.note))
@@ -139,7 +150,7 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
         tier=rule.tier,
         matched=len(pages),
         own_tier=sum(page.tier != rule.tier for page in pages) if rule.tier and not removed else 0,
-        cold=sum(verdict.trash for verdict in survey.verdicts(pages)),
+        cold=sum(verdict.reason in TRASHING for verdict in survey.verdicts(pages)),
         problems=tuple(p for p in survey.view.problems() if p.path in paths or p == run.ages.trouble),
         folders=tuple(sorted({top_folder(page.path) for page in pages})),
         overridden=tuple(sorted(page.path for page in pages if loses_protection(page))),
@@ -148,11 +159,15 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
         property=rule.property,
         pinned=bool(rule.pinned),
         removed=removed,
+        when_cold=rule.when_cold,
+        to_archive=sum(page.when_cold == "archive" and page.tier in swept for page in pages),
+        in_archive=len(matching) - len(pages),
     )
     if not (pages and replays):
         return adopted
     for cost_of in run.vault.offered("RULE_COST"):
         with suppress(GitError):  # a rule needs no history
-            if (past := cost_of(run, rule.matches, loaded)).returns:
-                adopted = adopted._replace(returns=past.returns, miss_rate=past.miss_rate)
+            past = cost_of(run, rule.matches, loaded)
+            miss_rate = past.miss_rate if past.returns >= _ENOUGH else None
+            adopted = adopted._replace(returns=past.returns, miss_rate=miss_rate)
     return adopted

@@ -41,8 +41,9 @@ def init(
         say()
         steps = []
         if done.daily_pattern:
-            steps.append((f"adopt {quote(done.daily_pattern)} --tier episodic", "let the daily notes decay"))
+            steps.append((f"adopt {quote(done.daily_pattern)} --archive", "a journal: archive its old days"))
         steps += [
+            ("adopt inbox/ --tier episodic", "an inbox: trash its old notes"),
             ("sweep --dry-run", "see what would go"),
             ("today", f"write in {done.today}"),
             ('new "A title"', "write a page that decays"),
@@ -63,6 +64,9 @@ def adopt(
         str | None, typer.Option(metavar="KEY", help="Pages in which this key is true.")
     ] = None,
     pin: Annotated[bool, typer.Option("--pin", "--pinned", help="Keep them, whatever their score.")] = False,
+    archive: Annotated[
+        bool | None, typer.Option("--archive/--no-archive", help="Archive them when cold, and never purge.")
+    ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take the rule out again.")] = False,
     dry_run: DryRun = False,
 ) -> None:
@@ -71,51 +75,53 @@ def adopt(
     With neither --tier nor --pin, the tier is episodic.
 
     \b
-    mem adopt daily/ --tier episodic
+    mem adopt daily/ --archive
+    mem adopt inbox/ --tier episodic
     mem adopt 'meeting-*' --tier episodic --dry-run
     mem adopt --tag keep --pin
     mem adopt daily/ --remove
     """
-
-    def render(done: Adopted) -> None:
-        if done.removed:
-            _render_removed(done)
-            return
-        verb = "Would add" if done.dry_run else "Added"
-        say((f"{verb} a rule", "bold"), f" to {CONFIG}: {_rule(done)}.")
-        say("No page changes, and --remove undoes it.")
-        if done.in_trash:
-            say(f"It matches {count(done.in_trash)} in the trash. `mem trash` shows what becomes of them.")
-        if not done.matched:
-            hint = " Patterns are as in .gitignore." if done.pattern else ""
-            say((f"No page matches it yet.{hint}", "yellow"))
-            if done.pinned and not done.in_trash:
-                say(("Until one does, sweeps stop and ask, in case a pin has been lost.", "yellow"))
-            return
-        own = f", of which {done.own_tier:,} keep their own tier" if done.own_tier else ""
-        say(f"It matches {count(done.matched)}{own}. {done.cold:,} would be cold today.")
-        if len(done.folders) > 1:
-            say(f"They are under {' '.join(done.folders[:8])}{' …' if done.folders[8:] else ''}")
-        if done.overridden:
-            lost = (
-                f"{count(len(done.overridden))} that an earlier rule protected, such as {done.overridden[0]}"
-            )
-            say((f"It lets {lost}, decay. A later rule wins, so adopt those again.", "bold yellow"))
-        if done.miss_rate is not None:
-            say(
-                f"Of your {count(done.returns, 'return')} to them in git, ",
-                (percent(done.miss_rate), "bold"),
-                " would have found the page in the trash.",
-            )
-        if done.tier == "episodic":
-            say(READING_ELSEWHERE)
-        if not done.dry_run:
-            say("Next: ", (call.command("sweep --dry-run"), "cyan"))
-
     result = call.vault.adopt(
-        pattern, tier, tag=tag, property=property, pin=pin, remove=remove, dry_run=dry_run
+        pattern, tier, tag=tag, property=property, pin=pin, archive=archive, remove=remove, dry_run=dry_run
     )
-    call.report(result, render)
+    call.report(result, lambda done: _render_removed(done) if done.removed else _render_added(call, done))
+
+
+def _render_added(call: Call, done: Adopted) -> None:
+    say((f"{'Would add' if done.dry_run else 'Added'} a rule", "bold"), f" to {CONFIG}: {_rule(done)}.")
+    say("No page changes, and --remove undoes it.")
+    if done.in_trash:
+        say(f"It matches {count(done.in_trash)} in the trash. `mem trash` shows what becomes of them.")
+    if done.in_archive:
+        say(f"It leaves alone {count(done.in_archive)} in the archive, where nothing goes cold.")
+    if not done.matched:
+        hint = " Patterns are as in .gitignore." if done.pattern and not done.in_archive else ""
+        say((f"No page matches it yet.{hint}", "yellow"))
+        if done.pinned and not done.in_trash:
+            say(("Until one does, sweeps stop and ask, in case a pin has been lost.", "yellow"))
+        return
+    own = f", of which {done.own_tier:,} keep their own tier" if done.own_tier else ""
+    say(f"It matches {count(done.matched)}{own}. {done.cold:,} would be cold today.")
+    if len(done.folders) > 1:
+        say(f"They are under {' '.join(done.folders[:8])}{' …' if done.folders[8:] else ''}")
+    if done.overridden:
+        lost = f"{count(len(done.overridden))} that an earlier rule protected, such as {done.overridden[0]}"
+        say((f"It lets {lost}, decay. A later rule wins, so adopt those again.", "bold yellow"))
+    if done.when_cold == "archive":
+        say("An archived page stays visible in your editor, its links work, and it is never purged.")
+    elif done.to_archive:
+        say(f"{done.to_archive:,} of them still go to the archive when cold. --no-archive would trash them.")
+    if done.miss_rate is not None:
+        say(
+            f"Git shows that you came back to one of these pages {done.returns:,} times. With this rule, ",
+            (f"{round(done.returns * done.miss_rate):,} of those times", "bold"),
+            f" ({percent(done.miss_rate)}) you would have found the page in the ",
+            "archive." if done.when_cold == "archive" else "trash.",
+        )
+    if done.tier == "episodic":
+        say(READING_ELSEWHERE)
+    if not done.dry_run:
+        say("Next: ", (call.command("sweep --dry-run"), "cyan"))
 
 
 def _rule(done: Adopted) -> str:
@@ -125,7 +131,8 @@ def _rule(done: Adopted) -> str:
         done.property and f"have `{done.property}: true`",
     )
     given = " and ".join(filter(None, (done.tier, "pinned" * done.pinned))) or "scored differently"
-    return f"pages that {' and '.join(filter(None, tests))} are {given}"
+    goes = f", and go to the {done.when_cold} when cold" if done.when_cold else ""
+    return f"pages that {' and '.join(filter(None, tests))} are {given}{goes}"
 
 
 def _render_removed(done: Adopted) -> None:
@@ -151,7 +158,7 @@ def config(
     mem config
     mem config decay.half_life_days 60
     mem config model fsrs
-    mem config ignore templates/,archive/
+    mem config ignore templates/,drafts/
     """
 
     def render(settings: dict[str, Any]) -> None:

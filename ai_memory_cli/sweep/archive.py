@@ -5,7 +5,7 @@ the pages that it archives in a file of its own under `.mem/archived`, which is 
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
@@ -40,7 +40,7 @@ class Archive:
 
     def is_ours(self, page: Page) -> bool:
         """Whether mem, in any clone, moved this page to the archive."""
-        return page.archived and self._is_listed(page.defaults.archive, page.live_path)
+        return page.archived and _digest(page.live_path) in self._lists.get(fold(page.defaults.archive), ())
 
     def prepare(self, pages: Iterable[Page]) -> None:
         """Record these pages before they move, and keep older versions of mem out. Needs the lock."""
@@ -62,25 +62,25 @@ class Archive:
 
     def text_in(self, page: Page, text: str) -> str:
         """A live page's whole text, as it must be in the archive."""
-        move = self._move(self.folder, page.live_path)
+        move = move_for(self.root, self.folder, page.live_path)
         if move.text_out(data := move.text_in(text.encode())) != text.encode():
             raise PageError(page.path, "one of its relative links could not be given back as it is written")
         return data.decode()
 
     def text_out(self, page: Page, text: str) -> str:
         """An archived page's whole text, as it was before."""
-        return self._move(page.defaults.archive, page.live_path).text_out(text.encode()).decode()
+        return move_for(self.root, page.defaults.archive, page.live_path).text_out(text.encode()).decode()
 
-    def relink(self, moved: Sequence[Page]) -> list[str]:
-        """After pages have moved in or out, mend archived pages' links to them. Gives the paths written.
+    def relink(self) -> list[str]:
+        """Mend archived pages' links to pages that have moved in or out. Gives the paths written.
 
-        It looks at every archived page, so it also finishes what a killed run left undone. Needs the lock.
+        It looks at every archived page, as another clone or a killed run may have moved some. Needs the lock.
         """
         written = []
-        for folder, live_path in self._ours() if moved else ():
-            with suppress(OSError, PageError):  # it is being edited, so the next move mends it
+        for folder, live_path in archived_by_mem(self.root, self.folder):
+            with suppress(OSError, PageError):  # it is being edited, so the next sweep mends it
                 old = Path(self.root, path := f"{folder}/{live_path}").read_bytes()
-                if (new := self._move(folder, live_path).mended(old)) != old:
+                if (new := move_for(self.root, folder, live_path).mended(old)) != old:
                     files.replace(self.root, path, old, new, keys_only=True)
                     written.append(path)
         return written
@@ -91,40 +91,40 @@ class Archive:
         seen = {page.path for page in found}
         for page in found:  # which grows meanwhile
             if page.archived:
-                move = self._move(page.defaults.archive, page.live_path)
+                move = move_for(self.root, page.defaults.archive, page.live_path)
                 linked = set(filter(is_markdown, move.linked_in_archive(self.run.read(page.path).data)))
                 notes = [self.run.read(path).note for path in sorted(linked - seen)]
                 found += filter(self.is_ours, self.run.pages(notes) if notes else ())
                 seen |= linked
         return found
 
-    def _move(self, folder: str, live_path: str) -> Move:
-        return Move(live_path, folder, lambda path: os.path.exists(f"{self.root}/{path}"), self._in_logseq)
-
-    @cached_property
-    def _in_logseq(self) -> bool:
-        return os.path.isfile(f"{self.root}/logseq/config.edn")
-
-    def _ours(self) -> Iterator[tuple[str, str]]:
-        """The archive and the live path of each page that mem put in one."""
-        for folder in {self.folder, *self.run.settings.archive.former}:
-            for path in files_under(f"{self.root}/{folder}"):
-                if self._is_listed(folder, path) and not os.path.islink(f"{self.root}/{folder}/{path}"):
-                    yield folder, path
-
-    def _is_listed(self, folder: str, live_path: str) -> bool:
-        return _digest(live_path) in self._lists.get(fold(folder), ())
-
     @cached_property
     def _lists(self) -> dict[str, set[str]]:
-        """For each archive, the digests of its pages' live paths. A name could be private."""
-        lists: dict[str, set[str]] = {}
-        for folder in archives_used(self.root):
-            # One that is gone was renamed, and the setting with it.
-            now = folder if os.path.isdir(f"{self.root}/{folder}") else self.folder
-            for file in Path(self.root, ARCHIVED, quote(folder, safe=" ")).glob("*.txt"):
-                lists.setdefault(fold(now), set()).update(file.read_text("ascii", "replace").split())
-        return lists
+        return _lists(self.root, self.folder)
+
+
+def move_for(root: str, folder: str, live_path: str) -> Move:
+    in_logseq = os.path.isfile(f"{root}/logseq/config.edn")
+    return Move(live_path, folder, lambda path: os.path.exists(f"{root}/{path}"), in_logseq)
+
+
+def archived_by_mem(root: str, current: str = "") -> Iterator[tuple[str, str]]:
+    """The archive and the live path of each page that mem put in one. `current` is `archive.folder`."""
+    lists = _lists(root, current)
+    for folder in {fold(name): name for name in (*archives_used(root), current) if name}.values():
+        for path in files_under(f"{root}/{folder}") if (listed := lists.get(fold(folder), set())) else ():
+            if _digest(path) in listed and not os.path.islink(f"{root}/{folder}/{path}"):
+                yield folder, path
+
+
+def _lists(root: str, current: str) -> dict[str, set[str]]:
+    """For each archive, its pages' live paths. They are digests, since a name could be private."""
+    lists: dict[str, set[str]] = {}
+    for folder in archives_used(root):
+        now = folder if os.path.isdir(f"{root}/{folder}") else current  # one that is gone was renamed
+        for file in Path(root, ARCHIVED, quote(folder, safe=" ")).glob("*.txt"):
+            lists.setdefault(fold(now), set()).update(file.read_text("ascii", "replace").split())
+    return lists
 
 
 def files_under(folder: str) -> Iterator[str]:

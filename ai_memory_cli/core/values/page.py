@@ -1,7 +1,9 @@
 """A page: what its file says (`Note`), and what that means under the vault's settings (`Page`)."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
+from zlib import crc32
 
 from .errors import Problem
 from .paths import TRASH, fold, folded_tag, is_page_path, well_formed
@@ -11,6 +13,7 @@ WHEN_COLD = ("trash", "archive")
 PAST_KEYS = ("created_at", "updated_at", "last_accessed_at", "restored_at", "fsrs_last_review_at")
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 MAX_PARSED = 2**20  # characters of markdown. The parser can need a hundred times its input in memory
+_REPORT_MARK = "<!-- mem report "
 
 
 class Keys(NamedTuple):
@@ -82,6 +85,7 @@ class Note(NamedTuple):
     queries: tuple[str, ...] = ()  # each is its language (`dataview`, `base`...), a line break and its text
     fields: tuple[str, ...] = ()  # the user's keys and inline fields that have a value, in lower case
     title_is_guess: bool = False  # it is only the first heading, which may be a section's
+    is_report: bool = False  # a sweep wrote it and nobody has changed it, so it is no sign of use
 
     @property
     def is_stamped(self) -> bool:
@@ -148,11 +152,11 @@ class Page(NamedTuple):
     def tier(self) -> str | None:
         """Its own, unless that is swept and a rule's is not.
 
-        In the archive a swept tier counts as none, so that nothing writes to the page or takes it.
+        In the archive or the report, a swept tier counts as none, so nothing writes to the page or takes it.
         """
         own, defaults = self.keys.tier, self.defaults
         tier = defaults.tier if own is None or (defaults.tier and self.protected_by_rule) else own
-        return None if defaults.in_archive and tier in defaults.swept else tier
+        return None if (defaults.in_archive or self.note.is_report) and tier in defaults.swept else tier
 
     @property
     def when_cold(self) -> str:
@@ -248,6 +252,19 @@ class Read(NamedTuple):
     actor: str | None = None
     identity: str | None = None
     opened: bool = False  # on purpose, and not only found by a search
+
+
+def report_mark(text: str) -> str:
+    """The last line of a sweep's report. An editor that tidies the text or updates a link leaves it true."""
+    words = re.sub(r"\[(?:\\.|[^][\\\n])*+\]\([^()\n]*+\)|[\W_]", "", text)
+    return f"{_REPORT_MARK}{crc32(words.encode(errors='replace')):08x} -->"
+
+
+def is_report(body: str) -> bool:
+    if _REPORT_MARK not in body[-100:]:
+        return False
+    text, _, last = body.rstrip().rpartition("\n")
+    return last == report_mark(text)
 
 
 def clean_actor(name: str | None) -> str | None:
