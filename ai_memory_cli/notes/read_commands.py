@@ -48,7 +48,7 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
 
         facts = [
             shown.path,
-            shown.tier or "no tier",
+            "archived" if shown.archived else shown.tier or "no tier",
             f"score {score(shown.score)}",
             *(f"#{t}" for t in shown.tags),
         ]
@@ -103,16 +103,7 @@ def list_pages(
             _table(listing.pages)
 
     gc.disable()  # every object made from here on is needed to the end
-    listing = call.vault.list(
-        limit=limit,
-        sort=sort,
-        reverse=reverse,
-        at=at,
-        model=model,
-        **filters,
-    )
-    unfreed: list[object] = [listing]
-    unfreed.append(unfreed)  # a cycle lasts until the exit, which frees it at once and not page by page
+    listing = call.vault.list(limit=limit, sort=sort, reverse=reverse, at=at, model=model, **filters)
     if not (call.json and len(listing.pages) > _MANY and _print_quickly(listing)):
         call.report(listing, render)
 

@@ -16,8 +16,6 @@ from ..sweep.survey import Survey
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
 
-# One named page, live or trashed, with everything that speaks for it.
-
 
 @dataclass(frozen=True, kw_only=True)
 class PageAnywhere(PageInfo):

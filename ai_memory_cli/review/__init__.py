@@ -7,7 +7,7 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.review as here
 
-    from . import choose, commands, explain, log, review_commands, status
+    from . import choose, commands, explain, log, report_note, review_commands, status
 else:
     here = OnDemand(__name__)
 
@@ -23,6 +23,9 @@ Step = here.choose.Step
 Undone = here.choose.Undone
 Event = here.log.Event
 Log = here.log.Log
+
+AFTER_SWEEP = here.report_note.update
+LEAVE = here.report_note.leave
 
 COMMANDS = {
     "Every day": {"status": here.commands.status, "review": here.review_commands.review},

@@ -59,7 +59,7 @@ def feeding(askers: Iterable[Note], pages: Sequence[Page]) -> Iterator[tuple[Pag
 
 def _parsed(query: str) -> _Query:
     language, _, text = query.partition("\n")
-    text = _without_negations(text) if language == "base" else text
+    text = _values_of(text) if language == "base" else text
     sources = " ".join(clause or script for clause, script in _FROM.findall(text))
     named = [*_SOURCE.findall(sources), *_STARTS.findall(text), *(("", r) for r in _ROOT.findall(text))]
     folders = [fold(name).strip("/\\ ") for negated, name in named if not negated]
@@ -72,9 +72,11 @@ def _parsed(query: str) -> _Query:
     )
 
 
-def _without_negations(base: str) -> str:
-    """Without the filters that a base lists under `not:`."""
-    return re.sub(r"(?m)^( *+)(?:- )?not:.*+\n(?:\1 .*+\n?)*+", "", base)
+def _values_of(base: str) -> str:
+    """Without a base's own keys, such as `type`, and the folders that it leaves out under `not:`."""
+    negated = r"(?m)^( *+)(?:- )?not:.*+\n(?:\1 .*+\n?)*+"
+    base = re.sub(negated, lambda found: found[0].replace("file.", ""), base)
+    return re.sub(r"(?m)^[ -]*+\w++:", "", base)
 
 
 def _words(text: str) -> str:

@@ -64,31 +64,31 @@ def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
     note, keys, readable = page.note, page.keys, page.note.problem is None
     settled = not (alone and reason == "cold")
     cold = maybe_datetime(min(page.age_start, now) if cold_at == -inf else cold_at) if readable else None
-    read_at, expires_at = keys.last_accessed_at, keys.expires_at
-    # `list` does this for every page, and a frozen dataclass's own constructor would double the time.
-    fields = vars(info := object.__new__(PageInfo))
-    fields["path"] = note.path
-    fields["title"] = note.title
-    fields["tier"] = page.tier
-    fields["pinned"] = page.pinned
-    fields["salience"] = page.salience
-    fields["tags"] = note.tags
-    fields["updated_at"] = to_datetime(page.edited_at) if readable else None
-    fields["access_count"] = keys.access_count or 0
-    fields["last_accessed_at"] = None if read_at is None else maybe_datetime(read_at)
-    fields["score"] = score if readable else None
-    fields["cold_at"] = cold
-    fields["verdict"] = ("trash" if reason in TRASHING else "keep") if settled else None
-    fields["reason"] = reason if settled else None
-    fields["expires_at"] = None if expires_at is None else maybe_datetime(expires_at)
-    fields["session"] = keys.session
-    fields["goes_at"] = cold if goes_at == cold_at else maybe_datetime(goes_at)
-    fields["held"] = bool(holds) and verdict.held
-    fields["project"] = note.project
-    fields["outdated"] = page.outdated
-    fields["archived"] = page.archived
-    fields["when_cold"] = page.when_cold
-    return info
+    return PageInfo(
+        path=note.path,
+        title=note.title,
+        tier=page.tier,
+        pinned=page.pinned,
+        salience=page.salience,
+        tags=note.tags,
+        updated_at=to_datetime(page.edited_at) if readable else None,
+        access_count=keys.access_count or 0,
+        last_accessed_at=maybe_datetime(keys.last_accessed_at),
+        score=score if readable else None,
+        cold_at=cold,
+        verdict=("keep" if reason not in TRASHING else "trash" if verdict.trash else "archive")
+        if settled
+        else None,
+        reason=reason if settled else None,
+        expires_at=maybe_datetime(keys.expires_at),
+        session=keys.session,
+        goes_at=cold if goes_at == cold_at else maybe_datetime(goes_at),
+        held=bool(holds) and verdict.held,
+        project=note.project,
+        outdated=page.outdated,
+        archived=page.archived,
+        when_cold=page.when_cold,
+    )
 
 
 def trash_entry(fate: Fate) -> TrashEntry:
