@@ -5,34 +5,56 @@ after it moves out, so the only state in between is a live page with trash keys.
 "brought back by hand", and the page is kept. An archived page gets no keys.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from math import floor
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.config import archives_used
 from ..core.disk import files
 from ..core.disk.scan import may_hold_page
+from ..core.run.clocks import mark_if_slow
 from ..core.run.run import Run
 from ..core.run.write import Writer, render
 from ..core.scores.events import adopt_tier
+from ..core.scores.seal import seal
 from ..core.values.errors import PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
-from .absence import CLOCK_SLACK
+from .archive import Archive
 from .places import Places, close_again, finish_move, free_place
-from .trash_policy import seal
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
 
+_RELINK = "relink"  # in the local folder, while links in the archive may still need mending
+
 
 class Mover:
-    """`pages` are all that may be moved, in either direction. In a dry run each move is only checked."""
+    """`pages` are all that may be moved, in either direction. In a dry run each move is only checked.
+
+    Whoever moves a page to or from the archive calls `finish` afterwards.
+    """
 
     def __init__(self, run: Run, pages: Iterable[Page] = ()) -> None:
-        self._run = run
-        self.places = Places(run.root, _paths_of(list(pages)))
+        self._run, self._pages = run, list(pages)
+        live = [page for page in self._pages if not page.note.in_trash]
+        self.places = Places(
+            run.root,
+            (path for page in self._pages for path in (page.path, page.note.home, page.live_path)),
+            (TRASH + page.path for page in live),
+            (self.archives.place(page) for page in live),
+        )
         self.notices = self.places.notices
+        self.relinked: list[str] = []  # archived pages whose links `finish` mended
+        self._recorded: set[str] = set()
+
+    @cached_property
+    def archives(self) -> Archive:
+        return Archive(self._run)
 
     @property
     def run(self) -> Writer:
@@ -42,7 +64,7 @@ class Mover:
 
     def refusal(self, page: Page, to: str = "trash") -> str | None:
         """Why this page must stay: it could not be as private in the trash, or in the archive."""
-        return self.places.refusal(page.path, TRASH if to == "trash" else f"{page.defaults.archive}/")
+        return self.places.refusal(page.path, TRASH if to == "trash" else f"{self.archives.folder}/")
 
     def trash(self, file: "PageFile", page: Page, reason: str) -> str:
         """Returns the page's place in the trash."""
@@ -55,8 +77,7 @@ class Mover:
                 raise PageError(page.path, cause)
             return free_place(run.root, page.path)
         place = self.places.prepare(page.path)
-        ahead = floor(run.latest_known) if run.latest_known > run.now + CLOCK_SLACK else None
-        data = render(file, as_trashed(page, run.now, reason, place).with_keys(vault_used_at=ahead))
+        data = render(file, mark_if_slow(run, as_trashed(page, run.now, reason, place)))
         data = with_fraction(data, run.now) if run.ages.in_git else data
         files.replace(run.root, page.path, file.data, data, keys_only=True)
         try:
@@ -70,25 +91,54 @@ class Mover:
         run.emptied[page.path] = floor(run.now)
         return place
 
-    def bring_back(self, page: Page, path: str, rekey: Callable[[Page], Page]) -> None:
-        """Move a trashed file to `path`. A page gets new keys from `rekey`; any other file only moves."""
-        run = self.run
+    def archive(self, file: "PageFile", page: Page, reason: str) -> str:
+        """Returns the page's place in the archive."""
+        run, place = self.run, self.archives.place(page)
+        if os.path.lexists(f"{run.root}/{place}"):
+            cause = "it is in the archive already" if page.archived else f"it stays, because {place} exists"
+            raise PageError(page.path, cause)
+        data = self.archives.text_in(page, file.readable().data.decode()).encode()
+        if refusal := self.refusal(page, "archive"):
+            raise PageError(page.path, refusal)
+        if run.dry_run:
+            return place
+        if page.path not in self._recorded:  # with all that are going the same way, in one write
+            alike = [p for p in self._pages if p.when_cold == page.when_cold and not p.note.in_trash]
+            self.archives.prepare([page, *alike])
+            self._recorded.update(other.path for other in alike)
+        self.places.prepare(page.path, f"{self.archives.folder}/")
+        self._owe_relink()
+        self.places.move(page.path, place, (file.data, data))
+        run.record("archived", page.path, reason)
+        run.emptied[page.path] = floor(run.now)
+        return place
+
+    def bring_back(self, page: Page, path: str, rekey: Callable[[Page], Page] | None = None) -> None:
+        """Move a file from the trash or the archive to `path`. A trashed page gets new keys from `rekey`."""
+        run, home = self.run, page.live_path if page.archived else page.note.home
         files.refuse_symlinks(run.root, page.path)
-        file = run.read(page.path)
-        moved = file._replace(note=file.note._replace(path=path))
+        file, change = run.read(page.path), None
         if file.document:
             check_destination(run, path)
-            page = run.pages([file.note])[0]._replace(defaults=run.settings.defaults_for(moved.note))
+        if page.archived:
+            data = Path(run.root, page.path).read_bytes()  # its header may have been broken since
+            change = data, self.archives._move(page.defaults.archive, home).text_out(data)
         try:
-            self.places.check_way_out(page.path, path, page.note.home)
+            self.places.check_way_out(page.path, path, home)
             if run.dry_run:
                 return
-            self.places.take_out(page.path, path, page.note.home)
+            if page.archived:
+                self._owe_relink()
+                run.unarchived[path] = floor(run.now)
+            elif file.document:  # git is asked for its age while it is still in the trash
+                page = run.pages([file.note])[0]
+            self.places.take_out(page.path, path, home, change)
         except FileExistsError:
             raise _occupied(path) from None
         run.emptied.pop(path, None)
-        if file.document and not file.note.unwritable:
-            run.save(moved, rekey(page))
+        if rekey and not change and file.document and not file.note.unwritable:
+            moved = file._replace(note=file.note._replace(path=path))
+            run.save(moved, rekey(page._replace(defaults=run.settings.defaults_for(moved.note))))
 
     def recreate(
         self, home: str, place: str, data: bytes, was_at: str | None = None, mode: int | None = None
@@ -102,12 +152,24 @@ class Mover:
         except FileExistsError:
             raise _occupied(place) from None
 
+    def finish(self) -> None:
+        """Mend the links of archived pages to those that have moved. After a crash, the next sweep does."""
+        if not self.run.dry_run and (owed := Path(self.run.root, files.LOCAL, _RELINK)).exists():
+            self.relinked += self.archives.relink([None])  # type: ignore[list-item]
+            owed.unlink()
+
+    def _owe_relink(self) -> None:
+        files.append(self.run.root, _RELINK, b"")
+
 
 def tidy(run: Writer) -> None:
     """Finish a move that a crash cut short, and close the folders that git has made again."""
-    finish_move(run.root)
-    with suppress(OSError):
-        close_again(run.root, TRASH)
+    with suppress(OSError, PageError):  # the next sweep tries again
+        for top in (TRASH, *(f"{folder}/" for folder in archives_used(run.root))):
+            close_again(run.root, top)
+    with suppress(OSError, PageError):
+        finish_move(run.root)
+        Mover(run).finish()
 
 
 def as_trashed(page: Page, now: float, reason: str, place: str) -> Page:
@@ -128,16 +190,6 @@ def check_destination(run: Run, path: str, ignore: tuple[str, ...] = ()) -> None
 
 def _occupied(path: str) -> PageError:
     return PageError(path, "another page has this path now; use `mem restore PAGE --to PATH`")
-
-
-def _paths_of(pages: list[Page]) -> Iterator[str]:
-    """Where each page is, and where it may go."""
-    for page in pages:
-        yield page.path
-        if page.note.in_trash:
-            yield page.note.home
-        else:
-            yield from (TRASH + page.path, page.live_path if page.archived else page.archive_path)
 
 
 # Until their callers have moved to `Mover`.

@@ -15,12 +15,15 @@ from pathlib import Path
 
 from ..core.disk import access, files
 from ..core.disk.system import patiently
-from ..core.git.privacy import ATTRIBUTES, FILTER, IGNORES, NESTED, UNKNOWN, Guards, Listing, satisfies
-from ..core.local.own_keys import MODES, Marks
+from ..core.git.privacy import ATTRIBUTES, FILTER, IGNORED, IGNORES, NESTED, UNKNOWN, Guards, Listing, satisfies
+from ..core.local.own_keys import path_id
+from ..core.local.record import Record
 from ..core.values.errors import PageError
 from ..core.values.paths import TRASH, is_page_path, nfc, numbered
 
 _STAGED = "moving"  # in the local folder: the new text of the page that is on its way
+# Who may look into a folder of the trash or the archive, for when the folder that it stands for has gone.
+_MODES = Record("modes.jsonl", lambda row: (str(row[0]), int(row[1])))
 
 
 class Places:
@@ -29,10 +32,10 @@ class Places:
     A page's `home` is its path outside the trash and the archive. Every change needs the vault's lock.
     """
 
-    def __init__(self, root: str, expected: Iterable[str] = ()) -> None:
+    def __init__(self, root: str, *expected: Iterable[str]) -> None:
         self.root = root
         self.notices: list[str] = []
-        self._guards = Guards(root, expected)
+        self._guards = Guards(root, *expected)
         self._listings = cache(partial(Listing, root))
         self._cannot_close = cache(partial(_cannot_close, root))
         self._ready: set[str] = set()  # folders that have been made, and closed
@@ -42,8 +45,7 @@ class Places:
         if cause := self._cannot_close(home.rpartition("/")[0], top):
             return cause
         target = top + home
-        # Git is asked only where its answer could stop the move, so a dry run seldom starts it.
-        if self._guards.is_nested(home) or any(listing.is_users for listing in self._beside(target)):
+        if top != TRASH or self._beside(target)[0].is_users:  # else no answer of git's could stop the move
             try:
                 self._protection(home, home, target)
             except PageError as error:
@@ -151,6 +153,9 @@ class Places:
         """The listing that is to name the page at `target`, its guard, and whether that must be in force."""
         going_away = source == home != target
         guard = self._guard(source, home)
+        to_archive = going_away and not target.startswith(TRASH)
+        if to_archive and guard != IGNORED == self._guards.of(target) and nfc(home) in self._guards.in_index:
+            raise PageError(home, f"it stays, because git ignores {target}, so other clones would lose it")
         if guard is None or (guard == UNKNOWN and not going_away):
             return None
         ignores, attributes = self._beside(target)
@@ -203,8 +208,8 @@ class Places:
         self._ready.add(parent)
 
     @cached_property
-    def _modes(self) -> Marks:
-        return MODES.read(self.root)
+    def _modes(self) -> dict[str, int]:
+        return dict(_MODES.load(self.root))
 
 
 def _would_publish(target: str, remedy: str) -> str:
@@ -246,24 +251,25 @@ def finish_move(root: str) -> None:
 
 def close_again(root: str, top: str) -> None:
     """Close each folder under `top` as the one that it stands for is, or was if that has gone."""
-    modes = MODES.read(root)
+    modes = dict(_MODES.load(root))
     for above, names, _ in os.walk(f"{root}/{top}"):
         for mirror in (os.path.join(above, name) for name in names):
             folder = Path(mirror).relative_to(Path(root, top)).as_posix()
             if os.path.islink(mirror):
                 continue
             if not os.path.isdir(f"{root}/{folder}"):
-                access.restrict(mirror, *modes(top + folder) or [0o777])
+                access.restrict(mirror, modes.get(path_id(top + folder), 0o777))
                 continue
             if access.is_more_open(os.stat(mirror), os.stat(f"{root}/{folder}")):
                 access.narrow(mirror, like=f"{root}/{folder}")
             _remember_mode(root, top, folder, modes)
 
 
-def _remember_mode(root: str, top: str, folder: str, modes: Marks) -> None:
-    allowed = os.stat(f"{root}/{folder}").st_mode & 0o777 | 0o722  # only who may look in is noted
-    if [allowed] != (modes(top + folder) or [0o777]):
-        MODES.add(root, {top + folder: [allowed]})
+def _remember_mode(root: str, top: str, folder: str, modes: dict[str, int]) -> None:
+    key, allowed = path_id(top + folder), os.stat(f"{root}/{folder}").st_mode & 0o777 | 0o722
+    if allowed != modes.get(key, 0o777):
+        _MODES.add(root, [(key, allowed)])
+        modes[key] = allowed
 
 
 def more_open_folders(root: str, path: str, top: str = TRASH) -> list[str]:

@@ -1,4 +1,4 @@
-"""Bringing pages back from the trash."""
+"""Bringing pages back from the trash, the archive or git's history."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -6,23 +6,27 @@ from functools import cached_property
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.local import ledger
+from ..core.config import archives_used
+from ..core.local import ledger, log
 from ..core.run.arguments import Duration, Moment, time_ago
 from ..core.run.base import Base
-from ..core.run.lookup import as_on_disk, find_all, find_in_trash, from_root
+from ..core.run.lookup import ambiguous, as_on_disk, find_all, find_in_trash, from_root
 from ..core.run.run import Run, begin
 from ..core.run.selection import path_pattern
 from ..core.run.view import View
 from ..core.run.write import Writer, reporting, writing
 from ..core.scores.events import bring_back
-from ..core.values.errors import MemError, NotFoundError, Problem, UsageError, param
+from ..core.scores.seal import is_ours, went_for
+from ..core.values.errors import MemError, NotFoundError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
-from ..core.values.paths import TRASH, fold, is_markdown, matcher
+from ..core.values.paths import TRASH, fold, is_markdown, matcher, stem, without_suffix
+from ..core.values.selection import Selection
+from .archive import Archive
 from .moves import Mover, check_destination
+from .places import finish_move
 from .policy import TRASHING
 from .results import TrashEntry, trash_entry
 from .survey import Fate
-from .trash_policy import is_ours, went_for
 
 if TYPE_CHECKING:
     from .from_git import History, PastPage
@@ -34,6 +38,7 @@ class Restored(NamedTuple):
     problems: tuple[Problem, ...]
     from_git: tuple[str, ...] = ()  # the paths of those that had been purged
     notices: tuple[str, ...] = ()
+    from_archive: tuple[str, ...] = ()  # the paths of those that had been archived
 
 
 def restore(
@@ -53,33 +58,44 @@ def restore(
         )
     restored: list[TrashEntry] = []
     from_git: list[str] = []
+    from_archive: list[str] = []
     with begin(vault) as run, writing(run, dry_run=dry_run) as run:
+        if not dry_run:
+            finish_move(run.root)
         wanted = _Wanted(run, -inf if since is None else time_ago(run.now, since, "since"))
         if pages:
             wanted.add_named(pages, moving=to is not None)
         else:
-            wanted.add(_last_swept(wanted.view) if last else wanted.ours)
-        alone = len(pages) == 1 == len(wanted.pages)
-        if to is not None and not alone:
+            wanted.add(wanted.last_swept() if last else wanted.ours)
+        if to is not None and not len(pages) == 1 == len(wanted.pages):
             raise UsageError(f"{param('to')} needs exactly one page.")
-        mover = Mover(run, wanted.pages.values())
-        for page in run.counting("Restoring", list(wanted.pages.values())):
-            path = page.note.home if to is None else _destination(run, page, to)
-            with reporting(wanted.problems, page.note.home, alone=alone):
-                if (past := wanted.purged.get(page.note.home)) and wanted.history:
+        named = list(wanted.pages.values())
+        linked = wanted.archive.with_linked(named)[len(named) :]
+        mover = Mover(run, named + linked)
+        for page in run.counting("Restoring", named + linked):
+            home = _home(page)
+            path = _destination(run, page, to) if to is not None and page is named[0] else home
+            with reporting(wanted.problems, home, alone=len(pages) == 1 == len(named) + len(linked)):
+                if (past := wanted.purged.get(home)) and wanted.history:
                     wanted.history.recreate(past, path)
                     from_git.append(path)
                 else:
                     mover.bring_back(page, path, lambda found: bring_back(found, run.now))
+                    from_archive += [path] * page.archived
                 run.record("restored", path, "from git" if past else None)
                 restored.append(trash_entry(Fate(page))._replace(path=path))
+        mover.finish()
     older = "{} stays: a later copy has its path. Restore it with `mem restore PAGE --to PATH`."
+    notices = [*map(older.format, sorted(wanted.passed_over)), *mover.notices]
+    if linked:
+        notices.append(f"Relative links lead to {len(linked):,} more in the archive, which come back too.")
     return Restored(
         dry_run=dry_run,
         restored=tuple(restored),
         problems=tuple(wanted.problems),
         from_git=tuple(from_git),
-        notices=(*map(older.format, sorted(wanted.passed_over)), *mover.notices),
+        notices=tuple(notices),
+        from_archive=tuple(from_archive),
     )
 
 
@@ -87,7 +103,7 @@ class _Wanted:
     """The pages to bring back: one for each path."""
 
     def __init__(self, run: Writer, since: float) -> None:
-        self.run, self.view, self.since = run, View(run), since
+        self.run, self.view, self.archive, self.since = run, View(run), Archive(run), since
         self.pages: dict[str, Page] = {}
         self.purged: dict[str, PastPage] = {}
         self.passed_over: set[str] = set()
@@ -95,10 +111,11 @@ class _Wanted:
 
     @cached_property
     def ours(self) -> list[Page]:
-        """What another app trashed was deleted on purpose, and comes back only by its own name."""
-        return sorted(
-            (page for page in self.view.trashed() if is_ours(page.note)), key=lambda page: page.path
-        )
+        """What the user or another app put in the trash or the archive was put there on purpose."""
+        pages = [page for page in self.view.trashed() if is_ours(page.note)]
+        if archives_used(self.run.root):
+            pages += filter(self.archive.is_ours, self.view.live(Selection(archived=True)))
+        return sorted(pages, key=lambda page: page.path)
 
     @cached_property
     def history(self) -> "History | None":
@@ -106,49 +123,92 @@ class _Wanted:
 
         return (repository := self.run.ages.repository) and History(self.run, repository)
 
+    @cached_property
+    def _archivings(self) -> dict[str, log.Logged]:
+        return {event.path: event for event in log.load(self.run.root) if event.action == "archived"}
+
+    def _left_at(self, page: Page) -> float:
+        """An archived page has no key for this. The log knows, or git if another clone moved the page."""
+        if not page.archived:
+            return page.keys.trashed_at or 0
+        logged = self._archivings.get(page.live_path)
+        return logged.at if logged else self.run.ages.committed(page.path).added
+
+    def last_swept(self) -> list[Page]:
+        def reason(page: Page) -> str | None:
+            logged = self._archivings.get(page.live_path) if page.archived else None
+            return logged.reason if logged else went_for(page)
+
+        swept = [page for page in self.ours if reason(page) in TRASHING]
+        # This machine's own record keeps a second `last` from reaching back to an earlier sweep.
+        own = ledger.last_run(self.run.root).trashed_at
+        times = [time for time in (own, *map(self._left_at, swept)) if time is not None]
+        # A time still to come is a fast clock's.
+        latest = max(times, key=lambda time: (time <= self.run.now or time == own, time), default=None)
+        return [page for page in swept if self._left_at(page) == latest]
+
     def add(self, pages: Iterable[Page]) -> None:
-        for page in (page for page in pages if (page.keys.trashed_at or 0) >= self.since):
-            copies = sorted((self.pages.get(page.note.home, page), page), key=_trashed_at)
-            self.pages[page.note.home] = copies[-1]
-            self.passed_over |= {copies[0].path} - {copies[-1].path}
+        for page in pages:
+            if self.since > -inf and self._left_at(page) < self.since:
+                continue
+            if (other := self.pages.setdefault(_home(page), page)).path != page.path:
+                earlier, later = sorted((other, page), key=lambda p: (self._left_at(p), p.note.mtime))
+                self.pages[_home(page)] = later
+                self.passed_over.add(earlier.path)
 
     def add_named(self, names: Sequence[str], *, moving: bool) -> None:
-        """A name is a trashed page; failing that, a folder or a pattern; failing that, a page in git."""
+        """A name is tried as a trashed page, an archived page, a folder or a pattern, and a page in git."""
         found = dict(zip(names, find_in_trash(self.view, names), strict=True))
-        missing = [name for name, copies in found.items() if isinstance(copies, NotFoundError)]
-        live = {
-            n for n, path in zip(missing, find_all(self.view, missing), strict=True) if isinstance(path, str)
-        }
+        elsewhere = self._outside_trash([n for n, copies in found.items() if isinstance(copies, NotFoundError)])
         for name, copies in found.items():
+            page = elsewhere.get(name)
             with reporting(self.problems, name, alone=len(names) == 1):
                 if not isinstance(copies, MemError):
                     self.add(copies[:1])
+                elif page and self.archive.is_ours(page):
+                    self.add([page])
                 elif not isinstance(copies, NotFoundError) or self.run.vault.within is not None:
-                    raise copies  # an agent gets one page at a time, and only from the trash
+                    raise copies  # an agent gets one page at a time, and none from git
                 elif several := self._matching(name):
                     self.add(several)
-                elif name in live and not moving:
+                elif page and page.archived and not moving:
+                    raise PageError(page.path, "mem did not put it in the archive, so move it yourself")
+                elif page and not moving:
                     raise NotFoundError(f"No page `{name}` in the trash: it is in the vault already.")
                 elif past := self.history and self.history.find(name):
-                    self.purged[past.page.note.home] = past
-                    self.pages[past.page.note.home] = past.page
+                    self.purged[_home(past.page)] = past
+                    self.pages[_home(past.page)] = past.page
                 else:
                     raise copies
+
+    def _outside_trash(self, names: list[str]) -> dict[str, Page]:
+        """The page that each name means. The archive's copy of a path comes before a live page there."""
+        as_archived = [f"{self.archive.folder}/{from_root(self.run, name)}" for name in names]
+        found = zip(names * 2, find_all(self.view, names + as_archived), strict=True)
+        paths = {name: path for name, path in found if isinstance(path, str)}
+        pages = {page.path: page for page in self.view.at(list(paths.values()))}
+        return {name: pages[path] for name, path in paths.items() if path in pages}
 
     def _matching(self, name: str) -> list[Page]:
         if not name:
             return []
         spellings = (from_root(self.run, text).rstrip("/") + "/" for text in (name, os.path.join(".", name)))
         folders = tuple(fold(path.removeprefix(TRASH).removeprefix("./")) for path in spellings)
-        inside = [page for page in self.ours if fold(page.note.home).startswith(folders)]
-        if inside or not any(char in name for char in "*?["):
+        inside = [p for p in self.ours if any(fold(path).startswith(folders) for path in (_home(p), p.path))]
+        if inside:
             return inside
+        if not any(char in name for char in "*?["):  # a file name that several pages share
+            named = [p for p in self.ours if p.archived and fold(stem(p.path)) == fold(without_suffix(name))]
+            if len(named) > 1:
+                raise ambiguous(name, [page.path for page in named])
+            return named
         matches = matcher((path_pattern(self.run, name.removeprefix(TRASH)),))
-        return [page for page in self.ours if matches(page.note.home)]
+        return [page for page in self.ours if matches(_home(page)) or matches(page.note.home)]
 
 
-def _trashed_at(page: Page) -> tuple[float, float]:
-    return page.keys.trashed_at or 0, page.note.mtime
+def _home(page: Page) -> str:
+    """The path that a page comes back to."""
+    return page.live_path if page.archived else page.note.home
 
 
 def _destination(run: Run, page: Page, to: str) -> str:
@@ -159,13 +219,3 @@ def _destination(run: Run, page: Page, to: str) -> str:
         path += ".md"
     check_destination(run, path if is_markdown(path) else f"{path}.md", run.settings.ignore)
     return as_on_disk(run.root, path)
-
-
-def _last_swept(view: View) -> list[Page]:
-    run, swept = view.run, [page for page in view.trashed() if went_for(page) in TRASHING]
-    # This machine's own record keeps a second `last` from reaching back to an earlier sweep.
-    own = ledger.last_run(run.root).trashed_at
-    times = [time for time in (own, *(page.keys.trashed_at for page in swept)) if time is not None]
-    # A time still to come is a fast clock's.
-    latest = max(times, key=lambda time: (time <= run.now or time == own, time), default=None)
-    return sorted((page for page in swept if page.keys.trashed_at == latest), key=lambda page: page.path)

@@ -38,23 +38,19 @@ _ENTRY = re.compile(rb"(?m)^(?:# (\S+)\n)?#?/(.+?)(?: filter=\S+ diff=\S+)?\n")
 
 
 class Guards:
-    """What git does with each path today. It is asked once for all the `expected` ones, at the first need."""
+    """What git does with each path today. It is asked about a whole group of `expected` paths at a time."""
 
-    def __init__(self, root: str, expected: Iterable[str]) -> None:
-        self.root, self._expected = root, expected
+    def __init__(self, root: str, *expected: Iterable[str]) -> None:
+        self.root, self._expected = root, list(expected)
         self._known: dict[str, str | None] = {}
         self._by_files = _RuleFiles(root)
         self._is_repository = cache(lambda folder: os.path.lexists(f"{root}/{folder}/.git"))
 
     def of(self, path: str) -> str | None:
         """None for a path whose plain text git would commit."""
-        if path not in self._known:
-            self._known |= self._ask({path, *self._expected})
-            self._expected = ()
+        while path not in self._known:
+            self._known |= self._ask(set(self._expected.pop(0)) if self._expected else {path})
         return self._known[path]
-
-    def is_nested(self, path: str) -> bool:
-        return any(map(self._is_repository, folders_above(path)))
 
     @cached_property
     def in_index(self) -> Collection[str]:
@@ -70,12 +66,8 @@ class Guards:
             unseen, filters = ignored(self.root, paths), _filters(self.root, paths)
         except GitError:
             return {path: self._by_files.guard(path) or UNKNOWN for path in paths}
-        return {
-            path: IGNORED
-            if path in unseen
-            else filters.get(path) or (NESTED if self.is_nested(path) else None)
-            for path in paths
-        }
+        nested = {path: NESTED for path in paths if any(map(self._is_repository, folders_above(path)))}
+        return dict.fromkeys(paths) | nested | filters | dict.fromkeys(unseen, IGNORED)
 
 
 def satisfies(there: str | None, guard: str) -> bool:
@@ -106,7 +98,7 @@ def kept_out_of_git(root: str, paths: Collection[str]) -> set[str]:
 
 
 def _filters(root: str, paths: Collection[str]) -> dict[str, str]:
-    parts = fields(git(root, "check-attr", "-z", "--stdin", "filter", stdin=joined(paths)))
+    parts = fields(git(root, "check-attr", "-z", "--stdin", "filter", stdin=joined(paths))) if paths else []
     rows = zip(parts[::3], parts[2::3], strict=True)
     return {path: FILTER + name for path, name in rows if name not in ("unspecified", "unset")}
 

@@ -1,51 +1,29 @@
-"""What this machine notes for good about a path. The records name no path, as a name can be a secret."""
+"""Which of mem's keys a page had before mem first wrote to it. `eject` leaves those."""
 
-import json
 import os
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from hashlib import sha256
-from typing import Any, NamedTuple
 
-from ..disk import files
 from ..values.json_values import set_fields
 from ..values.page import Keys, Note
 from ..values.paths import nfc
+from .record import Record
+
+_RECORD = Record("own-keys.jsonl", lambda row: [str(row[0]), *map(str, row[1:])])
 
 
-class Marks(dict[str, list[Any]]):
-    def __call__(self, path: str) -> list[Any] | None:
-        return self.get(_id(path))
-
-
-class Record(NamedTuple):
-    """A file of JSON lines in the local folder. A path's last line counts."""
-
-    name: str
-
-    def add(self, root: str, rows: Mapping[str, Iterable[object]]) -> None:
-        if text := "".join(f"\n{json.dumps([_id(path), *row])}" for path, row in rows.items()):
-            files.append(root, self.name, text.encode())
-
-    def read(self, root: str) -> Marks:
-        known = Marks()
-        with suppress(OSError), open(f"{root}/{files.LOCAL}/{self.name}", "rb") as file:
-            for line in file:
-                with suppress(ValueError, TypeError):  # a line that a crash cut short
-                    path, *row = json.loads(line)
-                    known[path] = row
-        return known
-
-
-OWN_KEYS = Record("own-keys.jsonl")  # which of mem's keys a page had before mem first wrote to it
-MODES = Record("modes.jsonl")  # who may look into a folder of the trash or the archive, if not everyone
+def path_id(path: str) -> str:
+    """For a record that outlasts a purge: a file's name can be its title."""
+    return sha256(os.fsencode(nfc(path))).hexdigest()[:16]
 
 
 def record(root: str, notes: Iterable[Note]) -> None:
-    """Of notes as they were before a write. `eject` leaves those keys."""
+    """Of notes as they were before a write."""
     theirs = (note for note in notes if note.keys.content_hash is None and note.keys != Keys())
-    OWN_KEYS.add(root, {note.home: set_fields(note.keys) for note in theirs})
+    _RECORD.add(root, ([path_id(note.home), *set_fields(note.keys)] for note in theirs))
 
 
-def _id(path: str) -> str:
-    return sha256(os.fsencode(nfc(path))).hexdigest()[:16]
+def load(root: str) -> Callable[[str], list[str] | None]:
+    """Gives the keys' names for a page's path, or None if there is no record of it."""
+    known = {page: keys for page, *keys in _RECORD.load(root)}
+    return lambda path: known.get(path_id(path))

@@ -106,7 +106,7 @@ class _Ejection:
         notes = self._written_by_mem()
         past = {} if self.dry_run else self._originals({note.home for note in notes})
         self.places = Places(self.root, (path for note in notes for path in (note.path, note.home)))
-        recorded = own_keys.OWN_KEYS.read(self.root)
+        recorded = own_keys.load(self.root)
         # Of a path that was trashed twice, the latest copy gets it back.
         notes.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
         for done, note in enumerate(notes):
