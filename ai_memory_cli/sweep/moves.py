@@ -24,7 +24,7 @@ from ..core.scores.seal import seal
 from ..core.values.errors import PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
-from .archive import Archive
+from .archive import Archive, move_for
 from .places import Places, close_again, finish_move, free_place
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class Mover:
             check_destination(run, path)
         if page.archived:
             data = Path(run.root, page.path).read_bytes()  # its header may have been broken since
-            change = data, self.archives._move(page.defaults.archive, home).text_out(data)
+            change = data, move_for(run.root, page.defaults.archive, home).text_out(data)
         try:
             self.places.check_way_out(page.path, path, home)
             if run.dry_run:
@@ -155,7 +155,7 @@ class Mover:
     def finish(self) -> None:
         """Mend the links of archived pages to those that have moved. After a crash, the next sweep does."""
         if not self.run.dry_run and (owed := Path(self.run.root, files.LOCAL, _RELINK)).exists():
-            self.relinked += self.archives.relink([None])  # type: ignore[list-item]
+            self.relinked += self.archives.relink()
             owed.unlink()
 
     def _owe_relink(self) -> None:

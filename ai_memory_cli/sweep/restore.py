@@ -73,10 +73,11 @@ def restore(
         linked = wanted.archive.with_linked(named)[len(named) :]
         mover = Mover(run, named + linked)
         for page in run.counting("Restoring", named + linked):
-            home = _home(page)
+            past = wanted.purged.get(page.path)
+            home = page.note.home if past else _home(page)
             path = _destination(run, page, to) if to is not None and page is named[0] else home
             with reporting(wanted.problems, home, alone=len(pages) == 1 == len(named) + len(linked)):
-                if (past := wanted.purged.get(home)) and wanted.history:
+                if past and wanted.history:
                     wanted.history.recreate(past, path)
                     from_git.append(path)
                 else:
@@ -105,7 +106,7 @@ class _Wanted:
     def __init__(self, run: Writer, since: float) -> None:
         self.run, self.view, self.archive, self.since = run, View(run), Archive(run), since
         self.pages: dict[str, Page] = {}
-        self.purged: dict[str, PastPage] = {}
+        self.purged: dict[str, PastPage] = {}  # by the path that each last had
         self.passed_over: set[str] = set()
         self.problems: list[Problem] = []
 
@@ -176,8 +177,8 @@ class _Wanted:
                 elif page and not moving:
                     raise NotFoundError(f"No page `{name}` in the trash: it is in the vault already.")
                 elif past := self.history and self.history.find(name):
-                    self.purged[_home(past.page)] = past
-                    self.pages[_home(past.page)] = past.page
+                    self.purged[past.page.path] = past
+                    self.pages[past.page.note.home] = past.page
                 else:
                     raise copies
 
