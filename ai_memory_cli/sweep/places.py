@@ -15,7 +15,17 @@ from pathlib import Path
 
 from ..core.disk import access, files
 from ..core.disk.system import patiently
-from ..core.git.privacy import ATTRIBUTES, FILTER, IGNORED, IGNORES, NESTED, UNKNOWN, Guards, Listing, satisfies
+from ..core.git.privacy import (
+    ATTRIBUTES,
+    FILTER,
+    IGNORED,
+    IGNORES,
+    NESTED,
+    UNKNOWN,
+    Guards,
+    Listing,
+    satisfies,
+)
 from ..core.local.own_keys import path_id
 from ..core.local.record import Record
 from ..core.values.errors import PageError
