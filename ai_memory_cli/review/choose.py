@@ -1,6 +1,7 @@
 """Settling pages that are about to go, in a way that can be taken back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -8,15 +9,18 @@ from ..core.disk import files
 from ..core.local import queue
 from ..core.run import arguments
 from ..core.run.base import Base
-from ..core.run.lookup import named_pages
-from ..core.run.run import begin
+from ..core.run.lookup import Named, named_pages
+from ..core.run.run import Run, begin
 from ..core.run.write import Writer, reporting, writing
 from ..core.scores.events import bring_back
-from ..core.values.errors import ChangedError, Problem
+from ..core.values.errors import ChangedError, PageError, Problem
 from ..core.values.page import Page, Read
+from ..core.values.paths import TRASH
 from ..notes.keys import promoted
 from ..sweep.moves import check_destination
 from ..sweep.places import take_out
+from ..sweep.policy import Verdict
+from ..sweep.survey import Survey
 from ..sweep.trash import forgetting
 
 _EDITS: dict[str, Callable[[Page, float], Page]] = {
@@ -43,6 +47,7 @@ class Chosen(NamedTuple):
     paths: tuple[str, ...]
     problems: tuple[Problem, ...]
     steps: tuple[Step, ...]  # for `undo`. They hold the pages' text
+    notices: tuple[str, ...] = ()  # where an expiry had to go for the page to stay
 
 
 class Undone(NamedTuple):
@@ -50,19 +55,28 @@ class Undone(NamedTuple):
     problems: tuple[Problem, ...]
 
 
-def choose(vault: Base, choice: str, *pages: str) -> Chosen:
-    """Keep, pin, promote or trash these pages. `undo` takes the result back."""
+def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None = None) -> Chosen:
+    """Keep, pin, promote or trash these pages. `undo` takes the result back.
+
+    With `seen`, the pages are exact paths, and one that no longer has the state given there is refused.
+    """
     choice = arguments.choice("choice", choice, CHOICES)
-    steps = []
-    with begin(vault) as run, named_pages(run, pages) as (run, opened, problems):
+    steps, notices = [], []
+    with (
+        begin(vault) as run,
+        named_pages(run, pages) if seen is None else _as_seen(run, pages, seen) as (run, opened, problems),
+    ):
         forget = forgetting(run, [page.path for _, page in opened]) if choice == "trash" else None
+        survey = Survey(run)
         for file, page in run.counting("Writing pages", opened):
             with reporting(problems, page.path, alone=len(pages) == 1):
                 place, reads, emptied_at = page.path, run.reads.of(page.note), run.emptied.get(page.path)
                 if forget:
                     place = forget(file, page)
                 else:
-                    run.save(file, _EDITS[choice](page, run.now))
+                    run.save(file, edited := _made_to_stay(survey, _EDITS[choice](page, run.now)))
+                    if edited.keys.expires_at != page.keys.expires_at:
+                        notices.append(f"{page.path} no longer expires.")
                 after = run.read(place)
                 step = Step(
                     path=page.path,
@@ -74,7 +88,46 @@ def choose(vault: Base, choice: str, *pages: str) -> Chosen:
                 )
                 steps.append(step)
     paths = tuple(step.path for step in steps)
-    return Chosen(choice=choice, paths=paths, problems=tuple(problems), steps=tuple(steps))
+    return Chosen(choice, paths, tuple(problems), tuple(steps), tuple(notices))
+
+
+def state(verdict: Verdict) -> str:
+    """A short name for a page's text and standing. A read that leaves its reason alone does not change it."""
+    page = verdict.page
+    facts = (page.note.digest, page.tier, page.pinned, page.keys.restored_at, page.expiry, verdict.reason)
+    return _hash(repr(facts).encode())[:16]
+
+
+@contextmanager
+def _as_seen(run: Run, paths: Sequence[str], seen: Mapping[str, str]) -> Iterator[Named]:
+    """The live pages at exactly these paths, but for those that have changed since they were shown."""
+    problems: list[Problem] = []
+    with writing(run) as run:
+        survey, read, opened = Survey(run), [], []
+        known = {page.path for page in survey.view.at([*paths, *(TRASH + path for path in paths)])}
+        for path in dict.fromkeys(paths):
+            with reporting(problems, path, alone=len(paths) == 1):
+                if path.startswith(TRASH) or (path not in known and TRASH + path in known):
+                    raise ChangedError(path, "it is already in the trash")
+                if path not in known:
+                    raise ChangedError(path, "it has been moved or deleted")
+                (file := run.read(path)).readable()
+                read.append(file)
+        verdicts = survey.verdicts(run.pages([file.note for file in read]), thorough=True)
+        for file, verdict in zip(read, verdicts, strict=True):
+            with reporting(problems, path := file.note.path, alone=len(paths) == 1):
+                if path in seen and seen[path] != state(verdict):
+                    raise ChangedError(path, "it has changed since it was shown, so it was left alone")
+                opened.append((file, verdict.page))
+        yield Named(run, opened, problems)
+
+
+def _made_to_stay(survey: Survey, page: Page) -> Page:
+    """Without an expiry that would take the page before it goes cold again, and so undo the choice."""
+    [verdict] = survey.scored([page])
+    if verdict.reason == "cold":
+        raise PageError(page.path, "it is cold even when new, under these settings; pin it to keep it")
+    return page.with_keys(expires_at=None) if verdict.goes_at == page.expiry else page
 
 
 def undo(vault: Base, chosen: Chosen) -> Undone:

@@ -1,14 +1,16 @@
 """Every POST. Each takes a JSON object, and gives the message to show."""
 
-from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from ...api import Chosen, Problem, UsageError, Vault
+from ...api import Chosen, NotFoundError, Problem, UsageError, Vault
 from .words import count
 
 _UNDO_DEPTH = 100
@@ -37,32 +39,42 @@ def endpoint(action: Callable[[Given], Answer]) -> Callable[[Request], Awaitable
 class Actions:
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
-        self._chosen: deque[Chosen] = deque(maxlen=_UNDO_DEPTH)
+        self._chosen: dict[str, Chosen] = {}  # by the id that the browser gave each, oldest first
+        self._turn = Lock()
 
     def read(self, given: Given) -> Answer:
-        self.vault.show(_pages(given)[0])
+        self.vault.show(self._exactly(given))
         return Answer()
 
     def choose(self, given: Given) -> Answer:
-        chosen = self.vault.choose(str(given.get("choice")), *_pages(given))
-        if chosen.paths:
-            self._chosen.append(chosen)
-        return Answer(_told(_DONE[chosen.choice], chosen.paths, chosen.problems), bool(chosen.paths))
+        """`seen` has the state that the screen showed for each page. A repeated `id` does nothing."""
+        name, seen = str(given.get("id") or uuid4()), given.get("seen", {})
+        if not isinstance(seen, dict):
+            raise UsageError("`seen` is not an object.")
+        with self._turn:
+            if not (chosen := self._chosen.get(name)):
+                chosen = self.vault.choose(str(given.get("choice")), *_pages(given), seen=seen)
+                self._chosen[name] = chosen
+            if len(self._chosen) > _UNDO_DEPTH:
+                del self._chosen[next(iter(self._chosen))]
+        told = _told(_DONE[chosen.choice], chosen.paths, (*chosen.problems, *chosen.notices))
+        return Answer(told, bool(chosen.paths))
 
     def undo(self, given: Given) -> Answer:
-        if not self._chosen:
-            return Answer("There is nothing to undo.")
-        chosen = self._chosen[-1]
-        undone = self.vault.undo(chosen)
-        self._chosen.remove(chosen)  # only now: an undo that found the vault locked can be tried again
+        with self._turn:
+            chosen = self._chosen.get(name := str(given.get("id")))
+            if not (chosen and chosen.paths):
+                return Answer("There is nothing to undo.")
+            undone = self.vault.undo(chosen)
+            self._chosen[name] = chosen._replace(paths=(), steps=())  # kept, so that a repeat is known
         return Answer(_told(f"Undid {chosen.choice} for", undone.paths, undone.problems))
 
     def unpin(self, given: Given) -> Answer:
-        done = self.vault.unpin(*_pages(given))
+        done = self.vault.unpin(self._exactly(given))
         return Answer(_told("Unpinned", done.changed, done.problems))
 
     def restore(self, given: Given) -> Answer:
-        done = self.vault.restore(*_pages(given))
+        done = self.vault.restore(self._exactly(given))
         return Answer(_told("Restored", [page.path for page in done.restored], done.problems))
 
     def save_half_life(self, given: Given) -> Answer:
@@ -70,6 +82,12 @@ class Actions:
             raise UsageError("`days` is not a number.")
         self.vault.config("decay.half_life_days", days)
         return Answer()
+
+    def _exactly(self, given: Given) -> str:
+        """The one page that was given, which must still be there, or its name might find another."""
+        if not Path(self.vault.root, path := _pages(given)[0]).is_file():
+            raise NotFoundError(f"{path} is no longer there.")
+        return f"./{path}"
 
 
 def _pages(given: Given) -> list[str]:
@@ -79,9 +97,9 @@ def _pages(given: Given) -> list[str]:
     return pages
 
 
-def _told(verb: str, paths: Sequence[str], problems: Sequence[Problem]) -> str:
+def _told(verb: str, paths: Sequence[str], remarks: Sequence[Problem | str]) -> str:
     lines = [f"{verb} {paths[0] if len(paths) == 1 else count(len(paths))}."] if paths else []
-    lines += map(str, problems[:3])
-    if len(problems) > 3:
-        lines.append(f"{count(len(problems))} in all were left as they were.")
+    lines += map(str, remarks[:3])
+    if len(remarks) > 3:
+        lines.append(f"And {len(remarks) - 3:,} more.")
     return "\n".join(lines) or "Nothing changed."

@@ -1,7 +1,12 @@
-"""web."""
+"""The `web` command."""
 
-import threading
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
+from threading import Thread, Timer
 from typing import Annotated
 
 import typer
@@ -33,10 +38,8 @@ def web(
     """
     vault = call.vault
     vault.config()  # broken settings are better told here than in the browser
-    if not all(map(find_spec, ("jinja2", "nh3", "starlette", "uvicorn"))):
+    if not all(map(find_spec, ("jinja2", "latex2mathml", "nh3", "starlette", "uvicorn"))):
         raise MemError("`mem web` needs the `web` extra. In mem's own folder, run: pip install '.[web]'")
-    import webbrowser
-
     from .server import Server  # an extra
 
     vault.cwd = vault.progress = None  # the browser's paths are from the root
@@ -49,6 +52,27 @@ def web(
     print(end="", flush=True)  # whoever reads a pipe is waiting for that line
     if not call.quiet:
         warn(f"Serving {vault.root}{', read-only' if read_only else ''}. Ctrl-C stops it.")
-    if not no_open:  # some browsers do not return until they are closed
-        threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-    server.run()
+    with nullcontext() if no_open else _in_browser(server.address):
+        server.run()
+
+
+@contextmanager
+def _in_browser(address: str) -> Iterator[None]:
+    """Every account can read a command line, so the browser is given a private file that leads on."""
+    import tempfile
+    import webbrowser
+
+    # In the home folder, since a browser in a sandbox, as Ubuntu's is, has a /tmp of its own.
+    home = Path.home() if os.access(Path.home(), os.W_OK) else None
+    handle, name = tempfile.mkstemp(".html", "mem-web-", home)
+    with open(handle, "w", encoding="utf-8") as file:
+        file.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">')
+    remove = partial(Path(name).unlink, missing_ok=True)
+    # Some browsers do not return until they are closed. The timer is for a server that is later killed.
+    for thread in (Thread(target=webbrowser.open, args=[Path(name).as_uri()]), Timer(60, remove)):
+        thread.daemon = True
+        thread.start()
+    try:
+        yield
+    finally:
+        remove()

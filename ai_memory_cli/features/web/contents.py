@@ -13,7 +13,9 @@ from ...core.values.errors import NotFoundError
 from ...core.values.links import is_attachment
 from ...core.values.page import Link
 from ...notes.attachments import Attachments, visible_file
-from ...notes.show import find_anywhere
+from ...notes.show import examine, find_anywhere
+from ...review.choose import state
+from ...sweep.survey import Survey
 
 
 class Address(NamedTuple):
@@ -35,6 +37,12 @@ def properties(vault: Base, page: str) -> dict[str, tuple[str, ...]]:
     values = document.their_values() if document else {}
     listed = {key: value if type(value) is list else [value] for key, value in values.items()}
     return {key: tuple(item for item in items if item and type(item) is str) for key, items in listed.items()}
+
+
+def state_of(vault: Base, page: str) -> str:
+    """What a choice about this page must give back to `choose`."""
+    with begin(vault) as run:
+        return state(examine(Survey(run), page).verdict)
 
 
 def targets(vault: Base, page: str, addresses: Sequence[Address]) -> dict[Address, Target]:

@@ -1,7 +1,7 @@
 """A vault's map as the data that the browser draws: folders, dots in them, and the lines between.
 
 A day is a whole number from today. `goes` is the first on which a sweep would take a page, and from
-`fades` until then only a hold keeps it. None means never.
+`fades` until then only a hold keeps it. None means never. `on` is the date that `mem explain` gives.
 """
 
 from collections import Counter
@@ -12,7 +12,7 @@ from math import ceil, inf
 from typing import Any, NamedTuple
 
 from ...api import MapPage, VaultMap
-from .words import LATER, LEFT_ALONE, SOON, days_until, folder_of
+from .words import LATER, LEFT_ALONE, SOON, days_until, folder_of, with_parents
 
 MAX_DOTS = 12_000  # past this, a dot stands for several pages
 MAX_FOLDERS = 200
@@ -53,8 +53,13 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
             middle = group[len(group) // 2]
             dot_of[middle] = len(dots)
             page = pages[middle]
-            dots.append((number_of[folders[middle]], page.path, page.title, len(group), *outlooks[middle]))
+            on = page.goes_at and page.goes_at.date().isoformat()
+            dots.append((number_of[folders[middle]], page.path, page.title, len(group), on, *outlooks[middle]))
 
+    losses: dict[str, Counter[int]] = {folder: Counter() for folder in sizes}
+    for folder, outlook in zip(folders, outlooks, strict=True):
+        if outlook.goes is not None:
+            losses[folder][outlook.goes] += 1
     places = [number_of[folder] for folder in folders]
     bridges = Counter(
         (a, b) if a < b else (b, a)
@@ -67,8 +72,8 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
         "later": LATER,
         "rough": vault_map.rough,
         "perDot": per_dot,
-        "folders": _table(("name", "pages"), sizes.items()),
-        "dots": _table(("folder", "path", "title", "pages", *Outlook._fields), dots),
+        "folders": [{"name": name, "pages": size, "losses": losses[name]} for name, size in sizes.items()],
+        "dots": _table(("folder", "path", "title", "pages", "on", *Outlook._fields), dots),
         "tally": _table(
             (*Outlook._fields, "pages"), [(*outlook, number) for outlook, number in tally.items()]
         ),
@@ -95,7 +100,7 @@ def _fewer_folders(sizes: Counter[str]) -> dict[str, str]:
     """The folder in which each is shown: itself or, where there are too many, one further up."""
     shown_as = {folder: folder for folder in sizes}
     for depth in range(max((folder.count("/") for folder in sizes), default=0), 0, -1):
-        above = {folder: "".join(f"{part}/" for part in folder.split("/")[:-1][:depth]) for folder in sizes}
+        above = {folder: ["", *with_parents(folder)][: depth + 1][-1] for folder in sizes}
         if len(set(shown_as.values())) <= MAX_FOLDERS or len(set(above.values())) == 1:
             break
         shown_as = above

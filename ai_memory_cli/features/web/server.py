@@ -1,24 +1,45 @@
-"""The socket, and the table of addresses."""
+"""The socket, the table of addresses, and the guard that every request must pass.
+
+The token is in each address and never in a cookie: a browser sends a cookie for 127.0.0.1 to every
+port there, and on behalf of any page.
+"""
 
 import mimetypes
-import secrets
+import re
 import socket
 from contextlib import suppress
 from pathlib import Path
+from secrets import compare_digest, token_urlsafe
 
 import uvicorn
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...api import MemError, Vault
 from .actions import Actions, endpoint
-from .guard import Guard
 from .site import Site
 from .views import Views
 
 LOOPBACK = "127.0.0.1"
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # any port, since an ssh tunnel has its own
+_HEADERS = {
+    "Cache-Control": "no-store",  # no note stays on disk, and a reload shows the files as they are
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+}
+_POLICY = (
+    "default-src 'none'; script-src 'self' {imports}; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
 
 
 class Server:
@@ -31,7 +52,7 @@ class Server:
             cause = (error.strerror or "").partition(" (while")[0]
             raise MemError(f"Cannot listen on port {port}: {cause}. Try another port.") from None
         port = self._socket.getsockname()[1]
-        site = Site(vault, secrets.token_urlsafe(24), read_only)
+        site = Site(vault, token_urlsafe(24), read_only)
         self.address = f"http://{LOOPBACK}:{port}{site.url('/')}"
         config = uvicorn.Config(
             Guard(_application(site), site),
@@ -79,3 +100,33 @@ def _application(site: Site) -> Starlette:
     ]
     failures = dict.fromkeys((MemError, HTTPException, Exception), site.failure)
     return Starlette(routes=routes, exception_handlers=failures)
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, site: Site) -> None:
+        self.app, self.site = app, site
+        self.headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(imports=site.imports_hash)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in self.headers.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        refusal = self._refusal(Request(scope))
+        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_guarded)
+
+    def _refusal(self, request: Request) -> str | None:
+        host, looking = request.headers.get("host", ""), request.method in ("GET", "HEAD")
+        if not _OWN_HOST.fullmatch(host):
+            return "mem answers only at 127.0.0.1 and localhost."
+        if not compare_digest(request.query_params.get("token", "").encode(), self.site.token.encode()):
+            return "Open the whole address that `mem web` printed. It is a new one at each start."
+        # A browser names the origin of every write, and of a GET only when another site asks.
+        if request.headers.get("origin") not in (f"http://{host}", *([None] if looking else [])):
+            return "mem answers only its own pages."
+        if self.site.read_only and not looking:
+            return "This server is read-only. Start `mem web` without --read-only to change pages."
+        return None

@@ -44,7 +44,9 @@ class Site:
         )
 
     def url(self, view: str, /, **query: str) -> str:
-        return f"{view}?{urlencode({**query, 'token': self.token}, safe='/')}"
+        """Empty values are left out."""
+        given = {name: value for name, value in query.items() if value != ""}
+        return f"{view}?{urlencode({**given, 'token': self.token}, safe='/')}"
 
     def render(self, template: str, status: int = 200, **values: Any) -> Response:
         html = self._templates.get_template(template).render(now=to_datetime(self.vault.now()), **values)

@@ -1,11 +1,19 @@
 """The pages at risk as the triage list shows them: filtered, and under their folders."""
 
-from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
-from ...api import PageInfo
+from ...core.run.base import Base
+from ...core.run.run import begin
+from ...core.values.page import Note
 from ...core.values.paths import fold
-from .words import folder_of
+from ...core.values.times import DAY
+from ...notes.list import going_within
+from ...review.choose import state
+from ...sweep.policy import Verdict
+from ...sweep.results import PageInfo, describe
+from ...sweep.survey import Survey
+from .words import folder_of, with_parents
 
 MAX_ROWS = 600
 
@@ -16,41 +24,53 @@ class Filters(NamedTuple):
     folder: str  # with those under it
     tag: str
 
-    def accepts(self, page: PageInfo) -> bool:
+    def accepts(self, note: Note) -> bool:
         return (
-            page.path.startswith(self.folder)
-            and (not self.tag or self.tag in page.tags)
-            and (not self.q or fold(self.q) in fold(f"{page.title} {page.path}"))
+            note.path.startswith(self.folder)
+            and (not self.tag or note.has_tag(self.tag))
+            and (not self.q or fold(self.q) in fold(f"{note.title} {note.path}"))
         )
 
 
 class Folder(NamedTuple):
     name: str
-    pages: list[PageInfo]
-    more: list[str]  # the paths that have no row. A choice for the whole folder takes them too
+    rows: list[tuple[PageInfo, str]]  # each page with its state, which a choice must give back
+    more: dict[str, str]  # the states of the pages that have no row. A choice for the folder takes them too
 
 
 class Queue(NamedTuple):
     folders: list[Folder]
     total: int
     due: int
+    kept: int  # pages that are not listed, since they were kept or restored within the last day
     folder_names: list[str]  # what the filters offer
     tags: list[str]
 
 
-def arrange(at_risk: Sequence[PageInfo], asked: Filters) -> Queue:
-    pages = [page for page in at_risk if asked.accepts(page)]
-    by_folder: dict[str, list[PageInfo]] = {}
-    for page in pages:
-        by_folder.setdefault(folder_of(page.path), []).append(page)
-    rows = MAX_ROWS if len(pages) <= MAX_ROWS else max(1, MAX_ROWS // len(by_folder))
+def arrange(vault: Base, asked: Filters) -> Queue:
+    with begin(vault) as run:
+        going = going_within(Survey(run), f"{asked.within}d")
+    wanted = [verdict for verdict in going if asked.accepts(verdict.page.note)]
+    listed = [v for v in wanted if v.trash or (v.page.keys.restored_at or -inf) < run.now - DAY]
+    by_folder: dict[str, list[Verdict]] = {}
+    for verdict in listed:
+        by_folder.setdefault(folder_of(verdict.page.path), []).append(verdict)
+    rows = MAX_ROWS if len(listed) <= MAX_ROWS else max(1, MAX_ROWS // len(by_folder))
+    folders = {folder_of(verdict.page.path) for verdict in going}
+    tags = {tag for verdict in going for tag in verdict.page.note.tags}
+    spelled = {fold(parent): parent[:-1] for tag in sorted(tags) for parent in with_parents(f"{tag}/")}
     return Queue(
         folders=[
-            Folder(name, own[:rows], [page.path for page in own[rows:]])
+            Folder(
+                name=name,
+                rows=[(describe(verdict, run.now), state(verdict)) for verdict in own[:rows]],
+                more={verdict.page.path: state(verdict) for verdict in own[rows:]},
+            )
             for name, own in sorted(by_folder.items())
         ],
-        total=len(pages),
-        due=sum(page.verdict == "trash" for page in pages),
-        folder_names=sorted(({folder_of(page.path) for page in at_risk} | {asked.folder}) - {""}),
-        tags=sorted(({tag for page in at_risk for tag in page.tags} | {asked.tag}) - {""}),
+        total=len(listed),
+        due=sum(verdict.trash for verdict in listed),
+        kept=len(wanted) - len(listed),
+        folder_names=sorted({parent for name in (*folders, asked.folder) for parent in with_parents(name)}),
+        tags=sorted(filter(None, (spelled | {fold(f"{asked.tag}/"): asked.tag}).values()), key=fold),
     )

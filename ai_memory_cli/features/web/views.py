@@ -1,5 +1,6 @@
 """Every GET. None of them changes a page or counts a read."""
 
+from collections import Counter
 from typing import Any
 
 from starlette.requests import Request
@@ -7,7 +8,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 
 from ...api import Explanation, MemError, UsageError
 from ...core.values.paths import fold
-from . import curve, dots, note, triage
+from . import contents, dots, note, triage, words
 from .site import Site
 
 _ROUGH_PAST = 3000  # pages. A larger map is drawn roughly first, and then exactly
@@ -47,28 +48,31 @@ class Views:
             folder=_text(request, "folder"),
             tag=_text(request, "tag"),
         )
-        queue = triage.arrange(self.vault.at_risk(f"{asked.within}d"), asked)
+        queue = triage.arrange(self.vault, asked)
         return self.site.render("triage.html", asked=asked, **queue._asdict())
 
     def preview(self, request: Request) -> Response:
-        page = self.vault.explain(_text(request, "path"))
-        return self.site.render("preview.html", page=page, **self._contents(page))
+        page = self.vault.explain(_exact_path(request))
+        return self.site.render("preview.html", page=page, **self._contents(page, look="yes"))
 
     def page(self, request: Request) -> Response:
-        page = self.vault.explain(_text(request, "path"))
+        state = contents.state_of(self.vault, _exact_path(request))  # first, so that it is never the newer
+        page = self.vault.explain(_exact_path(request))
         return self.site.render(
             "page.html",
             page=page,
-            curve=curve.place(page),
+            state=state,
+            curve=words.curve(page),
             links=None if page.trash_path else self.vault.links(page.path),
-            **self._contents(page),
+            **self._contents(page, look=_text(request, "look")),
         )
 
-    def _contents(self, page: Explanation) -> dict[str, Any]:
+    def _contents(self, page: Explanation, look: str) -> dict[str, Any]:
         path = page.trash_path or page.path
         text = self.vault.text(path)
         return {
             "text": note.render(self.site, path, page.title, self.vault.properties(path), text),
+            "look": look,  # it is being decided about, so opening it or its links is no read
             "cut": len(text) > note.MAX_SHOWN,
         }
 
@@ -95,16 +99,21 @@ class Views:
         return self.site.render("search.html", query=query, results=results, mistake=mistake)
 
     def trash(self, request: Request) -> Response:
-        query = _text(request, "q")
-        pages = [
-            page for page in self.vault.trash().pages if fold(query) in fold(f"{page.title} {page.path}")
-        ]
+        query, day, start = _text(request, "q"), _text(request, "day"), int(_number(request, "start") or 0)
+        named = [p for p in self.vault.trash().pages if fold(query) in fold(f"{p.title} {p.path}")]
+        days = [page.trashed_at.date().isoformat() if page.trashed_at else "unknown" for page in named]
+        pages = [page for page, own in zip(named, days, strict=True) if day in ("", own)]
+        start = start if start < len(pages) else 0
         events = self.vault.log(limit=_LOG_ROWS + 1).events
         return self.site.render(
             "trash.html",
             query=query,
+            day=day,
+            days=Counter(days),
+            start=start,
+            step=_TRASH_ROWS,
             total=len(pages),
-            pages=pages[:_TRASH_ROWS],
+            pages=pages[start : start + _TRASH_ROWS],
             events=events[:_LOG_ROWS],
             more_events=len(events) > _LOG_ROWS,
         )
@@ -112,6 +121,11 @@ class Views:
 
 def _text(request: Request, name: str) -> str:
     return request.query_params.get(name, "")
+
+
+def _exact_path(request: Request) -> str:
+    """A bare `Ideas.md` would be a name, which finds a page in any folder once this one has gone."""
+    return f"./{_text(request, 'path')}"
 
 
 def _number(request: Request, name: str) -> float | None:
@@ -122,4 +136,4 @@ def _number(request: Request, name: str) -> float | None:
             return number
     except ValueError:
         pass
-    raise UsageError(f"`{name}` in the address is not a number of days.")
+    raise UsageError(f"`{name}` in the address is not a number from 0 to a million.")

@@ -1,12 +1,13 @@
-"""How the templates put days, counts and a page's standing into words."""
+"""What the templates call: days, counts and a page's standing in words, and its score as a curve."""
 
 import re
 from datetime import datetime
 from math import ceil
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from ...api import Hit, PageInfo
+from ...api import Explanation, Hit, PageInfo
 from ...core.values.links import loose
 from ...core.values.paths import stem
 from ...core.values.times import DAY
@@ -15,6 +16,15 @@ from ...sweep.survey import BECAUSE
 _STAYS = {"pinned": "Pinned", "protected-tier": "Protected", "no-tier": "No tier", "unreadable": "Unreadable"}
 LEFT_ALONE = ("no-tier", "unreadable")
 SOON, LATER = 14, 60  # days left, at which a page's colour changes
+_LEFT, _RIGHT, _TOP, _BOTTOM = 4, 296, 18, 104  # the box in which curve.html draws
+
+
+class Curve(NamedTuple):
+    line: str  # SVG points
+    area: str
+    threshold_y: float
+    today_x: float
+    today_y: float
 
 
 def count(number: int, noun: str = "page") -> str:
@@ -26,13 +36,15 @@ def day(moment: datetime | None, absent: str = "never") -> str:
 
 
 def days_until(moment: datetime, now: datetime) -> int:
+    """How many days must pass for it to be behind us."""
     return max(0, ceil((moment - now).total_seconds() / DAY))
 
 
-def span(days: int) -> str:
-    if days < 100:
-        return count(days, "day")
-    return count(round(days / 30.44), "month") if days < 730 else count(round(days / 365.25), "year")
+def when(moment: datetime, now: datetime) -> str:
+    """By the calendar, so that it agrees with the date beside it."""
+    if (days := (moment.date() - now.date()).days) < 100:
+        return f"in {count(days, 'day')}" if days > 0 else "today"
+    return f"in {count(round(days / 30.44), 'month') if days < 730 else count(round(days / 365.25), 'year')}"
 
 
 def mark(page: PageInfo, now: datetime) -> str:
@@ -51,7 +63,7 @@ def fate(page: PageInfo, now: datetime) -> str:
     if page.verdict == "trash":
         return "Goes at the next sweep"
     if page.goes_at:
-        return f"{'Held for' if page.held else 'Goes in'} {span(days_until(page.goes_at, now))}"
+        return f"{'Held, and goes' if page.held else 'Goes'} {when(page.goes_at, now)}"
     return "Held" if page.held else _STAYS.get(page.reason or "", "Stays")
 
 
@@ -71,6 +83,11 @@ def folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
 
 
+def with_parents(path: str) -> list[str]:
+    """`a/b/` gives `a/` and `a/b/`."""
+    return [path[: end + 1] for end, char in enumerate(path) if char == "/"]
+
+
 def highlighted(hit: Hit) -> Markup:
     parts, done = [], 0
     for start, end in hit.highlights:
@@ -82,3 +99,22 @@ def highlighted(hit: Hit) -> Markup:
 def with_code(message: object) -> Markup:
     """One of mem's messages, with its `quoted` parts set as code."""
     return Markup(re.sub(r"`([^`]++)`", r"<code>\1</code>", str(escape(message))))
+
+
+def curve(page: Explanation) -> Curve | None:
+    if not page.curve or page.score is None:
+        return None
+    start, end = page.curve[0].at, page.curve[-1].at
+    highest = max(page.threshold * 2, *(point.score for point in page.curve)) or 1
+
+    def x(moment: datetime) -> float:
+        share = (moment - start) / (end - start) if end > start else 0
+        return round(_LEFT + (_RIGHT - _LEFT) * share, 1)
+
+    def y(score: float) -> float:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * score / highest, 1)
+
+    line = " ".join(f"{x(point.at)},{y(point.score)}" for point in page.curve)
+    return Curve(
+        line, f"{_LEFT},{_BOTTOM} {line} {_RIGHT},{_BOTTOM}", y(page.threshold), x(page.at), y(page.score)
+    )

@@ -14,6 +14,7 @@ export function markOf({ kind, fades, goes }, day, { soon, later }) {
 }
 
 export const folderName = ({ name }) => ({ "": "Top level", "*": "Other folders" })[name] ?? name.slice(0, -1);
+export const dotRadius = ({ scale }) => Math.min(scale * 0.68, 7.5 + scale / 15);
 
 const style = getComputedStyle(document.documentElement);
 const colour = (name) => style.getPropertyValue(`--${name}`);
@@ -37,7 +38,7 @@ export function drawMap(canvas, map, camera, day, hovered) {
     dot.inView = dot.at.x > -30 && dot.at.x < width + 30 && dot.at.y > -30 && dot.at.y < height + 30;
   }
   const dots = map.dots.filter((dot) => dot.inView);
-  const radius = Math.min(camera.scale * 0.68, 7.5 + camera.scale / 15);
+  const radius = dotRadius(camera);
 
   pen.fillStyle = colour("wash");
   for (const { at, radius } of map.folders) {
@@ -126,7 +127,7 @@ function stamp(mark, radius, size) {
   return pen.canvas.transferToImageBitmap();
 }
 
-/** Folders' names, then pages', leaving out any that would lie on another. */
+/** Folders' names, then pages', leaving out any that would lie on another. A folder's `label` says where its name is. */
 function drawNames(pen, folders, dots, scale, radius) {
   const taken = [];
   const write = (text, x, y, room) => {
@@ -137,6 +138,7 @@ function drawNames(pen, folders, dots, scale, radius) {
     taken.push({ x, y, half });
     pen.strokeText(text, x, y);
     pen.fillText(text, x, y);
+    return taken.at(-1);
   };
   Object.assign(pen, { textAlign: "center", lineJoin: "round", lineWidth: 3, strokeStyle: colour("paper") });
   Object.assign(pen, { font: `600 12px ${style.fontFamily}`, fillStyle: colour("ink") });
@@ -145,7 +147,7 @@ function drawNames(pen, folders, dots, scale, radius) {
     const name = folderName(folder);
     const room = 2 * reach + 50;
     const shown = name.length * 6 > room ? name.split("/").at(-1) : name;
-    if (folders.length <= 40 || reach > 26) write(shown, folder.at.x, folder.at.y - reach - 5, room);
+    folder.label = (folders.length <= 40 || reach > 26) && write(shown, folder.at.x, folder.at.y - reach - 5, room);
   }
   if (scale < 22) return;
   Object.assign(pen, { font: `11px ${style.fontFamily}`, fillStyle: colour("quiet"), strokeStyle: colour("wash") });

@@ -47,7 +47,8 @@ export function offerTrial(tried, show) {
   form.addEventListener("submit", (event) => event.preventDefault());
   $("#reset").addEventListener("click", () => tryOut(saved));
   $("#save")?.addEventListener("click", async () => {
-    await post("/half-life", { days: Number(tried) });
+    if (!form.reportValidity()) return;
+    await post("/half-life", { days: box.valueAsNumber });
     location.replace(url("/", { folder: asked("folder"), day: asked("day") }));
   });
   fill(tried ?? saved);

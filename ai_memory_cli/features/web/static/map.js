@@ -1,12 +1,13 @@
 // The map's view: loading it, pointing at it, the date, and the panel beside it.
 
 import { Camera } from "/static/camera.js";
-import { drawBars, drawMap, folderName, markOf } from "/static/drawing.js";
+import { dotRadius, drawBars, drawMap, folderName, markOf } from "/static/drawing.js";
 import { offerTrial } from "/static/half-life.js";
 import { layOut } from "/static/layout.js";
 import { $, $$, asked, count, latest, onKeys, request, url } from "/static/shared.js";
 
 const LISTED = 5;
+const DOTS_FROM = 4; // the scale below which dots are too small to aim at, so a click means their folder
 const canvas = $("#map");
 const slider = $("#day");
 const camera = new Camera(canvas, () => point(null));
@@ -18,10 +19,13 @@ let map, savedMap, box, hovered, frame;
 const fetchMap = async (half_life, rough) => (await request(url("/map.json", { folder, half_life, rough }))).json();
 const goneBy = ({ tally }) => tally.reduce((sum, { goes, pages }) => sum + (goes !== null && goes <= day ? pages : 0), 0);
 const remember = () => history.replaceState(null, "", url("/", { folder, day: day || null, half_life: halfLife }));
+const folderUrl = (name) => url("/", { folder: name, day: day || null, half_life: halfLife });
+const canEnter = ({ name }) => !["", "*", folder].includes(name);
+const lookAt = (path) => url("/page", { path, look: "yes" });
 
-function date(days, month = "long") {
+function date(days, month = "long", from = map.today) {
   const format = { day: "numeric", month, year: "numeric", timeZone: "UTC" };
-  return new Date(Date.parse(map.today) + days * 864e5).toLocaleDateString("en-GB", format);
+  return new Date(Date.parse(from) + days * 864e5).toLocaleDateString("en-GB", format);
 }
 
 /** A large vault comes roughly at first, which is quicker. The saved settings' map is kept to compare with. */
@@ -101,23 +105,53 @@ function showDay() {
   // The last to go come first: they are the ones that this day, or this half-life, decides.
   const going = map.dots.filter(({ goes }) => goes !== null && goes <= day).sort((a, b) => b.goes - a.goes);
   $("#going").replaceChildren(...going.slice(0, LISTED).map(({ path, title }) =>
-    element("li", {}, element("i", { className: `mark ${day ? "gone" : "due"}` }), element("a", { href: url("/page", { path }) }, title))));
+    element("li", { title: path }, element("i", { className: `mark ${day ? "gone" : "due"}` }),
+      element("a", { href: lookAt(path) }, title), element("span", { className: "path" }, path))));
+  const losing = [...folderTotals().values()].filter(({ lost }) => lost).sort((a, b) => b.lost - a.lost || a.name.localeCompare(b.name));
+  $("#by-folder").hidden = !losing.length;
+  $("#losing").replaceChildren(...losing.map((one) =>
+    element("li", { title: one.name }, element("a", canEnter(one) ? { href: folderUrl(one.name) } : {}, folderName(one)),
+      element("span", {}, element("b", {}, one.lost.toLocaleString("en")), ` of ${one.pages.toLocaleString("en")}`))));
   draw();
 }
 
-function fate({ mark, goes }) {
+/** By name, each folder's pages and how many it has lost by the day, with those of the folders inside it. */
+function folderTotals() {
+  const totals = new Map();
+  for (const disc of map.folders) {
+    const lost = Object.entries(disc.losses).reduce((sum, [goes, pages]) => sum + (goes <= day ? pages : 0), 0);
+    const parents = [...disc.name.matchAll("/")].map(({ index }) => disc.name.slice(0, index + 1));
+    for (const name of new Set([disc.name, ...parents.filter((parent) => parent.length > (folder ?? "").length)])) {
+      const before = totals.get(name) ?? { pages: 0, lost: 0 };
+      totals.set(name, { name, pages: before.pages + disc.pages, lost: before.lost + lost });
+    }
+  }
+  return totals;
+}
+
+function losses(disc) {
+  const { lost, pages } = folderTotals().get(disc.name);
+  return `Loses ${lost.toLocaleString("en")} of ${count(pages)} ${day ? "by then" : "at the next sweep"}`;
+}
+
+function fate({ mark, goes, on }) {
   const fixed = { protected: "Pinned or protected", alone: "No tier, left alone", due: "Goes at the next sweep" }[mark];
   if (fixed) return fixed;
   if (goes === null) return mark === "held" ? "Cold, but held" : "Stays";
-  return `${{ gone: "Gone", held: "Cold, but held. Goes" }[mark] ?? "Goes"} by ${date(goes)}`;
+  return `${{ gone: "Gone", held: "Cold, but held. Goes" }[mark] ?? "Goes"} on ${date(0, "long", on)}`;
 }
 
-/** The dot under the pointer, or else the folder. */
+/** The folder whose name or disc is under the pointer, and the dot of that folder, if the pointer is on one. */
 function under({ offsetX, offsetY }) {
+  const named = map.folders.find(({ label }) => label && Math.abs(label.x - offsetX) < label.half && Math.abs(label.y - 4 - offsetY) < 9);
+  if (named) return { disc: named };
   const distance = ({ at }) => (at ? Math.hypot(at.x - offsetX, at.y - offsetY) : Infinity);
-  const dot = map.dots.reduce((best, one) => (distance(one) < distance(best) ? one : best), {});
-  if (distance(dot) < Math.max(6, Math.min(camera.scale, 24))) return { dot, disc: map.folders[dot.folder] };
-  return { disc: map.folders.find((disc) => distance(disc) < disc.radius * camera.scale) };
+  const beyond = (disc) => distance(disc) - disc.radius * camera.scale;
+  const disc = map.folders.reduce((best, one) => (beyond(one) < beyond(best) ? one : best), map.folders[0]);
+  if (!disc || beyond(disc) > 6) return {};
+  const dot = disc.dots.reduce((best, one) => (distance(one) < distance(best) ? one : best));
+  const reach = canEnter(disc) ? (camera.scale < DOTS_FROM ? 0 : dotRadius(camera) + 1) : Math.max(6, dotRadius(camera) + 4);
+  return distance(dot) < reach ? { dot, disc } : { disc };
 }
 
 function point(event) {
@@ -129,7 +163,7 @@ function point(event) {
   hovered = dot;
   if (!disc) return;
   const others = dot?.pages > 1 ? ` and ${dot.pages - 1} more` : "";
-  const lines = dot ? [dot.title + others, dot.path, fate(dot)] : [folderName(disc), "", count(disc.pages)];
+  const lines = dot ? [dot.title + others, dot.path, fate(dot)] : [folderName(disc), "", losses(disc)];
   lines.forEach((text, number) => (tip.children[number].textContent = text));
   const beside = (at, size, room) => `${Math.max(0, at + 16 + size > room ? at - 16 - size : at + 16)}px`;
   tip.style.left = beside(event.offsetX, tip.offsetWidth, canvas.clientWidth);
@@ -141,9 +175,8 @@ canvas.addEventListener("pointerleave", () => point(null));
 canvas.addEventListener("click", (event) => {
   if (camera.dragged || !map) return;
   const { dot, disc } = under(event);
-  const canEnter = disc && !["", "*", folder].includes(disc.name);
-  if (canEnter && dot?.pages !== 1) location.assign(url("/", { folder: disc.name, day: day || null, half_life: halfLife }));
-  else if (dot) location.assign(url("/page", { path: dot.path }));
+  if (disc && canEnter(disc) && dot?.pages !== 1) location.assign(folderUrl(disc.name));
+  else if (dot) location.assign(lookAt(dot.path));
 });
 
 const zooms = { "+": () => camera.zoom(1.6), "-": () => camera.zoom(1 / 1.6), 0: () => box && camera.fit(box) };

@@ -51,7 +51,9 @@ export function latest(work) {
 export const refresh = latest(async () => {
   const html = await (await request(location.href)).text();
   const fresh = new DOMParser().parseFromString(html, "text/html");
-  for (const part of $$("[data-live]")) part.innerHTML = fresh.getElementById(part.id).innerHTML;
+  for (const part of $$("[data-live]")) {
+    if (part !== document.activeElement) part.innerHTML = fresh.getElementById(part.id).innerHTML; // not a list in use
+  }
   document.dispatchEvent(new Event("refreshed"));
 });
 
@@ -59,10 +61,11 @@ export const refresh = latest(async () => {
 export function followFilters(form) {
   form.addEventListener("submit", (event) => event.preventDefault());
   const follow = () => {
-    history.replaceState(null, "", url(location.pathname, Object.fromEntries(new FormData(form))));
+    history.replaceState(history.state, "", url(location.pathname, Object.fromEntries(new FormData(form))));
     refresh().catch((error) => toast(error.message));
   };
   form.addEventListener("input", follow);
+  form.addEventListener("keydown", ({ key, target }) => key === "Escape" && target.blur());
   if (isChanged(form)) follow();
 }
 
@@ -74,9 +77,11 @@ function isChanged(form) {
 
 let toastTimer;
 
-export function toast(message, canUndo = false) {
+/** `undoId` names the choice that the message's own Undo button takes back. */
+export function toast(message, undoId = "") {
   $("#toast span").textContent = message;
-  $("#toast button").hidden = !canUndo;
+  $("#toast button").hidden = !undoId;
+  $("#toast button").dataset.undo = undoId;
   $("#toast").hidden = false;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => ($("#toast").hidden = true), 6000 + 40 * message.length);
@@ -90,7 +95,8 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 export function onKeys(actions) {
   addEventListener("keydown", (event) => {
     const typing = event.target.matches("input:not([type=checkbox]), select");
-    const pressing = event.target.matches("a, button") && [" ", "Enter"].includes(event.key);
+    const control = { " ": "button, summary, input", Enter: "a, button, summary" }[event.key];
+    const pressing = control && event.target.matches(control);
     if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey || !actions[event.key]) return;
     event.preventDefault();
     actions[event.key](event);
@@ -99,36 +105,59 @@ export function onKeys(actions) {
 
 let changes = Promise.resolve();
 
-/** Changes take turns, so each quick key press acts on what the one before it left. */
-function inTurn(change) {
-  changes = changes.then(change).catch((error) => toast(error.message));
-}
+/** The pages of changes that the server has not answered yet. */
+export const saving = new Set();
 
-/** Post a change, show the vault as it then is, and say what happened. `values()` is null if there is nothing to do. */
+/** Post a change after those before it, show the vault as it then is, and say what happened. Null if it failed. */
 export function change(path, values) {
-  inTurn(async () => {
-    const given = values();
-    if (!given) return;
-    const done = await post(path, given);
-    await refresh();
-    toast(done.message, done.undoable);
+  const { pages = [], id } = values;
+  if (pages.some((page) => saving.has(page))) return Promise.resolve(null); // a repeat
+  for (const page of pages) saving.add(page);
+  changes = changes.then(async () => {
+    const done = await post(path, values).catch((error) => ({ message: error.message, failed: true }));
+    for (const page of pages) saving.delete(page);
+    const trouble = await refresh().catch((error) => error.message);
+    toast(trouble && !done.failed ? `${done.message}\n${trouble}` : done.message, done.undoable ? id : "");
+    return done.failed ? null : done;
+  });
+  return changes;
+}
+
+/** Call `act(button)` for a click on these buttons. The second click of a double click would hit whatever came next. */
+export function onPress(selector, act) {
+  addEventListener("click", (event) => {
+    const button = event.target.closest(selector);
+    button?.blur(); // or the space bar would press it again
+    if (button && event.detail < 2) act(button);
   });
 }
 
-/** Wire up the four choices and undo. `pages()` gives the paths that a choice is for. */
-export function offerChoices(pages) {
+// The ids of this tab's choices, oldest first. They outlast a visit to another view.
+const made = () => JSON.parse(sessionStorage.made ?? "[]");
+const addMade = (id) => (sessionStorage.made = JSON.stringify([...made(), id].slice(-100)));
+const dropMade = (id) => (sessionStorage.made = JSON.stringify(made().filter((other) => other !== id)));
+
+async function choose(choice, seen) {
+  const [id, pages] = [crypto.randomUUID(), Object.keys(seen)];
+  if (!pages.length) return;
+  addMade(id);
+  const answer = change("/choose", { id, choice, pages, seen });
+  document.dispatchEvent(new Event("chosen"));
+  if (!(await answer)?.undoable) dropMade(id);
+}
+
+async function undo(id) {
+  dropMade(id);
+  if (!(await change("/undo", { id })) && id) addMade(id); // one that found the vault locked can be tried again
+}
+
+/** Wire up the choices and undo. `seen()` gives the state on the screen of each page that a choice is for, by path. */
+export function offerChoices(seen) {
   if (readOnly) return;
-  const choose = (choice) => change("/choose", () => (pages().length ? { choice, pages: pages() } : null));
-  const undo = () => change("/undo", () => ({}));
-  addEventListener("click", (event) => {
-    const button = event.target.closest("button[data-choice], button[data-undo]");
-    if (!button) return;
-    button.blur(); // or the space bar would press it again
-    if (button.dataset.choice) choose(button.dataset.choice);
-    else undo();
-  });
+  onPress("[data-choice]", (button) => choose(button.dataset.choice, seen()));
+  onPress("[data-undo]", (button) => undo(button.dataset.undo || made().at(-1)));
   const press = (event) => event.repeat || $(`button[data-key="${event.key}"]`)?.click();
-  onKeys({ k: press, p: press, m: press, t: press, u: (event) => event.repeat || undo() });
+  onKeys({ k: press, p: press, m: press, e: press, t: press, u: (event) => event.repeat || undo(made().at(-1)) });
 }
 
 onKeys({ "/": () => ($("[type=search]") ? $("[type=search]").focus() : location.assign(url("/search"))) });

@@ -1,7 +1,4 @@
-import { $, change, followFilters } from "/static/shared.js";
+import { $, change, followFilters, onPress } from "/static/shared.js";
 
 followFilters($("#filters"));
-
-addEventListener("click", ({ target }) => {
-  if (target.dataset.restore) change("/restore", () => ({ pages: [target.dataset.restore] }));
-});
+onPress("[data-restore]", (button) => change("/restore", { pages: [button.dataset.restore] }));
