@@ -54,7 +54,9 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
             dot_of[middle] = len(dots)
             page = pages[middle]
             on = page.goes_at and page.goes_at.date().isoformat()
-            dots.append((number_of[folders[middle]], page.path, page.title, len(group), on, *outlooks[middle]))
+            dots.append(
+                (number_of[folders[middle]], page.path, page.title, len(group), on, *outlooks[middle])
+            )
 
     losses: dict[str, Counter[int]] = {folder: Counter() for folder in sizes}
     for folder, outlook in zip(folders, outlooks, strict=True):

@@ -1,42 +1,37 @@
-"""A note's markdown as HTML that can run no script and load nothing from elsewhere.
+"""A note as HTML that can run no script and load nothing from elsewhere.
 
 nh3 leaves only harmless tags, in one spelling. Every link and picture is then written again, by us.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from html import escape, unescape
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import nh3
 from markupsafe import Markup
-from pyromark import Markdown, Options
 
 from ...api import Address, Target
 from ...core.values.paths import stem
+from .obsidian import COLOURS, MARK, PARSER, Aside, anchor, part_named, to_html
 from .site import Site
 
-MAX_SHOWN = 300_000  # characters
+MAX_SHOWN = 300_000  # characters, with those of embedded pages
+_MAX_EMBEDS = 30
 _MAX_DEPTH = 400  # of tags within tags. An HTML parser's time grows with its square
 _PICTURES = {name: name for name in ("png", "jpeg", "gif", "webp", "avif", "bmp")} | {
     "jpg": "jpeg",
     "svg": "svg+xml",
 }
 
-_PARSER = Markdown(
-    options=Options.ENABLE_WIKILINKS
-    | Options.ENABLE_FOOTNOTES
-    | Options.ENABLE_STRIKETHROUGH
-    | Options.ENABLE_TABLES
-    | Options.ENABLE_TASKLISTS
-)
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"} | {"input"},
     attributes={
         "a": {"href", "data-to"},
         "img": {"src", "data-to", "alt", "width"},
+        "details": {"open"},
         "div": {"id"},
         "input": {"checked"},
         "ol": {"start"},
@@ -44,7 +39,12 @@ _CLEANER = nh3.Cleaner(
         "th": {"colspan", "rowspan"},
     },
     set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
-    allowed_classes={"div": {"footnote-definition"}, "dl": {"properties"}},
+    allowed_classes={
+        "blockquote": {"callout", *COLOURS.values()},
+        "div": {"footnote-definition"},
+        "dl": {"properties"},
+        "p": {"callout-title"},
+    },
     link_rel=None,
 )
 _LIST_UNDER_HEADING = re.compile(r"^(#.*\n)\t(?=- )", re.MULTILINE)  # Logseq's; CommonMark would call it code
@@ -54,24 +54,22 @@ _LOGSEQ_KEYS = re.compile(
 )
 _ANY_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*+)")
 _NEVER_NESTED = {"br", "hr", "img", "input", "p", "li", "td", "th", "tr"}
-# These are for nh3's output alone, where `<` in text and `"` in a value are always escaped.
-_TAG = re.compile(r'<([a-z0-9]++)((?: [a-z-]++="[^"]*+")*+)>([^<]*+)')
-_ATTRIBUTE = re.compile(r' ([a-z-]++)="([^"]*+)"')
-_CALLOUT = re.compile(r"^\[!(\w++)\][+-]? *+(.*+)\n?")
 _WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_EMBEDDED = re.compile(r"data:image/(?:png|jpeg|gif|webp);")
+_INLINE_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp);")
 _WIDTH = re.compile(r"([0-9]{1,4})(?:x[0-9]+)?")  # `![[plan.png|300]]`
+# These are for nh3's output alone, where `<` in text and `"` in a value are always escaped.
+_TAG = re.compile(r'(?:<(/?[a-z0-9]++)((?: [a-z-]++="[^"]*+")*+)>|\A)([^<]*+)')
+_ATTRIBUTE = re.compile(r' ([a-z-]++)="([^"]*+)"')
+_HEADING = re.compile(r"<(h[1-6])>(?=(.{0,2000}?)</\1>)")
+_BLOCKS = "blockquote|br|center|d[dlt]|details|div|fig[a-z]+|h[1-6r]|li|[ou]l|p|pre|summary|t[dhr]|table|tbody|thead"
+_BETWEEN_BLOCKS = re.compile(rf"(</?(?:{_BLOCKS})\b[^>]*+>)\n++|(?<!\n)\n++(?=</?(?:{_BLOCKS})\b|\Z)")
+_BARE_ADDRESS = re.compile(r"\bhttps?://(?:[\w/#@=+~%$-]|&amp;|\([\w%-]*+\)|[.,:;!?*']++(?=[\w/#]))++")
 
 
 class _Tag(NamedTuple):
-    name: str
+    name: str  # with its slash, if it closes
     attributes: dict[str, str]
     text: str  # the HTML up to the next tag
-    in_link: bool = False
-
-    @classmethod
-    def of(cls, match: re.Match[str]) -> "_Tag":
-        return cls(match[1], {key: unescape(value) for key, value in _ATTRIBUTE.findall(match[2])}, match[3])
 
     @property
     def address(self) -> str:
@@ -81,34 +79,125 @@ class _Tag(NamedTuple):
     def link(self) -> Address | None:
         """What it names in the vault, if it names anything there."""
         address = self.address
-        if not address or address.startswith("#") or _WEB.match(address) or _EMBEDDED.match(address):
+        if not address or address.startswith("#") or _WEB.match(address) or _INLINE_PICTURE.match(address):
             return None
         return Address(address, unescape(self.text) if self.name == "a" else "")
 
 
-def render(
-    site: Site, page: str, title: str, properties: dict[str, tuple[str, ...]], markdown: str
-) -> Markup:
-    """`page` is where links start from. A first heading that only repeats `title` is left out."""
-    markdown = markdown[:MAX_SHOWN].replace("\r\n", "\n")
-    prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown)
-    html = _PARSER.html(_LIST_UNDER_HEADING.sub(r"\1", prose))
-    html = _table(properties) + html.removeprefix(f"<h1>{escape(title, quote=False)}</h1>")
-    if _too_deep(html):
-        html = f"<pre>{escape(markdown)}</pre>"
-    # nh3 would take `[[Plan: May]]` for an address with an unknown scheme, and drop it.
-    html = _CLEANER.clean(html.replace('<a href="', '<a data-to="').replace('<img src="', '<img data-to="'))
-    links = list({link for match in _TAG.finditer(html) if (link := _Tag.of(match).link)})
-    targets: dict[Address, Target] = site.vault.targets(page, links) if links else {}
+class Renderer:
+    """For one page, and the pages that it embeds. `look` goes into their links."""
 
-    link_ends = {match.end() for match in _TAG.finditer(html) if match[1] == "a"}
+    def __init__(self, site: Site, look: str) -> None:
+        self.site, self.look = site, look
+        self.room, self.embeds_left = MAX_SHOWN, _MAX_EMBEDS
+        self.asides: dict[str, Aside] = {}
+        self.within: list[tuple[str, str]] = []  # the pages and parts being drawn, which none may embed again
 
-    def rewrite(match: re.Match[str]) -> str:
-        tag = _Tag.of(match)._replace(in_link=match.start() in link_ends)
-        write, link = _WRITERS.get(tag.name), tag.link
-        return write(site, tag, targets.get(link) if link else None) if write else match[0]
+    def render(self, page: str, title: str, markdown: str, part: str = "") -> Markup:
+        """A first heading that only repeats `title` is left out."""
+        properties = {} if self.within else self.site.vault.properties(page)
+        markdown = markdown[: self.room].replace("\r\n", "\n")
+        self.room -= len(markdown)
+        prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown)
+        html = to_html(_LIST_UNDER_HEADING.sub(r"\1", prose), self.asides)
+        html = _table(properties) + html.removeprefix(f"<h1>{escape(title, quote=False)}</h1>").lstrip()
+        if _too_deep(html):
+            html = f"<pre>{escape(markdown)}</pre>"
+        # nh3 would take `[[Plan: May]]` for an address with an unknown scheme, and drop it.
+        html = _CLEANER.clean(
+            html.replace('<a href="', '<a data-to="').replace('<img src="', '<img data-to="')
+        )
+        html = _BETWEEN_BLOCKS.sub(r"\1", html)  # each line's end that is left is one that the writer meant
+        html = _HEADING.sub(lambda m: f'<{m[1]} id="{self._id(m[2])}">', html)
+        self.within.append((page, part))
+        html = "".join(self._rewritten(page, html))
+        self.within.pop()
+        return Markup(html)
 
-    return Markup(_TAG.sub(rewrite, html).strip())
+    def _rewritten(self, page: str, html: str) -> Iterator[str]:
+        tags = [
+            _Tag(name, {k: self._source(unescape(v)) for k, v in _ATTRIBUTE.findall(attributes)}, text)
+            for name, attributes, text in _TAG.findall(html)
+        ]
+        links = list({link for tag in tags if (link := tag.link)})
+        targets: dict[Address, Target] = self.site.vault.targets(page, links) if links else {}
+        seen: Counter[str] = Counter()
+        for tag in tags:
+            seen[tag.name] += 1
+            text, target = tag.text, targets.get(link) if (link := tag.link) else None
+            in_link = seen["a"] > seen["/a"]
+            if tag.name == "a":
+                yield self._opening(tag.address, target)
+                text = _label(tag, target)
+            elif tag.name == "img":
+                yield self._picture(tag, target, in_link)
+            elif tag.name == "div":
+                name = tag.attributes.get("class") and tag.attributes.get("id")
+                yield f'<div class="footnote" id="{anchor(name)}">' if name else "<div>"
+            elif tag.name:
+                attributes = "".join(f' {name}="{escape(value)}"' for name, value in tag.attributes.items())
+                yield f"<{tag.name}{attributes}>"
+            if seen["code"] + seen["pre"] > seen["/code"] + seen["/pre"]:
+                yield self._source(text, escape)
+                continue
+            if not in_link:
+                text = _BARE_ADDRESS.sub(lambda m: f"{self._opening(unescape(m[0]), None)}{m[0]}</a>", text)
+            text = text.replace("\n", "" if tag.name == "input" else "<br>")
+            yield MARK.sub(lambda mark: self.asides[mark[0]].html, text)
+
+    def _source(self, text: str, written: Callable[[str], str] = str) -> str:
+        """With what was set aside put back as the note has it."""
+        return MARK.sub(lambda mark: written(self.asides[mark[0]].source), text)
+
+    def _id(self, heading: str) -> str:
+        return anchor(self._source(unescape(re.sub("<[^>]*+>", "", heading))))
+
+    def _opening(self, address: str, target: Target | None) -> str:
+        """The `<a>` for a link."""
+        fragment = f"#{anchor(unquote(address.rpartition('#')[2]))}" if "#" in address else ""
+        if _WEB.match(address):
+            return f'<a class="outside" href="{escape(address)}" rel="noopener noreferrer" target="_blank">'
+        if address.startswith("#"):
+            return f'<a href="{fragment}">'
+        if target is None:
+            return '<a class="broken" title="Nothing in the vault has this name">'
+        href = self.site.url("/file" if target.kind == "file" else "/page", path=target.path, look=self.look)
+        trashed = ' class="trashed" title="In the trash"' if target.kind == "trash" else ""
+        return f'<a href="{escape(href + fragment)}"{trashed}>'
+
+    def _picture(self, tag: _Tag, target: Target | None, in_link: bool) -> str:
+        alt, address = tag.attributes.get("alt", ""), tag.address
+        size = _WIDTH.fullmatch(tag.attributes.get("width") or alt.rpartition("|")[2])
+        if target and target.kind == "file" and picture_type(target.path):
+            source = self.site.url("/file", path=target.path)
+        elif _INLINE_PICTURE.match(address):
+            source = address
+        else:  # a picture on the web, an embedded page, or a file that is missing
+            label = escape(alt if alt and not size else unquote(address.rpartition("/")[2])[:80])
+            if in_link:
+                return f'<span class="embed">{label}</span>'
+            link = f"{self._opening(address, target)}{label}</a>"
+            if embedded := self._embedded(address, target):
+                return f'<div class="embedded">{link}{embedded}</div>'
+            return (
+                f'<span class="embed">{"Web picture, not loaded: " * bool(_WEB.match(address))}{link}</span>'
+            )
+        width = f' width="{size[1]}"' if size else ""
+        return f'<img src="{escape(source)}" alt="{escape(alt)}" loading="lazy"{width}>'
+
+    def _embedded(self, address: str, target: Target | None) -> str:
+        """The page, heading or block that `![[address]]` shows. Empty where it can only be a link."""
+        page = (
+            self.within[-1][0]
+            if address.startswith("#")
+            else target and target.kind == "page" and target.path
+        )
+        part = unquote(address.rpartition("#")[2]) if "#" in address else ""
+        if not page or (page, part) in self.within or not self.embeds_left:
+            return ""
+        self.embeds_left -= 1
+        text = part_named(self.site.vault.text(page)[:MAX_SHOWN], part)
+        return str(self.render(page, stem(page), text, part)) if len(text) <= self.room else ""
 
 
 def picture_type(path: str) -> str | None:
@@ -120,7 +209,7 @@ def _table(properties: dict[str, tuple[str, ...]]) -> str:
     def shown(value: str) -> str:
         if _WEB.match(value):
             return f'<a href="{escape(value)}">{escape(value)}</a>'
-        return _PARSER.html(value.replace("<", "&lt;")) if "[[" in value else f"<p>{escape(value)}</p>"
+        return PARSER.html(value.replace("<", "&lt;")) if "[[" in value else f"<p>{escape(value)}</p>"
 
     rows = "".join(
         f"<dt>{escape(name)}</dt><dd>{''.join(map(shown, values))}</dd>"
@@ -142,69 +231,9 @@ def _too_deep(html: str) -> bool:
     return False
 
 
-def _anchor(text: str) -> str:
-    """One id for a heading, whether a link spells it as Obsidian does or as GitHub does."""
-    return "note-" + "".join(filter(str.isalnum, text.casefold()))
-
-
-def _opening(site: Site, address: str, target: Target | None) -> str:
-    """The `<a>` for a link."""
-    _, mark, heading = address.partition("#")
-    fragment = f"#{_anchor(unquote(heading))}" if mark else ""
-    if _WEB.match(address):
-        return f'<a class="outside" href="{escape(address)}" rel="noopener noreferrer" target="_blank">'
-    if address.startswith("#"):
-        return f'<a href="{fragment}">'
-    if target is None:
-        return '<a class="broken" title="Nothing in the vault has this name">'
-    href = escape(site.url("/file" if target.kind == "file" else "/page", path=target.path) + fragment)
-    trashed = ' class="trashed" title="In the trash"' if target.kind == "trash" else ""
-    return f'<a href="{href}"{trashed}>'
-
-
-def _link(site: Site, tag: _Tag, target: Target | None) -> str:
-    label = tag.text
-    if target and "." in (name := stem(target.path)) and name in label and name not in tag.address:
-        label = escape(unquote(tag.address))  # Dendron writes `[[label|dotted.target]]`
-    return _opening(site, tag.address, target) + label
-
-
-def _picture(site: Site, tag: _Tag, target: Target | None) -> str:
-    alt, address = tag.attributes.get("alt", ""), tag.address
-    size = _WIDTH.fullmatch(tag.attributes.get("width") or alt.rpartition("|")[2])
-    if target and target.kind == "file" and picture_type(target.path):
-        source = site.url("/file", path=target.path)
-    elif _EMBEDDED.match(address):
-        source = address
-    else:  # a picture on the web, an embedded page, or a file that is missing
-        label = alt if alt and not size else unquote(address.rpartition("/")[2])[:80]
-        kind = "Web picture, not loaded: " if _WEB.match(address) else ""
-        shown = (
-            escape(label) if tag.in_link else f"{kind}{_opening(site, address, target)}{escape(label)}</a>"
-        )
-        return f'<span class="embed">{shown}</span>{tag.text}'
-    width = f' width="{size[1]}"' if size else ""
-    return f'<img src="{escape(source)}" alt="{escape(alt)}" loading="lazy"{width}>{tag.text}'
-
-
-def _heading(site: Site, tag: _Tag, target: Target | None) -> str:
-    return f'<{tag.name} id="{_anchor(unescape(tag.text))}">{tag.text}'
-
-
-def _division(site: Site, tag: _Tag, target: Target | None) -> str:
-    if tag.attributes.get("class") and (name := tag.attributes.get("id")):
-        return f'<div class="footnote" id="{_anchor(name)}">{tag.text}'
-    return f"<div>{tag.text}"
-
-
-def _paragraph(site: Site, tag: _Tag, target: Target | None) -> str:
-    """Obsidian's `> [!tip] Title` gets its title in bold."""
-    return "<p>" + _CALLOUT.sub(lambda m: f'<b class="callout">{m[2] or m[1].capitalize()}</b>', tag.text)
-
-
-_WRITERS: dict[str, Callable[[Site, _Tag, Target | None], str]] = {
-    "a": _link,
-    "img": _picture,
-    "div": _division,
-    "p": _paragraph,
-} | {f"h{level}": _heading for level in range(1, 7)}
+def _label(tag: _Tag, target: Target | None) -> str:
+    if target and "." in (name := stem(target.path)) and name in tag.text and name not in tag.address:
+        return escape(unquote(tag.address))  # Dendron writes `[[label|dotted.target]]`
+    if unescape(tag.text) == unquote(tag.address) and not _WEB.match(tag.address):
+        return escape(unescape(tag.text).lstrip("#").replace("#", " > "))  # `[[Note#Heading]]`
+    return tag.text

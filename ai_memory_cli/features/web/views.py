@@ -71,7 +71,7 @@ class Views:
         path = page.trash_path or page.path
         text = self.vault.text(path)
         return {
-            "text": note.render(self.site, path, page.title, self.vault.properties(path), text),
+            "text": note.Renderer(self.site, look).render(path, page.title, text),
             "look": look,  # it is being decided about, so opening it or its links is no read
             "cut": len(text) > note.MAX_SHOWN,
         }
