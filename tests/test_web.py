@@ -6,10 +6,7 @@ import shutil
 
 import pytest
 
-from .web import PIXEL, browser, serving, tab, web  # noqa: F401
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=15_000)
+from .web import PIXEL, browser, expect, open_map, painted, serving, tab, web  # noqa: F401
 
 
 @pytest.fixture
@@ -25,33 +22,9 @@ def pages(notes):
     notes.write("loose.md", "No tier.")
 
 
-def open_map(tab, web, **query):
-    tab.goto(web.url("/", **query))
-    tab.locator("#map[data-day]").wait_for()
-
-
 def legend(tab):
     rows = tab.locator("#legend li:visible").all()
     return {row.get_attribute("data-mark"): n for row in rows if (n := int(row.locator("b").inner_text()))}
-
-
-def painted(tab, mark):
-    """How many pixels of the map have a mark's colour, and their middle on the screen."""
-    return tab.evaluate(
-        """async (mark) => {
-          await new Promise(requestAnimationFrame);
-          const canvas = document.querySelector("#map"), box = canvas.getBoundingClientRect();
-          const colour = parseInt(getComputedStyle(canvas).getPropertyValue("--" + mark).slice(1), 16);
-          const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-          let pixels = 0, x = 0, y = 0;
-          for (let i = 0; i < data.length; i += 4) {
-            if (data[i + 3] < 255 || (data[i] << 16 | data[i + 1] << 8 | data[i + 2]) !== colour) continue;
-            pixels++, x += (i / 4) % canvas.width, y += Math.floor(i / 4 / canvas.width);
-          }
-          return { pixels, x: box.x + x / pixels, y: box.y + y / pixels };
-        }""",
-        mark,
-    )
 
 
 def test_the_map_tells_each_kind_apart_and_a_click_opens_a_page(pages, web, tab):
@@ -61,7 +34,7 @@ def test_the_map_tells_each_kind_apart_and_a_click_opens_a_page(pages, web, tab)
     dot = painted(tab, "soon")
     tab.mouse.move(dot["x"], dot["y"])
     expect(tab.locator("#tip")).to_contain_text("Soon")
-    expect(tab.locator("#tip")).to_contain_text("Goes by 7 June 2026")
+    expect(tab.locator("#tip")).to_contain_text("Goes on 6 June 2026")
     tab.mouse.click(dot["x"], dot["y"])
     expect(tab.locator("h1")).to_have_text("Soon")
     expect(tab.locator(".why")).to_contain_text("6 Jun 2026")
@@ -121,7 +94,7 @@ def test_trying_a_half_life_changes_nothing_until_it_is_saved(notes, pages, web,
     tab.fill("#half-life", "70")
     tab.keyboard.press("Enter")
     expect(tab.locator("#headline")).to_have_text("1 page goes at the next sweep")
-    expect(tab.locator("#going")).to_have_text("Paint")
+    expect(tab.locator("#going a")).to_have_text("Paint")
     expect(tab.locator("#effect")).to_contain_text("3 pages")
     expect(tab.locator("#misses")).to_contain_text("No miss rate")
     assert notes.snapshot() == before
@@ -220,7 +193,7 @@ def test_a_page_shows_its_links_pictures_and_standing(notes, pages, web, tab):
     notes.write("files/deep/plan one.png", PIXEL)
     notes.write("work/beside.png", PIXEL)
     notes.page("work/a.md", "[[held|the held one]] [[nowhere]] ![[plan one.png|40]] ![](beside.png)", age=10)
-    tab.goto(web.url("/page", path="work/a.md"))
+    tab.goto(web.url("/page", path="work/a.md", look="yes"))
     expect(tab.locator(".broken")).to_have_text("nowhere")
     expect(tab.locator(".note img")).to_have_count(2)
     for picture in tab.locator(".note img").all():

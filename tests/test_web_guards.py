@@ -3,6 +3,7 @@
 
 import json
 import os
+import queue
 import re
 import signal
 import socket
@@ -10,11 +11,15 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
+from ai_memory_cli.features.web.commands import _in_browser
+
 from .notes import MEM
-from .web import PIXEL, Served, browser, serving, tab, web  # noqa: F401
+from .web import PIXEL, Served, browser, expect, serving, tab, web  # noqa: F401
 
 GETS = [
     "/",
@@ -183,6 +188,17 @@ def hostile(notes, origin):
 <style>@import "{origin}/g";</style><p style="background:url({origin}/h)">x</p><base href="{origin}/">
 <meta http-equiv=refresh content="0;{origin}/i"><input type=image src="{origin}/j">
 <object data="{origin}/k"></object>
+
+$\\href{{javascript:{run}}}{{x}} \\style{{background:url({origin}/l)}}{{y}}$
+$\\text{{<img src=x onerror={run}>}}$
+$\\unknown <script>{run}</script>$ ==<script>{run}</script>== {origin}/"onfocus="{run}
+
+> [!note" onclick="{run}] <img src=x onerror={run}>
+
+```ad-note
+title: <img src=x onerror={run}>
+```
+
 <div id="toast" class="row"><button data-choice="trash">five</button></div>
 """
     name = f"<img src=x onerror={run}>\"'" if sys.platform != "win32" else "x'&amp;"
@@ -252,6 +268,7 @@ def test_the_command_prints_its_address_opens_it_and_stops(notes, tmp_path, flag
     opener = tmp_path / "opener"
     opener.write_text('#!/bin/sh\necho "opened $1"\n', encoding="utf-8")
     opener.chmod(0o755)
+    Path.home().mkdir(exist_ok=True)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(
         [*MEM, "web", *flags], cwd=notes.root, env=notes.env(BROWSER=str(opener)), **pipes
@@ -260,13 +277,26 @@ def test_the_command_prints_its_address_opens_it_and_stops(notes, tmp_path, flag
             address = mem.stdout.readline().strip()
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}", address)
             if not flags:
-                assert mem.stdout.readline() == f"opened {address}\n"
+                opened = mem.stdout.readline().removeprefix("opened ").strip()
+                assert Served(address).token not in opened  # any account can read a command line
+                launcher = Path(unquote(urlsplit(opened).path))
+                assert launcher.stat().st_mode & 0o077 == 0
+                assert address in launcher.read_text(encoding="utf-8")
             assert ("Read-only" in Served(address).get("/").text) == bool(flags)
         finally:
             mem.send_signal(signal.SIGINT)
         out, errors = mem.communicate(timeout=30)
     assert (mem.returncode, out) == (0, "")
     assert "Traceback" not in errors and "token" not in errors
+    assert not list(Path.home().glob("mem-web-*"))
+
+
+def test_the_file_that_opens_the_browser_leads_to_the_map(web, tab, monkeypatch):
+    opened = queue.Queue()
+    monkeypatch.setattr("webbrowser.open", opened.put)
+    with _in_browser(web.url("/")):
+        tab.goto(opened.get(), wait_until="commit")
+        expect(tab.locator("#no-pages")).to_be_visible()
 
 
 def test_a_port_in_use_is_a_clear_error(notes):

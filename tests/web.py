@@ -59,6 +59,54 @@ def serving(vault, **options):
 
 
 @contextmanager
+def slow(vault, method):
+    """The server gives no answer that needs this method of the vault until the block ends."""
+    real, over = getattr(vault, method), threading.Event()
+    setattr(vault, method, lambda *arguments, **options: over.wait() and real(*arguments, **options))
+    try:
+        yield
+    finally:
+        over.set()
+
+
+def expect(locator):
+    """Playwright's, with patience for a busy machine."""
+    from playwright import sync_api
+
+    sync_api.expect.set_options(timeout=30_000)
+    return sync_api.expect(locator)
+
+
+def settle(tab):
+    """Wait until every change that the tab has asked for is answered and shown."""
+    tab.evaluate("import('/static/shared.js').then((shared) => shared.settled())")
+
+
+def open_map(tab, web, **query):
+    tab.goto(web.url("/", **query))
+    tab.locator("#map[data-day]").wait_for()
+
+
+def painted(tab, mark):
+    """How many pixels of the map have a mark's colour, and their middle on the screen."""
+    return tab.evaluate(
+        """async (mark) => {
+          await new Promise(requestAnimationFrame);
+          const canvas = document.querySelector("#map"), box = canvas.getBoundingClientRect();
+          const colour = parseInt(getComputedStyle(canvas).getPropertyValue("--" + mark).slice(1), 16);
+          const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+          let pixels = 0, x = 0, y = 0;
+          for (let i = 0; i < data.length; i += 4) {
+            if (data[i + 3] < 255 || (data[i] << 16 | data[i + 1] << 8 | data[i + 2]) !== colour) continue;
+            pixels++, x += (i / 4) % canvas.width, y += Math.floor(i / 4 / canvas.width);
+          }
+          return { pixels, x: box.x + x / pixels, y: box.y + y / pixels };
+        }""",
+        mark,
+    )
+
+
+@contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
 

@@ -61,7 +61,7 @@ _WIDTH = re.compile(r"([0-9]{1,4})(?:x[0-9]+)?")  # `![[plan.png|300]]`
 _TAG = re.compile(r'(?:<(/?[a-z0-9]++)((?: [a-z-]++="[^"]*+")*+)>|\A)([^<]*+)')
 _ATTRIBUTE = re.compile(r' ([a-z-]++)="([^"]*+)"')
 _HEADING = re.compile(r"<(h[1-6])>(?=(.{0,2000}?)</\1>)")
-_BLOCKS = "blockquote|br|center|d[dlt]|details|div|fig[a-z]+|h[1-6r]|li|[ou]l|p|pre|summary|t[dhr]|table|tbody|thead"
+_BLOCKS = r"blockquote|br|d[dlt]|details|div|fig\w+|h[1-6r]|li|[ou]l|p|pre|summary|t(?:[dhr]|able|body|head)"
 _BETWEEN_BLOCKS = re.compile(rf"(</?(?:{_BLOCKS})\b[^>]*+>)\n++|(?<!\n)\n++(?=</?(?:{_BLOCKS})\b|\Z)")
 _BARE_ADDRESS = re.compile(r"\bhttps?://(?:[\w/#@=+~%$-]|&amp;|\([\w%-]*+\)|[.,:;!?*']++(?=[\w/#]))++")
 
@@ -142,7 +142,7 @@ class Renderer:
                 continue
             if not in_link:
                 text = _BARE_ADDRESS.sub(lambda m: f"{self._opening(unescape(m[0]), None)}{m[0]}</a>", text)
-            text = text.replace("\n", "" if tag.name == "input" else "<br>")
+            text = (text.removeprefix("\n") if tag.name == "input" else text).replace("\n", "<br>")
             yield MARK.sub(lambda mark: self.asides[mark[0]].html, text)
 
     def _source(self, text: str, written: Callable[[str], str] = str) -> str:

@@ -104,6 +104,7 @@ export function onKeys(actions) {
 }
 
 let changes = Promise.resolve();
+export const settled = () => changes;
 
 /** The pages of changes that the server has not answered yet. */
 export const saving = new Set();

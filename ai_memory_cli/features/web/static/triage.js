@@ -1,10 +1,12 @@
 import { $, $$, count, followFilters, latest, offerChoices, onKeys, request, saving, url } from "/static/shared.js";
 
 const preview = $("#preview");
-// Ticks and the cursor go by path, and are kept with the history, so they outlast a filter, a reload and Back.
+// Ticks go by path and are kept with the history, so they outlast a filter, a reload and Back.
 const ticked = new Set(history.state?.ticked);
 let current = null; // the row under the cursor, which is previewed
 let place = 0; // its number, which outlives it
+
+const remember = (cursor) => history.replaceState({ ticked: [...ticked], cursor }, "");
 
 /** Rows, and the lines that stand for the rest of a folder. */
 const lines = (root) => $$(".row, .more", root);
@@ -62,17 +64,17 @@ function showTicks() {
   $("#selected").hidden = !ticked.size;
   $("#total").hidden = ticked.size > 0;
   for (const button of $$("[data-choice]")) button.disabled = !number;
-  history.replaceState({ ticked: [...ticked], cursor: current?.dataset.path }, "");
 }
 
 function tick(paths, on = !paths.every((path) => ticked.has(path))) {
   for (const path of paths) on ? ticked.add(path) : ticked.delete(path);
+  remember();
   showTicks();
 }
 
 /** Pages leave the list as soon as they are chosen, so the next key acts on what is then on the screen. */
 function showList(cursor = current?.dataset.path) {
-  for (const path of saving) ticked.delete(path);
+  tick([...saving], false);
   for (const line of lines()) if (pathsOf([line]).every((path) => saving.has(path))) line.remove();
   const same = $$(".row").findIndex((row) => row.dataset.path === cursor);
   moveTo(same < 0 ? place : same);
@@ -83,7 +85,10 @@ function step(number) {
   moveTo(number);
 }
 
-const open = () => current && location.assign(url("/page", { path: current.dataset.path, look: "yes" }));
+function open() {
+  remember(current?.dataset.path);
+  if (current) location.assign(url("/page", { path: current.dataset.path, look: "yes" }));
+}
 
 $(".queue").addEventListener("click", ({ target, shiftKey }) => {
   if (target.matches("[type=checkbox]")) tick(pathsOf(linesOf(target)), target.checked);
@@ -95,6 +100,7 @@ $(".queue").addEventListener("click", ({ target, shiftKey }) => {
   moveTo(number);
 });
 $("#list").addEventListener("dblclick", ({ target }) => target.matches(".row, .row span") && open());
+preview.addEventListener("click", () => remember(current?.dataset.path)); // it may be on a link
 for (const name of ["refreshed", "chosen"]) document.addEventListener(name, () => showList());
 
 followFilters($("#filters"));
