@@ -58,6 +58,21 @@ class TrashEntry(NamedTuple):
     spared: str | None = None  # why it is not purged, in words
 
 
+class LostLink(NamedTuple):
+    source: str  # a page that stays
+    target: str
+
+
+class LeftBehind(NamedTuple):
+    path: str
+    bytes: int
+
+
+class SideEffects(NamedTuple):
+    links: tuple[LostLink, ...] = ()  # that lead to the trashed pages
+    attachments: tuple[LeftBehind, ...] = ()  # that only the pages which go were using
+
+
 def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
     """`alone` is for a verdict from `Survey.alone`."""
     page, (score, cold_at), reason, holds, goes_at = verdict
