@@ -73,7 +73,7 @@ def main():
             for when, now in (("at once", last), ("a year on", last + timedelta(365))):
                 vault = Vault(root, clock=lambda now=now: now)
                 if now > last:
-                    vault.sweep()
+                    vault.sweep(yes=True)
                 if mode == "hybrid":
                     vault.embed()
                 pages = (len(list(root.glob(f"{top}agent-sessions/*.md"))) for top in ("", "Archive/"))

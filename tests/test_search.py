@@ -14,10 +14,6 @@ from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
 from ai_memory_cli.core.cache.database import cache_file
-from ai_memory_cli.core.run.run import begin
-from ai_memory_cli.core.run.view import View
-from ai_memory_cli.core.values.selection import Selection
-from ai_memory_cli.search.finder import Finder
 from ai_memory_cli.search.index import fulltext
 from ai_memory_cli.search.index.stems import Stems
 
@@ -375,12 +371,10 @@ def test_a_warm_keyword_search_loads_nothing_heavy(notes):
 def test_passages_are_the_pages_own_text_best_first(notes):
     notes.page("a.md", f"{FILLER * 8}# Ibex\n\nThe **ibex** climbs.\n\n{FILLER * 8}")
     notes.page("b.md", f"An ibex. {FILLER * 3} It climbs.")
-    with begin(notes.vault) as run:
-        finder = Finder(run, "ibex climbs", Selection())
-        best, *rest = finder.find(View(run), 5).passages()
-    assert best.text.startswith("# Ibex\n\nThe **ibex** climbs.")
-    assert "\n".join(notes.read("a.md").split("\n")[best.line - 1 :]).startswith(best.text)
-    assert [passage.page.path for passage in rest] == ["b.md"]
+    pack = notes.vault.context("ibex climbs")
+    assert [part.path for part in pack.parts] == ["a.md", "b.md"]
+    assert "\n> The **ibex** climbs." in pack.text
+    assert notes.read("a.md").split("\n")[pack.parts[0].line - 1] == "# Ibex"
 
 
 def test_links_are_out_back_or_broken(notes):

@@ -17,7 +17,8 @@ def test_one_stray_word_is_a_weak_hit_and_no_read(notes):
     results = notes.vault.search("quantum chromodynamics lecture notes")
     assert [(hit.path, hit.weak, hit.top) for hit in results.hits] == [("a.md", True, False)]
     assert results.unknown_words == ("quantum", "chromodynamics", "lecture")
-    assert notes.vault.context("quantum chromodynamics lecture notes").text.count("garden") == 0
+    pack = notes.vault.context("quantum chromodynamics lecture notes")
+    assert [(part.reason, part.weak) for part in pack.parts] == [("weak", True)] and ", weak)" in pack.text
     assert read(notes) == set()
     assert notes.vault.search("quantum chromodynamics").hits == ()
     assert not notes.vault.search("how do I weed the garden").hits[0].weak

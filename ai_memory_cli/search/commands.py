@@ -12,7 +12,7 @@ from ..cli.output import Part, clean, count, is_terminal, quote, say, warn
 from ..core.values.settings import MODES
 from .context import BUDGET, Pack
 from .embed import Embedded
-from .search import Hit, Results
+from .search import Hit, Results, TrashHit
 
 
 def search(
@@ -58,6 +58,8 @@ def search(
             warn((f"No page has: {' '.join(results.unknown_words[:8])}", "dim"))
         for page in results.in_trash:
             warn(f"In the trash: {page.title}. ", (call.command(f"restore {quote(page.trash_path)}"), "cyan"))
+            if page.snippet:
+                warn("  ", *_highlighted(page))
         if results.notice:
             warn((results.notice, "dim"))
 
@@ -88,6 +90,7 @@ def _show(hits: Sequence[Hit]) -> None:
                 (hit.title, "" if heading else "bold"),
                 "  ",
                 (f"{hit.path}:{hit.line}", "cyan"),
+                ("  archived" * hit.archived, "dim"),
                 (successor, "yellow"),
             )
             if hit.snippet:
@@ -96,12 +99,12 @@ def _show(hits: Sequence[Hit]) -> None:
 
 
 def _line(hit: Hit) -> str:
-    flags = ", ".join(["outdated"] * hit.outdated + ["weak"] * hit.weak)
+    flags = ", ".join(["outdated"] * hit.outdated + ["weak"] * hit.weak + ["archived"] * hit.archived)
     title = f"{hit.title} ({flags})" if flags else hit.title
     return ": ".join(filter(None, (f"{hit.path}:{hit.line}", title, hit.snippet)))
 
 
-def _highlighted(hit: Hit) -> Iterator[Part]:
+def _highlighted(hit: Hit | TrashHit) -> Iterator[Part]:
     done = 0
     for start, end in hit.highlights:
         yield hit.snippet[done:start]
@@ -142,7 +145,7 @@ def context(
 ) -> None:
     """Print one markdown pack for a prompt, within a budget.
 
-    The latest working pages come first, then the best passages for the query, or with no query the pinned and strongest pages. Only what the query found counts as read. From a folder outside the vault, other projects' pages are left out.
+    The latest working pages come first, then the best passages for the query, or with no query the pinned and strongest pages. A query fills the budget. Weak matches are marked, and count no read. From a folder outside the vault, other projects' pages are left out.
 
     \b
     mem context --budget 1000

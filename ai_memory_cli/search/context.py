@@ -1,7 +1,7 @@
 """The `context` verb: what goes into a pack, and in what order."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Unpack
 
 from ..core.run.arguments import checked_limit
@@ -15,22 +15,26 @@ from ..core.values.projects import is_session
 from ..core.values.selection import EVERY_PAGE, Selection
 from ..notes.projects import project_of
 from ..sweep.survey import Survey
-from .finder import Finder, FoundPassage
+from .answers import Candidate, candidates, filling
+from .finder import Finder
 from .packing import Piece, count_tokens, fit, size
-from .pieces import LATEST_WORKING, PASSAGE, newest_first, passage, whole, without_query
+from .pieces import LATEST_WORKING, newest_first, whole, without_query
 
 BUDGET, MIN_BUDGET, MAX_BUDGET = 2000, 50, 10**8
 _SMALLEST = 5  # tokens: no part takes fewer
 _TRASH_NAMED = 3
+_SECTIONS_A_PAGE, _MOST_SECTIONS = 6, 1000  # that a query's parts are chosen from
 
 
 class Part(NamedTuple):
     path: str
     title: str
     line: int
-    reason: str  # working, match, pinned or strong
+    reason: str  # working, match, weak, pinned or strong
     tokens: int
     truncated: bool
+    weak: bool  # it has too little of the query to be an answer, and counts no read
+    archived: bool
 
 
 class Pack(NamedTuple):
@@ -56,7 +60,8 @@ def context(
 ) -> Pack:
     """Markdown for a prompt: working pages, then a query's best passages or the pinned and strongest pages.
 
-    Only pages that the query found count as read, or a pack at every start would keep itself alive.
+    A query fills the budget, with weak matches too. Only the pages that answer it best count as read, or a
+    pack at every start would keep itself alive.
     """
     if budget < MIN_BUDGET:
         raise UsageError(
@@ -72,22 +77,20 @@ def context(
             """A working page of no session belongs to all of them."""
             return not own or page.tier != "working" or session_name(page.keys.session) in ("", own)
 
-        every = view.select(view.live(Selection(tiers=("working",))), wanted)
+        every = view.select(view.live(Selection(tiers=("working",), archived=False)), wanted)
         every = newest_first(page for page in every if is_ours(page) and not page.outdated)
         latest = len(every) if "working" in wanted.tiers else LATEST_WORKING
         working = [p for n, p in enumerate(every) if n < latest or (own and session_name(p.keys.session))]
-        hits, trashed = _found(view, finder, min(budget // 100 + 5, 200)) if finder else ([], [])
+        matches, top, trashed = _found(view, finder, budget, is_ours) if finder else ([], set(), [])
         footer = _footer(trashed, len(every) - len(working), budget)
         room = budget - (count_tokens(footer) + 1 if footer else 0)
         if finder:
-            matches = [Piece(h.page, h.line, h.text, "match", focus=h.focus) for h in hits if is_ours(h.page)]
-            first = whole(run, working[:limit], "working", room)
-            pieces = _answering(first, [passage(run, match) for match in matches], room)[:limit]
+            pieces = _answering(run, list(whole(run, working[:limit], "working", room)), matches, room, limit)
         else:
-            pieces = without_query(run, working, _candidates(view, wanted, room), room, limit)
+            pieces = without_query(run, working, _standing(view, wanted, room), room, limit)
         pages = {piece.page.path: piece.page for piece in pieces}
         if track:
-            run.track(once_each(hit.page for hit in hits if hit.is_top and hit.page.path in pages))
+            run.track(once_each(p.page for p in pieces if p.page.path in top and p.reason != "weak"))
         return Pack(
             text="\n".join([piece.markdown() for piece in pieces] + [footer] * bool(footer)),
             budget=budget,
@@ -100,6 +103,8 @@ def context(
                     reason=p.reason,
                     tokens=size([p]),
                     truncated=p.truncated,
+                    weak=p.reason == "weak",
+                    archived=p.page.archived,
                 )
                 for p in pieces
             ),
@@ -120,9 +125,19 @@ def _scoped(run: Run, wanted: Selection) -> Selection:
 
 
 @query
-def _found(view: View, finder: Finder, limit: int) -> tuple[list[FoundPassage], list[str]]:
-    found = finder.find(view, limit)
-    return found.passages(), [page.path for page in found.in_trash if not page.outdated]
+def _found(
+    view: View, finder: Finder, budget: int, is_ours: Callable[[Page], bool]
+) -> tuple[list[Candidate], set[str], list[str]]:
+    """With the paths of the pages that may count as read, and of those that answer in the trash."""
+    most = min(budget // 100 + 5, _MOST_SECTIONS // 2)  # enough, unless the pages are very short
+    while True:
+        found = finder.find(view, most, sections=_SECTIONS_A_PAGE)
+        own = [candidate for candidate in candidates(found, 2 * most) if is_ours(candidate.page)]
+        length = sum(len(passage.text) + len(c.page.path) for c in own for _, passage in c.offered)
+        if length >= 4 * budget or len(found.hits) < most or 2 * most >= _MOST_SECTIONS:
+            top = {hit.page.path for hit in found.hits if found.is_top(hit)}
+            return own, top, [hit.page.path for hit in found.in_trash]
+        most *= 4
 
 
 def _footer(trashed: list[str], older_working: int, budget: int) -> str:
@@ -134,22 +149,29 @@ def _footer(trashed: list[str], older_working: int, budget: int) -> str:
     return "".join(lines)
 
 
-def _answering(first: Iterator[Piece], matches: list[Piece], budget: int) -> list[Piece]:
-    """Working pages leave the passages what they need, up to half."""
-    pieces = fit(first, budget - min(budget // 2, size(matches)))
+def _answering(
+    run: Run, working: Sequence[Piece], matches: Sequence[Candidate], budget: int, limit: int | None
+) -> list[Piece]:
+    """Working pages come first, and leave the strong matches what they need, up to half."""
+    strong = [match for match in matches if not match.is_weak]
+    pieces = fit(working, budget - size(filling(run, strong, budget // 2, limit))) if working else []
     shown = {piece.page.path: piece for piece in pieces}
 
-    def adds(match: Piece) -> bool:
-        earlier = shown.get(match.page.path)
-        return not earlier or (earlier.truncated and match.text not in earlier.text)
+    def unshown(match: Candidate) -> Candidate:
+        if not (piece := shown.get(match.page.path)):
+            return match
+        offered = [offer for offer in match.offered if piece.truncated and offer[1].text not in piece.text]
+        return match._replace(offered=offered)
 
-    return pieces + fit(filter(adds, matches), budget - size(pieces), PASSAGE)
+    left = None if limit is None else limit - len(pieces)
+    return pieces + filling(run, list(map(unshown, matches)), budget - size(pieces), left)
 
 
-def _candidates(view: View, wanted: Selection, budget: int) -> list[Page]:
+def _standing(view: View, wanted: Selection, budget: int) -> list[Page]:
     """The pinned pages, and enough of the strongest. Of the records of sessions, only the latest."""
+    wanted = wanted._replace(archived=False)
     held = view.live(wanted._replace(pinned=True))
-    if wanted._replace(within=None) != EVERY_PAGE:
+    if wanted._replace(within=None, archived=None) != EVERY_PAGE:
         others = view.live(wanted)
     else:
         enough = len(held) + len(view.due((), view.run.now))  # pinned or expired, however strong

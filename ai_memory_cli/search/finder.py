@@ -1,8 +1,8 @@
-"""Answering a query under the vault's rules: filters, expiry, retention and the trash."""
+"""Answering a query under the vault's rules: filters, expiry, retention, the archive and the trash."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, islice
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,47 +21,45 @@ from .index.models import ModelError
 from .index.query import parse_query
 from .index.ranking import Match, Ranking
 from .indexing import full_text
-from .order import Ranked, best_first, in_order, with_corrections
 
 if TYPE_CHECKING:
     from .index.vectors import Vectors
 
 _SPARE = 20  # pages scored from each shortlist, beyond those asked for
-_SECTIONS_A_PAGE = 3
 _ON_THE_SPOT = 64  # passages that a search embeds: a fraction of a second
 _TIE = 0.02  # the most that retention moves a score
+_AHEAD = 1e-6  # of a correction's score over that of the page it supersedes
 _CLOSE = 0.8  # of the best hit's score
-_GOOD_PASSAGE = 0.7  # of its page's best
+_ARCHIVED = 0.97  # of its score, which puts an archived page behind any live one that matches as well
 
 
-class FoundPassage(NamedTuple):
+class Ranked(NamedTuple):
     page: Page
-    line: int
-    text: str
-    focus: int
     score: float
-    is_top: bool  # whether its page counts as read
+    sections: tuple[Match, ...]  # those that match, best first
+
+    @property
+    def match(self) -> Match:
+        return self.sections[0]
+
+    @property
+    def is_strong(self) -> bool:
+        return any(match.is_strong for match in self.sections)
+
+    @property
+    def is_answer(self) -> bool:
+        return self.is_strong and not self.page.outdated
 
 
 class Found(NamedTuple):
     hits: list[Ranked]
-    in_trash: list[Page]  # those that answer, and would have been among the hits
+    in_trash: list[Ranked]  # those that answer, and would have been among the hits
     ranking: Ranking
+    total: int | None  # of the hits with no limit, if all of them were ranked
 
     def is_top(self, hit: Ranked) -> bool:
         """Only such a hit counts as a read."""
         return hit.is_answer and hit.score >= _CLOSE * self.hits[0].score
-
-    def passages(self) -> list[FoundPassage]:
-        """The good passages of the hits that are strong and not outdated, best first. They never overlap."""
-        passages = [
-            FoundPassage(hit.page, *passage, hit.score * share, self.is_top(hit))
-            for hit in self.hits
-            if hit.is_answer
-            for passage, share in self.ranking.passages(hit.match)
-            if share >= _GOOD_PASSAGE
-        ]
-        return sorted(passages, key=lambda passage: -passage.score)
 
 
 def is_hidden(verdict: Verdict) -> bool:
@@ -86,20 +84,25 @@ class Finder:
                 self.notice = str(error)
         self.mode = "hybrid" if self.embedder else "keyword"
 
-    def find(self, view: View, limit: int | None, *, trash: bool = False) -> Found:
+    def find(self, view: View, limit: int | None, *, trash: bool = False, sections: int = 3) -> Found:
+        """It scores at most `sections` of each page from each shortlist."""
         depth, ranked = inf if limit is None else limit + _SPARE, None
         while ranked is None:
             index = full_text(view)
-            vectors, chooser = self._vectors(index), _Chooser(view, index, self.wanted, depth, trash)
+            vectors, chooser = (
+                self._vectors(index),
+                _Chooser(view, index, self.wanted, depth, trash, sections),
+            )
             with index.db:
                 index.db.execute("BEGIN")  # one view of the index, whatever other processes write
                 if index.version is not None:  # else one of them has just begun a long update
                     ranking = Ranking(index, self.query, vectors)
                     matches = ranking.matches(chooser.choose)
-                    ranked = with_corrections(map(chooser.ranked, matches), chooser.look_up)
-        hits = in_order((hit for hit in ranked if hit.page.note.in_trash == trash), limit)
-        answers = [] if trash else sorted((hit for hit in ranked if hit.is_answer), key=best_first)[:limit]
-        return Found(hits, [hit.page for hit in answers if hit.page.note.in_trash], ranking)
+                    ranked = _with_corrections(chooser.ranked(matches), chooser.look_up)
+        hits = [hit for hit in ranked if hit.page.note.in_trash == trash]
+        answers = [] if trash else sorted((hit for hit in ranked if hit.is_answer), key=_best_first)[:limit]
+        in_trash = [hit for hit in answers if hit.page.note.in_trash]
+        return Found(_in_order(hits, limit), in_trash, ranking, len(hits) if chooser.took_all else None)
 
     def _vectors(self, index: FullText) -> "Vectors | None":
         if not self.embedder:
@@ -116,7 +119,10 @@ class Finder:
 class _Chooser:
     """Takes from a shortlist the first sections whose pages may be shown."""
 
-    def __init__(self, view: View, index: FullText, wanted: Selection, depth: float, trash: bool) -> None:
+    def __init__(
+        self, view: View, index: FullText, wanted: Selection, depth: float, trash: bool, sections: int
+    ) -> None:
+        self.sections, self.took_all = sections, True
         self.view, self.index, self.wanted, self.depth, self.trash = view, index, wanted, depth, trash
         self.verdicts: dict[int, Verdict] = {}  # by section
 
@@ -130,22 +136,30 @@ class _Chooser:
             for id in ids:
                 if verdict := verdicts.get(path := paths[id]):
                     side = taken[verdict.page.note.in_trash]
-                    if side[path] < _SECTIONS_A_PAGE and (side[path] or len(side) < self.depth):
+                    if side[path] < self.sections and (side[path] or len(side) < self.depth):
                         side[path] += 1
                         self.verdicts[id] = verdict
                         chosen.append(id)
             size = min(size * 2, 1000)
+        self.took_all &= len(taken[self.trash]) < self.depth
         return chosen
 
-    def ranked(self, match: Match) -> Ranked:
-        verdict = self.verdicts[match.section.id]
-        return Ranked(verdict.page, match.score * (1 - _TIE / (1 + verdict.score.value)), match)
+    def ranked(self, matches: Iterable[Match]) -> Iterator[Ranked]:
+        """The pages of these sections, which come best first."""
+        by_page: dict[str, list[Match]] = {}
+        for match in matches:
+            by_page.setdefault(self.verdicts[match.section.id].page.path, []).append(match)
+        for own in by_page.values():
+            verdict = self.verdicts[own[0].section.id]
+            weight = _ARCHIVED if verdict.page.archived else 1 - _TIE / (1 + verdict.score.value)
+            sections = tuple(match._replace(score=match.score * weight) for match in own)
+            yield Ranked(verdict.page, sections[0].score, sections)
 
     def look_up(self, path: str) -> Ranked | None:
         """A page that the query did not find, if it may be shown."""
         for verdict in self._judged({path}).values():
             for section in self.index.sections(self.index.ids(verdict.page.path)[:1]):
-                return Ranked(verdict.page, 0, Match(section))
+                return Ranked(verdict.page, 0, (Match(section),))
         return None
 
     def _judged(self, paths: set[str]) -> dict[str, Verdict]:
@@ -153,3 +167,45 @@ class _Chooser:
         pages = view.select(view.at([path for path in paths if not path.endswith(BOARDS)]), self.wanted)
         verdicts = Survey(view.run).scored(pages)
         return {v.page.path: v for v in verdicts if self.trash or not is_hidden(v)}
+
+
+def _with_corrections(ranked: Iterable[Ranked], look_up: Callable[[str], Ranked | None]) -> list[Ranked]:
+    """A correction answers whatever the page that it supersedes does, even in other words."""
+    by_path = {hit.page.path: hit for hit in ranked}
+
+    def successors(page: Page) -> Iterator[Ranked]:
+        seen = {page.path}
+        while (path := page.keys.superseded_by) and path not in seen:
+            if not (successor := by_path.get(path) or look_up(path)):
+                return
+            yield successor
+            seen.add(path)
+            page = successor.page
+
+    for old in [hit for hit in by_path.values() if hit.page.keys.superseded_by]:
+        for step, new in enumerate(successors(old.page), 1):
+            best = new.match._replace(
+                score=max(new.score, old.score + step * _AHEAD), is_strong=new.is_strong or old.is_strong
+            )
+            by_path[new.page.path] = Ranked(new.page, best.score, (best, *new.sections[1:]))
+    return list(by_path.values())
+
+
+def _best_first(hit: Ranked) -> tuple[float, str]:
+    return -hit.score, hit.page.path
+
+
+def _in_order(ranked: Iterable[Ranked], limit: int | None) -> list[Ranked]:
+    """Outdated pages come last. One that answers is still worth more of the limit than a weak hit is."""
+    ranked = sorted(ranked, key=_best_first)
+    current = [hit for hit in ranked if not hit.page.outdated]
+    outdated = [hit for hit in ranked if hit.page.outdated]
+    if limit is not None:
+        answers = max((place for place, hit in enumerate(current, 1) if hit.is_answer), default=0)
+        room = min(max(0, limit - answers), sum(hit.is_strong for hit in outdated))
+        current = current[: limit - room]
+        kept = sorted(outdated, key=lambda hit: not hit.is_strong)[: limit - len(current)]
+        outdated = sorted(kept, key=_best_first)
+    hits = current + outdated
+    scores = accumulate((hit.score for hit in hits), min)  # so that they still give the order
+    return [hit._replace(score=score) for hit, score in zip(hits, scores, strict=True)]

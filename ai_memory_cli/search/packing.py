@@ -27,6 +27,7 @@ class Piece(NamedTuple):
         text = re.sub(rf"\A#+ +{re.escape(title)}\s*(?:\n|\Z)", "", self.text)
         lines = [f"> {line}".rstrip() for line in text.splitlines()] + ["> […]"] * self.truncated
         why = f", {self.reason}" if self.reason not in ("match", "strong") else ""
+        why += ", archived" * self.page.archived
         day = f", {iso_day(self.page.edited_at)}" if self.dated else ""
         place = " ".join(self.page.path.splitlines())
         return "\n".join([f"## {title} ({place}:{self.line}{why}{day})", *lines, ""])

@@ -1,13 +1,12 @@
-"""From pages to the pieces of a pack: which come first, and with their secrets taken out."""
+"""Whole pages as the pieces of a pack: which come first, and with their secrets taken out."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from ..core.run.run import Run
 from ..core.values.page import Page
 from ..core.values.projects import is_session
-from ..notes.secrets import PRIVATE, STAND_IN, withhold, without_spans
+from ..notes.secrets import withhold
 from ..notes.transcript import left_off
 from ..sweep.survey import Survey
 from .finder import is_hidden
@@ -16,7 +15,6 @@ from .packing import Piece, fit, size
 LATEST_WORKING = 3  # older ones are mostly handoffs that nobody closed
 PASSAGE = 250  # tokens: about the longest that search gives
 _MARGIN = 20_000  # characters kept beyond a cut until secrets are out, so that the cut halves none
-_KEY_LINES = r"(?m)(?:^[ \t>]*+[A-Za-z0-9+/=]{16,}+[ \t\r]*+$\n?)++"
 
 
 def newest_first(pages: Iterable[Page]) -> list[Page]:
@@ -34,7 +32,7 @@ def without_query(
 ) -> list[Piece]:
     """What a pack holds when nothing is asked: these working pages, then the pinned, then the strongest."""
     verdicts = Survey(run).scored(
-        p for p in others if not (p.tier == "working" or p.note.problem or p.outdated)
+        p for p in others if not (p.tier == "working" or p.note.problem or p.outdated or p.archived)
     )
     verdicts.sort(key=lambda verdict: (-verdict.score.value, verdict.page.path))
     pinned = [v.page for v in verdicts if v.reason == "pinned"]
@@ -56,18 +54,6 @@ def whole(run: Run, pages: Sequence[Page], reason: str, budget: int, dated: bool
                 body = left_off(body, 2 * PASSAGE) or body
             piece = redacted(Piece(page, line, body.rstrip()[: most + _MARGIN], reason, dated=dated))
             yield piece._replace(text=piece.text[:most])
-
-
-def passage(run: Run, piece: Piece) -> Piece:
-    """A passage may begin in the middle of a private key or of private text, where nothing marks it so."""
-    body = run.read(piece.page.path).body
-    public = without_spans(body, PRIVATE)
-    if public != body and without_spans(piece.text, PRIVATE) not in public:
-        piece = piece._replace(text=STAND_IN, redacted=("private",))
-    text, found = re.subn(_KEY_LINES, "[redacted private-key]\n", piece.text)
-    if found and "PRIVATE KEY" in body:
-        piece = piece._replace(text=text, redacted=("private-key",))
-    return redacted(piece)
 
 
 def redacted(piece: Piece) -> Piece:

@@ -181,4 +181,6 @@ def _sources(view: View) -> Sources:
 
 def _name(run: Run, path: str) -> str:
     """What stays the same when a page is archived, or is cited as a link or with the line of a hit."""
-    return re.sub(r"^\[\[|(?:\.md)?(?::\d+)?(?:\]\])?$", "", nfc(path))
+    name = re.sub(r"^\[\[|(?:\.md)?(?::\d+)?(?:\]\])?$", "", nfc(path))
+    archive = run.settings.archive.holding(name)
+    return name[len(archive) + 1 :] if archive else name

@@ -7,12 +7,13 @@ by its place among the second.
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from ...core.cache.catalogue import Catalogue
 from ...core.cache.database import IN_LIST, transaction
 from .identifiers import parts, words_within
-from .passages import Span, sections
+from .passages import Place, Span, cuts, passages, passages_by_entry
 from .periods import Period
 from .spelling import CLOSE, OPEN, prepare, restore
 from .stems import stemmers_version, stems_for
@@ -21,11 +22,12 @@ PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in
 COLUMNS = ("names", "labels", "properties", "body")
 WEIGHTS = (4.0, 2.0, 1.0, 1.0)
 _STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
-_LAYOUT = 2  # raise it when the same page would give other rows
+_PROMPT_AS_NAME = 80  # characters
+_LAYOUT = 3  # raise it when the same page would give other rows
 
 _SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, length INTEGER, "
-    "path TEXT, stamp INTEGER, digest TEXT, line INTEGER, day REAL, is_zoned INTEGER, heading TEXT)",
+    "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, length INTEGER, path TEXT, "
+    "stamp INTEGER, digest TEXT, line INTEGER, day REAL, is_zoned INTEGER, heading TEXT, kind TEXT)",
     f"CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, {_STORED})",
     "CREATE TABLE IF NOT EXISTS vectors "
     "(digest TEXT, part INTEGER, keys BLOB, data BLOB, UNIQUE (digest, part))",
@@ -48,12 +50,6 @@ class Text(NamedTuple):
     is_zoned: bool = False  # whether that is a moment, whose day depends on where the reader is
 
 
-class Passage(NamedTuple):
-    line: int
-    text: str  # as the page has it
-    focus: int = 0  # where in it the best match starts
-
-
 class Section(NamedTuple):
     """Its text is spelled for the index: see `spelling.restore`."""
 
@@ -62,7 +58,8 @@ class Section(NamedTuple):
     line: int
     day: float | None
     is_zoned: bool
-    heading: str
+    heading: str  # the page's, or the opening of a turn's prompt
+    kind: str  # of the entry that it begins in. Empty unless it is part of a turn
     names: str
     properties: str
     body: str
@@ -70,10 +67,11 @@ class Section(NamedTuple):
     def line_at(self, offset: int) -> int:
         return self.line + self.body.count("\n", 0, offset)
 
-    def passage(self, span: Span, focus: int = 0) -> Passage:
-        start, end = span
-        before = restore(self.body[start:focus])
-        return Passage(self.line_at(start), restore(self.body[start:end]).rstrip(), len(before))
+    def places(self) -> list[Place]:
+        """Those of its passages."""
+        if self.kind:
+            return list(passages_by_entry(self.body, self.kind))
+        return [Place(*span) for span in passages(self.body)]
 
 
 class File(NamedTuple):
@@ -99,15 +97,26 @@ def to_rows(file: File, text: Text, languages: tuple[str, ...]) -> Rows:
     page, path, stamp = file
     names, labels, properties, body = map(prepare, (text.names, text.labels, text.properties, text.body))
     rows, line, stems = Rows(file, languages, [], [], []), text.line, stems_for(languages)
-    for id, (start, end) in enumerate(sections(body), page * PARTS):
-        columns = [names, labels, "" if start else properties, body[start:end]]
+    for id, (start, end, kind, prompt, time) in enumerate(cuts(body), page * PARTS):
+        # Only the first turn goes by its session's names. Each later one goes by its own prompt.
+        own_names = " ".join(prompt.split())[:_PROMPT_AS_NAME] if kind and start else names
+        columns = [own_names, labels, "" if start else properties, body[start:end]]
         columns.append(" ".join(words_within("\n".join(columns))))
-        facts = (text.digest, line, text.day, text.is_zoned, text.heading)
+        dated = _moment(time) or (text.day, text.is_zoned)
+        facts = (text.digest, line, *dated, prompt if kind else text.heading, kind)
         rows.sections.append((id, end - start, path, stamp, *facts))
         rows.texts.append((id, *columns))
         rows.words.append((id, *map(stems.of, columns)))
         line += body.count("\n", start, end)
     return rows
+
+
+def _moment(time: str) -> tuple[float, bool] | None:
+    """A turn's time as `Text.day` and `Text.is_zoned`."""
+    try:
+        return (datetime.fromisoformat(f"{time}Z").timestamp(), True) if time else None
+    except ValueError:  # it was changed by hand
+        return None
 
 
 class FullText:
@@ -201,7 +210,7 @@ class FullText:
             new = [
                 p for p in pages if p.languages == languages and self.db.execute(wanted, p.file).fetchone()
             ]
-            places = "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            places = "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             insert(places, (r for p in new for r in p.sections))
             insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
             words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"

@@ -1,7 +1,12 @@
-"""Cutting text: a page into sections, and a section into passages."""
+"""Cutting text: a page into sections, and a section into passages.
+
+A recorded session is first cut into turns, so that a prompt is found and shown with its answer.
+"""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from .spelling import GAP
 
@@ -13,15 +18,81 @@ SHORTEST, LONGEST = 250, 600  # of a passage: a few sentences, which is what a s
 _BREAKS = ("\n#", "\n\n", "\n", ". ", "? ", "! ", "。", " ", GAP)  # best first
 _TEXT = re.compile(r"\S")
 
+ASKED, ANSWERED = "Asked", "Answered"
+GOES_ON = "[…]"  # where text is left out
+# The heading of an entry in a session's page, as `notes/transcript.py` writes it.
+_KINDS, _TIME = f"{ASKED}|Changed|{ANSWERED}|Summary so far", r"\d{4}-\d\d-\d\d \d\d:\d\d"
+_ENTRY = rf"(?m)^## ({_KINDS}), ({_TIME}) UTC$"
+_MOST_TURNS = 50_000  # with the longest page's further sections, fewer than a page has ids for
+_QUOTING = "> \n"
+_OPENING = 200  # characters of a prompt that stand for it
 
-def sections(text: str) -> Iterator[Span]:
-    """They cover the text, and there is always one."""
-    start = 0
-    while len(text) - start > SECTION:
+
+class Cut(NamedTuple):
+    """Where a section lies in its page. The rest is for a part of a turn."""
+
+    start: int
+    end: int
+    kind: str = ""  # of the entry that it begins in
+    prompt: str = ""  # the opening of the turn's, as the page has it
+    time: str = ""  # of the turn, in UTC
+
+
+class Place(NamedTuple):
+    """Where a passage lies in its section. The rest is for a passage of a turn."""
+
+    start: int
+    end: int
+    kind: str = ""  # of the entry that it is in
+    opens: bool = True  # whether it is the first of that entry
+    closes: bool = True
+
+
+def cuts(text: str) -> Iterator[Cut]:
+    """A page's sections. They cover the text, and there is always one."""
+    entries = list(re.finditer(_ENTRY, text)) if " UTC" in text else []
+    if not entries or len(entries) > _MOST_TURNS:
+        yield from (Cut(*span) for span in sections(text))
+        return
+    # A prompt that was interrupted has no answer of its own, and shares the next one's.
+    turns, is_answered = [entries[:1]], entries[0][1] == ANSWERED
+    for entry in entries[1:]:
+        if is_answered and entry[1] == ASKED:
+            turns.append([])
+            is_answered = False
+        turns[-1].append(entry)
+        is_answered |= entry[1] == ANSWERED
+    edges = [0, *(turn[0].start() for turn in turns[1:]), len(text)]
+    for turn, (first, last) in zip(turns, pairwise(edges), strict=True):
+        said = text[turn[0].end() : turn[1].start() if turn[1:] else last].strip()
+        if len(said) > _OPENING:
+            said = f"{said[: _last_break(said, _OPENING // 2, _OPENING)].rstrip(_QUOTING)} {GOES_ON}"
+        for start, end in sections(text, first, last):
+            kind = next((entry[1] for entry in reversed(turn) if entry.start() <= start), turn[0][1])
+            yield Cut(start, end, kind, said if turn[0][1] == ASKED else "", turn[0][2])
+
+
+def sections(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
+    """A stretch of text, cut to the size of a section."""
+    last = len(text) if end is None else end
+    while last - start > SECTION:
         end = _last_break(text, start + SECTION // 2, start + SECTION)
         yield start, end
         start = end
-    yield start, len(text)
+    yield start, last
+
+
+def passages_by_entry(text: str, kind: str) -> Iterator[Place]:
+    """Those of a section of a turn, which begins in an entry of this kind. They leave out the headings."""
+    start = 0
+    for entry in (*re.finditer(_ENTRY, text), None):
+        spans = list(passages(text[start : entry.start() if entry else len(text)]))
+        for number, (first, last) in enumerate(spans):
+            yield Place(
+                start + first, start + last, kind, bool(start) and not number, number == len(spans) - 1
+            )
+        if entry:
+            start, kind = entry.end(), entry[1]
 
 
 def passages(text: str) -> Iterator[Span]:

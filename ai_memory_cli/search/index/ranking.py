@@ -1,12 +1,13 @@
 """One score for each page from its words, its meaning and its date, and the passages that earn it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from .floor import Floor
-from .fulltext import PARTS, FullText, Passage, Section
+from .fulltext import FullText, Section
 from .keyword import Evidence, Keywords, Mark
-from .passages import Span, passages
+from .passages import ANSWERED, Place, Span
 from .query import Query
 from .snippets import snippet, title_end, without_title
 from .spelling import restore
@@ -20,13 +21,23 @@ _OF_THE_BEST_BY_MEANING = 0.5  # for a page with no word of the query; unrelated
 
 
 class Match(NamedTuple):
-    """A page's best section."""
+    """A section that matches."""
 
     section: Section
     score: float = 0  # relative to the other pages
     is_strong: bool = False  # see `floor`
     evidence: Evidence = Evidence()
     cosines: Sequence[float] = ()  # of its passages; none by keyword, or where the model cannot read them
+
+
+class Passage(NamedTuple):
+    line: int
+    text: str  # as the page has it
+    focus: int = 0  # where in it the best match starts
+    number: int = 0  # its place among the section's
+    kind: str = ""  # with `opens` and `closes`, as in its `Place`
+    opens: bool = True
+    closes: bool = True
 
 
 class Excerpt(NamedTuple):
@@ -52,7 +63,7 @@ class Ranking:
         return embedder.embed(" ".join(telling or words)) if words else None
 
     def matches(self, choose: Callable[[Iterator[int]], Sequence[int]]) -> list[Match]:
-        """The pages that match, best first. `choose` takes ranked sections and returns those to score."""
+        """The sections that match, best first. `choose` takes ranked sections and returns those to score."""
         lists = self.keywords.shortlists()
         if self.vectors and self.meaning is not None:
             lists.append(self.vectors.nearest(self.meaning, self.floor.chance / 2))
@@ -60,12 +71,8 @@ class Ranking:
         if not (sections := self.index.sections(sorted(ids))):
             return []
         found = sorted(self._weighed(sections), key=lambda match: -match.score)
-        best: dict[int, Match] = {}
-        for match in found:
-            if match.evidence.overlap.anywhere or match.score >= _OF_THE_BEST_BY_MEANING * found[0].score:
-                first = best.setdefault(page := match.section.id // PARTS, match)
-                best[page] = first._replace(is_strong=first.is_strong or match.is_strong)
-        return list(best.values())
+        least = _OF_THE_BEST_BY_MEANING * found[0].score if found else 0
+        return [match for match in found if match.evidence.overlap.anywhere or match.score >= least]
 
     def _weighed(self, sections: Sequence[Section]) -> Iterator[Match]:
         """Those that have a word of the query, or are closer to it than chance."""
@@ -95,42 +102,62 @@ class Ranking:
         cosines: list[float] = (own @ self.meaning).tolist()
         return cosines
 
-    def _scored(self, match: Match, skipped: int = 0) -> list[tuple[float, Span, list[Mark]]]:
-        """The passages past the first `skipped` characters, best first, each with its matches."""
-        spans = [(max(start, skipped), end) for start, end in passages(match.section.body)]
-        marks = [[mark for mark in match.evidence.marks if start <= mark.start < end] for start, end in spans]
+    def _scored(self, match: Match, places: Sequence[Place]) -> list[tuple[float, list[Mark]]]:
+        """How well each of a section's passages matches, and where."""
+        marks = [[mark for mark in match.evidence.marks if p.start <= mark.start < p.end] for p in places]
         scores = [self.keywords.best_window(own).score for own in marks]
         if match.cosines:
             top = max(scores, default=0) or 1
             scores = [
                 _WORDS * s / top + (1 - _WORDS) * c for s, c in zip(scores, match.cosines, strict=False)
             ]
-        scored = zip(scores, spans, marks, strict=True)
-        return sorted((item for item in scored if item[1][0] < item[1][1]), key=lambda item: -item[0])
+        return list(zip(scores, marks, strict=True))
 
     def passages(self, match: Match) -> list[tuple[Passage, float]]:
-        """Best first, each with its share of the best score. A page with no body has its properties."""
-        section = match.section
-        if not (scored := self._scored(match)):
+        """In order, each with its share of the best one's score. A page with no body has its properties."""
+        section, found = match.section, []
+        if not (places := section.places()):
             return [(Passage(1, restore(section.properties)), 1)] if section.properties else []
-        best, focus = scored[0][0], self.keywords.best_window
-        if best <= 0:  # only its title or its date matched
-            return [(section.passage(scored[0][1]), 1)]
-        return [(section.passage(span, focus(marks).focus), score / best) for score, span, marks in scored]
+        scored = self._scored(match, places)
+        best = max(score for score, _ in scored)
+        for number, (place, (score, marks)) in enumerate(zip(places, scored, strict=True)):
+            share = score / best if best > 0 else float(number == 0)  # only its title or its date matched
+            found.append((_passage(section, place, number, self.keywords.best_window(marks).focus), share))
+        return found
+
+    def answer_after(self, section: Section) -> Passage | None:
+        """The opening of a turn's answer, where its prompt is so long that it lies in a later section."""
+        for id in count(section.id + 1):
+            later = next(iter(self.index.sections([id])), None)
+            if not later or (later.heading, later.day) != (section.heading, section.day):
+                break
+            for place in later.places():
+                if place.kind == ANSWERED:
+                    return _passage(later, place, len(section.body))  # a number that puts it last
+        return None
 
     def excerpt(self, match: Match, title: str) -> Excerpt:
         """It does not repeat the title."""
         section = match.section
-        if not (scored := self._scored(match, title_end(section.body, title))):
+        skipped = title_end(section.body, title)
+        places = [Place(max(place.start, skipped), place.end) for place in section.places()]
+        both = zip(places, self._scored(match, places), strict=True)
+        if not (scored := [(score, own[:2], marks) for own, (score, marks) in both if own.start < own.end]):
             text = without_title(section.properties, title)
             marks = [mark for mark in match.evidence.property_marks if text[mark.start : mark.end].strip()]
             focus = self.keywords.best_window(marks).focus
             return Excerpt(1, *snippet(text, [(m.start, m.end) for m in marks], focus, between=" · "))
-        _, (start, end), marks = scored[0]
+        _, (start, end), marks = max(scored, key=lambda item: item[0])
         focus = self.keywords.best_window(marks).focus if marks else start
         spans = [(a - start, b - start) for a, b, _ in marks]
         text = section.body[start : max([end, *(mark.end for mark in marks)])]
         return Excerpt(section.line_at(focus), *snippet(text, spans, focus - start))
+
+
+def _passage(section: Section, place: Place, number: int, focus: int = 0) -> Passage:
+    start, end, kind, opens, closes = place
+    text, before = restore(section.body[start:end]).rstrip(), restore(section.body[start:focus])
+    return Passage(section.line_at(start), text, len(before), number, kind, opens, closes)
 
 
 def _standing_in(evidence: Evidence, *, embedded: bool) -> float:

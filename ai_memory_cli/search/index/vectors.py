@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 from ...core.cache.database import transaction
 from .embedder import Embedder, Vector
 from .fulltext import PARTS, FullText, Section
-from .passages import passages
 from .spelling import restore
 
 _SCALE = 300  # a unit vector of hundreds of dimensions has next to none beyond 127 / 300
@@ -46,7 +45,7 @@ _loaded: tuple[object, list[_Block]] = (None, [])
 def texts_to_embed(section: Section) -> list[str]:
     """One for each passage, under the page's heading, and then one for the properties if they have words."""
     properties = [line for line in section.properties.split("\n") if not _CODE_LIKE.fullmatch(line)]
-    texts = [f"{section.heading}\n{section.body[start:end]}" for start, end in passages(section.body)]
+    texts = [f"{section.heading}\n{section.body[place.start : place.end]}" for place in section.places()]
     if any(properties):
         texts.append(". ".join(filter(None, properties))[:1000])
     return [" ".join(_NOISE.sub(" ", restore(text)).split()) for text in texts]
