@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     import ai_memory_cli.search as here
 
     from . import commands, context, embed, search
-    from .index import models
+    from .index import fulltext, models
 else:
     here = OnDemand(__name__)
 
@@ -26,6 +26,7 @@ COMMANDS = {
     "Setting up": {"embed": here.commands.embed},
     "Agents": {"context": here.commands.context},
 }
+SCRUB = here.index.fulltext.scrub_index
 
 
 class Methods:

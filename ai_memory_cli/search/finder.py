@@ -166,7 +166,9 @@ class _Chooser:
         view = self.view
         pages = view.select(view.at([path for path in paths if not path.endswith(BOARDS)]), self.wanted)
         verdicts = Survey(view.run).scored(pages)
-        return {v.page.path: v for v in verdicts if self.trash or not is_hidden(v)}
+        return {
+            v.page.path: v for v in verdicts if (self.trash or not is_hidden(v)) and not v.page.note.is_report
+        }
 
 
 def _with_corrections(ranked: Iterable[Ranked], look_up: Callable[[str], Ranked | None]) -> list[Ranked]:

@@ -31,9 +31,8 @@ def without_query(
     dated: bool = False,
 ) -> list[Piece]:
     """What a pack holds when nothing is asked: these working pages, then the pinned, then the strongest."""
-    verdicts = Survey(run).scored(
-        p for p in others if not (p.tier == "working" or p.note.problem or p.outdated or p.archived)
-    )
+    current = (p for p in others if not (p.outdated or p.archived or p.note.problem or p.note.is_report))
+    verdicts = Survey(run).scored(page for page in current if page.tier != "working")
     verdicts.sort(key=lambda verdict: (-verdict.score.value, verdict.page.path))
     pinned = [v.page for v in verdicts if v.reason == "pinned"]
     strong = [v.page for v in verdicts if v.reason != "pinned" and not is_hidden(v)]

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import closing, suppress
 
 from .catalogue import Catalogue
@@ -11,20 +11,21 @@ from .database import cache_folder, discard, transaction
 SCRUB_OWED = "scrub owed"
 
 
-def scrub(catalogue: Catalogue, paths: Collection[str]) -> None:
-    """`secure_delete` zeroes the freed space, and the checkpoint empties the log of older copies."""
-    from ...search.index.fulltext import FullText  # a sweep that purges nothing has no use for it
+def scrub(
+    catalogue: Catalogue, paths: Collection[str], hooks: Iterable[Callable[[Catalogue], None]] = ()
+) -> None:
+    """`secure_delete` zeroes the freed space, and the checkpoint empties the log of older copies.
 
-    index = FullText(catalogue)
+    `hooks` are those offered as `SCRUB`. Each deletes what it holds of pages that the catalogue has lost.
+    """
+    from ...search.index.fulltext import scrub_index
+
     with transaction(catalogue.db):
         catalogue.remove(paths)
         catalogue.remember("scanned", None)
         catalogue.remember(SCRUB_OWED, False)
-        if index.exists:
-            # The page may have been indexed under the path that it had before the trash, or with older text.
-            index.drop_stale()
-            index.compact()
-            catalogue.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM pages)")
+        for hook in hooks or [scrub_index]:
+            hook(catalogue)
     catalogue.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     _discard_orphans()
 

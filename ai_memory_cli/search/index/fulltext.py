@@ -124,10 +124,6 @@ class FullText:
         self.catalogue, self.db = catalogue, catalogue.db
 
     @property
-    def exists(self) -> bool:
-        return self.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'words'").fetchone() is not None
-
-    @property
     def version(self) -> str | None:
         """That of the catalogue when the index last had every page. None while some are missing."""
         version: str | None = self.catalogue.recall("words")
@@ -216,10 +212,6 @@ class FullText:
             words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
             insert(words, (r for p in new for r in p.words))
 
-    def compact(self) -> None:
-        """FTS5 only marks a row as deleted. Its words stay until the index is merged."""
-        self.db.execute("INSERT INTO words (words) VALUES ('optimize')")
-
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM sections").fetchone()[0])
 
@@ -263,6 +255,15 @@ class FullText:
             f"SELECT rowid, {marked} FROM words(?) WHERE rowid {IN_LIST}", (match, json.dumps(ids))
         )
         return {id: _placed(columns, inner_words) for id, *columns, inner_words in rows}
+
+
+def scrub_index(catalogue: Catalogue) -> None:
+    """In a transaction: leave no word or vector of a page that is gone, nor of a page's older text."""
+    if catalogue.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'words'").fetchone():
+        FullText(catalogue).drop_stale()
+        # FTS5 only marks a row as deleted. Its words stay until the index is merged.
+        catalogue.db.execute("INSERT INTO words (words) VALUES ('optimize')")
+        catalogue.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM pages)")
 
 
 def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:
