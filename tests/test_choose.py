@@ -95,3 +95,24 @@ def test_a_file_that_another_app_trashed_is_shown(notes):
     assert "not purged, because mem did not put it" in notes.mem("explain", "theirs").stdout
     assert notes.vault.show("theirs").body == "Theirs."
     assert notes.vault.explain(".trash/photo.png").purge_at is None
+
+
+def test_archiving_breaks_no_link_and_its_undo_leaves_the_pages_cold(notes):
+    notes.page("daily/a.md", "[b](./b.md) [home](../home.md)", age=100)
+    notes.page("daily/b.md", age=100)
+    notes.page("daily/c.md", age=100)
+    notes.page("daily/d.md", pinned=True)
+    notes.page("home.md", "[c](./daily/c.md)", tier="semantic")
+    before, listed = notes.snapshot(), notes.reasons()
+
+    chosen = notes.vault.choose("archive", *"abcd")
+    assert chosen.paths == ("daily/a.md", "daily/b.md")
+    assert ["home.md would break" in str(chosen.problems[0]), "pinned" in str(chosen.problems[1])] == [
+        True
+    ] * 2
+    assert "(../../home.md)" in notes.read("Archive/daily/a.md")
+
+    assert notes.vault.undo(chosen).paths == chosen.paths
+    assert {path: notes.snapshot()[path] for path in listed} == {path: before[path] for path in listed}
+    assert notes.reasons() == listed
+    assert notes.vault.undo(chosen).paths == ()

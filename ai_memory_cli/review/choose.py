@@ -11,14 +11,15 @@ from ..core.run import arguments
 from ..core.run.base import Base
 from ..core.run.lookup import Named, named_pages
 from ..core.run.run import Run, begin
-from ..core.run.write import Writer, reporting, writing
+from ..core.run.view import View
+from ..core.run.write import reporting, writing
 from ..core.scores.events import bring_back
 from ..core.values.errors import ChangedError, PageError, Problem
 from ..core.values.page import Page, Read
 from ..core.values.paths import TRASH
 from ..notes.keys import promoted
-from ..sweep.moves import check_destination
-from ..sweep.places import take_out
+from ..sweep.archive_holds import blocked
+from ..sweep.moves import Mover
 from ..sweep.policy import Verdict
 from ..sweep.survey import Survey
 from ..sweep.trash import forgetting
@@ -28,7 +29,7 @@ _EDITS: dict[str, Callable[[Page, float], Page]] = {
     "pin": lambda page, now: page.with_keys(pinned=True),
     "promote": promoted,
 }
-CHOICES = (*_EDITS, "trash")
+CHOICES = (*_EDITS, "trash", "archive")
 
 
 class Step(NamedTuple):
@@ -56,7 +57,7 @@ class Undone(NamedTuple):
 
 
 def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None = None) -> Chosen:
-    """Keep, pin, promote or trash these pages. `undo` takes the result back.
+    """Keep, pin, promote, trash or archive these pages. `undo` takes the result back.
 
     With `seen`, the pages are exact paths, and one that no longer has the state given there is refused.
     """
@@ -66,13 +67,18 @@ def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None
         begin(vault) as run,
         named_pages(run, pages) if seen is None else _as_seen(run, pages, seen) as (run, opened, problems),
     ):
+        survey, mover = Survey(run), Mover(run, [page for _, page in opened])
         forget = forgetting(run, [page.path for _, page in opened]) if choice == "trash" else None
-        survey = Survey(run)
+        staying = _not_to_archive(survey, [page for _, page in opened]) if choice == "archive" else {}
         for file, page in run.counting("Writing pages", opened):
             with reporting(problems, page.path, alone=len(pages) == 1):
                 place, reads, emptied_at = page.path, run.reads.of(page.note), run.emptied.get(page.path)
+                if page.path in staying:
+                    raise PageError(page.path, staying[page.path])
                 if forget:
                     place = forget(file, page)
+                elif choice == "archive":
+                    place = mover.archive(file, page, "chosen")
                 else:
                     run.save(file, edited := _made_to_stay(survey, _EDITS[choice](page, run.now)))
                     if edited.keys.expires_at != page.keys.expires_at:
@@ -87,6 +93,7 @@ def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None
                     emptied_at=emptied_at,
                 )
                 steps.append(step)
+        mover.finish()
     paths = tuple(step.path for step in steps)
     return Chosen(choice, paths, tuple(problems), tuple(steps), tuple(notices))
 
@@ -122,6 +129,15 @@ def _as_seen(run: Run, paths: Sequence[str], seen: Mapping[str, str]) -> Iterato
         yield Named(run, opened, problems)
 
 
+def _not_to_archive(survey: Survey, pages: list[Page]) -> dict[str, str]:
+    """Why each must stay, of those that must. As in a sweep, no link may break."""
+    causes = {page.path: f"it is pinned by {page.pinned_by}" for page in pages if page.pinned}
+    free = [page for page in pages if not (page.pinned or page.archived)]
+    for path, (reason, source) in blocked(survey.view, free).items():
+        causes[path] = f"a link to it in {source} would break" if reason == "linked" else source
+    return causes
+
+
 def _made_to_stay(survey: Survey, page: Page) -> Page:
     """Without an expiry that would take the page before it goes cold again, and so undo the choice."""
     [verdict] = survey.scored([page])
@@ -135,34 +151,36 @@ def undo(vault: Base, chosen: Chosen) -> Undone:
     done: list[Step] = []
     problems: list[Problem] = []
     with begin(vault) as run, writing(run) as run:
+        moved = [step.place for step in chosen.steps if step.place != step.path]
+        mover = Mover(run, View(run).at(moved) if moved else ())
         for step in run.counting("Undoing", chosen.steps):
             with reporting(problems, step.path):
-                _put_back(run, step)
+                _put_back(mover, step, archived=chosen.choice == "archive")
                 done.append(step)
+        mover.finish()
         if reads := [read for step in done for read in step.reads]:
             queue.append(run.root, reads)
     return Undone(paths=tuple(step.path for step in done), problems=tuple(problems))
 
 
-def _put_back(run: Writer, step: Step) -> None:
-    """In the order of a restore, so that a crash in between leaves a page that is kept."""
-    check_destination(run, step.path)
+def _put_back(mover: Mover, step: Step, *, archived: bool) -> None:
+    """In the order of a restore, so that a crash in between leaves a page that is kept.
+
+    An archived page has no keys to take back, and the mover gives its links back as they were written.
+    """
+    run = mover.run
     files.refuse_symlinks(run.root, step.place)
-    data = run.read(step.place).data
-    if _hash(data) != step.after:
+    file = run.read(step.place)
+    if not file.document or not (archived or _hash(file.data) == step.after):
         raise ChangedError(step.path, "it has changed or moved since, so it was left alone")
     if step.place != step.path:
-        try:
-            take_out(run.root, step.place, step.path)
-        except FileExistsError:
-            raise ChangedError(
-                step.path, "another page has this path now, so it stays in the trash"
-            ) from None
+        mover.bring_back(run.pages([file.note])[0], step.path)
         run.record("restored", step.path, "undone")
-        run.emptied.pop(step.path, None)
+        run.unarchived.pop(step.path, None)  # or its age would start again
         if step.emptied_at is not None:
             run.emptied[step.path] = step.emptied_at
-    files.replace(run.root, step.path, data, step.before.encode(), keys_only=True)
+    if not archived:
+        files.replace(run.root, step.path, file.data, step.before.encode(), keys_only=True)
 
 
 def _hash(data: bytes) -> str:
