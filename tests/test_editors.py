@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from ai_memory_cli.core.editors import records as obsidian
-from ai_memory_cli.core.editors.look import MAX_BYTES
+from ai_memory_cli.core.editors.settings import MAX_BYTES
 from ai_memory_cli.core.local import ledger
 
 from .notes import Notes, ago

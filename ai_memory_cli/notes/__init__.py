@@ -10,13 +10,11 @@ if TYPE_CHECKING:
     from . import (
         append,
         edit,
-        feedback,
         key_commands,
         keys,
         links,
         list,
         new,
-        opened,
         read_commands,
         show,
         today,
@@ -77,7 +75,7 @@ class Methods:
     touch = here.keys.touch
     keep = here.keys.keep
     promote = here.keys.promote
-    opened = here.opened.opened
-    feedback = here.feedback.feedback
+    opened = here.edit.opened
+    feedback = here.keys.feedback
     read = here.update.read
     update = here.update.update

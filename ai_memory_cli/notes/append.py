@@ -1,16 +1,21 @@
-"""Adding text to the end of a page.
+"""Adding text to a page.
 
-It must start at once, so it parses no page and opens no cache. To the rest of mem it is just an edit.
+It must start at once, so it reads no YAML and opens no cache. To the rest of mem it is just an edit.
 """
 
+import json
 import os
 import re
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
+from zlib import crc32
 
 from ..core.config import load_settings
 from ..core.disk import files
-from ..core.editors.daily_notes import is_logseq_page
+from ..core.editors.settings import is_logseq_page
+from ..core.local.ledger import record_uses
 from ..core.local.lock import vault_lock
 from ..core.run.base import Base
 from ..core.run.lookup import find, on_disk
@@ -18,11 +23,12 @@ from ..core.run.lost_settings import check_settings
 from ..core.values.errors import ChangedError, MemError, PageError, UsageError
 from ..core.values.page import MAX_PAGE_BYTES
 from ..core.values.paths import well_formed
-from . import editing
+from ..core.values.times import DAY
+from .placing import LINE_END, header_of, placed
 
 _TRIES = 20
-_LINE_END = r"\r\n?|\n"
-_ITEM = r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]"
+_EDITING = f"{files.LOCAL}/editing"  # a file for each page that mem has open in an editor
+_ABANDONED = 7 * DAY
 
 
 class Appended(NamedTuple):
@@ -33,8 +39,11 @@ class Appended(NamedTuple):
     notices: tuple[str, ...] = ()
 
 
-def append(vault: Base, page: str, text: str) -> Appended:
-    """Add `text` as a paragraph, or in Logseq as a bullet. By its path, a page is found without a search."""
+def append(vault: Base, page: str, text: str, *, under: str | None = None) -> Appended:
+    """Add `text` as a paragraph, or in Logseq as a bullet, at the page's end or `under` a heading.
+
+    By its path, a page is found without a search.
+    """
     text = checked_text(text)
     paths = on_disk(vault, load_settings(vault.root).ignore, page, any_case=True)
     if len(paths) != 1:
@@ -43,11 +52,11 @@ def append(vault: Base, page: str, text: str) -> Appended:
 
         with begin(vault) as run:
             paths = [find(View(run), page)]
-    return add_text(vault, paths[0], text)
+    return add_text(vault, paths[0], text, under=under)
 
 
 def checked_text(text: str) -> str:
-    text = re.sub(_LINE_END, "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
+    text = re.sub(LINE_END, "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
     if not text:
         raise UsageError("The text is empty, so nothing was added.")
     if "\0" in text or text != well_formed(text):
@@ -55,21 +64,24 @@ def checked_text(text: str) -> str:
     return text
 
 
-def add_text(vault: Base, path: str, text: str, *, start: str | None = None) -> Appended:
+def add_text(
+    vault: Base, path: str, text: str, *, start: str | None = None, under: str | None = None
+) -> Appended:
     """A page that is missing is made from `start`, if that is given. With no text, that is all."""
-    root, bullet = vault.root, is_logseq_page(vault.root, path)
-    entry = _as_bullet(text) if bullet and text else text
+    root, under = vault.root, checked_text(under).strip() if under else ""
     with vault_lock(root, vault.lock_timeout, vault.while_waiting):
         check_settings(root)
         try:
-            done, data = _write(root, path, entry, start)
+            done, page = _write(root, path, text, start, under)
         except OSError as error:
             raise PageError(path, f"{error.strerror or error}") from error
         if done.changed:
-            editing.tell(root, path, entry)
+            _tell_editors(root, path, text, under)
             with suppress(OSError):  # the file's time dates the edit, so it goes by the vault's clock
                 os.utime(f"{root}/{path}", (now := vault.now(), now))
-    if done.changed and _hides_edit(data):
+                record_uses(root, [] if vault.by_agent else [now], now)
+    keys = page[: header_of(page).body].lower()
+    if done.changed and "updated_at" in keys and "content_hash" not in keys:  # it would outvote that time
         from .edit import record_edit  # most pages need no YAML
 
         with suppress(MemError):  # the text is in, and to fail now would have it added twice
@@ -77,21 +89,24 @@ def add_text(vault: Base, path: str, text: str, *, start: str | None = None) -> 
     return done
 
 
-def _write(root: str, path: str, entry: str, start: str | None) -> tuple[Appended, bytes]:
-    """An editor takes no lock. Where one saves first, the entry goes after what it saved."""
+def _write(root: str, path: str, entry: str, start: str | None, under: str) -> tuple[Appended, str]:
+    """An editor takes no lock. Where one saves first, the entry goes into what it saved."""
     for _ in range(_TRIES):
         with suppress(ChangedError, FileExistsError, FileNotFoundError):
             created = start is not None and not os.path.lexists(f"{root}/{path}")
             old = (start or "").encode() if created else _read(root, path)
-            before, added = _joined(path, old, entry) if entry else (old, b"")
-            if len(new := before + added) > MAX_PAGE_BYTES:
+            new, text, line = old, "", None
+            if entry:
+                bom, text = _decoded(path, old)
+                before, added, after = placed(path, text, entry, under, outline=is_logseq_page(root, path))
+                new, line = (bom + before + added + after).encode(), len(before.encode().splitlines()) + 1
+            if len(new) > MAX_PAGE_BYTES:
                 raise PageError(path, "the page would be over the limit of 16 MiB")
             if created:
                 files.create(root, path, new)
-            elif added:
+            elif entry:
                 files.replace(root, path, old, new)
-            line = len(before.splitlines()) + 1 if added else None
-            return Appended(path=path, created=created, changed=created or bool(added), line=line), new
+            return Appended(path=path, created=created, changed=created or bool(entry), line=line), text
     raise ChangedError(path, "another program keeps changing or moving it, so nothing was added")
 
 
@@ -99,36 +114,48 @@ def _read(root: str, path: str) -> bytes:
     file = f"{root}/{path}"
     if os.path.islink(file) or (os.path.exists(file) and not os.path.isfile(file)):
         raise PageError(path, "is not a regular file, so nothing was added")
+    if os.path.getsize(file) > MAX_PAGE_BYTES:
+        raise PageError(path, "the page is over the limit of 16 MiB")
     with open(file, "rb") as opened:
-        return opened.read(MAX_PAGE_BYTES + 1)
+        return opened.read()
 
 
-def _joined(path: str, old: bytes, entry: str) -> tuple[bytes, bytes]:
-    """The page up to the entry, and the entry, both with the page's own line ends."""
+def _decoded(path: str, data: bytes) -> tuple[str, str]:
+    """Its byte order mark, if it has one, and its text."""
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode()):
+            return ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
+    raise PageError(path, "the file is not UTF-8, so nothing was added; save it as UTF-8")
+
+
+@contextmanager
+def collecting_appends(root: str, path: str) -> Iterator[list[tuple[str, str]]]:
+    """For an editor, whose next save may drop them. As the block ends, the list gets each text and heading."""
+    record = f"{root}/{_EDITING}/{_prefix(path)}{os.urandom(4).hex()}"
+    entries: list[tuple[str, str]] = []
+    with suppress(OSError, MemError):  # nothing can be appended in a read-only vault
+        if os.path.isdir(f"{root}/.mem"):
+            files.make_folder(f"{files.local_folder(root)}/editing")
+            os.close(os.open(record, os.O_CREAT | os.O_WRONLY, 0o600))
     try:
-        text = old.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text and len(old) <= MAX_PAGE_BYTES:
-        raise PageError(path, "the file is not UTF-8, so nothing was added; save it as UTF-8")
-    newline = found[0] if (found := re.search(_LINE_END, text)) else "\n"
-    text = re.sub(_LINE_END, "\n", text)
-    kept = text.rstrip()
-    if not kept:  # the entry must not pass for front matter
-        gap = "---\n---\n" if entry.lstrip().startswith("---") else ""
-    else:
-        last = kept.rpartition("\n")[2]
-        goes_on = re.match(_ITEM, entry) and re.match(rf"{_ITEM}|[ \t]", f"{last} ")
-        gap = "\n" * ((1 if goes_on else 2) - text.count("\n", len(kept)))
-    return old + gap.replace("\n", newline).encode(), f"{entry}\n".replace("\n", newline).encode()
+        yield entries
+    finally:
+        with suppress(OSError, ValueError), open(record, "rb") as file:
+            entries.extend((text, under) for to, text, under in map(json.loads, file) if to == path)
+        with suppress(OSError):
+            os.unlink(record)
 
 
-def _as_bullet(text: str) -> str:
-    return text if text.startswith("- ") else "- " + text.replace("\n", "\n  ")
+def _tell_editors(root: str, path: str, text: str, under: str) -> None:
+    with suppress(OSError), os.scandir(f"{root}/{_EDITING}") as records:
+        for record in records:
+            with suppress(OSError):
+                if record.stat().st_mtime < time.time() - _ABANDONED:
+                    os.unlink(record)
+                elif text and record.name.startswith(_prefix(path)):
+                    with open(os.open(record, os.O_WRONLY | os.O_APPEND), "wb") as file:
+                        file.write(json.dumps([path, text, under]).encode() + b"\n")
 
 
-def _hides_edit(data: bytes) -> bool:
-    """Whether an `updated_at` with no hash beside it could outvote the file's time."""
-    header = re.match(rb"(?s)(?:\xef\xbb\xbf)?\s*+---.*?\n(?:---|\.\.\.)", data)
-    keys = header[0].lower() if header else b""
-    return b"updated_at" in keys and b"content_hash" not in keys
+def _prefix(path: str) -> str:
+    return f"{crc32(os.fsencode(path)):08x}-"

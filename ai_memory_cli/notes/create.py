@@ -41,7 +41,7 @@ def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: st
         data = render(file, page)
         if not run.dry_run:
             files.create(run.root, path, data)
-            run.uses.add(now)
+            run.used(page)
     return page
 
 

@@ -1,18 +1,23 @@
-"""Opening a page in an editor."""
+"""Opening a page in an editor, and hearing from an editor that it has opened one."""
 
+import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from math import floor
 from pathlib import Path
 
+from ..core.editors.look import Opening, path_in
+from ..core.run import reads
 from ..core.run.base import Base
 from ..core.run.lookup import locate
 from ..core.run.run import begin
 from ..core.run.view import View
 from ..core.run.write import writing
 from ..core.scores.age import needs_stamp
+from ..core.values.errors import MemError
 from ..sweep.results import Changes
-from . import editing
-from .append import add_text
+from .append import add_text, collecting_appends
 from .keys import describe_alone
 
 Editor = Callable[[Path], object] | Callable[[Path, int], object]
@@ -21,7 +26,7 @@ Editor = Callable[[Path], object] | Callable[[Path, int], object]
 def edit(vault: Base, page: str, editor: Editor, *, track: bool = True) -> Changes:
     """Call `editor` on the page's file, and for `PAGE:LINE` with that line too.
 
-    If it changes a page that has a tier, the edit is recorded.
+    This counts as a read, unless `track` is false.
     """
     with begin(vault) as run:
         path, line = locate(View(run), page)
@@ -32,9 +37,9 @@ def edit(vault: Base, page: str, editor: Editor, *, track: bool = True) -> Chang
 def edit_file(vault: Base, path: str, editor: Callable[[Path], object], *, track: bool) -> Changes:
     with begin(vault) as run:
         before = run.read(path)
-    appended: list[str] = []
+    appended: list[tuple[str, str]] = []
     try:
-        with editing.collecting(vault.root, path) as appended:
+        with collecting_appends(vault.root, path) as appended:
             editor(Path(vault.root, path))  # with no lock held: this can take hours
     finally:
         notices = _put_back(vault, path, appended)
@@ -63,16 +68,34 @@ def record_edit(vault: Base, path: str) -> None:
                 run.save(file, page._replace(edited_at=floor(run.now)))
 
 
-def _put_back(vault: Base, path: str, appended: list[str]) -> tuple[str, ...]:
+def _put_back(vault: Base, path: str, appended: list[tuple[str, str]]) -> tuple[str, ...]:
     """An editor that did not load the page again has saved over what was appended meanwhile."""
     if not appended:
         return ()
     with begin(vault) as run:
         text = run.read(path).text
-    lines = f"\n{text}\n".replace("\r\n", "\n")
+    lines = _bare_lines(text)
     return tuple(
-        f"{path}:{add_text(vault, path, entry, start='').line}: the editor's save left out "
+        f"{path}:{add_text(vault, path, entry, start='', under=under).line}: the editor's save left out "
         "what was appended while it was open, so that was added again."
-        for entry in appended
-        if entry and f"\n{entry}\n" not in lines
+        for entry, under in appended
+        if _bare_lines(entry) not in lines
     )
+
+
+def _bare_lines(text: str) -> str:
+    """Without the indents and bullets that an entry gets in an outline or on a board."""
+    return re.sub(r"\r?\n[ \t]*(?:- (?:\[ \] )?)?", "\n", f"\n{text}\n")
+
+
+def opened(vault: Base, *files: str | os.PathLike[str]) -> tuple[str, ...]:
+    """Count these files as opened, and give the paths of those that count. Any other file is no error."""
+    with begin(vault) as run:
+        paths = (path_in(run.root, os.path.join(run.cwd or run.root, file)) for file in files)
+        counted, uses = reads.to_reads(
+            vault, run.settings, [Opening(path, run.now) for path in paths if path]
+        )
+        with suppress(OSError, MemError):  # a read-only vault is no reason to fail
+            reads.record(vault, counted, uses)
+            return tuple(read.path for read in counted)
+    return ()

@@ -1,4 +1,4 @@
-"""The commands that change a page's keys: pin, unpin, set, touch, keep and promote."""
+"""The commands that change a page's keys: pin, unpin, set, touch, keep, promote and feedback."""
 
 from collections.abc import Callable, Sequence
 from math import floor
@@ -13,12 +13,11 @@ from ..core.values.errors import PageError, UsageError, param
 from ..core.values.page import TIERS, Page
 from ..sweep.results import Changes, PageInfo, describe
 from ..sweep.survey import Survey
-
-# Applying one edit of mem's keys to the pages that a command names.
+from .supersede import ending, unmarked
 
 
 def change(run: Run, names: Sequence[str], edit: Callable[[Page], Page], *, dry_run: bool = False) -> Changes:
-    """`edit` is pure. One that changes nothing writes nothing."""
+    """Apply `edit` to each page that is named. A page that it does not change is not written."""
     pages: list[PageInfo] = []
     changed: list[str] = []
     with named_pages(run, names, dry_run=dry_run) as (run, opened, problems):
@@ -42,9 +41,6 @@ def overridden(page: PageInfo, tier: str | None) -> str | None:
     if tier is None or page.tier == tier.lower():
         return None
     return f"{page.path} stays {page.tier}: a rule gives it that tier, and the tier that is not swept holds."
-
-
-# The commands that change a page's keys: pin, unpin, set, touch, keep and promote.
 
 
 def pin(vault: Base, *pages: str, dry_run: bool = False) -> Changes:
@@ -141,3 +137,22 @@ def promote(vault: Base, *pages: str) -> Changes:
 
 def promoted(page: Page, now: float) -> Page:
     return _with_tier(events.bring_back(page, now), "semantic", now)
+
+
+def feedback(vault: Base, page: str, signal: str) -> Changes:
+    """Move a page's salience: `helpful` up, `not-helpful` down, `stale` and `wrong` to the floor.
+
+    The last two also mark it as outdated, until it is called `helpful` or is corrected with `update`.
+    """
+    signal = choice("signal", signal, events.FEEDBACK)
+
+    def edit(found: Page) -> Page:
+        if signal == "helpful":
+            found = unmarked(found)
+        elif signal != "not-helpful":
+            found = ending(found, run.now).with_keys(marked_as=signal)
+        salience = events.after_feedback(found.salience, signal)
+        return found if salience == found.salience else found.with_keys(salience=salience)
+
+    with begin(vault) as run:
+        return change(run, [page], edit)

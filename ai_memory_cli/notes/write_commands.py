@@ -1,20 +1,21 @@
 """The commands that write text: today, append, new and edit."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
-from ..cli.editor import open_editor
 from ..cli.output import clean, has_keyboard, say
-from ..cli.words import outlook
 from ..core.values.errors import UsageError
 from ..core.values.page import MAX_PAGE_BYTES
-from ..sweep.results import Changes, PageInfo
 from .append import Appended
 
+if TYPE_CHECKING:  # `today` and `append` start at once, so what only the others need is imported in them
+    from ..sweep.results import Changes, PageInfo
+
+Under = Annotated[str | None, typer.Option(metavar="HEADING", help="Add it there, not at the end.")]
 Text = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Default: stdin, or the editor.")]
 
 
@@ -42,26 +43,27 @@ def _render(done: Appended) -> None:
     print(clean(line))  # `say` would load rich for a terminal, which takes longer than the work did
 
 
-def today(call: Call, text: Text = None) -> None:
+def today(call: Call, text: Text = None, under: Under = None) -> None:
     """Add to the day's note, or open it.
 
     \b
     mem today Call the plumber about the boiler
+    mem today --under Tasks "- [ ] Buy milk"
     git log -3 --oneline | mem today
     mem today
     """
     vault = call.vault
     if (given := _given(text)) is not None:
-        call.report(vault.today(given), _render)
+        call.report(vault.today(given, under=under), _render)
     else:
-        from ..cli.editor import chosen_editor, open_editor  # adding text has no time for subprocess
+        from ..cli.editor import chosen_editor, open_editor
 
         chosen_editor()  # no note is made where none can be opened
         call.report(vault.today(editor=open_editor), _render)
 
 
-def append(call: Call, page: opt.PageArgument, text: Text = None) -> None:
-    """Add to the end of a page, or open it.
+def append(call: Call, page: opt.PageArgument, text: Text = None, under: Under = None) -> None:
+    """Add to a page, or open it.
 
     \b
     mem append reading-list "- [ ] Middlemarch"
@@ -69,9 +71,9 @@ def append(call: Call, page: opt.PageArgument, text: Text = None) -> None:
     """
     vault = call.vault
     if (given := _given(text)) is not None:
-        call.report(vault.append(page, given), _render)
+        call.report(vault.append(page, given, under=under), _render)
     else:
-        from ..cli.editor import open_editor  # as in `today`
+        from ..cli.editor import open_editor
 
         done = vault.edit(page, open_editor)
         edited = Appended(
@@ -110,8 +112,12 @@ def new(
     mem new "Call with the bank" --body "Fixed rate ends in May." --ttl 90d
     git log -5 | mem new "Release notes" --tier semantic --path work/
     """
+    from ..cli.editor import open_editor
+    from ..cli.words import outlook
+
     vault = call.vault
-    body = piped() if body is None else body
+    if body in (None, "-"):
+        body = piped() if body is None else piped() or ""
     page: PageInfo = vault.new(
         title,
         body or "",
@@ -137,8 +143,10 @@ def edit(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     mem edit sourdough
     mem edit howto/deploy.md:14
     """
+    from ..cli.editor import open_editor
+    from ..cli.words import outlook
 
-    def render(done: Changes) -> None:
+    def render(done: "Changes") -> None:
         [info] = done.pages
         say(
             "Saved " if done.changed else "No change to ", (info.path, "bold"), f". {outlook(info, call.now)}"

@@ -6,7 +6,6 @@ stat, and a half-written one counts as what it last said.
 
 import json
 import os
-import stat
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,14 +13,13 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ..disk.files import appending, local_folder
-from ..disk.places import upwards
 from ..git.repository import PLAIN_LOG, GitError, git, in_repository
 from ..local import audiences
 from ..local.queue import machine
 from ..values.paths import is_markdown, is_page_path
 from .records import EditorFile, EditorRecord, logseq_files, neovim_files, obsidian_files, vim_files
+from .settings import is_logseq, read_file, settings_folders
 
-MAX_BYTES = 8 * 2**20  # a larger file is passed over
 MAX_PATHS = 10_000  # of each list in a file
 
 
@@ -48,17 +46,24 @@ class Look:
         self._changed = False
         self.records: list[tuple[EditorFile, EditorRecord]] = []
         self.openings: list[Opening] = []
-        for source in _sources(root, folders) + (vim_files() + neovim_files() if vims else []):
-            with suppress(OSError):
-                self._look_at(source, os.stat(source.file))
+        self.unreadable: list[str] = []  # files that may hold bookmarks
+        for folder in settings_folders(root, folders):
+            for source in (logseq_files if is_logseq(folder) else obsidian_files)(folder):
+                if not self._look_at(source):
+                    self.unreadable.append(source.file)
+        for source in vim_files() + neovim_files() if vims else ():
+            self._look_at(source)
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(sorted({source.editor for source, _ in self.records}))
 
-    def _look_at(self, source: EditorFile, status: os.stat_result) -> None:
-        if not stat.S_ISREG(status.st_mode):
-            return
+    def _look_at(self, source: EditorFile) -> bool:
+        """False if the file is there, and has something in it that cannot be read."""
+        try:
+            status = os.stat(source.file)
+        except OSError as error:
+            return not isinstance(error, PermissionError)
         if self._seen is None:
             self._file = _last_look(self._root, self._name)
             self._seen = _load(self._file) if self._file else {}
@@ -66,15 +71,16 @@ class Look:
         key = str(zlib.crc32(os.fsencode(source.file.removeprefix(self._root))))
         stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
         seen = self._seen.get(key)
-        if (not seen or seen.stamp != stamp) and status.st_size <= MAX_BYTES:
-            with suppress(OSError, ValueError, RecursionError), open(source.file, "rb") as file:
-                data = file.read(MAX_BYTES)
+        if not seen or seen.stamp != stamp:
+            with suppress(OSError, ValueError, RecursionError):
+                data = read_file(source.file)
                 record = _inside(self._root, source, source.read(data))
                 self.openings += _news(source, data, status.st_mtime, record, seen)
                 seen = self._seen[key] = _Seen(stamp, time.time(), record)
                 self._changed = True
         if seen:
             self.records.append((source, seen.record))
+        return bool(seen and seen.stamp == stamp) or not status.st_size
 
     @contextmanager
     def handing_over(self) -> Iterator[None]:
@@ -106,16 +112,6 @@ def path_in(root: str, file: str) -> str | None:
             path = os.path.relpath(os.path.realpath(file), os.path.realpath(root)).replace(os.sep, "/")
             return path if is_page_path(path) else None
     return None
-
-
-def _sources(root: str, below: Iterable[str]) -> list[EditorFile]:
-    folders = [os.path.join(root, folder) for folder in below]
-    folders += [os.path.join(above, name) for above in upwards(root) for name in (".obsidian", "logseq")]
-    return [
-        source
-        for folder in filter(os.path.isdir, dict.fromkeys(map(os.path.normpath, folders)))
-        for source in (logseq_files if os.path.basename(folder) == "logseq" else obsidian_files)(folder)
-    ]
 
 
 def _inside(root: str, source: EditorFile, record: EditorRecord) -> EditorRecord:
@@ -164,7 +160,6 @@ def _moved_ahead(now: Sequence[str], before: Sequence[str]) -> Sequence[str]:
 
 def _committed_at(file: str, data: bytes) -> float | None:
     """Git dates a file by its checkout, which would make each clone and pull look like fresh reading."""
-
     folder, name = os.path.split(file)
     with suppress(GitError, ValueError):
         if (

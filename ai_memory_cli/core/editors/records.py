@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from .settings import edn_texts
+
 
 class EditorRecord(NamedTuple):
     opened: Mapping[str, int] = {}  # each file, and when it was last open
@@ -48,7 +50,7 @@ def obsidian_files(folder: str) -> list[EditorFile]:
 def _workspace(data: bytes) -> EditorRecord:
     workspace = _object(data)
     recent = workspace.get("lastOpenFiles", [])
-    if type(recent) is not list or not workspace:
+    if type(recent) is not list:
         raise ValueError("not a workspace")
     tabs = [item.get("file") for item in _objects([workspace.get("main"), workspace.get("floating")])]
     # A sidebar's outline and backlinks also name a file, but only follow the note that was last active.
@@ -93,25 +95,18 @@ def _texts(values: list[Any]) -> list[str]:
 # Logseq's favourites: the strings of `:favorites` and `:default-home` in `logseq/config.edn`.
 
 
-_TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
-
-
 def logseq_files(folder: str) -> list[EditorFile]:
     return [EditorFile("logseq", f"{folder}/config.edn", os.path.dirname(folder), _config)]
 
 
 def _config(data: bytes) -> EditorRecord:
-    names = ["contents"]  # the page that its sidebar shows
-    depth, key = 0, ""
-    for token in re.findall(_TOKEN, data.decode("utf-8", "replace")):
-        depth += (token in "[{(") - (token in "]})")
-        if depth == 1 and token[0] == ":":
-            key = token
-        elif depth == 2 and key in (":favorites", ":default-home") and token[0] == '"':
-            names.append(re.sub(r"\\(.)", r"\1", token[1:-1]).removeprefix("[[").removesuffix("]]"))
-    if depth or not key:
-        raise ValueError("not a whole map")
-    return EditorRecord(favourites=names)
+    said = edn_texts(data)
+    names = [
+        "contents",
+        *said.get(":favorites", ()),
+        *said.get(":default-home", ()),
+    ]  # its sidebar shows Contents
+    return EditorRecord(favourites=[name.removeprefix("[[").removesuffix("]]") for name in names])
 
 
 # The viminfo file, which vim writes as it exits: when each file was last marked, jumped from or left.

@@ -11,7 +11,7 @@ import frontmatter
 from ..values.addresses import guesses, make_links
 from ..values.days import last_day_in
 from ..values.errors import PageError, Problem, UnreadableError
-from ..values.page import MAX_PAGE_BYTES, Keys, Link, Note
+from ..values.page import MAX_PAGE_BYTES, Keys, Link, Note, is_report
 from ..values.paths import BOARDS, TRASH, is_markdown, stem
 from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
@@ -180,6 +180,8 @@ def from_text(path: str, text: str) -> PageFile:
 
 def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
     values, body = document.their_values(), document.body
+    if is_report(body):  # its links must hold nothing
+        return Note(path, document.keys, stem(path), digest=document.digest, mtime=mtime, is_report=True)
     # Logseq's properties may lie under a header.
     if logseq := values if document.foreign and document.foreign.kind == LOGSEQ else logseq_properties(body):
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
