@@ -130,7 +130,7 @@ def _decoded(path: str, data: bytes) -> tuple[str, str]:
 
 @contextmanager
 def collecting_appends(root: str, path: str) -> Iterator[list[tuple[str, str]]]:
-    """For an editor, whose next save may drop them. As the block ends, the list gets each text and heading."""
+    """For an editor, whose next save may drop them. Each text and its heading is listed as the block ends."""
     record = f"{root}/{_EDITING}/{_prefix(path)}{os.urandom(4).hex()}"
     entries: list[tuple[str, str]] = []
     with suppress(OSError, MemError):  # nothing can be appended in a read-only vault

@@ -29,7 +29,7 @@ def links(vault: Base, page: str) -> Links:
     """The pages that this one links to, those that link to it, and its broken links. It is no read."""
     with begin(vault) as run:
         view = View(run)
-        note = run.read(find(view, page)).note
+        note = run.read(find(view, page, reading=True)).note
         live = view.destinations(set(note.links))
         others = [link for link in note.links if not live[link]]
         files = Attachments(run.root).destinations(others)

@@ -83,11 +83,10 @@ def _section(body: str, name: str) -> tuple[int, str] | None:
     for event, span in pyromark.events_with_range(data.decode()):
         if event == "Rule" or ("Start" in event and "Heading" in event["Start"]):
             start = data.rfind(b"\n", 0, span["start"]) + 1
-            lead, line = data[start : span["start"]].decode(), data[span["start"] : span["end"]].decode()
+            lead = data[start : span["start"]].decode()
+            line = "" if event == "Rule" else data[span["start"] : span["end"]].decode().partition("\n")[0]
             if lead.strip() in ("", "-"):  # and not in a quotation
-                marks.append(
-                    (start, lead, line.partition("\n")[0].strip("# \t\r") if event != "Rule" else "")
-                )
+                marks.append((start, lead, line.strip("# \t\r")))
     fitting = [mark for mark in marks if mark[2].casefold() == name.casefold()]
     if not (fitting := fitting or [mark for mark in marks if mark[2] and loose(mark[2]) == loose(name)]):
         return None

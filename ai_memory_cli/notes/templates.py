@@ -13,10 +13,11 @@ from ..core.values.page import Keys
 from ..core.values.times import to_datetime
 
 _ISO = "YYYY-MM-DD"
-_MAX_CODE = 500  # characters. A longer command is no plain call
-_VARIABLE = r"(?i)\{\{\s*+(date|time|title|yesterday|tomorrow)\s*+(?:([+-]\d{1,6})([yqmwdhs]))?\s*+(?::([^{}\n]*+))?\}\}"
+_MAX_CODE = 250  # characters. A longer command is no plain call
+_VARIABLE = r"(?i)\{\{ *+(date|time|title|yesterday|tomorrow) *+(?:([+-]\d+)(\w))? *+(?::([^{}\n]*+))?\}\}"
 # `-` takes one line end beside a command with it, and `_` all the space. `<%+` is for the reading view.
 _COMMAND = r"(?s)(?:(?<!\s)\s*+<%_|(?:\r?\n)?<%-|<%(?!\+))(.*?)(?:_%>\s*+|-%>(?:\r?\n)?|%>|\Z)"
+_NO_PLAIN_CALL = (SyntaxError, ValueError, TypeError, LookupError, AttributeError, OverflowError)
 _MONTHS_IN = {"y": 12, "q": 3, "M": 1}
 _UNITS = {"w": "weeks", "d": "days", "h": "hours", "m": "minutes", "s": "seconds"}
 
@@ -30,14 +31,14 @@ def fill(template: str, title: str, now: datetime, format: str) -> tuple[str, li
         if name == "title" or (name == "date" and not (count or own)):
             return title
         day = now + timedelta({"yesterday": -1, "tomorrow": 1}.get(name, 0))
-        with suppress(ValueError, OverflowError):  # past the calendar's end
+        with suppress(KeyError, ValueError, OverflowError):  # no such unit, or past the calendar's end
             day = _moved(day, int(count), unit) if count else day
             return format_day(day, own or ("HH:mm" if name == "time" else format))
-        return ""
+        return found[0]
 
     def command(found: re.Match[str]) -> str:
         code = found[1].strip()
-        with suppress(SyntaxError, ValueError, TypeError, LookupError, OverflowError, RecursionError):
+        with suppress(*_NO_PLAIN_CALL):
             # A plain call reads the same in Python as in JavaScript, so Python's parser can take it apart.
             tree = ast.parse(code if len(code) <= _MAX_CODE else "", mode="eval")
             if isinstance(text := _value(tree.body, title, now), str):
@@ -66,11 +67,10 @@ def _value(node: ast.expr, title: str, now: datetime) -> Any:
 
     def offset(format: str = _ISO, by: int | str = 0, *reference: str) -> str:
         moment = day(*reference)
-        steps = (
-            [(by, "d")] if isinstance(by, int) else re.findall(r"([+-]?\d+)([YMWD])", by.partition("T")[0])
-        )
-        for count, unit in steps:  # an ISO 8601 duration, such as `P-1M`
-            moment = _moved(moment, int(count) * (-1 if str(by).startswith("-P") else 1), unit)
+        if isinstance(by, int):
+            by = f"P{by}D"
+        for count, unit in re.findall(r"([+-]?\d+)([YMWD])", by.partition("T")[0]):  # ISO 8601's `P-1M`
+            moment = _moved(moment, int(count) * (-1 if by.startswith("-") else 1), unit)
         return format_day(moment, format)
 
     def weekday(format: str, number: int, *reference: str) -> str:

@@ -17,7 +17,7 @@ from ..core.values.day_formats import ENGLISH, languages
 from ..core.values.errors import SettingsError
 from ..core.values.page import MAX_PARSED
 from ..core.values.paths import nfc, stem
-from ..core.values.settings import Settings
+from ..core.values.settings import DailySettings, Settings
 from ..core.values.times import iso_day, to_datetime
 from .append import Appended, add_text, checked_text
 
@@ -43,7 +43,7 @@ def today(
     settings, now = load_settings(vault.root), datetime.fromtimestamp(vault.now())
     editors = EditorSettings(vault.root)
     journal = editors.journal(settings.daily)
-    path = day_path(vault.root, settings, journal, now)
+    path = find_day(vault.root, settings, journal, now)
     if path.encode(sys.getfilesystemencoding(), "replace").count(b"?") > path.count("?"):
         raise SettingsError(f"This locale cannot spell the file name {path}. Use a UTF-8 locale.")
     if not may_hold_page(vault.root, path, ()):
@@ -51,7 +51,7 @@ def today(
             f"The day's note would be {path}, which is outside the vault or in a place that mem skips.\n"
             "Choose another place with `mem config daily.folder`."
         )
-    start, notices = "", settings_notices(editors, settings)
+    start, notices = "", settings_notices(editors)
     if journal.template and not os.path.lexists(f"{vault.root}/{path}"):
         start = _from_template(vault.root, journal, stem(path), now, notices)
     done = add_text(vault, path, text, start=start, under=settings.daily.heading if under is None else under)
@@ -67,24 +67,16 @@ def today(
     return done._replace(notices=(*notices, *filter(None, [sweep_notice(vault.root)])))
 
 
-def settings_notices(editors: EditorSettings, settings: Settings) -> list[str]:
-    """Where the day's note may not be where the user expects it."""
-    journal = editors.journal(settings.daily)
-    damaged = () if settings.daily.folder else dict.fromkeys(editors.damaged)
+def settings_notices(editors: EditorSettings) -> list[str]:
+    """Of the editor's settings that were passed over."""
     return [
-        f"{file} is not valid {file.rpartition('.')[2].upper()}, so it was passed over. "
-        "`mem config daily.folder` sets the place."
-        for file in damaged
-    ] + [
-        f"Your editor's settings are newer than `daily.{key}`, so they are followed. "
-        f"Remove that line from .mem/config.toml, or set it again with `mem config daily.{key}`."
-        for key in editors.copied(settings.daily)
-        if getattr(journal, key) != getattr(settings.daily, key)
+        f"{file} is not valid {file.rpartition('.')[2].upper()}, so it was passed over."
+        for file in dict.fromkeys(editors.damaged)
     ]
 
 
-def day_path(root: str, settings: Settings, journal: Journal, now: datetime) -> str:
-    """The day's note, in any language and even in the archive. Failing that, a name like the latest notes'."""
+def find_day(root: str, settings: Settings, journal: Journal, now: datetime) -> str:
+    """The day's note, in any language and even in the archive. Else a name in the latest notes' language."""
     places = ["", *(f"{folder}/" for folder in (settings.archive.folder, *settings.archive.former))]
     path = journal.path_of(now)
     if found := [place + path for place in places if os.path.lexists(f"{root}/{place}{path}")]:
@@ -108,6 +100,10 @@ def day_path(root: str, settings: Settings, journal: Journal, now: datetime) -> 
         if most == len(latest):
             break
     return journal.path_of(now, best)
+
+
+def day_path(daily: DailySettings, day: datetime) -> str:  # until init asks find_day
+    return Journal(daily.folder or "", daily.format or "").path_of(day)
 
 
 def _from_template(root: str, journal: Journal, title: str, now: datetime, notices: list[str]) -> str:

@@ -101,11 +101,7 @@ def logseq_files(folder: str) -> list[EditorFile]:
 
 def _config(data: bytes) -> EditorRecord:
     said = edn_texts(data)
-    names = [
-        "contents",
-        *said.get(":favorites", ()),
-        *said.get(":default-home", ()),
-    ]  # its sidebar shows Contents
+    names = [*said.get(":favorites", ()), *said.get(":default-home", ()), "contents"]  # the sidebar's page
     return EditorRecord(favourites=[name.removeprefix("[[").removesuffix("]]") for name in names])
 
 

@@ -30,7 +30,9 @@ _NAMING_TEMPLATES = (
     *(f"plugins/{name}/data.json" for name in ("calendar", "quickadd", "journals", "obsidian-kanban")),
 )
 _EDN_TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
-_WHERE_INIT_COPIED = rb"half_life_days, keeps_links\s+\[daily\]\r?\n"  # right below 0.2.0's last comment
+COPY_MARK = "unless your editor now differs from"  # the comment on a setting that `init` has copied
+_COPY = rf"(?m)^(folder|format|template) *= *(.+?) *# {COPY_MARK} \2\r?$"
+_UNMARKED_COPIES = r"half_life_days, keeps_links\s+\[daily\]\r?\n"  # where 0.2.0's `init` put them
 
 
 class Journal(NamedTuple):
@@ -66,9 +68,7 @@ class EditorSettings:
     def __init__(self, root: str, below: Iterable[str] = ()) -> None:
         self.root = root
         self.folders = settings_folders(root, below)
-        self.homes = list(
-            dict.fromkeys(map(os.path.dirname, self.folders))
-        )  # where each editor's vault begins
+        self.homes = list(dict.fromkeys(map(os.path.dirname, self.folders)))  # the roots of editors' vaults
         self.damaged: list[str] = []  # of the files read so far
 
     def journal(self, saved: DailySettings) -> Journal:
@@ -78,14 +78,17 @@ class EditorSettings:
         return self._journal[0]._replace(**{key: value for key, value in own.items() if value is not None})
 
     def copied(self, saved: DailySettings) -> list[str]:
-        """The settings that 0.2.0's `init` took from the editor. It left no mark but their place in the file.
+        """The settings that `init` only copied, if the editor is here to be asked.
 
-        One that differs from the editor's is the user's own, unless the editor's were saved later.
+        0.2.0 marked none. There, one that differs from the editor's is the user's own, unless the editor's
+        settings were saved later.
         """
         (theirs, file), config = self._journal, f"{self.root}/{CONFIG}"
-        keys = [key for key in PLACE_KEYS if getattr(saved, key) is not None]
-        if not (keys and file and self._read(config, re.compile(_WHERE_INIT_COPIED).search)):
+        if not file or not (keys := [key for key in PLACE_KEYS if getattr(saved, key) is not None]):
             return []
+        text = self._read(config, bytes.decode) or ""
+        if not re.search(_UNMARKED_COPIES, text):
+            return [key for key, _ in re.findall(_COPY, text)]
         changed = _saved_at(file) > _saved_at(config) + 1  # a clone writes both within a second
         return [key for key in keys if changed or getattr(saved, key) == getattr(theirs, key)]
 
@@ -110,9 +113,8 @@ class EditorSettings:
     def template_source(self, path: str) -> str | None:
         """The file that names this page as a template. As in a link, the end of its path will do."""
         parts = without_suffix(nfc(path)).split("/")
-        names = (
-            name for cut in range(len(parts)) for name in ("/".join(parts[cut:]), "/".join(parts[:cut]) + "/")
-        )
+        names = ["/".join(parts[cut:]) for cut in range(len(parts))]
+        names += ["/".join(parts[:cut]) + "/" for cut in range(1, len(parts))]
         return next(filter(None, map(self.templates.get, names)), None)
 
     @cached_property
@@ -132,7 +134,7 @@ class EditorSettings:
         return Journal("." if self._keeps_days_at_root() else "daily"), ""
 
     def _keeps_days_at_root(self) -> bool:
-        """Obsidian does until its settings are changed. But notes that mem has begun in `daily/` go on there."""
+        """Obsidian does until its settings are changed. But notes that mem began in `daily/` go on there."""
         ours = [folder for folder in self.folders if os.path.dirname(folder) == self.root]
         if not ours or all(map(is_logseq, ours)) or self.damaged:
             return False
@@ -155,11 +157,10 @@ class EditorSettings:
 
     def _folder_template(self, folder: str, place: str) -> str:
         """The one that Templater gives an empty note in the daily folder."""
-        said = (
-            self._json(folder, _TEMPLATER) if self._is_on(folder, "community", "templater-obsidian") else {}
-        )
+        said = self._json(folder, _TEMPLATER)
         is_on = said.get("trigger_on_file_creation") and said.get("enable_folder_templates", True)
-        if not (is_on or said.get("trigger_on_file_creation_mode") == "folder"):
+        is_on = is_on or said.get("trigger_on_file_creation_mode") == "folder"
+        if not (is_on and self._is_on(folder, "community", "templater-obsidian")):
             return ""
         rules = {_text(rule.get("folder")).strip("/"): rule for rule in _tables(said.get("folder_templates"))}
         return next((_text(rules[up].get("template")) for up in upwards(place.strip("/")) if up in rules), "")

@@ -16,8 +16,8 @@ from ..values.paths import BOARDS, TRASH, is_markdown, stem
 from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
-from .header import HANDLER, scalars
-from .markdown import Prose, read_prose, title_heading
+from .markdown import Prose, opens_with_title, read_prose, title_heading
+from .parser import HANDLER, scalars
 from .properties import Properties, field_names, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
@@ -187,7 +187,7 @@ def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
         values = named if logseq is values else named | values
     home, said = _home(path, document), read_properties(values)
-    title = said.title or one_line(title_heading(prose.html, stem(home))) or stem(path)
+    heading = "" if said.title else one_line(title_heading(prose.html, stem(home)))
     days = [*said.days, *prose.days]
     for name in (home, said.title):
         if "20" in name and (day := last_day_in(name)):
@@ -195,7 +195,8 @@ def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
     return Note(
         path=path,
         keys=document.keys,
-        title=title,
+        title=said.title or heading or stem(path),
+        title_is_guess=bool(heading) and not opens_with_title(prose.html),
         tags=_unique([*said.tags, *prose.tags]),
         aliases=said.aliases,
         links=_unique(prose.links + _header_links(home, document, said)),

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from math import inf
 
 from ..values.errors import UsageError, param
-from ..values.times import FIRST, LAST, parse_duration, parse_time
+from ..values.times import FIRST, LAST, parse_duration, parse_time, to_datetime
 
 Moment = str | datetime  # text is a date, a time, or `+90d`
 Duration = str | timedelta  # text is `12h`, `7d`, `2w` or `1y`
@@ -72,4 +73,8 @@ def time_ago(now: float, since: Moment | Duration, name: str) -> float:
         return timestamp(since)
     if isinstance(since, timedelta) or re.fullmatch(r"[\d.]+ ?[A-Za-z]+", since.strip()):
         return max(FIRST, now - seconds_in(since, name))
-    return parsed(param(name), since, parse_time)
+    moment = parsed(param(name), since, parse_time)
+    if parse_time(since.strip(), end_of_day=True) > moment:  # a date with no time is the user's own day
+        with suppress(ValueError, OverflowError, OSError):  # a year that the system has no zone for
+            return to_datetime(moment).replace(tzinfo=None).timestamp()
+    return moment

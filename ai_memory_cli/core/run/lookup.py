@@ -27,38 +27,43 @@ class Location(NamedTuple):
     line: int | None
 
 
-def find(view: "View", name: str) -> str:
-    return locate(view, name).path
+def find(view: "View", name: str, *, reading: bool = False) -> str:
+    return locate(view, name, reading=reading).path
 
 
-def locate(view: "View", name: str) -> Location:
+def locate(view: "View", name: str, *, reading: bool = False) -> Location:
     """A page, or `PAGE:LINE` as search and grep print it. A title such as `Call at 10:30` comes first."""
     at = re.fullmatch(r"(.+?):(\d{1,9})(?::\d*)?", name)
-    readings = [Location(name, None), *([Location(at[1], max(1, int(at[2])))] if at else ())]
-    for reading in readings[1:] if at and is_markdown(at[1]) else readings:
-        [found] = find_all(view, [reading.path])
+    meanings = [Location(name, None), *([Location(at[1], max(1, int(at[2])))] if at else ())]
+    for meaning in meanings[1:] if at and is_markdown(at[1]) else meanings:
+        [found] = find_all(view, [meaning.path], reading=reading)
         if not isinstance(found, NotFoundError):
             break
     if isinstance(found, MemError):
         raise found
-    return Location(found, reading.line)
+    return Location(found, meaning.line)
 
 
-def find_all(view: "View", names: Sequence[str]) -> list[Found]:
-    """Live pages. A path costs a stat, whatever the vault's size; other names share one refresh."""
+def find_all(view: "View", names: Sequence[str], *, reading: bool = False) -> list[Found]:
+    """Live pages. A path costs a stat, whatever the vault's size; other names share one refresh.
+
+    Only a command that is just `reading` may be given a page by a guess.
+    """
     vault, ignore = view.run.vault, view.run.settings.ignore
     # To an agent, only a whole path means another project's page.
     as_paths = names if vault.within is None else filter(is_markdown, names)
     direct = {name: paths for name in as_paths if (paths := on_disk(vault, ignore, name))}
     others = [name for name in names if name not in direct]
-    looked_up = _look_up(view, others) if others else {}
+    looked_up = _look_up(view, others, reading) if others else {}
     return [_only(name, direct[name]) if name in direct else looked_up[name] for name in names]
 
 
-def find_in_trash(view: "View", names: Sequence[str]) -> list[list[Page] | MemError]:
+def find_in_trash(
+    view: "View", names: Sequence[str], *, reading: bool = False
+) -> list[list[Page] | MemError]:
     """For each name, the trashed copies of one page, latest first. A path in `.trash` names one copy."""
     places = {name: [p + s for p in _spellings(view.run, name) for s in ("", *SUFFIXES)] for name in names}
-    matches = _matches(view, names, trashed=True)
+    matches = _matches(view, names, trashed=True, guess=reading)
     found: list[list[Page] | MemError] = []
     for name in names:
         exact = view.at([place for place in places[name] if place.startswith(TRASH)])
@@ -135,11 +140,14 @@ def _keys(run: "Run", name: str) -> list[set[str]]:
     return [paths, {without_suffix(text), text} if text[:1] not in "/" else set(), {TITLE + text}]
 
 
-def _matches(view: "View", names: Sequence[str], *, trashed: bool) -> dict[str, list[str]]:
+def _matches(view: "View", names: Sequence[str], *, trashed: bool, guess: bool) -> dict[str, list[str]]:
+    """To `guess` is to take a heading for a title, though it may be only a section's."""
     keys = {name: _keys(view.run, name) for name in names}
     known = view.named({key for ranks in keys.values() for rank in ranks for key in rank}, trashed=trashed)
     if hidden := view.hidden(path for paths in known.values() for path in paths) - set(names):
         known = {key: [path for path in paths if path not in hidden] for key, paths in known.items()}
+    for key in () if guess else [key for key in known if key.startswith(TITLE)]:
+        known[key] = [page.path for page in view.at(known[key]) if not page.note.title_is_guess]
     ranked = {
         name: (sorted({path for key in rank for path in known.get(key, ())}) for rank in ranks)
         for name, ranks in keys.items()
@@ -147,20 +155,23 @@ def _matches(view: "View", names: Sequence[str], *, trashed: bool) -> dict[str, 
     return {name: next(filter(None, ranks), []) for name, ranks in ranked.items()}
 
 
-def _look_up(view: "View", names: Sequence[str]) -> dict[str, Found]:
-    matches = _matches(view, names, trashed=False)
-    missing = [name for name in names if not matches[name]]
-    trashed = _matches(view, missing, trashed=True)
+def _look_up(view: "View", names: Sequence[str], reading: bool) -> dict[str, Found]:
+    matches = _matches(view, names, trashed=False, guess=reading)
+    trashed = _matches(view, names, trashed=True, guess=reading)
+    few = sum(not paths for paths in matches.values()) <= 3
     found: dict[str, Found] = {}
     for name, paths in matches.items():
-        if paths:
-            as_typed = {nfc(without_suffix(path)) for path in _spellings(view.run, name)}
-            exact = [path for path in paths if nfc(without_suffix(path)) in as_typed]
+        as_typed = {nfc(without_suffix(path)) for path in _spellings(view.run, name)}
+        exact = [path for path in paths if nfc(without_suffix(path)) in as_typed]
+        # The page at that very path has gone, so one of its name in another folder would be a guess.
+        gone = any(nfc(without_suffix(page.note.home)) in as_typed for page in view.at(trashed[name]))
+        if exact or (paths and (reading or not gone)):
             found[name] = _only(name, exact or paths)
         elif trashed[name] or name.replace(os.sep, "/").startswith(TRASH):
-            found[name] = NotFoundError(f"`{name}` is in the trash. `mem restore PAGE` brings it back.")
+            hint = f"For {paths[0]}, give its path." if paths else "`mem restore PAGE` brings it back."
+            found[name] = NotFoundError(f"`{name}` is in the trash. {hint}")
         else:
-            found[name] = NotFoundError(f"No page `{name}`. {_hint(view, name, len(missing) <= 3)}")
+            found[name] = NotFoundError(f"No page `{name}`. {_hint(view, name, few)}")
     return found
 
 
@@ -172,6 +183,8 @@ def _hint(view: "View", name: str, suggest: bool) -> str:
         return "That is a folder. `mem list --path` lists its pages, and `mem adopt` gives them a tier."
     if any(os.path.lexists(f"{run.root}/{path}") for path in _spellings(run, name)):
         return "That path is skipped: it is not markdown, or is a symlink, ignored, or in a dot folder."
+    if suggest and (headed := _matches(view, [name], trashed=False, guess=True)[name]):
+        return f"That is only a heading in {headed[0]}. To change that page, give its path."
     wanted = fold(stem(name))[:100]
     pieces = {wanted[:2], wanted[-2:]}  # a typo rarely spoils both ends, and this spares most comparisons
     stems: dict[str, str] = {}
@@ -194,9 +207,6 @@ def ambiguous(name: str, paths: list[str]) -> AmbiguousError:
     return AmbiguousError(f"`{name}` could be {', '.join(paths[:10])}{more}. Give a path that fits only one.")
 
 
-# The pages that a command names. One name that fails is an error; one of several is a problem.
-
-
 class Named(NamedTuple):
     run: "Writer"
     pages: list[tuple["PageFile", Page]]
@@ -205,7 +215,7 @@ class Named(NamedTuple):
 
 @contextmanager
 def named_pages(run: "Run", names: Sequence[str], *, dry_run: bool = False) -> Iterator[Named]:
-    """Live pages, each once, read afresh under the lock."""
+    """Live pages, each once, read afresh under the lock. Of several names, a bad one is only a problem."""
     from .view import View
     from .write import reporting, writing
 

@@ -110,9 +110,7 @@ def _names(language: str, use: str) -> Names:
     locale = Locale(language)
     months, days = locale.months[use], locale.days[use]
     widths = (months["wide"], months["abbreviated"], days["wide"], days["abbreviated"], days["short"])
-    return {
-        token: [names[key] for key in sorted(names)] for token, names in zip(ENGLISH, widths, strict=True)
-    }
+    return dict(zip(ENGLISH, ([names[key] for key in sorted(names)] for names in widths), strict=True))
 
 
 @cache
@@ -203,9 +201,8 @@ def _days_named(said: dict[_Token, str]) -> list[datetime]:
             days = [day for day in days if _NUMBERS[key](day) == numbers[key]]
     for token in sorted((token for token in said if token.text in ENGLISH), key=lambda token: token.text):
         if len(days) > 1:
-            fitting = (
-                [day for day in days if _fits(said[token], day, token, names)] for names in languages()
-            )
+            word = said[token]
+            fitting = ([day for day in days if _fits(word, day, token, names)] for names in languages())
             days = next(filter(None, fitting), [])
     return days
 
