@@ -43,15 +43,15 @@ def test_typer_still_refuses_a_value_of_the_wrong_type(notes):
 _DAY_IN_THE_LIFE = """
 import sys
 import ai_memory_cli as mem
+from ai_memory_cli.cli.main import run_command
 from ai_memory_cli.cli.start import main
 
 assert mem.__file__.startswith(sys.argv[1]) and mem.SweepReport
 for line in sys.argv[2:]:
     sys.argv = ["mem", *line.split()]
-    try:
-        main()
-    except SystemExit as end:
-        assert not end.code, line
+    assert run_command() == 0, line
+sys.argv = ["mem", "--version"]
+main()
 """
 
 

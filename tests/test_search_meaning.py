@@ -186,7 +186,7 @@ def test_a_failed_download_is_two_lines_and_leaves_keyword_search(notes, tmp_pat
 
 def test_without_the_extra_search_is_by_keyword_and_says_how_to_get_more(notes):
     notes.page("a.md", VET)
-    program = "import sys; sys.modules['onnxruntime'] = None; import ai_memory_cli.cli.main as m; m.main()"
+    program = "import sys; sys.modules['onnxruntime'] = None; import ai_memory_cli.cli.start as m; m.main()"
     for arguments, code in ((["search", "puppy"], 0), (["embed"], 1)):
         done = subprocess.run(
             [sys.executable, "-c", program, *arguments], cwd=notes.root, capture_output=True, text=True

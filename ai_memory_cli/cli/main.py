@@ -1,7 +1,6 @@
 """The `mem` program: its first screen of help, and how errors end it."""
 
 import errno
-import gc
 import io
 import os
 import sys
@@ -102,22 +101,20 @@ def root(
         context.get_help()
 
 
-def main() -> None:
-    # A run makes many small objects and next to no cycles, so the collector would only walk them in vain.
-    gc.set_threshold(200_000, 50, 100)
+def run_command() -> int:
+    """Gives the exit code, with all output flushed."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         code = _run()
         sys.stdout.flush()
+        sys.stderr.flush()
     except OSError as error:
         if not _is_broken_pipe(error):
             raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
-        code = 1
-    gc.freeze()
-    sys.exit(code)
+        return 1
+    return code
 
 
 def _is_broken_pipe(error: OSError) -> bool:
