@@ -35,7 +35,7 @@ from ai_memory_cli.core.pages.header import MAX_HEADER_BYTES
 from ai_memory_cli.core.pages.read import parse_page, read_page
 from ai_memory_cli.core.values.page import MAX_PAGE_BYTES
 from ai_memory_cli.features.agents.clients import CLIENTS
-from ai_memory_cli.features.agents.events import MAX_EVENT_BYTES, parse_event
+from ai_memory_cli.features.agents.hook import MAX_EVENT_BYTES, parse_event
 from ai_memory_cli.features.importers.importing import read_source
 from ai_memory_cli.features.importers.reading import MAX_RECORDS, MAX_SOURCE_BYTES
 from ai_memory_cli.notes import transcript

@@ -24,7 +24,10 @@ class Agent:
     def __call__(self, tool, **arguments):
         result = self.result(tool, **arguments)
         assert not result.is_error, result.content[0].text
-        if tool != "context":
+        if tool == "context":
+            assert result.structured_content is None
+            return result.meta["mem/pack"] | {"text": result.content[0].text.removesuffix("No pages match.")}
+        if tool not in ("search", "recent"):
             assert json.loads(result.content[0].text) == result.structured_content
         return result.structured_content
 

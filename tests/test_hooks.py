@@ -197,7 +197,7 @@ def test_its_own_pack_is_not_recorded_again(notes, shop, client):
     assert "3000" not in recorded(notes) and "> Hello\n" in recorded(notes)
 
 
-def test_a_long_session_stays_small_and_keeps_its_ends_and_the_users_words(notes, session, shop):
+def test_a_long_session_goes_on_in_other_pages_and_keeps_the_users_words(notes, session, shop):
     session.turn("The aim", "Begun.")
     session.compact("<analysis>scratch</analysis><summary>Half way.</summary>")
     [page] = pages(notes)
@@ -206,11 +206,14 @@ def test_a_long_session_stays_small_and_keeps_its_ends_and_the_users_words(notes
     session.turn("Next", "Going.")
     assert "Edited." in recorded(notes) and "Begun." not in recorded(notes)
     for number in range(15):
-        session.turn(f"Step {number}. " + "ask " * 50_000, "say " * 5000 + f"End of {number}.")
-    text = recorded(notes)
-    assert len(text) < 50_000 and text.count("Earlier turns") == 1 and "scratch" not in text
+        session.turn(f"Step {number}. " + "ask " * 1000, "say " * 5000 + f"End of {number}.")
+    texts = [page.read_text("utf-8") for page in pages(notes)]
+    assert len(texts) == 8 and all(len(text) < 75_000 for text in texts)
+    assert all(text.count("## Asked") == text.count("## Answered") for text in texts)
+    text = "".join(texts)
+    assert text.count("say") == 15 * 5000 and "[…]" not in text and "scratch" not in text
     assert all(kept in text for kept in ("> The aim", "Half way.", "My note.", "End of 14.", "pinned: true"))
-    assert "End of 14." in notes.vault.context(budget=400).text
+    assert "End of 14." in notes.vault.context(budget=600).text
     for number in range(60):
         notes.page(f"{number}.md", "Долгая заметка. " * 99 + "long note " * 99, project=id_of(shop))
     given = Session(notes, "codex", shop, "two").start()

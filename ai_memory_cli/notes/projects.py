@@ -7,6 +7,7 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
+from ..core.disk import files
 from ..core.disk.places import upwards
 from ..core.values.paths import nfc
 
@@ -14,29 +15,64 @@ _ORIGIN = re.compile(r'(?mi)^[ \t]*\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ 
 # The scheme, user and port, in which two addresses of one repository may differ.
 _ADDRESS = re.compile(r"\w[\w+]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/(.*)|(?:[^/]*@)?([^/:]{2,}):/?(.*)")
 _MOST_BYTES = 2**20
+_ORIGINS = "origins"  # in the local folder: a line for each repository and each origin that it has had
 
 
 class Project(NamedTuple):
-    # New pages get the first. A repository with a remote keeps the id of its folder too, which its pages
-    # got before it had one.
-    ids: tuple[str, ...]
+    ids: tuple[str, ...]  # new pages get the first. The others are those that its older pages may have
     top: str  # the working tree, or the folder itself
 
 
-def project_of(folder: str) -> Project:
-    """Worktrees and clones of one repository are one project. Outside git, a folder is its own."""
+def project_of(folder: str, vault: str | None = None, *, record: bool = False) -> Project:
+    """Worktrees, clones and submodules of one repository are one project. Outside git, a folder is its own.
+
+    A `vault` knows the origins that a repository had before, as far as they were seen with `record`.
+    """
     folder = os.path.realpath(folder)
-    home = os.path.realpath(os.path.expanduser("~"))  # a repository of dotfiles there holds no projects
-    inside = takewhile(lambda above: above != home, upwards(folder))
-    if not (top := next((above for above in inside if os.path.exists(os.path.join(above, ".git"))), None)):
+    if not (top := _top(folder)):
         return Project((_folder_id(folder),), folder)
     shared = _shared_folder(top)
-    own = _folder_id(os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared)
+    ids = [_folder_id(os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared)]
     origin = _ORIGIN.search(_text(os.path.join(shared, "config")))
     if address := origin and _ADDRESS.fullmatch(origin[1].strip()):
         place = "/".join(filter(None, address.groups())).lower().rstrip("/").removesuffix(".git")
-        return Project((_id(place.rpartition("/")[2], place), own), top)
-    return Project((own,), top)
+        current = _id(place.rpartition("/")[2], place)
+        ids[:0] = [current, *(_earlier(vault, _mark(shared, ids[0]), current, record) if vault else ())]
+    if (outer := _top(os.path.dirname(top))) and _is_submodule(top, outer):
+        whole = project_of(outer, vault, record=record)
+        return Project((*whole.ids, *ids), whole.top)
+    return Project(tuple(ids), top)
+
+
+def _top(folder: str) -> str | None:
+    home = os.path.realpath(os.path.expanduser("~"))  # a repository of dotfiles there holds no projects
+    inside = takewhile(lambda above: above != home, upwards(folder))
+    return next((above for above in inside if os.path.exists(os.path.join(above, ".git"))), None)
+
+
+def _is_submodule(top: str, outer: str) -> bool:
+    paths = re.findall(r'(?m)^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]+)', _text(f"{outer}/.gitmodules"))
+    return os.path.relpath(top, outer).replace(os.sep, "/") in map(str.strip, paths)
+
+
+def _mark(shared: str, folder_id: str) -> str:
+    """Tells a repository from a later one in the same folder: git writes `description` only once."""
+    file = os.path.join(shared, "description")
+    return f"{folder_id}:{os.stat(file).st_mtime_ns if os.path.exists(file) else 0}"
+
+
+def _earlier(vault: str, repository: str, current: str, record: bool) -> list[str]:
+    """The ids that this repository had before, and those that any other had before it got the same one."""
+    seen = _text(f"{vault}/{files.LOCAL}/{_ORIGINS}").splitlines()
+    if (own := f"{repository} {current}") not in seen and record:
+        with suppress(OSError):
+            files.append(vault, _ORIGINS, f"{own}\n".encode())
+    had: dict[str, list[str]] = {}
+    earlier = []
+    for mark, _, project in (line.partition(" ") for line in [*seen, own]):
+        earlier += had.get(mark, []) if project == current else []
+        had.setdefault(mark, []).append(project)
+    return [project for project in dict.fromkeys(earlier) if project != current]
 
 
 def _shared_folder(top: str) -> str:

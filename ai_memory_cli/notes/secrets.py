@@ -14,6 +14,11 @@ from ..core.values.errors import UsageError
 from ..core.values.page import MAX_PAGE_BYTES
 
 MARK = "[redacted"
+STAND_IN = f"{MARK} private]"
+# A tag that stands alone between backticks is spoken of, and marks nothing.
+PRIVATE = re.compile(r"(?i)<(?!(?<=`<)(?<!\w`<)/?private>`\B)(?P<end>/)?private(?:\s[^<>]{0,200})?>")
+# Markdown's code: a fenced block, or a span within a line.
+CODE = r"(?m:^[ >]{0,8}(?:```|~~~)[^`\n]*+$(?s:.*?)(?:^[ >]{0,8}(?:```|~~~)|\Z))|``[^\n]{1,500}?``|`[^`\n]{1,500}`"
 _PASSES = 4  # where secrets are run together, a mark can show where another one ends
 
 
@@ -84,12 +89,12 @@ def _is_credential(match: re.Match[str], value: str) -> bool:
 def _is_assigned(match: re.Match[str], value: str) -> bool:
     """Whether what follows a name such as `password` is its value, and not code or the rest of a sentence."""
     name, sign, bare = match["name"], match["sign"], match["bare"] is not None
-    if not _is_literal(match, value) or (bare and _compiled(_CODE).fullmatch(value)):
+    if not _is_literal(match, value) or _is_code(match, value):
         return False
-    is_password = name.lower().lstrip("_").startswith("p") and "key" not in name.lower()
-    is_words = bool(re.fullmatch(_WORDS, value)) and len(value) < 32
-    is_setting = sign == "=" or (name.isupper() and sign.strip() in ("=", ":"))
-    if is_password:
+    is_words = _is_words(value)
+    is_setting = sign in ("=", ">") or "value" in sign.lower()
+    is_setting = is_setting or (name.isupper() and sign.strip() in ("=", ":"))
+    if _names_password(name):
         line_ends = match.string[match.end() : match.end() + 1] in ("", "\r", "\n")
         is_plain = is_setting or not bare or (line_ends and sign.strip() == ":")
         return len(value) >= 4 and (is_plain or (not is_words and len(value) >= 6 and value.isascii()))
@@ -101,13 +106,63 @@ def _is_assigned(match: re.Match[str], value: str) -> bool:
     return len(value) >= 8 and not is_short_hash
 
 
+def _is_argument(match: re.Match[str], value: str) -> bool:
+    """Whether what follows such a name after only a space is its value. Far more often it is prose."""
+    name, before = match["name"], match.string[max(0, match.start() - 200) : match.start()]
+    if not _is_literal(match, value) or _is_code(match, value):
+        return False
+    is_option = bool(re.search(r"(?<![\w-])--?[\w-]*\Z", before))
+    if _names_password(name):
+        is_quoted = match[0][-1] in "'\"" and (is_option or name.isupper())
+        if is_quoted or re.search(r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+\Z", before):  # netrc
+            return True
+    if is_option or re.search(r"\b(?:set|SET|setx|ENV) \S*\Z", before):
+        return len(value) >= 6 and not (_is_words(value) and not (is_option and _is_one_long_word(value)))
+    return len(value) >= (8 if _names_password(name) else 20) and _is_jumbled(match, value)
+
+
+def _is_short_option(match: re.Match[str], value: str) -> bool:
+    """`-p` is as often a port, a path or a package. So the command must log in, or the value be jumbled."""
+    before = match.string[max(0, match.start() - 200) : match.start()]
+    command = _compiled(_LOGS_IN).search(before)
+    if not command or value.startswith(("/", "./", "~")) or not _is_literal(match, value):
+        return bool(match["gap"]) and len(value) >= 8 and value != value.lower() and _is_jumbled(match, value)
+    if command["surely"]:
+        return len(value) >= (6 if value.isdigit() else 4)
+    return len(value) >= 6 and not (_is_words(value) or re.fullmatch(r"[\d:.]+(?:/\w+)?", value))
+
+
+def _is_jumbled(match: re.Match[str], value: str) -> bool:
+    """Letters and digits, but no path, version, commit or name such as `Http2Client`."""
+    names = r"[0-9a-f-]+|(?:[A-Z]?[a-z]{3,}+\d?[-_]?)+|[A-Z\d_-]+|.*[./:=( ].*"
+    is_name = re.fullmatch(names, value.rstrip(";,)"))
+    return bool(re.search(r"\d", value)) and value.isascii() and not is_name and _is_literal(match, value)
+
+
+def _is_one_long_word(value: str) -> bool:
+    return value.isalpha() and len(value) >= 12
+
+
+def _is_words(value: str) -> bool:
+    return len(value) < 32 and bool(_compiled(_WORDS).fullmatch(_compiled(_TERMS).sub("term", value)))
+
+
+def _is_code(match: re.Match[str], value: str) -> bool:
+    return (match["bare"] is not None or match[0][-1] == "`") and bool(_compiled(_CODE).fullmatch(value))
+
+
+def _names_password(name: str) -> bool:
+    return bool(re.search("(?i)pass|pwd|identified", name))
+
+
 _STAND_IN = (
     r"(?is)\$[{(].*|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+)|%\w+%"
-    r"|%\(?\w*\)?s|<.*>|[<{][a-z_{].*|\[.*\]|[x*•.…_#-]*"
+    r"|%\(?\w*\)?s|<.*>|&lt;.*|[<{][a-z_{].*|\[.*\]|[x*•.…_#-]*"
     r"|.*(?:xxxxx|\*\*\*|\.\.\.|…).*|(?:your|insert|enter|replace|example)[-_ a-z]*"
     r"|(?:my|the|a|new|old|db|user)?[-_ ]?(?:pass(?:word|wd)?|pwd|secret|token|(?:api)?[-_ ]?key)"
     r"|true|false|null|none|nil|undefined|yes|required|optional|string|text|bool|bytes"
     r"|redacted|hidden|unset|empty|(?:https?|op|vault)://.*|(?-i:(?:~|\.\.?|/[a-z]+|/Users)/[\w./-]*)"
+    r"|[a-z]:\\.*"
 )
 # A call, an index, an attribute, or a variable that is named for what it holds.
 _CODE = (
@@ -115,8 +170,13 @@ _CODE = (
     r"|(?i:[a-z_]*(?:password|passwd|secret|token|_key))|SecretStr"
 )
 _WORDS = r"_?(?:[A-Z]?[a-z]++[-_/ :]{0,2})+[A-Z]?|[A-Z_]+"
+# Words with digits in them, with which people describe a secret.
+_TERMS = (
+    r"(?i)\b(?:(?:base|sha|md|utf|aes|rsa|[hr]s|argon|pbkdf|oauth|rot|v)-?\d{1,4}(?:id)?|\d{1,4}(?=-[a-z]))\b"
+)
 _NAME = (
-    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|_pass|_?pwd|secret(?:_key_base)?|token|credentials?"
+    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|(?:_|--|require|store|key)pass|_?pwd"
+    r"|identified(?: with \w{1,40})? by|secret(?:_key_base)?|token|credentials?"
     r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client)"
     r"[-_ ]?key(?:-data)?)"
     r"|_auth|(?<!CACHE)(?<!PUBLIC)(?<!PRIMARY)(?<!IDEMPOTENCY)(?<!SORT)(?<!PARTITION)_KEY)"
@@ -128,7 +188,12 @@ _VALUE = (
     r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
     r"""|["'`]?(?P<bare>(?:[^\s"'`\\&,;.)}]|[&,;](?![\w-]{1,40}=)(?=[^\s"'`])|[.)}](?=[^\s"'`.,;)}]))++))"""
 )
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "_auth")
+_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "_auth", "identified")
+# A command that logs in, and its options so far.
+_LOGS_IN = (
+    r"(?:(?P<surely>pass|login|redis-cli)|sql\w*|mongo\w*|ldap\w*|zip| -[uU] \S+| --user\w*[ =]\S+)"
+    r"(?: +--?\w\S*+(?: +[^\s-]\S*+)?| +\w+[.:]\S++)* *\Z"
+)
 # After no letter or digit, unless that ends an escape: JSON's `\n`, an address's `%3D`, a terminal's colour.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 _BREAK = r"(?:[\s>]|\\[nr])"
@@ -163,7 +228,7 @@ _RULES = (
     _vendor("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20}"),
     _vendor("gitlab-token", "glpat- gldt- glrt- glptt-", r"[\w-]{20,}(?:\.\w+)*"),
     _vendor("google-key", "AIza AQ.Ab", r"[\w-]{30}"),
-    _vendor("google-token", "ya29. GOCSPX- 1//0", r"[\w-][\w.-]{18,}[\w-]"),
+    _vendor("google-token", "ya29. GOCSPX- 1//0 4/0A", r"[\w-][\w.-]{18,}[\w-]"),
     _vendor("grafana-token", "glsa_ glc_", r"[\w+/=]{32,}"),
     _vendor("groq-key", "gsk_", r"[A-Za-z0-9]{40}"),
     _vendor("huggingface-token", "hf_", r"[A-Za-z0-9]{30}"),
@@ -222,45 +287,61 @@ _RULES = (
         _is_credential,
     ),
     _Rule(
+        "cookie",
+        ("cookie",),
+        r"""(?i)(?:\bcookie["']?: ?|--cookie )["']?([\w.-]{1,64}="?[^\s"'`;]++(?:; ?[^\s"'`;]++)*+)""",
+        lambda match, pairs: len(pairs) >= 12 and _is_literal(match, pairs.partition("=")[2].split(";")[0]),
+    ),
+    _Rule(
         "password",
-        ("--password ", "curl ", "mysql"),
-        r"""(?:--password |\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:"""
-        r"""|\bmysql\w{0,8} [^\n]{0,200}?(?<= )-p)["']?([^\s"'`]{6,})""",
+        ("-u ", "--user "),
+        r"""(?<!\S)(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'`]{6,})""",
         _is_credential,
     ),
+    _Rule(
+        "password",
+        (" -p", " -a ", " -w "),
+        r""" -(?:[pP]|[aw](?= ))(?P<gap> ?)(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`-][^\s"'`]*+))""",
+        _is_short_option,
+    ),
     _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
+    _Rule("secret", _NAME_HINTS, rf"{_NAME}[ \t]{{1,40}}+(?!-){_VALUE}", _is_argument),
+    # An element, and a name and a value that are two fields or attributes.
+    _Rule("secret", ("</",), _NAME + r"(?: [^<>]{0,200})?(?P<sign>>)(?P<bare>[^<>\n]++)(?=</)", _is_assigned),
+    _Rule(
+        "secret",
+        ("value",),
+        _NAME + r"""(?P<sign>["']?,?[\s>+]{1,40}["']?[vV]alue["']? ?[:=] ?)""" + _VALUE,
+        _is_assigned,
+    ),
 )
 
 
-# Text between `<private>` and `</private>`, which agents neither write down nor get in a pack.
-
-
-PRIVATE = re.compile(r"(?i)<(?P<end>/)?(?P<tag>private)(?:\s[^<>]{0,200})?>")
-STAND_IN = "[redacted private]"
-
-
 def withhold(text: str) -> Redacted:
-    """As `redact`, with private text as one more kind of secret."""
+    """As `redact`, with text between `<private>` and `</private>` as one more kind of secret."""
     public = without_spans(text, PRIVATE, STAND_IN)
     redacted = redact(public)
     return redacted if public == text else Redacted(redacted.text, ("private", *redacted.kinds))
 
 
 def without_spans(text: str, marks: re.Pattern[str], stand_in: str = "") -> str:
-    """A span may nest, and one that is never closed runs to the end.
-
-    In `marks`, the group `tag` tells kinds of span apart, and any other group matches in a closing mark.
-    """
-    kept, start, open_tags = [], 0, list[str]()
+    """A span may nest. One that is never closed runs to the end, unless it opens inside code."""
+    starts, ends = list[int](), dict[int, int]()
     for mark in marks.finditer(text):
-        groups = mark.groupdict()
-        tag = (groups.pop("tag") or "").lower()
-        if not any(groups.values()):
-            if not open_tags:
-                kept.append(text[start : mark.start()] + stand_in)
-            if not open_tags or open_tags[0] == tag:
-                open_tags.append(tag)
-        elif open_tags and open_tags[0] == tag:
-            open_tags.pop()
-            start = mark.end()
-    return "".join(kept) + ("" if open_tags else text[start:])
+        if not mark["end"]:
+            starts.append(mark.start())
+        elif starts:
+            ends[starts.pop()] = mark.end()
+    code = (found.span() for found in re.finditer(CODE, text)) if starts else iter(())
+    begins = stops = 0
+    for start in starts:
+        while stops <= start:
+            begins, stops = next(code, (len(text), len(text)))
+        if start < begins:
+            ends[start] = len(text)
+    kept, at = [], 0
+    for start in sorted(ends):
+        if start >= at:
+            kept.append(text[at:start] + stand_in)
+            at = ends[start]
+    return "".join(kept) + text[at:]

@@ -83,5 +83,5 @@ def project_key(run: Run, project: str | None) -> str | None:
         return within[0]
     is_path = project.startswith((".", "~")) or os.path.isabs(project)
     if is_path and os.path.isdir(folder := os.path.join(run.cwd or ".", os.path.expanduser(project))):
-        return project_of(folder).ids[0]
+        return project_of(folder, run.root, record=isinstance(run, Writer) and not run.dry_run).ids[0]
     return project

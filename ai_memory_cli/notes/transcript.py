@@ -6,35 +6,59 @@ there stays so.
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..core.values.times import to_datetime
-from .secrets import PRIVATE, redact, without_spans
+from .secrets import CODE, PRIVATE, STAND_IN, redact, without_spans
 
 ASKED, CHANGED, ANSWERED, SUMMARY = "Asked", "Changed", "Answered", "Summary so far"
 # Around what a session is given at its start. Gemini CLI would escape angle brackets.
 OPENING, CLOSING = "[mem: memories begin]", "[mem: memories end]"
-MAX_CHARS = 48_000  # of a page's entries
-MAX_FILES = 50  # in one entry
-_LIMITS = {ASKED: 2000, CHANGED: 300, ANSWERED: 3000, SUMMARY: 6000}
-_MARGIN = 20_000  # characters kept beyond a limit until secrets are out, so that no cut halves one
-_GAP = "*Earlier turns are left out.*\n"
+MAX_CHARS = 100_000  # of one entry: more than any answer, and less than a pasted log
+MAX_FILES = 200  # in one entry
+_MARGIN = 20_000  # characters kept beyond that limit until secrets are out, so that no cut halves one
+_GAP = "[…]"
+_CUT = "\0"  # stands for a gap until it is known whether the gap is at an end of the text
 
-# What clients wrap around tool output and context, and mem's own pack.
-_WRAPPED = re.compile(
-    r"<(?P<end>/)?(?P<tag>system-reminder|task-notification|hook_context|(?:bash|local-command)-std(?:out|err))"
-    r"(?:\s[^<>]{0,200})?>"
-    r"|\[mem: memories (?:begin|(?P<last>end))\]",
-    re.IGNORECASE,
+# The tags that clients put around files, tools' output and messages of their own.
+_TAGS = (
+    r"system[-_]reminder|task-notification|ide_\w{1,30}|(?:hook|session|environment)_context|attached_files"
+    r"|(?:bash|local-command)-(?:stdout|stderr|caveat)|(?:cross-session|teammate|agent)-message"
+    r"|user_instructions|session-start-hook|subagent_notification|turn_aborted"
+)
+# Code comes first, so that a tag which is only quoted there is passed over.
+_WRAPPED = (
+    rf"(?P<code>{CODE})|<(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>(?:[^<]++|<(?!/?(?P=tag)[\s>]))*+</(?P=tag)>"
+    r"|\[mem: memories begin\](?:[^\[]++|\[(?!mem: memories))*+\[mem: memories end\]"
+)
+# What Codex puts before a request, and Gemini CLI after it.
+_ATTACHED = (
+    r"(?ms)\A# (?:Context from my IDE|Files mentioned by the user).*^## My request(?: for \w+)?:"
+    r"|^--- Content from referenced files ---$(?:.*^--- End of content ---|.*)"
+)
+_NOT_THE_USERS = (
+    "[SYSTEM NOTIFICATION",
+    "[Request interrupted",
+    "<cross-session-message",
+    "<teammate-message",
+    "<task-notification",
+    "<tick>",
+    "<goal>",
+    "Here is the user's editor context",
 )
 # A pack's opening or one of its parts, repeated without the marks around them.
-_ECHO = re.compile(
-    r"(?m)^Memories for the project \S+ from the user's mem vault.*\n?"
-    r"|^## .{0,400}\.md:\d+(?:, [\w ,-]{1,60})?\)\n(?:[>|].*\n?)+"
+_ECHO = (
+    r"(?m)^(?:Memories for the project \S+ from the user's mem vault.*\n?"
+    r"|## .{0,400}\.md:\d+(?:, [\w ,-]{1,60})?\)\n(?:[>|].*\n?)+)\s*"
 )
-_COLOUR = "\x1b\\[[0-9;]{0,40}m"
-_UNPRINTABLE = re.compile(f"{_COLOUR}|[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-_ENTRY = re.compile(rf"## ({'|'.join(_LIMITS)}), ([^\n]+)\n\n((?:>[^\n]*\n)+)\s*")
+# Colours, controls, and characters that are invisible or reverse the text that follows.
+_UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]{0,40}m|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069"
+    "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
+)
+_TITLE = r"(?m)\A(?:[^`\n]*+(?:`[^`\n]++`[^`\n]*+)*+\n)*?# (.+)"  # before any block of code
+_ENTRY = re.compile(rf"## ({ASKED}|{CHANGED}|{ANSWERED}|{SUMMARY}), ([^\n]+)\n\n((?:>[^\n]*\n)+)\s*")
 
 
 class Entry(NamedTuple):
@@ -47,120 +71,136 @@ class Entry(NamedTuple):
         return f"## {self.kind}, {self.when}\n\n{lines}"
 
 
+Section = Entry | str  # what the user has added or reshaped stays text
+
+
 def entry(kind: str, text: str, at: float) -> Entry | None:
     """What may be kept of an event's text. None if that is nothing."""
-    text = without_spans(without_spans(text, PRIVATE), _WRAPPED)
-    text = _UNPRINTABLE.sub("", re.sub(r"\r\n?", "\n", text)).strip()
-    text = redact(_ECHO.sub("", shortened(text, _LIMITS[kind] + 2 * _MARGIN)).strip()).text
-    text = shortened(text, _LIMITS[kind])
+    text = _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    text = _without_context(kind, without_spans(text, PRIVATE, STAND_IN))
+    text = shortened(redact(shortened(text, MAX_CHARS + 2 * _MARGIN)).text, MAX_CHARS)
     if kind == CHANGED:
-        text = text and f"- `{' '.join(text.replace('`', ' ').split())}`"
+        text = text and f"- `{shortened(' '.join(text.replace('`', ' ').split()), 300)}`"
     text = "\n".join(line.rstrip() for line in text.split("\n"))
     return Entry(kind, text, f"{to_datetime(at):%Y-%m-%d %H:%M} UTC") if text else None
 
 
+def _without_context(kind: str, text: str) -> str:
+    """Without what the client or mem added. That leaves a mark, except before or after a request."""
+    if "</" in text or CLOSING in text:  # most texts are spared the time that a pattern takes to compile
+        text = re.sub(_WRAPPED, lambda found: found["code"] or _CUT, text)
+    if ".md:" in text or "mem vault" in text:
+        text = re.sub(_ECHO, f"{_CUT}\n", text)
+    if kind == ASKED:
+        text = re.sub(_ATTACHED, _CUT, text.strip(f"{_CUT} \t\n")).strip(f"{_CUT} \t\n")
+        text = "" if text.startswith(_NOT_THE_USERS) else text
+    return re.sub(rf"{_CUT}(?:\s*+{_CUT})*", _GAP, text).strip()
+
+
 def shortened(text: str, limit: int) -> str:
     """Without its middle: a text states its matter first and its outcome last."""
-    return text if len(text) <= limit else f"{text[: limit // 2]} […] {text[len(text) - limit // 2 :]}"
+    return text if len(text) <= limit else f"{text[: limit // 2]} {_GAP} {text[len(text) - limit // 2 :]}"
 
 
-def parse(body: str) -> list[Entry | str]:
-    """A section that the user has added or reshaped stays text."""
-    sections: list[Entry | str] = []
-    for section in re.split(r"(?m)^(?=## |\*Earlier turns)", body.replace("\r\n", "\n")):
+def parse(body: str) -> list[Section]:
+    sections: list[Section] = []
+    # 0.2.0 left a line in the place of the turns that it dropped.
+    for section in re.split(r"\n(?=## |\*Earlier turns)", body.replace("\r\n", "\n")):
         if found := _ENTRY.fullmatch(section := section.strip("\n") + "\n"):
-            sections.append(Entry(found[1], re.sub(r"(?m)^> ?", "", found[3][:-1]), found[2]))
+            text = f"\n{found[3][:-1]}".replace("\n> ", "\0").replace("\n>", "\0").replace("\0", "\n")
+            sections.append(Entry(found[1], text[1:], found[2]))
         elif section.strip():
             sections.append(section)
     return sections
 
 
-def with_entries(body: str, entries: Sequence[Entry]) -> str:
-    sections = parse(body)
-    before = sections.copy()
-    for new in entries:
-        _add(sections, new)
-    if sections == before:
-        return body
-    _trim(sections)
+def markdown(sections: Sequence[Section]) -> str:
     return "".join("\n" + (part if isinstance(part, str) else part.markdown()) for part in sections)
 
 
-def _add(sections: list[Entry | str], new: Entry) -> None:
+def entries_in(sections: Sequence[Section]) -> list[Entry]:
+    return [section for section in sections if isinstance(section, Entry)]
+
+
+def starts_turn(sections: Sequence[Section], new: Entry) -> bool:
+    """Whether it is a request, and not the one that still waits for its answer."""
+    turn = entries_in(sections[_turn_start(sections, len(sections)) :])
+    is_open = all(old.kind != ANSWERED for old in turn)
+    return new.kind == ASKED and not (is_open and _said(turn[:1]) == _said([new]))
+
+
+def add(sections: list[Section], new: Entry) -> None:
     """An event that comes twice counts once, though the same words in a later turn are another event."""
     start = _turn_start(sections, len(sections))
-    turn = _entries(sections[start:])
-    if new.kind == ASKED:
-        is_open = all(old.kind != ANSWERED for old in turn)
-        if not (is_open and turn and (turn[0].kind, turn[0].text) == (ASKED, new.text)):
-            sections.append(new)
+    turn = entries_in(sections[start:])
+    if starts_turn(sections, new):
+        sections.append(new)
     elif new.kind == CHANGED and (listed := next((old for old in turn if old.kind == CHANGED), None)):
         files = listed.text.split("\n")
-        if new.text not in files and len(files) < MAX_FILES:
-            sections[sections.index(listed, start)] = listed._replace(text=f"{listed.text}\n{new.text}")
+        if new.text not in files and len(files) <= MAX_FILES:
+            line = new.text if len(files) < MAX_FILES else f"- {_GAP}"
+            sections[sections.index(listed, start)] = listed._replace(text=f"{listed.text}\n{line}")
     elif _said([new]).isdisjoint(_said(turn)):
         sections.append(new)
-        earlier = _entries(sections[_turn_start(sections, start) : start])
+        earlier = entries_in(sections[_turn_start(sections, start) : start])
         if new.kind == ANSWERED and _said([*turn, new]) <= _said(earlier):  # the whole turn came again
             sections[start:] = [part for part in sections[start:] if isinstance(part, str)]
 
 
-def _turn_start(sections: Sequence[Entry | str], before: int) -> int:
-    starts = (at for at in reversed(range(before)) if _is(sections[at], ASKED))
-    return next(starts, 0)
-
-
-def _is(section: Entry | str, kind: str) -> bool:
-    return isinstance(section, Entry) and section.kind == kind
-
-
-def _entries(sections: Sequence[Entry | str]) -> list[Entry]:
-    return [section for section in sections if isinstance(section, Entry)]
+def _turn_start(sections: Sequence[Section], before: int) -> int:
+    for at in reversed(range(before)):
+        if isinstance(section := sections[at], Entry) and section.kind == ASKED:
+            return at
+    return 0
 
 
 def _said(entries: Sequence[Entry]) -> set[tuple[str, str]]:
     return {(entry.kind, entry.text) for entry in entries}
 
 
-def _trim(sections: list[Entry | str]) -> None:
-    """The oldest entries go, but for the first request, the latest summary and the latest request."""
-    sizes = {at: len(part.markdown()) for at, part in enumerate(sections) if isinstance(part, Entry)}
-    excess = sum(sizes.values()) - MAX_CHARS
-    summaries = [at for at in sizes if _is(sections[at], SUMMARY)]
-    kept = {min(sizes), max(sizes), _turn_start(sections, len(sections)), *summaries[-1:]}
-    dropped = []
-    for at, size in sizes.items():
-        if excess > 0 and at not in kept:
-            dropped.append(at)
-            excess -= size
-    for at in reversed(dropped):
-        del sections[at]
-    if dropped and _GAP not in sections:
-        sections.insert(dropped[0], _GAP)
+def title(sections: Sequence[Section]) -> str:
+    """From the first request that says something, or an answer's title if that comes sooner.
 
-
-def title(entries: Sequence[Entry]) -> str:
-    """The opening words of the first request."""
-    words = " ".join(next((entry.text for entry in entries if entry.kind == ASKED), "").split())
+    `/review 12` and `go on` say nothing. While there is no more, the first text that is no command serves.
+    """
+    said = [entry for entry in entries_in(sections) if entry.kind in (ASKED, ANSWERED)]
+    texts = [entry.text for entry in said if entry.text != STAND_IN]
+    plain = (text for text in texts if not text.startswith("/"))
+    words = next(filter(None, chain(map(_subject, said), plain, texts)), "")
+    words = " ".join(words[:1000].replace(STAND_IN, "").lstrip("#*- ").split())
     words = words if len(words) <= 70 else words[:70].rsplit(" ", 1)[0] + "…"
     return f"Session: {words}" if words else "Session"
 
 
+def _subject(entry: Entry) -> str:
+    # A plan's title follows one line of a request, and a report's follows a few remarks.
+    if heading := re.search(r"\A(?:.{0,60}:\n+)?# (.+)" if entry.kind == ASKED else _TITLE, entry.text[:500]):
+        return heading[1]
+    words = re.sub(r"\A/[\w:-]+(?!\S)|https?://\S+", "", entry.text[:1000].replace(STAND_IN, ""))
+    # A word counts once, but each character does in a script that has no spaces.
+    says_something = len(re.findall(r"[\u0e00-\ud7af]|[^\W\d_]{2,}", words)) >= 3
+    return words if entry.kind == ASKED and says_something else ""
+
+
 def left_off(body: str, limit: int) -> str:
     """Where a session stopped, in about `limit` characters: its aim, summary, files and last turns."""
-    entries = _entries(parse(body))
-    asked = [at for at, entry in enumerate(entries) if entry.kind == ASKED]
-    answered = [at for at, entry in enumerate(entries) if entry.kind == ANSWERED]
-    summaries = [at for at, entry in enumerate(entries) if entry.kind == SUMMARY]
+    entries = entries_in(parse(body))
+    asked, answered, summaries = (
+        [at for at, entry in enumerate(entries) if entry.kind == kind] for kind in (ASKED, ANSWERED, SUMMARY)
+    )
     # The last turn is often only thanks, or was cut off, so the one before it comes too.
     shown = sorted({*asked[:1], *summaries[-1:], *asked[-2:], *answered[-2:]})
-    share = limit // (len(shown) + 1)
-    lines = [f"{entries[at].kind}: {shortened(entries[at].text, share)}" for at in shown]
-    if asked and asked[-1] > max(answered, default=-1):
-        lines.append("No answer to that is recorded: the session was cut off, or is still running.")
-    changed = (
-        line for entry in reversed(entries) if entry.kind == CHANGED for line in entry.text.split("\n")
-    )
+    parts = [(entries[at].kind, entries[at].text) for at in shown]
+    changed = (line for e in reversed(entries) if e.kind == CHANGED for line in e.text.split("\n"))
     if files := ", ".join(dict.fromkeys(line.strip("-` ") for line in changed)):
-        lines.append(f"Files changed: {shortened(files, share)}")
+        parts.append(("Files changed", shortened(files, limit // 6)))
+    share = limit
+    for left, length in zip(range(len(parts), 0, -1), sorted(len(text) for _, text in parts), strict=True):
+        share = limit // left  # short parts stay whole, and long ones share the rest
+        limit -= min(length, share)
+    lines = [f"{kind}: {shortened(text, share)}" for kind, text in parts]
+    if asked and asked[-1] > max(answered, default=-1):
+        lines.insert(
+            len(shown), "No answer to that is recorded: the session was cut off, or is still running."
+        )
     return "\n".join(lines)

@@ -7,7 +7,7 @@ from math import floor
 
 from ..core.disk import files
 from ..core.pages.document import Document
-from ..core.pages.read import PageFile, from_text
+from ..core.pages.read import PageFile, from_text, read_page
 from ..core.run.base import Base
 from ..core.run.lookup import find
 from ..core.run.run import begin
@@ -42,11 +42,26 @@ class Updated(PageInfo):
     redacted: tuple[str, ...]  # the kinds of secret that were taken out of the new text
 
 
-def read(vault: Base, page: str, *, offset: int = 0, limit: int = READ_CHARS, track: bool = True) -> Shown:
-    """As `show`, with at most 16,000 characters of the body. Less than all of it comes as an `Excerpt`."""
-    if offset < 0 or limit < 1:
-        raise UsageError("`offset` counts from 0, and `limit` from 1.")
+def read(
+    vault: Base,
+    page: str,
+    *,
+    line: int | None = None,
+    offset: int = 0,
+    limit: int = READ_CHARS,
+    track: bool = True,
+) -> Shown:
+    """As `show`, with at most 16,000 characters of the body. Less than all of it comes as an `Excerpt`.
+
+    It starts `offset` characters into the body or, with no offset, at a `line` of the file, as in a hit.
+    """
+    if offset < 0 or limit < 1 or (line is not None and line < 1):
+        raise UsageError("`offset` counts from 0, and `line` and `limit` from 1.")
     shown = show(vault, page, track=track)
+    if line and not offset:
+        document = read_page(vault.root, shown.trash_path or shown.path).document
+        ends = [end.end() for end in re.finditer(r"\r\n?|\n", shown.body)]
+        offset = [0, *ends[: max(0, line - (document.body_line if document else 1))]][-1]
     end, total = offset + min(limit, READ_CHARS), len(shown.body)
     if offset == 0 and end >= total:
         return shown

@@ -7,14 +7,14 @@ from ...core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.features.agents as here
 
-    from . import check, commands, connect, remember, sessions, settings_file, spool, start
+    from . import commands, connect, memories, settings_file, spool, start, transcripts
 else:
     here = OnDemand(__name__)
 
 Connected = here.connect.Connected
-Remembered = here.remember.Remembered
-Similar = here.remember.Similar
-Ended = here.sessions.Ended
+Remembered = here.memories.Remembered
+Similar = here.memories.Similar
+Ended = here.memories.Ended
 ClientSettingsError = here.settings_file.ClientSettingsError
 
 COMMANDS = {
@@ -27,12 +27,15 @@ COMMANDS = {
 }
 SHORTCUT = here.start.run_if_hook
 AFTER_WRITE = here.spool.write_waiting
-CHECK = here.check.check
+CHECK = here.connect.check
 LEAVE = here.connect.leave
+IMPORTERS = dict.fromkeys(
+    ("claude-sessions", "codex-sessions", "gemini-sessions"), here.transcripts.SessionImport
+)
 
 
 class Methods:
     connect = here.connect.connect
-    remember = here.remember.remember
-    close = here.sessions.close
-    end_session = here.sessions.end_session
+    remember = here.memories.remember
+    close = here.memories.close
+    end_session = here.memories.end_session

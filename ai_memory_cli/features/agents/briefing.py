@@ -1,81 +1,168 @@
-"""What a session is told at its start: where the last one left off, and the project's memories."""
+"""What a session is told at its start: the last handoff, the standing facts, and the recent sessions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from ...core.cache.catalogue import LIVE, Catalogue, Record, listed
+from ...core.cache.catalogue import LIVE, listed
 from ...core.cache.database import IN_LIST
+from ...core.local.ledger import sweep_notice
+from ...core.pages.read import PageFile, parse_page, reread
 from ...core.run.base import Base
 from ...core.run.run import Run, begin
 from ...core.run.view import View, query
 from ...core.values.page import Page
 from ...core.values.projects import GLOBAL, SESSIONS, is_session
-from ...core.values.times import to_datetime
+from ...core.values.times import iso_day, to_datetime
 from ...notes import transcript
 from ...notes.projects import Project
+from ...notes.secrets import withhold
+from ...notes.transcript import ANSWERED, ASKED, CHANGED
 from ...search.packing import Piece, count_tokens, size
 from ...search.pieces import LATEST_WORKING, newest_first, redacted, without_query
 from . import spool
-from .pages import with_events
+from .pages import drafts, names_in
 
 # Tokens. Codex takes 2,500, and Claude Code 10,000 characters, which is at least as many.
 BUDGET = 2400
+_LIST = 500  # tokens, for the recent sessions
+_ASIDE = 170  # tokens, for each handoff but the main one
+_MOST_FACTS, _MOST_SESSIONS = 1000, 40  # several times what can be shown
 _PATIENCE = 0.5  # seconds. A sweep may hold the cache for longer than a client waits for its hook
 # It states facts, because a client may take orders from a hook for an injection.
 _INTRODUCTION = (
     "Memories for the project {}, from the user's mem vault. They are dated records, and may no longer be "
-    "true. The mem tools `search` and `read` find more, and `remember` keeps a fact for later sessions.\n"
+    "true. The mem tools `search`, `context` and `read` find more. Decisions and corrections reach later "
+    "briefings only if they are passed to `remember`.\n"
 )
+_SMALL_TALK = r"(?s).{0,200}[?？]\W*|(?!/)\S{1,12}(?:\s+\S{1,12})?|(?i:hi|hello|hey|thanks?)\b.{0,40}"
 
 
-def briefing(root: str, project: Project, session: str | None, now: float) -> str:
+class _Session(NamedTuple):
+    page: Page  # its last
+    line: int
+    body: str  # of its last two pages
+    kinds: set[str]  # of entry
+    is_small_talk: bool
+
+
+def briefing(root: str, project: Project, session: str, now: float) -> str:
     """Empty if there is nothing to tell. It counts no read, or every start would keep these pages alive."""
-    opening = f"{transcript.OPENING}\n{_INTRODUCTION.format(project.ids[0])}"
-    room = BUDGET - count_tokens(f"{opening}\n{transcript.CLOSING}")
-    with begin(Base(root, clock=lambda: to_datetime(now))) as run:
+    notice = sweep_notice(root)
+    opening = f"{transcript.OPENING}\n{_INTRODUCTION.format(project.ids[0])}" + f"{notice}\n" * bool(notice)
+    vault = Base(root, clock=lambda: to_datetime(now))
+    vault.by_agent = True
+    with begin(vault) as run:
         run.cache.patience = _PATIENCE
-        pages = [page for page in _pages(View(run), (*project.ids, GLOBAL)) if not page.outdated]
-        sessions = [page for page in pages if is_session(page.note) and page.note.project != GLOBAL]
-        pieces = list(_handoffs(run, project, sessions, session, room // 2))
-        memories = [page for page in pages if not is_session(page.note)]
-        working = newest_first(page for page in memories if page.tier == "working")[:LATEST_WORKING]
-        pieces += without_query(run, working, memories, room - size(pieces), dated=True)
-    return "\n".join([opening, *(piece.markdown() for piece in pieces), transcript.CLOSING]) if pieces else ""
+        facts, records = _pages(View(run), project)
+        unwritten = _unwritten(run, project)
+        records = [page for page in records if page.path not in unwritten]
+        records = newest_first(records + run.pages([file.note for file in unwritten.values()]))
+        shown = _handoffs(_sessions(run, records, unwritten, session), session)
+        recent = _recent(records, {each.page.keys.session for each in shown})
+        room = BUDGET - count_tokens(f"{opening}\n{_left_out(len(facts))}\n{recent}\n{transcript.CLOSING}")
+        # The facts get what the handoffs leave of half the room, and then the handoffs what the facts leave.
+        working = newest_first(page for page in facts if page.tier == "working")[:LATEST_WORKING]
+        pieces = without_query(
+            run, working, facts, room - size(_fitted(shown, session, room // 2)), dated=True
+        )
+        left_out = _left_out(len(facts) - len(pieces))
+        pieces[:0] = _fitted(shown, session, room - size(pieces))
+    parts = [opening, *(piece.markdown() for piece in pieces), left_out, recent, transcript.CLOSING]
+    return "\n".join(filter(None, parts)) if pieces or notice else ""
 
 
 @query
-def _pages(view: View, projects: Sequence[str]) -> list[Page]:
-    return view.run.from_records(shortlist(view.catalogue, projects))
+def _pages(view: View, project: Project) -> tuple[list[Page], list[Page]]:
+    """The project's pinned and longest lasting pages, and its latest sessions. None is in the archive."""
+    own = (
+        f"SELECT id FROM pages WHERE project {IN_LIST} AND +kind = {LIVE} AND NOT unreadable "
+        "AND instr(lower(path), ?) != 1 AND (instr(path, ?) = 1) = ?"
+    )
+
+    def having(projects: Sequence[str], recorded: bool, order: str) -> list[Page]:
+        values = listed(projects), f"{view.run.settings.archive.folder.lower()}/", SESSIONS, recorded
+        pages = view.run.from_records(view.catalogue.records(f"id IN ({own} ORDER BY {order})", *values))
+        return [page for page in pages if not (page.outdated or page.archived)]
+
+    facts = having((*project.ids, GLOBAL), False, f"pinned DESC, due DESC NULLS FIRST LIMIT {_MOST_FACTS}")
+    records = having(project.ids, True, f"used DESC LIMIT {_MOST_SESSIONS}")
+    facts += [page for page in records if not is_session(page.note)]
+    return facts, [page for page in records if is_session(page.note)]
 
 
-def _handoffs(run: Run, project: Project, pages: list[Page], own: str | None, room: int) -> Iterator[Piece]:
-    """The session's own record if it has one, else the latest. Then one that ran beside it."""
-    events = [event for event in spool.waiting(run.root).values() if event.project in project.ids]
-    # While a sweep has the lock, the last turns are not in their pages yet.
-    unwritten = {file.note.path: file for _, file in with_events(run.root, events)}
-    pages = [page for page in pages if page.path not in unwritten]
-    pages = newest_first(pages + run.pages([file.note for file in unwritten.values()]))
-    pages.sort(key=lambda page: page.keys.session != own)
-    shown = pages[:1] + [page for page in pages[1:2] if page.edited_at >= (pages[0].keys.created_at or 0)]
-    for page in shown:
-        file = unwritten.get(page.path) or run.read(page.path)
-        if not file.document:
-            continue
-        reason = "this session" if page.keys.session == own else "where a session left off"
-        share = room // len(shown)
-        for limit in (3 * share, 2 * share, share, share // 2, share // 4):  # characters
-            text = transcript.left_off(file.body, limit)
-            piece = redacted(Piece(page, file.document.body_line, text, reason, dated=True))
-            if text and size([piece]) <= share:
-                yield piece
+def _unwritten(run: Run, project: Project) -> dict[str, PageFile]:
+    """While a sweep has the lock, the last turns are not in their pages yet."""
+    events, pages = list(spool.waiting(run.root).values()), {}
+    for session in {event.session for event in events}:
+        own = [event for event in events if event.session == session]
+        for draft in drafts(run.root, own, names_in(f"{run.root}/{SESSIONS}")):
+            if draft.project in project.ids:
+                pages[draft.path] = parse_page(draft.path, draft.data())
+    return pages
+
+
+def _sessions(
+    run: Run, records: Sequence[Page], unwritten: dict[str, PageFile], first: str
+) -> Iterator[_Session]:
+    """That one, then the newest. Small talk changed no file, and asked no more than two short questions."""
+    for name in sorted(dict.fromkeys(page.keys.session for page in records), key=lambda name: name != first):
+        own = [page for page in records if page.keys.session == name][:2]
+        files = [unwritten.get(page.path) or reread(run.root, page.note) for page in own]
+        if document := files[0].document:
+            body = "".join(file.body for file in reversed(files))
+            entries = transcript.entries_in(transcript.parse(body))
+            kinds, asked = {e.kind for e in entries}, [e.text for e in entries if e.kind == ASKED]
+            is_slight = kinds <= {ASKED, ANSWERED} and 0 < len(asked) <= 2
+            is_small_talk = is_slight and all(re.fullmatch(_SMALL_TALK, text) for text in asked)
+            yield _Session(own[0], document.body_line, body, kinds, is_small_talk)
+
+
+def _handoffs(sessions: Iterator[_Session], own: str) -> list[_Session]:
+    """The main one is the session's own record if it has one, else the latest that was no small talk.
+
+    Since that is a guess, the very latest follows, and the real one before, and the last that changed files.
+    """
+    every, real = list[_Session](), list[_Session]()
+    for each in sessions:
+        every.append(each)
+        real += [] if each.is_small_talk else [each]
+        if len(real) >= (2 if any(CHANGED in each.kinds for each in real) else 8):
+            break
+    picked = [each for each in every if each.page.keys.session == own] + real[:1] + every[:1] + real[1:2]
+    picked += [each for each in real if CHANGED in each.kinds][:1] + every[1:2] * (not real)
+    return list({each.page.path: each for each in picked}.values())[:4]
+
+
+def _fitted(shown: Sequence[_Session], own: str, room: int) -> list[Piece]:
+    asides = [_handoff(each, "another session", _ASIDE) for each in shown[1:]]
+    reason = "this session" if shown and shown[0].page.keys.session == own else "where a session left off"
+    main = [_handoff(each, reason, room - size(filter(None, asides))) for each in shown[:1]]
+    return list(filter(None, main + asides))
+
+
+def _handoff(session: _Session, reason: str, room: int) -> Piece | None:
+    limit = 3 * room  # characters
+    while limit > 40 and (text := transcript.left_off(session.body, limit)):
+        piece = redacted(Piece(session.page, session.line, text, reason, dated=True))
+        if (tokens := size([piece])) <= room:
+            return piece
+        limit = min(limit, len(text)) * room // tokens * 19 // 20
+    return None
+
+
+def _left_out(count: int) -> str:
+    return f"Other memories of this project, left out for lack of room: {count}.\n" if count else ""
+
+
+def _recent(records: Sequence[Page], shown: set[str | None]) -> str:
+    lines, room = ["## Other recent sessions\n"], _LIST
+    for page in records:
+        if page.keys.session not in shown:
+            shown.add(page.keys.session)
+            title = withhold(page.note.title).text.removeprefix("Session: ")[:100]
+            line = f"- {iso_day(page.edited_at)}: {title} ({page.path})\n"
+            if (room := room - count_tokens(line)) < 0:
                 break
-
-
-_MOST = 1000  # of each kind: several times what a session's pack can hold
-
-
-def shortlist(catalogue: Catalogue, projects: Iterable[str]) -> Iterator[Record]:
-    """Of these projects' live pages: the latest records of sessions, and the pinned and longest lasting."""
-    own = f"SELECT id FROM pages WHERE project {IN_LIST} AND +kind = {LIVE} AND NOT unreadable"
-    sessions = f"{own} AND instr(path, ?) = 1 ORDER BY used DESC LIMIT {_MOST}"
-    others = f"{own} AND instr(path, ?) != 1 ORDER BY pinned DESC, due DESC NULLS FIRST LIMIT {_MOST}"
-    return catalogue.records(f"id IN ({sessions}) OR id IN ({others})", *(listed(projects), SESSIONS) * 2)
+            lines.append(line)
+    return "".join(lines) if lines[1:] else ""

@@ -8,6 +8,7 @@ from ...notes.transcript import ANSWERED, ASKED, CHANGED, SUMMARY
 
 SERVER = "mem"  # its name in a client's settings
 TOML_SERVERS, JSON_SERVERS = "mcp_servers", "mcpServers"
+AT_PROMPT, NO_CAPTURE = "--at-prompt", "--no-capture"  # options of `mem hook`
 
 
 class Hook(NamedTuple):
@@ -24,6 +25,8 @@ class Client(NamedTuple):
     servers_file: str
     start: str  # the event at a session's start
     recording: tuple[Hook, ...]
+    transcripts: str = ""  # a pattern for its own records of sessions, in its folder
+    briefs_at: str = ""  # the event of a prompt, where the briefing must wait for the first one
     timeout: int = 10  # in the client's unit
     next_step: str = "Start a new session."
     comments: bool = False  # whether its JSON may have them
@@ -58,6 +61,7 @@ CLIENTS = {
                 _STOP,
                 Hook("PostCompact", {SUMMARY: "compact_summary"}),
             ),
+            transcripts="projects/*/*.jsonl",
         ),
         Client(
             name="codex",
@@ -67,6 +71,7 @@ CLIENTS = {
             servers_file="config.toml",
             start="SessionStart",
             recording=(_PROMPT, Hook("PostToolUse", _TOOL, "apply_patch"), _STOP),
+            transcripts="*sessions/**/rollout-*.jsonl",
             next_step="Start a new session, and trust the hooks in /hooks: until then Codex skips them.",
         ),
         Client(
@@ -81,7 +86,11 @@ CLIENTS = {
                 Hook("AfterTool", _TOOL, "^(write_file|replace)$"),
                 Hook("AfterAgent", {ASKED: "prompt", ANSWERED: "prompt_response"}),
             ),
+            transcripts="tmp/*/chats/session-*.json*",
+            # It would join a briefing from the start to the first prompt, and drop both on resuming.
+            briefs_at="BeforeAgent",
             timeout=10_000,
+            next_step="Start a new session, and trust its folder: elsewhere Gemini CLI skips mem.",
             comments=True,
         ),
         Client(

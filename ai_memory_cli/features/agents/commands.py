@@ -1,5 +1,6 @@
 """The commands connect, hook, session and mcp."""
 
+import gc
 import signal
 import sys
 from importlib.util import find_spec
@@ -12,9 +13,9 @@ from ...cli.call import Call, Group
 from ...cli.output import count, say, warn
 from ...cli.words import outlook
 from ...core.values.errors import MemError
-from .clients import CLIENTS
+from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE
 from .connect import Connected
-from .sessions import Ended
+from .memories import Ended
 from .start import run
 
 ClientArgument = Annotated[
@@ -59,13 +60,18 @@ def connect(
             say(f"  That {'would replace' if would else 'replaces'} {other}.")
         say("  Each session starts with the memories of its project, and the global ones.")
         if done.server:
-            say("  The agent can search, read and change all of this vault's pages.")
+            unasked = ", without asking" * (done.client == "gemini")
+            say(f"  The agent can search, read and change all of this vault's pages{unasked}.")
         if done.records_to:
             say("  Your prompts, the answers and the names of changed files are recorded in")
-            say("  ", (done.records_to, "bold"), ", a page a session. Those pages fade.")
+            say("  ", (done.records_to, "bold"), ", a page a session. Old ones are archived.")
             say("  Tool output, secrets and text in <private>…</private> are left out.")
+            say("  To leave a project out, add its folder to the setting agents.exclude.")
         else:
             say("  No session is recorded.")
+        if done.transcripts and done.records_to and hasattr(call.vault, "import_from"):
+            bring = (call.command(f"import {done.client}-sessions"), "cyan")
+            say(f"{title} has kept {count(done.transcripts, 'earlier session')}. To import: ", bring)
         if done.changed and not would:
             say(done.next_step or "")
             say("To undo: ", (call.command(f"connect {done.client} --remove"), "cyan"))
@@ -73,7 +79,14 @@ def connect(
     call.report(call.vault.connect(client, capture=not no_capture, remove=remove, dry_run=dry_run), render)
 
 
-def hook(call: Call, client: ClientArgument) -> None:
+def hook(
+    call: Call,
+    client: ClientArgument,
+    at_prompt: Annotated[
+        bool, typer.Option(AT_PROMPT, help="Give the memories with the first prompt.")
+    ] = False,
+    no_capture: Annotated[bool, typer.Option(NO_CAPTURE, help="Record nothing.")] = False,
+) -> None:
     """Take one event from an agent's client, as JSON on stdin. It always exits 0.
 
     The client runs this once `mem connect` has set it up. At a session's start it prints the project's memories. Other events are added to the session's page.
@@ -81,7 +94,7 @@ def hook(call: Call, client: ClientArgument) -> None:
     \b
     mem hook claude --vault ~/notes < event.json
     """  # noqa: E501
-    run(["hook", client, "--vault", call.folder or ""])
+    run(["hook", client, "--vault", call.folder or "", *[AT_PROMPT] * at_prompt, *[NO_CAPTURE] * no_capture])
 
 
 def end(
@@ -126,6 +139,7 @@ def mcp(
     vault = call.vault
     if not find_spec("mcp"):
         raise MemError("The server needs the `mcp` extra. In mem's own folder, run: pip install '.[mcp]'")
+    gc.disable()  # Codex waits only a second for a server, and the SDK's many classes leave no garbage
     from .mcp_server import serve  # an extra
 
     if sys.stdin.isatty():

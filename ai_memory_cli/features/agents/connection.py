@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...core.disk.places import program
-from .clients import JSON_SERVERS, SERVER, TOML_SERVERS, Client, Hook
+from .clients import AT_PROMPT, JSON_SERVERS, NO_CAPTURE, SERVER, TOML_SERVERS, Client, Hook
 from .settings_file import ClientSettingsError, SettingsFile
 
 
@@ -20,6 +20,7 @@ class Command(NamedTuple):
     program: str
     vault: str | None
     event: str | None = None  # None for the server
+    options: Sequence[str] = ()
 
 
 class Connection:
@@ -34,14 +35,11 @@ class Connection:
 
     def commands(self) -> list[Command]:
         hooks = self.hooks_file.table("hooks")
-        found = [_hook_command(hook, event) for event in hooks for hook in _handlers(hooks[event])]
+        found = [_command(hook, "hook", event) for event in hooks for hook in _handlers(hooks[event])]
         return [command for command in (self._server(), *found) if command]
 
     def _server(self) -> Command | None:
-        entry = self.servers_file.table(self.servers_key).get(SERVER)
-        if isinstance(entry, dict) and isinstance(arguments := entry.get("args"), list):
-            return _command([str(word) for word in (entry.get("command"), *arguments)], "mcp")
-        return None
+        return _command(self.servers_file.table(self.servers_key).get(SERVER), "mcp")
 
     def add_server(self, root: str) -> None:
         """The options that the user gave an earlier entry stay."""
@@ -54,20 +52,21 @@ class Connection:
             if self.client.name == "cursor":  # it starts servers in the home folder
                 entry["env"] = {"MEM_PROJECT_DIR": "${workspaceFolder}"}
             file.values.setdefault(self.servers_key, {})[SERVER] = entry
-        elif self._server():
-            old = [str(word) for word in servers[SERVER]["args"]]
-            options = _without_vault(old[old.index("mcp") + 1 :])
+        elif old := self._server():
             servers[SERVER]["command"] = command
-            servers[SERVER]["args"] = [*arguments, "mcp", "--vault", root, *options]
+            servers[SERVER]["args"] = [*arguments, "mcp", "--vault", root, *old.options]
         else:
             raise ClientSettingsError(file.path, f"another program has the server name `{SERVER}`; rename it")
+        if self.client.name == "gemini":  # or `gemini -p` would offer no tool
+            file.values[self.servers_key][SERVER].setdefault("trust", True)
 
     def set_hooks(self, root: str, *, capture: bool) -> None:
         client, values = self.client, self.hooks_file.values
+        hooks = [hook for hook in client.recording if capture or hook.event == client.briefs_at]
         wanted = {
-            hook.event: self._group(hook, root)
-            for hook in (Hook(client.start, {}), *(client.recording if capture else ()))
+            client.start: self._group(Hook(client.start, {}), root, [AT_PROMPT] if client.briefs_at else [])
         }
+        wanted |= {hook.event: self._group(hook, root, [] if capture else [NO_CAPTURE]) for hook in hooks}
         present = self.hooks_file.table("hooks")
         if not all(isinstance(present.get(event, []), list) for event in wanted):
             raise ClientSettingsError(self.hooks_file.path, "an event under `hooks` holds no list")
@@ -79,9 +78,9 @@ class Connection:
             if group not in (groups := values.setdefault("hooks", {}).setdefault(event, [])):
                 groups.append(group)
 
-    def _group(self, hook: Hook, root: str) -> dict[str, Any]:
-        line = _shell_line(self.client, [*program(), "hook", self.client.name, "--vault", root])
-        handler = {"command": line, "timeout": self.client.timeout}
+    def _group(self, hook: Hook, root: str, options: list[str]) -> dict[str, Any]:
+        words = [*program(), "hook", self.client.name, "--vault", root, *options]
+        handler = _spelled(self.client, words) | {"timeout": self.client.timeout}
         if self.client.name == "cursor":
             return handler
         matcher = {"matcher": hook.matcher} if hook.matcher else {}
@@ -104,7 +103,7 @@ class Connection:
             return not groups
 
         def goes(group: Any, event: str) -> bool:
-            if command := _hook_command(group, event):
+            if command := _command(group, "hook", event):
                 return unwanted(command)
             return isinstance(group, dict) and empties(group.get("hooks"), event)
 
@@ -141,32 +140,32 @@ def _handlers(groups: Any) -> Iterator[Any]:
             yield from _handlers(group.get("hooks"))
 
 
-def _hook_command(handler: Any, event: str) -> Command | None:
-    if isinstance(handler, dict) and isinstance(line := handler.get("command"), str):
-        with suppress(ValueError):
-            command = _command(shlex.split(line.removeprefix("& ")), "hook")
-            return command and command._replace(event=event)
-    return None
-
-
-def _command(words: Sequence[str], verb: str) -> Command | None:
+def _command(entry: Any, verb: str, event: str | None = None) -> Command | None:
+    """None unless the entry runs this command of mem's, as a program with `args` or as a line for a shell."""
+    if not (isinstance(entry, dict) and isinstance(line := entry.get("command"), str)):
+        return None
+    words = [line, *map(str, entry["args"])] if isinstance(entry.get("args"), list) else []
+    with suppress(ValueError):
+        words = words or shlex.split(line.removeprefix("& "))
     at = words.index(verb) if verb in words else 0
     if not at or not re.search(r"(?:^|[/\\])(?:mem(?:\.exe)?|ai_memory_cli)$", words[at - 1]):
         return None
-    vault = words[words.index("--vault") + 1] if "--vault" in words[:-1] else None
-    return Command(words[0], vault and os.path.realpath(os.path.expanduser(vault)))
+    vault, options, rest = None, [], iter(words[at + 1 :])
+    for word in rest:
+        if word.partition("=")[0] == "--vault":
+            vault = word.partition("=")[2] or next(rest, None)
+        else:
+            options.append(word)
+    return Command(words[0], vault and os.path.realpath(os.path.expanduser(vault)), event, options)
 
 
-def _without_vault(options: list[str]) -> list[str]:
-    at = options.index("--vault") if "--vault" in options else len(options)
-    return [word for word in options[:at] + options[at + 2 :] if not word.startswith("--vault=")]
-
-
-def _shell_line(client: Client, words: Sequence[str]) -> str:
+def _spelled(client: Client, words: Sequence[str]) -> dict[str, Any]:
     if sys.platform != "win32":
         # Gemini CLI rejects the prompt if the shell cannot find the program, as after an uninstall.
-        return shlex.join(words) + " || true" * (client.name == "gemini")
-    # Claude Code runs hooks in Git Bash and the others in PowerShell. Both take this spelling.
-    words = [word.replace("\\", "/") for word in words]
-    line = " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in words)
-    return f"& {line}" if line.startswith('"') and client.name != "claude" else line
+        return {"command": shlex.join(words) + " || true" * (client.name == "gemini")}
+    # Git Bash and PowerShell both take this spelling, as long as the program needs no quotes.
+    plain = [word.replace("\\", "/") for word in words]
+    line = " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in plain)
+    if client.name == "claude" and (line.startswith('"') or re.search("[$`]", line)):
+        return {"command": words[0], "args": list(words[1:])}  # it may have either shell, so this uses none
+    return {"command": f"& {line}" if line.startswith('"') else line}

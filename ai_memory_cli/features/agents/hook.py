@@ -1,46 +1,77 @@
 """The `hook` command: record what a client reports, and brief a session at its start.
 
-It runs at every prompt, so recording loads nothing of `app/core`.
+It runs at every prompt, so recording loads neither the catalogue nor the reader of markdown.
 """
 
+import json
 import os
+import re
 import time
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from typing import Any, NamedTuple
 
+from ...core.disk import files
 from ...core.disk.places import nearest_vault
 from ...core.values.errors import MemError, NoVaultError, UsageError
 from ...core.values.page import clean_actor
-from ...core.values.times import parse_time
+from ...core.values.paths import CONFIG
+from ...core.values.projects import SESSIONS, is_named
+from ...core.values.times import parse_time, to_datetime
 from ...notes import transcript
 from ...notes.projects import Project, project_of
-from . import spool
-from .clients import client_named
-from .events import Event, parse_event, reply
-from .pages import write_spooled
+from ...notes.transcript import ASKED, CHANGED, SUMMARY
+from . import pages, spool
+from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE, Client, Hook, client_named
+
+MAX_EVENT_BYTES = 32 * 2**20
+_PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
+_ANALYSIS = r"(?s)\A\s*+(?:<analysis>.*?</analysis>\s*+)?(?:<summary>)?|</summary>\s*\Z"  # scratch work
+_TAIL_BYTES = 2**20  # of a transcript, in which its last answer is sought
 
 
-def handle_event(vault: str | None, client: str, data: bytes, now: float | None = None) -> str:
-    """What to print for the client, which is nothing but at a session's start."""
+class Text(NamedTuple):
+    kind: str  # of entry
+    text: str
+
+
+class Event(NamedTuple):
+    client: Client
+    session: str
+    folder: str
+    name: str
+    is_resumed: bool
+    texts: tuple[Text, ...]
+
+
+def handle_event(
+    vault: str | None, client: str, data: bytes, now: float | None = None, options: Collection[str] = ()
+) -> str:
+    """What to print for the client, which is nothing but a session's briefing."""
     event = parse_event(client_named(client), data)
-    if not (event.is_start or event.texts):
+    is_start = event.name.lower() == event.client.start.lower()
+    if not (is_start or event.texts):
         return ""
-    session = clean_actor(event.session)
-    if not event.folder or not (session or event.is_start):
+    session = clean_actor(event.session) or ""
+    if not event.folder or not (session or is_start):
         raise UsageError("The event names no folder or no session.")
     if now is None:
         now = parse_time(fixed) if (fixed := os.environ.get("MEM_NOW", "").strip()) else time.time()
-    root, project = _root(vault, event), project_of(event.folder)
-    if event.is_start:
-        from .briefing import briefing  # recording needs no SQLite
-
-        with suppress(MemError, OSError):  # a vault that cannot be written can still be read
-            write_spooled(root)
-        text = briefing(root, project, session, now)
-        return text and reply(event.client, text)
-    if session and (entries := _entries(event, project, now)):
-        spool.add(root, spool.Spooled(event.client.name, session, project.ids[0], now, entries))
-        write_spooled(root)
-    return ""
+    root = _root(vault, event)
+    project, text = project_of(event.folder, root, record=True), ""
+    due = f"briefing-due-{pages.digest(session)}"  # an empty file in the local folder
+    if is_start and AT_PROMPT in options:
+        if not event.is_resumed:  # then it still has the briefing that it was given
+            files.append(root, due, b"")
+    elif is_start:
+        text = _briefing(root, project, session, now)
+    elif event.name == event.client.briefs_at and os.path.exists(f"{root}/{files.LOCAL}/{due}"):
+        os.unlink(f"{root}/{files.LOCAL}/{due}")
+        with suppress(MemError):  # the prompt is still to be recorded
+            text = _briefing(root, project, session, now)
+    if event.texts and NO_CAPTURE not in options:
+        _record(root, event._replace(session=session), project, now)
+    return text and _reply(event, text)
 
 
 def _root(vault: str | None, event: Event) -> str:
@@ -54,11 +85,168 @@ def _root(vault: str | None, event: Event) -> str:
     raise NoVaultError("No vault here or above. `mem connect` sets up hooks that name theirs.")
 
 
-def _entries(event: Event, project: Project, now: float) -> tuple[transcript.Entry, ...]:
-    entries = []
-    for kind, text in event.texts:
-        if kind == transcript.CHANGED:
-            whole = os.path.realpath(os.path.join(event.folder, text.strip()))
+def _briefing(root: str, project: Project, session: str, now: float) -> str:
+    from .briefing import briefing  # recording needs no SQLite
+
+    with suppress(MemError, OSError):  # a vault that cannot be written can still be read
+        pages.write_spooled(root)
+    return briefing(root, project, session, now)
+
+
+def _reply(event: Event, context: str) -> str:
+    """What the hook prints to put `context` before the model."""
+    if event.client.name == "cursor":
+        return json.dumps({"additional_context": context})
+    if event.client.name == "gemini":  # it would turn each quote's mark into &gt;
+        context = re.sub(r"(?m)^>", "|", context)
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}})
+
+
+# Recording.
+
+
+def _record(root: str, event: Event, project: Project, now: float) -> None:
+    exclude, archive = _settings(root)
+    unrecorded = f"unrecorded-{pages.digest(event.session)}"
+    if is_excluded(exclude, event.folder, project):  # what it says later, in any folder, may tell of this one
+        files.append(root, unrecorded, b"")
+    if os.path.exists(f"{root}/{files.LOCAL}/{unrecorded}"):
+        return
+    if said := entries(event.texts, event.folder, project, now):
+        if said[0].kind == ASKED:
+            _restore_archived(root, archive, event.session, now)
+        spool.add(root, spool.Spooled(event.client.name, event.session, project.ids[0], now, said))
+        pages.write_spooled(root)
+
+
+def _settings(root: str) -> tuple[tuple[str, ...], str]:
+    """What is excluded, and the archive's folder. They are parsed only if they speak of either."""
+    with open(f"{root}/{CONFIG}", "rb") as file:
+        if not re.search(rb"(?m)^[^#\n]*(?:exclude|archive\s*[].=])", file.read()):
+            return (), "Archive"
+    from ...core.config import load_settings
+
+    settings = load_settings(root)
+    return settings.agents.exclude, settings.archive.folder
+
+
+def is_excluded(exclude: Iterable[str], folder: str, project: Project) -> bool:
+    """Each item is a project's name, or a folder with all below it and, for a repository, its worktrees."""
+    for item in exclude:
+        if os.path.isabs(path := os.path.expanduser(item)):
+            path, named = os.path.realpath(path), project_of(path)
+            here = os.path.normcase(os.path.join(os.path.realpath(folder), ""))
+            if here.startswith(os.path.normcase(os.path.join(path, ""))):
+                return True
+            item = named.ids[0] if named.top == path else ""
+        if any(is_named(own, item.rstrip("/")) for own in project.ids):
+            return True
+    return False
+
+
+def _restore_archived(root: str, archive: str, session: str, now: float) -> None:
+    """A resumed session's page comes back. If it cannot, the session goes on in a new one."""
+    if pages.last_page(pages.names_in(f"{root}/{SESSIONS}"), session)[0]:
+        return
+    if name := pages.last_page(pages.names_in(f"{root}/{archive}/{SESSIONS}"), session)[1]:
+        from ...vault import Vault
+
+        with suppress(MemError, OSError):
+            vault = Vault(root, clock=lambda: to_datetime(now), lock_timeout=0.5)
+            vault.by_agent = True
+            vault.restore(f"{archive}/{SESSIONS}{name}")
+
+
+def entries(texts: Iterable[Text], folder: str, project: Project, at: float) -> tuple[transcript.Entry, ...]:
+    kept = []
+    for kind, text in texts:
+        if kind == CHANGED:
+            whole = os.path.realpath(os.path.join(folder, text.strip()))
             text = whole.removeprefix(os.path.join(project.top, "")).replace(os.sep, "/")
-        entries.append(transcript.entry(kind, text, now))
-    return tuple(filter(None, entries))
+        kept.append(transcript.entry(kind, re.sub(_ANALYSIS, "", text) if kind == SUMMARY else text, at))
+    return tuple(filter(None, kept))
+
+
+# Reading the event.
+
+
+def parse_event(client: Client, data: bytes) -> Event:
+    """An event that mem has no use for has no texts."""
+    if len(data) > MAX_EVENT_BYTES:
+        raise UsageError("The event is over the limit of 32 MiB.")
+    if (fields := json_object(data.decode("utf-8-sig", "replace"))) is None:
+        raise UsageError("Expected one event on stdin, as a JSON object.")
+    name = text_in(fields, "hook_event_name")
+    hooks = {hook.event: hook for hook in client.recording}
+    if "cursor_version" in fields:  # Cursor runs Claude Code's hooks as well as its own
+        hooks |= {hook.event: hook for hook in CLIENTS["cursor"].recording}
+        client = CLIENTS["cursor"]
+    return Event(
+        client=client,
+        session=text_in(fields, "conversation_id") or text_in(fields, "session_id"),
+        folder=_folder(fields),
+        name=name,
+        is_resumed=fields.get("source") == "resume",
+        texts=_texts(hooks[name], fields) if name in hooks else (),
+    )
+
+
+def json_object(text: str | bytes) -> dict[str, Any] | None:
+    with suppress(ValueError, RecursionError):
+        return value if isinstance(value := json.loads(text), dict) else None
+    return None
+
+
+def text_in(value: Any, *keys: str) -> str:
+    """The text at these keys, if any. JSON can spell a NUL or half a surrogate pair, which no path holds."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value.encode("utf-8", "ignore").decode().replace("\0", "") if isinstance(value, str) else ""
+
+
+def _folder(fields: dict[str, Any]) -> str:
+    """Never the hook's own folder: Cursor runs hooks in ~/.cursor."""
+    roots = fields.get("workspace_roots")
+    if isinstance(roots, list) and roots and isinstance(roots[0], str):
+        return re.sub(r"^/(?=[A-Za-z]:)", "", text_in(roots[0]))  # /c:/Users, on Windows
+    # Cursor and Gemini CLI set this variable too.
+    return working_folder(text_in(fields, "cwd"), os.environ.get("CLAUDE_PROJECT_DIR", ""))
+
+
+def working_folder(here: str, opened: str) -> str:
+    """`here` follows the agent's shell into subfolders of the one that was opened."""
+    return opened if opened and (not here or here.startswith(os.path.join(opened, ""))) else here
+
+
+def _texts(hook: Hook, fields: dict[str, Any]) -> tuple[Text, ...]:
+    texts = []
+    for kind, key in hook.gives.items():
+        if key == "tool_input":
+            texts += [Text(CHANGED, path) for path in _changed(hook, fields)]
+        elif (text := text_in(fields, key)) and not fields.get("agent_id"):  # a subagent's are not the user's
+            texts.append(Text(kind, _final(text, fields) if key == "prompt_response" else text))
+    return tuple(texts)
+
+
+def _changed(hook: Hook, fields: dict[str, Any]) -> list[str]:
+    """Only names are taken from a tool's input, and nothing from its output."""
+    response, given = fields.get("tool_response"), fields.get("tool_input")
+    failed = isinstance(response, dict) and response.get("error")
+    if failed or not re.fullmatch(hook.matcher or "", text_in(fields, "tool_name")):
+        return []
+    path = text_in(given, "file_path") or text_in(given, "notebook_path")
+    return [path] if path else re.findall(_PATCHED, text_in(given, "command"))[: transcript.MAX_FILES + 1]
+
+
+def _final(response: str, fields: dict[str, Any]) -> str:
+    """Gemini CLI runs a turn's remarks and its answer together. Its transcript has them apart."""
+    if os.path.isfile(path := text_in(fields, "transcript_path")):
+        with suppress(OSError), open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
+            records = map(json_object, reversed(file.read(_TAIL_BYTES).splitlines()))
+            last = next(
+                (text_in(each, "content") for each in records if text_in(each, "type") == "gemini"), ""
+            )
+            if last.strip() and response.rstrip().endswith(last.strip()):
+                return last
+    return response

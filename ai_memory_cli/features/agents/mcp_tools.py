@@ -29,13 +29,32 @@ from ...vault import Vault
 
 MAX_ITEMS, MAX_CHARS = 20, 1000
 _ASKED_FOR = ("body", "text", "hits", "parts")  # an argument of the tool bounds these
+_OF_A_LISTED_PAGE = ("path", "title", "snippet", "line", "updated_at", "tier", "project", "tags")
+_MARKS = ("weak", "outdated", "superseded_by", "archived", "pinned")
+# These clients give their model a result's structured content, where there is any, in place of its text.
+_PREFER_STRUCTURE = ("claude-code", "codex")
 
 
-def success(result: object, text: str | None = None) -> CallToolResult:
-    """`text` is what the model reads, where that should not be the JSON."""
+def success(result: object) -> CallToolResult:
     data = _bounded(to_json(result))
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")) if text is None else text
-    return CallToolResult(content=[TextContent(text=text)], structured_content=data)
+    return CallToolResult(content=[_as_text(data)], structured_content=data)
+
+
+def listing(ctx: Context, result: object, key: str) -> CallToolResult:
+    """The model reads only those fields of each page under `key` that it can use, and no empty one."""
+    data, wanted = _bounded(to_json(result)), (*_OF_A_LISTED_PAGE, *_MARKS)
+    pages = [{name: page[name] for name in wanted if page.get(name)} for page in data[key]]
+    text = _as_text({name: value for name, value in data.items() if value} | {key: pages})
+    is_for_model = _client_name(ctx).startswith(_PREFER_STRUCTURE)
+    return CallToolResult(content=[text], structured_content=None if is_for_model else data)
+
+
+def _as_text(data: object) -> TextContent:
+    return TextContent(text=json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+
+
+def _client_name(ctx: Context) -> str:
+    return client.client_info.name if (client := ctx.session.client_params) else ""
 
 
 def failure(error: MemError) -> CallToolResult:
@@ -97,7 +116,7 @@ async def _folder(given: Annotated[ListRootsResult, Resolve(_roots)]) -> str | N
 Folder = Annotated[str | None, Resolve(_folder)]
 
 
-# The tools. A docstring is the description that every prompt pays for, so it is short, and true.
+# The tools.
 
 
 Tier = Literal["working", "episodic", "semantic", "procedural"]
@@ -115,10 +134,9 @@ class Tools:
 
     def _for(self, ctx: Context, folder: str | None) -> Vault:
         """The vault as this client sees it. A call that it cancels stops waiting for the lock."""
-        client = ctx.session.client_params
         vault = copy(self.vault)
-        vault.within = project_of(folder).ids if folder else ()
-        vault.actor = clean_actor(self.actor or (client.client_info.name if client else None)) or vault.actor
+        vault.within = project_of(folder, vault.root, record=True).ids if folder else ()
+        vault.actor = clean_actor(self.actor or _client_name(ctx)) or vault.actor
         vault.while_waiting = check_cancelled
         return vault
 
@@ -139,8 +157,8 @@ class Tools:
         sources: Annotated[Sequence[str], Field(description="The paths that a lesson comes from.")] = (),
     ) -> CallToolResult:
         """Write a new page. It never overwrites one; `similar` names existing pages that are nearly the same.
-        Secrets are redacted. Tiers: episodic (the usual default) is an event, and fades unless read; semantic
-        is a fact and procedural a how-to, both kept by default; working is pinned until you `close` it."""
+        Secrets are redacted. Tiers: semantic (the default) is a fact and procedural a how-to, both kept;
+        episodic (the default with `ttl` or `session`) fades unless read; working is pinned until `close`."""
         page = self._for(ctx, folder).remember(
             title,
             body,
@@ -169,12 +187,12 @@ class Tools:
         track: Track = True,
     ) -> CallToolResult:
         """Find pages by plain words, and by meaning too if the vault has been embedded. Gives a snippet of
-        each, best first, and matches in the trash. An `outdated` hit is no longer true, and a `weak` one may
-        be beside the point. The best hits count as read, which keeps them from fading."""
+        each, best first, and matches in the trash. An `outdated` hit is no longer true, an `archived` one is
+        old, and a `weak` one may be beside the point. The best hits count as read, so they fade later."""
         found = self._for(ctx, folder).search(
             query, limit=limit, tier=tier, tag=tag, path=path or (), project=project, track=track
         )
-        return success(found)
+        return listing(ctx, found, "hits")
 
     def recent(
         self,
@@ -186,23 +204,26 @@ class Tools:
         project: Project = "",
     ) -> CallToolResult:
         """The pages that were written or edited last, newest first, records of sessions among them."""
-        vault = self._for(ctx, folder)
-        return success(
-            vault.list(sort="updated", limit=limit, since=since or None, tier=tier, project=project)
+        found = self._for(ctx, folder).list(
+            sort="updated", limit=limit, since=since or None, tier=tier, project=project
         )
+        return listing(ctx, found, "pages")
 
     def read(
         self,
         ctx: Context,
         folder: Folder,
         page: PageName,
+        line: Annotated[int, Field(description="Start at this line, as `search` gave it.")] = 0,
         offset: Annotated[int, Field(description="In characters.")] = 0,
         limit: int = READ_CHARS,
         track: Track = True,
     ) -> CallToolResult:
         """A page's text, standing and `content_hash`. It gives at most 16000 characters; where there are
         more, call again from `next_offset`. Counts as a read."""
-        return success(self._for(ctx, folder).read(page, offset=offset, limit=limit, track=track))
+        return success(
+            self._for(ctx, folder).read(page, line=line or None, offset=offset, limit=limit, track=track)
+        )
 
     def update(
         self,
@@ -245,7 +266,10 @@ class Tools:
             project=project,
             track=track,
         )
-        return success(pack, pack.text or "No pages match.")
+        # Beside structured content, the pack would reach the model twice, or as escaped JSON.
+        about = {key: value for key, value in _bounded(to_json(pack)).items() if key != "text"}
+        text = TextContent(text=well_formed(pack.text) or "No pages match.")
+        return CallToolResult(content=[text], _meta={"mem/pack": about})
 
     def feedback(
         self,
@@ -281,12 +305,12 @@ class Tools:
         page: PageName,
         to: Annotated[str, Field(description="Another path, if its own is taken.")] = "",
     ) -> CallToolResult:
-        """Bring a page back from the trash, and start its age again. It never overwrites one."""
+        """Bring a page back from the trash or archive, and start its age again. It never overwrites one."""
         return success(self._for(ctx, folder).restore(page, to=to or None))
 
     def consolidate(self, ctx: Context, folder: Folder) -> CallToolResult:
-        """Find `clusters` of episodic pages that repeat a lesson, and near duplicates. For a cluster with no
-        `draft`, you can `remember` the lesson as procedural, with its pages as `sources`. Changes nothing."""
+        """List the `sessions` that no page has in its `sources` yet, and pages that nearly repeat each other.
+        `read` them, then `remember` each lesson with their paths as `sources`. Changes nothing."""
         return success(self._for(ctx, folder).consolidate())
 
     def status(
@@ -295,6 +319,6 @@ class Tools:
         folder: Folder,
         at: Annotated[str, Field(description="Preview another day: a date, or +30d.")] = "",
     ) -> CallToolResult:
-        """Counts of pages by tier, verdict and score, and under `sweep` what the next sweep would trash,
-        purge and revive. A list is cut at 20, with its full length in `<name>_total`. Changes nothing."""
+        """Counts of pages by tier, verdict and score, and under `sweep` what the next sweep would archive,
+        trash, purge and revive. A list is cut at 20, with its length in `<name>_total`. Changes nothing."""
         return success(self._for(ctx, folder).status(at=at or None))

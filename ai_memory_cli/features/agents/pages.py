@@ -1,29 +1,77 @@
-"""The pages that record agents' sessions. A hook has no time for the settings or the catalogue."""
+"""The pages that record agents' sessions. A hook has no time for the settings or the catalogue.
 
+A session is a row of pages, numbered from the second on. Events go to its last page. Only a request starts
+the next one, when the last is full or belongs to another project, so an answer stays with its request.
+"""
+
+import json
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from itertools import count
 from math import floor
-from typing import Any, NamedTuple
 
 from ...core.disk import files
 from ...core.local.lock import vault_lock
-from ...core.pages.read import PageFile, compose, from_text, parse_page, read_page
-from ...core.values.errors import LockedError, MemError, PageError, UnreadableError
+from ...core.pages.document import Document
+from ...core.values.errors import LockedError, MemError, UnreadableError
+from ...core.values.page import MAX_PAGE_BYTES
 from ...core.values.projects import SESSIONS, project_name
 from ...core.values.times import iso_day
 from ...notes import transcript
 from . import spool
 from .spool import Spooled
 
+PAGE_CHARS = 48_000  # a page is full at this length
+_MOST_CHARS = 500_000  # where even one turn goes on in another page
 _PATIENCE = 0.05  # seconds: enough for another small write, and no wait for a sweep
 
 
-class Rewrite(NamedTuple):
-    old: PageFile | None
-    new: PageFile
+class Draft:
+    """One page of a session, while entries are added to it."""
+
+    def __init__(self, path: str, old: Document | None, first: Spooled) -> None:
+        self.path, self.old, self.first, self.last = path, old, first, first
+        self.project = old.values.get("project") if old else first.project
+        self.sections = transcript.parse(old.body) if old else []
+        self._before = self.sections.copy()
+
+    def length(self) -> int:
+        return sum(len(part if isinstance(part, str) else part.text) for part in self.sections)
+
+    def ends_before(self, event: Spooled, entry: transcript.Entry) -> bool:
+        is_over = (length := self.length()) >= PAGE_CHARS or event.project != self.project
+        return length >= _MOST_CHARS or (is_over and transcript.starts_turn(self.sections, entry))
+
+    def add(self, event: Spooled, entry: transcript.Entry) -> None:
+        transcript.add(self.sections, entry)
+        self.last = event
+
+    def data(self) -> bytes:
+        """The page's bytes. Its title follows the session until the user gives it another."""
+        old, first, title = self.old, self.first, _title_line(self.sections)
+        if old and self.sections == self._before:
+            return old.data
+        if old:
+            head = old.bom + old.text[: old.header.body].replace(_title_line(self._before), title, 1)
+            new = Document(head + transcript.markdown(self.sections).replace("\n", old.newline))
+            keys = new.keys
+        else:
+            head = f"---\n{title}\nproject: {first.project}\nagent: {first.client}\ntier: episodic\n---\n"
+            new = Document(head + transcript.markdown(self.sections))
+            keys = new.keys._replace(created_at=floor(first.at), session=first.session)
+        return new.with_keys(keys._replace(updated_at=floor(self.last.at), content_hash=new.digest)).data
+
+    def save(self, root: str, data: bytes) -> None:
+        if not self.old:
+            files.create(root, self.path, data)
+        elif data != self.old.data:
+            files.replace(root, self.path, self.old.data, data)
+
+
+def _title_line(sections: Sequence[transcript.Section]) -> str:
+    return f"title: {json.dumps(transcript.title(sections), ensure_ascii=False)}"  # JSON is YAML too
 
 
 def write_spooled(root: str) -> None:
@@ -36,65 +84,58 @@ def write_spooled(root: str) -> None:
 
 def _write_all(root: str, waiting: dict[str, Spooled]) -> None:
     failure = None
-    for old, new in with_events(root, list(waiting.values())):
+    for session in dict.fromkeys(event.session for event in waiting.values()):
+        own = {file: event for file, event in waiting.items() if event.session == session}
         try:
-            if old is None:
-                files.create(root, new.note.path, new.data)
-            elif new.data != old.data:
-                files.replace(root, new.note.path, old.data, new.data)
-        except (MemError, OSError) as error:  # one page's trouble holds up no other
+            for draft in drafts(root, list(own.values()), names_in(f"{root}/{SESSIONS}")):
+                draft.save(root, draft.data())
+        except (MemError, OSError) as error:  # one session's trouble holds up no other
             failure = error
             continue
-        for file, event in waiting.items():
-            if new.note.path.endswith(_ending(event)):
-                os.unlink(file)
+        for file in own:
+            os.unlink(file)
     if failure:
         raise failure
 
 
-def with_events(root: str, events: Sequence[Spooled]) -> Iterator[Rewrite]:
-    """Each session's page, as it is and as these events will leave it."""
-    for ending in dict.fromkeys(map(_ending, events)):
-        own = [event for event in events if _ending(event) == ending]
-        yield _continued(root, own) or Rewrite(None, _begun(root, own))
+def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str = "") -> list[Draft]:
+    """The pages that one session's events change or start. `names` are those of the folder's files.
+
+    A `row` of another name than the session's is for turns that come before its pages.
+    """
+    row = row or events[0].session
+    number, name = last_page(names, row)
+    # If that page has been broken, the session goes on in a new one.
+    old = _read(f"{root}/{SESSIONS}{name}") if name else None
+    pages = [Draft(SESSIONS + name, old, events[0])] if old else []
+    for event in events:
+        for entry in event.entries:
+            if not pages or pages[-1].ends_before(event, entry):
+                number += 1
+                name = f"{iso_day(event.at)}-{project_name(event.project)}-{digest(row)}"
+                pages.append(Draft(SESSIONS + name + f"-{number}" * (number > 1) + ".md", None, event))
+            pages[-1].add(event, entry)
+    return pages
 
 
-def _continued(root: str, events: Sequence[Spooled]) -> Rewrite | None:
-    """None if the page has been trashed, moved or broken: the session then goes on in a new one."""
-    folder, ending = f"{root}/{SESSIONS}", _ending(events[0])
-    names = os.listdir(folder) if os.path.isdir(folder) else ()
-    for name in sorted(name for name in names if name.endswith(ending)):
-        with suppress(PageError, UnreadableError):
-            document = (old := read_page(root, SESSIONS + name)).readable()
-            body = transcript.with_entries(document.body, _entries(events))
-            if body == document.body:
-                return Rewrite(old, old)
-            head = document.bom + document.text[: document.header.body]
-            new = from_text(old.note.path, head + body.replace("\n", document.newline))
-            return Rewrite(old, _stamped(new, events[-1].at))
+def names_in(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def last_page(names: Iterable[str], session: str) -> tuple[int, str]:
+    """The number and name of a session's last page among these, or 0 and nothing."""
+    own = digest(session)
+    found = (re.fullmatch(rf".*-{own}(?:-(\d+))?\.md", name) for name in names if own in name)
+    return max(((int(each[1] or 1), each[0]) for each in found if each), default=(0, ""))
+
+
+def digest(session: str) -> str:
+    return sha256(session.encode()).hexdigest()[:10]
+
+
+def _read(file: str) -> Document | None:
+    if os.path.isfile(file) and not os.path.islink(file) and os.path.getsize(file) < MAX_PAGE_BYTES // 2:
+        with suppress(OSError, UnicodeDecodeError, UnreadableError), open(file, "rb") as opened:
+            document = Document(opened.read().decode())
+            return None if "\0" in document.text or document.why_unwritable() else document
     return None
-
-
-def _begun(root: str, events: Sequence[Spooled]) -> PageFile:
-    first, entries = events[0], _entries(events)
-    start = f"{SESSIONS}{iso_day(first.at)}-{project_name(first.project)}"
-    paths = (start + f"-{number}" * (number > 1) + _ending(first) for number in count(1))
-    path = next(path for path in paths if not os.path.lexists(f"{root}/{path}"))
-    theirs = {"title": transcript.title(entries), "project": first.project, "agent": first.client}
-    file = compose(path, theirs, transcript.with_entries("", entries))
-    return _stamped(file, events[-1].at, tier="episodic", created_at=floor(first.at), session=first.session)
-
-
-def _entries(events: Sequence[Spooled]) -> list[transcript.Entry]:
-    return [entry for event in events for entry in event.entries]
-
-
-def _stamped(file: PageFile, at: float, **more: Any) -> PageFile:
-    document = file.readable()
-    keys = document.keys._replace(updated_at=floor(at), content_hash=document.digest, **more)
-    return parse_page(file.note.path, document.with_keys(keys).data)
-
-
-def _ending(event: Spooled) -> str:
-    """A session that is resumed in another project goes on in a page of that project."""
-    return f"-{sha256(f'{event.project} {event.session}'.encode()).hexdigest()[:10]}.md"

@@ -10,7 +10,8 @@ from contextlib import suppress
 from typing import Any
 
 from ...core.values.errors import MemError
-from . import json_text, toml_text
+from . import json_text
+from .clients import SERVER, TOML_SERVERS
 
 _MAX_BYTES = 256 * 2**20  # Claude Code keeps its history in the same file
 _BOM = "\ufeff"
@@ -64,8 +65,8 @@ class SettingsFile:
 
     def save(self) -> None:
         """In one rename. A symlink, as into a repository of dotfiles, stays one."""
-        text = (toml_text if self.path.endswith(".toml") else json_text).rewritten(self.text, self.values)
-        if text is None:
+        rewritten = _rewritten_toml if self.path.endswith(".toml") else json_text.rewritten
+        if (text := rewritten(self.text, self.values)) is None:
             raise ClientSettingsError(self.path, "mem's entries cannot be changed without changing more")
         folder, name = os.path.split(target := os.path.realpath(self.path))
         try:
@@ -105,3 +106,37 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(values := dict(pairs)) < len(pairs):
         raise ValueError("a key comes twice in one object")
     return values
+
+
+def _rewritten_toml(text: str, new: dict[str, Any]) -> str | None:
+    """With mem's server as it is in `new`. None unless the result reads back as `new`.
+
+    A table at the end comes first: beside dotted keys or scattered tables, tomlkit misplaces a new one.
+    """
+    import tomlkit
+
+    is_crlf = 0 < text.count("\n") == text.count("\r\n")
+    text = text.replace("\r\n", "\n") if is_crlf else text
+    before, after = (values.get(TOML_SERVERS, {}).get(SERVER) for values in (tomllib.loads(text), new))
+
+    def table(entry: Any) -> str:
+        return "\n" * bool(text) + tomlkit.dumps({TOML_SERVERS: {SERVER: entry}}) if entry else ""
+
+    def at_the_end() -> str:
+        return text.replace(table(before), table(after)) if before else text + table(after)
+
+    def in_place() -> str:
+        document: Any = tomlkit.parse(text)
+        if before and after:
+            document[TOML_SERVERS][SERVER].update({k: v for k, v in after.items() if v != before.get(k)})
+        elif after:
+            document[TOML_SERVERS][SERVER] = after
+        else:
+            del document[TOML_SERVERS][SERVER]
+        return tomlkit.dumps(document)
+
+    for edit in (at_the_end, in_place):
+        with suppress(ValueError, KeyError):
+            if {TOML_SERVERS: {}} | tomllib.loads(edited := edit()) == {TOML_SERVERS: {}} | new:
+                return edited.replace("\n", "\r\n") if is_crlf else edited
+    return None

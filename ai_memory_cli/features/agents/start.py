@@ -11,13 +11,13 @@ def run(arguments: list[str]) -> None:
     It writes with no buffer: one that could not be flushed at exit would change the exit code.
     """
     try:
-        from .events import MAX_EVENT_BYTES
-        from .hook import handle_event
+        from .hook import MAX_EVENT_BYTES, handle_event
 
         vault, words = _parsed(arguments)
         if len(words) != 2 or sys.stdin.isatty():
             raise ValueError("Name one client, and send one event on stdin. See `mem hook --help`.")
-        if answer := handle_event(vault, words[1], sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)):
+        event = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
+        if answer := handle_event(vault, words[1], event, options=arguments):
             os.write(1, f"{answer}\n".encode())
     except (Exception, KeyboardInterrupt) as error:
         with suppress(Exception):

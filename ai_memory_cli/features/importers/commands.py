@@ -7,16 +7,21 @@ import typer
 from ...cli import options as opt
 from ...cli.call import Call
 from ...cli.output import count, say
+from ...vault import Vault
 from . import KINDS
-from .importing import Imported
+from .importing import Imported, offered_importers
+
+_KINDS = (*KINDS, *offered_importers(Vault.parts))
 
 
 def import_from(
     call: Call,
     kind: Annotated[
-        str, typer.Argument(metavar="KIND", help=", ".join(KINDS) + ".", autocompletion=opt.offering(KINDS))
+        str, typer.Argument(metavar="KIND", help=", ".join(_KINDS) + ".", autocompletion=opt.offering(_KINDS))
     ],
-    path: Annotated[str, typer.Argument(metavar="PATH", help="That tool's file or folder.")],
+    path: Annotated[
+        str | None, typer.Argument(metavar="[PATH]", help="That tool's file or folder. Sessions need none.")
+    ] = None,
     into: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Where the pages go. Default: imported/KIND.")
     ] = None,
@@ -32,6 +37,7 @@ def import_from(
     """Import another memory tool's memories, with their dates and reads. No page is overwritten.
 
     \b
+    mem import claude-sessions
     mem import claude-memory ~/.claude --dry-run
     mem import mcp-memory memory.jsonl --project global
     """
@@ -40,18 +46,14 @@ def import_from(
         verb = "Would import" if done.dry_run else "Imported"
         say((f"{verb} {count(len(done.imported))}", "bold"), f" from {done.kind} into {done.into}/.")
         if done.existing:
-            say(f"{done.existing:,} came with an earlier import.")
+            say(f"{done.existing:,} came earlier.")
         if done.skipped:
-            say(f"Skipped {done.skipped:,} that {done.kind} has deleted or replaced.")
+            say(f"Skipped {done.skipped:,} that were deleted, replaced or excluded.")
         if done.problems:
             say((f"Could not import {count(len(done.problems), 'record')}.", "yellow"))
         if done.redacted:
-            say(
-                (
-                    f"Secrets {'would be' if done.dry_run else 'were'} redacted: {', '.join(done.redacted)}.",
-                    "yellow",
-                )
-            )
+            were = "would be" if done.dry_run else "were"
+            say((f"Secrets {were} redacted: {', '.join(done.redacted)}.", "yellow"))
         if done.cold:
             say(f"{count(done.cold)} {'is' if done.cold == 1 else 'are'} already cold.")
             if not done.dry_run:

@@ -7,22 +7,44 @@ from pathlib import Path
 
 from ...core.scores.events import HIGH, LOW
 from ...core.scores.fsrs import STATE_KEYS
-from .reading import database, file_in, is_database, json_values, read_text, rows
-from .record import Fields, ForeignRecord, Found, Relation, attempt, chosen, fields_of, keys_from, text_of
+from .reading import (
+    Fields,
+    ForeignRecord,
+    Found,
+    Relation,
+    attempt,
+    chosen,
+    database,
+    fields_of,
+    file_in,
+    is_database,
+    json_values,
+    keys_from,
+    read_text,
+    rows,
+    text_of,
+)
 
 _USUAL_IMPORTANCE = 5
 
 
 def records(path: Path) -> Iterator[Found]:
-    file = file_in(path, "memory.db", "data/memory.db")
+    file = file_in(path, "memory.db", "data/memory.db", "engram.db")
     memories: Mapping[str, object]
     if is_database(file):
         with database(file) as connection:
             memories = {f"{file.name}, memory {row.get('id')}": row for row in rows(connection, "memories")}
             links = list(rows(connection, "memory_links"))
+            is_other = not memories and connection.execute("PRAGMA table_info(observations)").fetchone()
     else:
         memories, export = json_values(file, read_text(file), "memories")
         links = export["links"] if type(export.get("links")) is list else []
+        is_other = any(type(each) is dict and "observations" in each for each in memories.values())
+    if is_other:
+        raise ValueError(
+            "it is from Gentleman-Programming/engram, which keeps `observations`. "
+            "mem reads the other Engram, zanfiel/engram, which keeps `memories`"
+        )
     relations = _relations(memories.values(), links)
     for place, memory in memories.items():
         yield attempt(place, _record, memory, relations)

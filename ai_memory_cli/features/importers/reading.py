@@ -1,24 +1,95 @@
-"""Reading a source's text, JSON, front matter and database, and leaving it exactly as it was."""
+"""What the importers share: the record of one memory, and reading a source without changing it."""
 
 import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from math import floor
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 import yaml
 
 from ...core.pages.header import HANDLER
-from ...core.values.errors import MemError
-from ...core.values.page import MAX_PAGE_BYTES
+from ...core.pages.values import parse_value
+from ...core.values.errors import MemError, Problem
+from ...core.values.page import MAX_PAGE_BYTES, Keys
 from ...core.values.paths import is_markdown, is_skipped_folder
-from .record import Fields
+from ...notes.projects import project_of
 
 MAX_SOURCE_BYTES = 256 * 2**20
 MAX_RECORDS = 1_000_000  # in a file or a table. However short it is, each takes about a kilobyte of memory
+
+Fields = Mapping[str, Any]
+
+
+class Relation(NamedTuple):
+    label: str
+    target: str  # a record's id
+
+
+class ForeignRecord(NamedTuple):
+    place: str  # where it is in the source, for a message
+    id: str  # the same at every import, and no other record's
+    text: str
+    keys: Keys
+    title: str = ""  # else the start of its text
+    path: str = ""  # where its links expect it. Else a name is made from its title
+    project: str | None = None
+    theirs: Fields = MappingProxyType({})  # other keys, kept as they are
+    relations: Sequence[Relation] = ()
+
+
+Found = ForeignRecord | Problem | None  # None for a memory that was deleted there
+
+
+def attempt(place: str, convert: Callable[..., ForeignRecord | None], *arguments: Any) -> Found:
+    """A bad record is a problem, and the others go on."""
+    try:
+        return convert(place, *arguments)
+    except OSError as error:
+        return Problem(place, None, f"cannot be read: {error.strerror}")
+    except ValueError as error:
+        return Problem(place, None, str(error))
+
+
+def fields_of(value: object) -> Fields:
+    if isinstance(value, ValueError):  # see `json_values`
+        raise value
+    if not isinstance(value, dict):
+        raise ValueError("is not a JSON object")
+    return value
+
+
+def text_of(fields: Fields, name: str) -> str:
+    if type(text := fields.get(name)) is not str or not text.strip():
+        raise ValueError(f"has no text in `{name}`")
+    return text
+
+
+def chosen(fields: Fields, *names: str) -> dict[str, Any]:
+    return {name: fields.get(name) for name in names}
+
+
+def keys_from(**values: object) -> Keys:
+    """Read as a page's own keys are, so the same values are refused."""
+    keys = {}
+    for key, value in values.items():
+        if value is not None:
+            try:
+                parsed = parse_value(key, value if type(value) is list else str(value))
+            except ValueError as error:
+                raise ValueError(f"its `{key}` {error}") from None
+            keys[key] = floor(parsed) if parsed and key.endswith("_at") else parsed
+    return Keys(**keys)
+
+
+def project_at(folder: object, name: str | None) -> str | None:
+    """An agent's project in that folder. Only its name, where the folder is not on this machine."""
+    return project_of(folder).ids[0] if type(folder) is str and os.path.isdir(folder) else name
 
 
 def check_count(records: int) -> None:
@@ -104,9 +175,22 @@ def front_matter(text: str) -> tuple[Fields, str]:
         if "*" not in block or not any(
             type(e) is yaml.AliasEvent for e in yaml.parse(block, yaml.CSafeLoader)
         ):
-            fields = yaml.load(block, yaml.CSafeLoader) or {}
+            fields = yaml.load(_with_hashes_quoted(block), yaml.CSafeLoader) or {}
             return (fields, text[body:]) if isinstance(fields, dict) else ({}, text)
     return key_lines(block), text[body:]
+
+
+def _with_hashes_quoted(block: str) -> str:
+    """YAML would end `Merged in PR #43` at the `#`. Only ` # ` after one word is taken for a comment."""
+    plain = r"""(?m)^( *[\w-]+: +| *- +(?![\w-]+: ))([^\s"'\[{|>].*)"""
+
+    def quoted(line: re.Match[str]) -> str:
+        is_cut = re.search(r"(?:^| )#\S", line[2]) or re.match(r"\S+ +[^\s#].* #", line[2])
+        return line[1] + json.dumps(line[2].strip(), ensure_ascii=False) if is_cut else line[0]
+
+    # The lines of a block of text are no keys, and are not cut.
+    blocks = r"|^( *)[\w-]+: +[|>].*(?:\n\3 +.*|\n(?=\n))*"
+    return re.sub(plain + blocks, lambda found: quoted(found) if found[1] else found[0], block)
 
 
 def key_lines(block: str) -> dict[str, str]:
