@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from ...core.pages.header import HANDLER
+from ...core.pages.header import locate
 from ...core.pages.values import parse_value
 from ...core.values.errors import MemError, Problem
 from ...core.values.page import MAX_PAGE_BYTES, Keys
@@ -168,7 +168,7 @@ def _json(text: str) -> object:
 
 def front_matter(text: str) -> tuple[Fields, str]:
     """The keys and the body. Models write these files, so one that is not YAML is read line by line."""
-    start, end, body = HANDLER.locate(text)
+    start, end, body = locate(text)
     block = text[start:end]
     with suppress(yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):
         # An alias can make a few lines stand for gigabytes.
