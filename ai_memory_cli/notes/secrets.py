@@ -18,7 +18,10 @@ STAND_IN = f"{MARK} private]"
 # A tag that stands alone between backticks is spoken of, and marks nothing.
 PRIVATE = re.compile(r"(?i)<(?!(?<=`<)(?<!\w`<)/?private>`\B)(?P<end>/)?private(?:\s[^<>]{0,200})?>")
 # Markdown's code: a fenced block, or a span within a line.
-CODE = r"(?m:^[ >]{0,8}(?:```|~~~)[^`\n]*+$(?s:.*?)(?:^[ >]{0,8}(?:```|~~~)|\Z))|``[^\n]{1,500}?``|`[^`\n]{1,500}`"
+CODE = (
+    r"(?m:^[ >]{0,8}(?:```|~~~)[^`\n]*+$(?s:.*?)(?:^[ >]{0,8}(?:```|~~~)|\Z))"
+    r"|``[^\n]{1,500}?``|`[^`\n]{1,500}`"
+)
 _PASSES = 4  # where secrets are run together, a mark can show where another one ends
 
 
