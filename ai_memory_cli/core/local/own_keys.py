@@ -1,15 +1,35 @@
-"""Which of mem's keys a page had before mem first wrote to it. `eject` leaves those."""
+"""Whose each key of a page is, as this machine saw it. `eject` leaves those that mem did not write."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from hashlib import sha256
+from typing import Any, NamedTuple
 
 from ..values.json_values import set_fields
-from ..values.page import Keys, Note
+from ..values.page import Page
 from ..values.paths import nfc
 from .record import Record
 
-_RECORD = Record("own-keys.jsonl", lambda row: [str(row[0]), *map(str, row[1:])])
+# Keys that a person may add by hand at any time, spelled just as mem would.
+CHOSEN = ("tier", "salience", "pinned", "expires_at", "session", "superseded_by", "marked_as")
+
+
+def _row(row: Any) -> list[str]:
+    return [str(row[0]), *map(str, row[1:])]
+
+
+_HAD = Record("own-keys.jsonl", _row)  # what a page had at mem's first write to it
+_ADDED = Record("added-keys.jsonl", _row)  # what a write added: chosen keys, and the hash if it was the first
+
+
+class Seen(NamedTuple):
+    had: list[str] | None
+    added: set[str]
+
+    @property
+    def from_the_start(self) -> bool:
+        """Whether `added` goes back to mem's first write."""
+        return "content_hash" in self.added
 
 
 def path_id(path: str) -> str:
@@ -17,13 +37,32 @@ def path_id(path: str) -> str:
     return sha256(os.fsencode(nfc(path))).hexdigest()[:16]
 
 
-def record(root: str, notes: Iterable[Note]) -> None:
-    """Of notes as they were before a write."""
-    theirs = (note for note in notes if note.keys.content_hash is None and note.keys != Keys())
-    _RECORD.add(root, ([path_id(note.home), *set_fields(note.keys)] for note in theirs))
+def record(root: str, pages: Iterable[Page]) -> None:
+    """Of pages just written. Each one's note is as it was before."""
+    had, added = [], []
+    for page in pages:
+        page = (
+            page if isinstance(page, Page) else Page(page, page.keys, None, 0, "")
+        )  # until write.py gives pages
+        before = page.note.keys
+        new = [key for key in CHOSEN if getattr(before, key) is None and getattr(page.keys, key) is not None]
+        if before.content_hash is None or before.updated_at is None:
+            new.append("content_hash")
+            if theirs := set_fields(before._replace(content_hash=None)):
+                had.append([path_id(page.note.home), *theirs])
+        if new:
+            added.append([path_id(page.note.home), *new])
+    _HAD.add(root, had)
+    _ADDED.add(root, added)
 
 
-def load(root: str) -> Callable[[str], list[str] | None]:
-    """Gives the keys' names for a page's path, or None if there is no record of it."""
-    known = {page: keys for page, *keys in _RECORD.load(root)}
-    return lambda path: known.get(path_id(path))
+class OwnKeys:
+    def __init__(self, root: str) -> None:
+        self._had = {page: keys for page, *keys in _HAD.load(root)}
+        self._added: dict[str, set[str]] = {}
+        for page, *keys in _ADDED.load(root):
+            earlier = () if "content_hash" in keys else self._added.get(page, ())  # paths are used again
+            self._added[page] = {*earlier, *keys}
+
+    def of(self, path: str) -> Seen:
+        return Seen(self._had.get(path_id(path)), self._added.get(path_id(path), set()))

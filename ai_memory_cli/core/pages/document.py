@@ -12,12 +12,24 @@ from ..values.errors import UnreadableError
 from ..values.page import MAX_PAGE_BYTES, Keys
 from .flat import read_flat
 from .foreign import Foreign, find_foreign
-from .header import MAX_HEADER_BYTES, OURS, SHARED, Header, Value, line_of, locate, refuse_stray_pin
+from .header import (
+    HASH,
+    MAX_HEADER_BYTES,
+    OURS,
+    SHARED,
+    SPARE_HASH,
+    Header,
+    Value,
+    line_of,
+    locate,
+    refuse_stray_pin,
+)
 from .parser import HANDLER, Entry, NotAMappingError
 from .values import format_text, format_value, parse_value
 
 BOM = "\ufeff"
 ROOM_FOR_KEYS = 4096  # bytes
+_DIGEST = re.compile("[0-9a-f]{16}")
 _LINE_END = re.compile(r"\r\n?|\n")
 _REST_OF_LINE = re.compile(r"[ \t]*(\r\n?|\n)?")
 _FIRST_KEY = re.compile(r"(?:\A|[\r\n])( *)[^\s#]")
@@ -41,6 +53,8 @@ class Document:
         self._flat = read_flat(self.block)
         # `values` has the text of every key, and `_theirs` the block without mem's keys.
         self.values, self._theirs = self._flat or self._read_yaml()
+        is_taken = HASH in self.values and not _is_digest(self.values[HASH])
+        self.hash_key = SPARE_HASH if is_taken or SPARE_HASH in self.values else HASH
         self._own = self._parse_own()
         self._old_hash = False  # whether the written hash takes in keys of mem's, as 0.1.0 made it
         self.foreign: Foreign | None = None if self.header.body else find_foreign(self.text)
@@ -68,9 +82,10 @@ class Document:
     def _parse_own(self) -> dict[str, Any]:
         own = {}
         for key, value in self.values.items():
-            if key in OURS:
+            if key in OURS and (key != HASH or key == self.hash_key):
                 try:
-                    own[key] = parse_value(key, value)
+                    field = HASH if key == SPARE_HASH else key
+                    own[field] = parse_value(field, value)
                 except ValueError as error:
                     shown = f"`{key}: {value[:40]}`" if type(value) is str else f"`{key}`"
                     line = line_of(self.text, self.header.start + self.entries[key].key_start)
@@ -92,7 +107,7 @@ class Document:
         stamp = self._own.get("content_hash")
         stamped = (keys for keys in choices if stamp and self._digest(self._without_shared(keys)) == stamp)
         unhashed = next(stamped, tuple(alike))
-        below = set(dropwhile("content_hash".__ne__, self.values))
+        below = set(dropwhile(self.hash_key.__ne__, self.values))
         claimed = tuple(key for key in alike if key in unhashed or key in below)
         self._own |= {key: alike[key] for key in claimed}
         self._theirs = self._without_shared(claimed)
@@ -133,12 +148,22 @@ class Document:
         end = self.text.find("\n", max(0, self.header.start - 1))
         return "\r\n" if end > 0 and self.text[end - 1] == "\r" else "\n"
 
+    @property
+    def is_written_by_mem(self) -> bool:
+        """Each write leaves a hash and `updated_at`. A hash alone that does not fit is another program's."""
+        stamp = self.keys.content_hash
+        return stamp is not None and (self.keys.updated_at is not None or stamp == self.digest)
+
     def their_block(self) -> str:
         """The front matter without mem's keys."""
-        return self._theirs
+        return self._theirs if self.hash_key == HASH or self.foreign else self._without(self._own_names())
 
     def their_values(self) -> dict[str, Value]:
-        return {key: value for key, value in self.values.items() if key not in self._own}
+        own = self._own_names()
+        return {key: value for key, value in self.values.items() if key not in own}
+
+    def _own_names(self) -> list[str]:
+        return [self.hash_key if key == HASH else key for key in self._own]
 
     def _without(self, keys: Collection[str]) -> str:
         kept, done = [], 0
@@ -177,7 +202,7 @@ class Document:
         return header > MAX_HEADER_BYTES or header + body > MAX_PAGE_BYTES
 
     def _own_entries(self) -> list[Entry]:
-        return [self.entries[key] for key in self._own]
+        return [self.entries[key] for key in self._own_names()]
 
     def _is_usual(self) -> bool:
         block = self.block
@@ -207,12 +232,20 @@ class Document:
         added = ""
         first_key = _FIRST_KEY.search(self.block)
         indent, newline = first_key[1] if first_key else "", self.newline
+        hash_key = self.hash_key
+        if (
+            self.keys.content_hash
+            and not self.is_written_by_mem
+            and (keys.updated_at or not keys.content_hash)
+        ):
+            hash_key = SPARE_HASH
         for key in _WRITING_ORDER:
             old, new = getattr(self.keys, key), getattr(keys, key)
-            if old == new and not (self._old_hash and key == "content_hash"):
+            if old == new and not (self._old_hash and key == HASH):
                 continue
-            if (entry := self.entries[key] if key in self.values else None) is None:
-                added += f"{indent}{key}: {format_value(key, new)}{newline}"
+            name = hash_key if key == HASH else key
+            if (entry := self.entries[name] if name in self.values else None) is None:
+                added += "" if new is None else f"{indent}{name}: {format_value(key, new)}{newline}"
             elif new is None:
                 edits.append((*self._span(entry), ""))
             else:
@@ -229,6 +262,8 @@ class Document:
         # Read the result again: the keys must be those asked for, and all else unchanged.
         with suppress(UnreadableError):
             result = Document(self.bom + text)
+            if hash_key == SPARE_HASH and not keys.content_hash:  # the other program's may look like mem's
+                keys = keys._replace(content_hash=result.keys.content_hash)
             if result.digest == self.digest and result.keys == keys:
                 return result
         return None
@@ -266,6 +301,10 @@ class Document:
         if start >= end or (type(old) is list and self.block[start] == "-"):
             return key_end, end, f": {format_value(key, new)}"
         return start, end, format_value(key, new)
+
+
+def _is_digest(value: Value) -> bool:
+    return type(value) is str and bool(_DIGEST.fullmatch(value))
 
 
 def _another(key: str, old: Any) -> Any:

@@ -17,13 +17,17 @@ SHARED = {
     "superseded_by": re.compile(r"(?is)|.+\.(?:md|markdown)"),
     "marked_as": re.compile("(?i)stale|wrong"),
 }
-OURS = frozenset(Keys._fields) - SHARED.keys()
+HASH, SPARE_HASH = "content_hash", "mem_content_hash"  # the second, where another program uses the first
+OURS = frozenset((*Keys._fields, SPARE_HASH)) - SHARED.keys()
 
 _OPENING = re.compile(r"\s*+-{3,}+[ \t]*+(?:\r?\n|\Z)")
 _CLOSING = re.compile(r"\n(?:---++|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
 CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
 KEY_LIKE = re.compile(rf"^[^\w\n]*+({'|'.join(sorted(OURS))})[ \t]*[:=：]", re.MULTILINE | re.IGNORECASE)
 _PIN_LIKE = re.compile(r"""(?im)^(?:pinned::?\s*+["']?(?:true|yes|on|1)|tier::?\s*+["']?working)\b""")
+_HASH_LIKE = re.compile(
+    rf"""(?im)^[ \t]*+["']?(?:{HASH}|{SPARE_HASH})["']?[ \t]*+:\s*+["']?[0-9a-f]{{16}}\b"""
+)
 NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 
 # A value: text, a list of texts, None for blank, or `...` for any other shape.
@@ -52,6 +56,11 @@ def locate(text: str) -> Header:
     if not closing or (end * 4 > MAX_HEADER_BYTES and len(text[start:end].encode()) > MAX_HEADER_BYTES):
         raise UnreadableError("the front matter is over 256 KiB, or has no closing `---` line", 1)
     return Header(start, end, closing.end())
+
+
+def may_have_hash(text: str) -> bool:
+    """For a page whose header cannot be read: whether mem seems to have written to it."""
+    return bool(_HASH_LIKE.search(text))
 
 
 def line_of(text: str, offset: int) -> int:

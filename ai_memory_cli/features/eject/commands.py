@@ -1,4 +1,4 @@
-"""eject."""
+"""The `eject` command."""
 
 from ...cli import options as opt
 from ...cli.call import Call
@@ -8,6 +8,7 @@ from .eject import Ejected
 _PARTS = {
     "schedule": "the scheduled sweep",
     "git": "the merge driver",
+    "report": "the report note",
     "cache": "the cache",
     ".mem": ".mem, with the settings",
 }
@@ -15,7 +16,7 @@ _SHOWN = 10
 
 
 def eject(call: Call, yes: opt.Yes = False, dry_run: opt.DryRun = False) -> None:
-    """Leave mem: restore what it trashed, and remove its keys, set-up and files.
+    """Leave mem: restore what it trashed or archived, and remove its keys, set-up and files.
 
     Keys that you wrote yourself stay. Scores, pins and tiers that mem wrote are gone for good.
 
@@ -40,7 +41,7 @@ def _render(done: Ejected) -> None:
             table((), [*((path,) for path in paths[:_SHOWN]), *more], indent=2)
 
     if done.restored:
-        step("Would restore", "Restored", f"{count(len(done.restored))} from the trash", done.restored)
+        step("Would restore", "Restored", count(len(done.restored)), done.restored)
     if done.cleaned:
         step("Would take", "Took", f"mem's keys out of {count(len(done.cleaned))}", done.cleaned)
     for client in done.clients:

@@ -5,52 +5,64 @@ cut short is finished by the next.
 """
 
 import os
-import re
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 from glob import escape, glob
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, TypeVar
 
 from ...core.cache.database import cache_file, cache_folder
+from ...core.config import archives_used, load_settings
 from ...core.disk import files
 from ...core.disk.parallel import in_batches
 from ...core.disk.scan import scan
-from ...core.git.repository import PATHS_FROM_STDIN, GitError, Repository, git, ignored, in_repository, joined
-from ...core.local import own_keys
+from ...core.git.repository import (
+    PATHS_FROM_STDIN,
+    GitError,
+    Repository,
+    git,
+    ignored,
+    in_repository,
+    joined,
+    tracked,
+)
 from ...core.local.lock import vault_lock
+from ...core.local.own_keys import OwnKeys, Seen
 from ...core.pages.document import Document
-from ...core.pages.read import read_page, read_pages
+from ...core.pages.header import may_have_hash
+from ...core.pages.read import PageFile, read_pages, reread
 from ...core.run.base import Base
 from ...core.run.lost_settings import lost_settings
 from ...core.run.write import reporting
-from ...core.values.errors import PageError, Problem, UnreadableError, UsageError, param
-from ...core.values.page import MAX_PAGE_BYTES, Keys, Note
-from ...core.values.paths import TRASH, is_markdown, numbered
+from ...core.values.errors import MemError, PageError, Problem, UnreadableError, UsageError, param
+from ...core.values.page import MAX_PAGE_BYTES, Note
+from ...core.values.paths import TRASH, is_markdown, nfc, numbered
+from ...core.values.settings import ArchiveSettings
+from ...sweep.archive import archived_by_mem, move_for
 from ...sweep.commit import GitBusyError
-from ...sweep.places import Places
+from ...sweep.places import Places, finish_move
 from .unstamp import originals, without_mem
 
-_HASH = re.compile(rb"""(?im)^[ \t]*["']?content_hash["']?[ \t]*:\s*["']?[0-9a-f]{16}\b""")
-
+T = TypeVar("T")
 _BY_HAND = "mem cannot write to its header; delete mem's keys by hand"
 
 
 class Ejected(NamedTuple):
     dry_run: bool
-    restored: tuple[str, ...]  # pages that came back from the trash, by the paths that they have now
+    restored: tuple[str, ...]  # pages that came back from the trash or the archive, by their paths now
     cleaned: tuple[str, ...]  # pages that lost mem's keys
-    removed: tuple[str, ...]  # of `schedule`, `git`, `cache` and `.mem`
+    removed: tuple[str, ...]  # of `schedule`, `git`, `report`, `cache` and `.mem`
     clients: tuple[str, ...]  # that were connected
     problems: tuple[Problem, ...]  # with any, `.mem` stays for the next try
     notices: tuple[str, ...]
 
 
 def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
-    """Restore all that mem trashed, and remove its keys, schedule, git set-up, connections, cache and `.mem`.
+    """Restore all that mem trashed or archived, and remove its keys, its set-up, its cache and `.mem`.
 
-    Keys that the user wrote before mem's first write to a page stay.
+    Keys that the user wrote stay.
     """
     root = vault.root
     if not (yes or dry_run):
@@ -71,7 +83,7 @@ def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
             job.remove_state(had_folder)
     return Ejected(
         dry_run=dry_run,
-        restored=tuple(sorted(job.restored)),
+        restored=tuple(sorted(job.taken)),
         cleaned=tuple(sorted(job.cleaned)),
         removed=tuple(job.removed),
         clients=tuple(job.clients),
@@ -83,12 +95,17 @@ def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
 class _Ejection:
     def __init__(self, vault: Base, dry_run: bool) -> None:
         self.vault, self.root, self.dry_run = vault, vault.root, dry_run
-        self.restored: set[str] = set()
+        self.moved: dict[str, str] = {}  # where each page went, from its place in the trash or the archive
+        self.taken: set[str] = set()  # the paths that those pages have now
+        self._tried: set[str] = set()
         self.cleaned: list[str] = []
         self.removed: list[str] = []
         self.clients: list[str] = []
         self.problems: list[Problem] = []
         self.notices: list[str] = []
+        self.archive = ArchiveSettings(former=tuple(archives_used(self.root)))
+        with suppress(MemError):
+            self.archive = load_settings(self.root).archive
         self.repository = None
         try:
             self.repository = Repository.at(self.root) if in_repository(self.root) else None
@@ -103,34 +120,90 @@ class _Ejection:
                     {"removed": self.removed, "clients": self.clients}[field].append(name)
 
     def free_pages(self) -> None:
+        if not self.dry_run:
+            finish_move(self.root)
         notes = self._written_by_mem()
-        past = {} if self.dry_run else self._originals({note.home for note in notes})
-        self.places = Places(self.root, (path for note in notes for path in (note.path, note.home)))
-        recorded = own_keys.load(self.root)
+        self._unarchive()
         # Of a path that was trashed twice, the latest copy gets it back.
-        notes.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
-        for done, note in enumerate(notes):
-            if self.vault.progress:
-                self.vault.progress("Cleaning pages", done, len(notes))
-            with reporting(self.problems, note.path):
-                path = self._restore(note) if note.in_trash and note.keys.trashed_at else note.path
+        trashed = [note for note in notes if note.in_trash and note.keys.trashed_at]
+        trashed.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
+        self._restore({note.path: note.home for note in trashed})
+        self._unarchive()  # what went to the trash from the archive
+        stuck = {note.path for note in trashed} - self.moved.keys()
+        notes = [note for note in notes if note.path not in stuck]
+        past = {} if self.dry_run else self._originals({*map(self._home, notes), *self.taken})
+        own_keys = OwnKeys(self.root)
+        for note in self._counting("Cleaning pages", notes):
+            path, home = self._now_at(note.path), self._home(note)
+            with reporting(self.problems, path):
                 if note.unwritable:
                     raise PageError(path, _BY_HAND)
                 if not self.dry_run:
-                    self._clean(path, past.get(note.home), recorded(note.home))
+                    self._clean(
+                        reread(self.root, note._replace(path=path)), past.get(home), own_keys.of(home)
+                    )
                 self.cleaned.append(path)
-        self.notices += self.places.notices
-        if self.repository and not self.dry_run:
-            self._track_again(self.restored & past.keys())
+        if past:
+            self._track_again(self.taken & past.keys())
 
-    def _clean(self, path: str, original: Document | None, recorded: Collection[str] | None) -> None:
-        file = read_page(self.root, path)
-        if _has_mem_s_keys(file.readable().keys):
+    def _unarchive(self) -> None:
+        archived = {
+            f"{folder}/{path}": path for folder, path in archived_by_mem(self.root, self.archive.folder)
+        }
+        archived = {place: path for place, path in archived.items() if place not in self._tried}
+        self._restore(archived)
+        for folder in () if self.dry_run else {place.removesuffix(path) for place, path in archived.items()}:
+            for above in reversed(files.folders_above(folder)):
+                with suppress(OSError):  # the user's own pages are in it
+                    os.rmdir(f"{self.root}/{above}")
+
+    def _restore(self, homes: dict[str, str]) -> None:
+        """Given each page's place in the trash or the archive, and the path that it had."""
+        places = Places(self.root, (*homes, *homes.values()))
+        self._tried.update(homes)
+        for place, home in self._counting("Restoring", list(homes.items())):
+            path, number = home, 1
+            while os.path.lexists(f"{self.root}/{path}") or path in self.taken:
+                number += 1
+                path = numbered(home, number)
+            with reporting(self.problems, place):
+                if self.dry_run:
+                    places.check_way_out(place, path, home)
+                elif place.startswith(TRASH):
+                    places.take_out(place, path, home)
+                else:
+                    move = move_for(self.root, place.removesuffix(f"/{home}"), home)
+                    data = Path(self.root, place).read_bytes()
+                    places.take_out(place, path, home, (data, move.text_out(data)))
+                if path != home:
+                    self.notices.append(f"Another page has the path {home}, so {place} becomes {path}.")
+                self.moved[place] = path
+                self.taken.discard(place)
+                self.taken.add(path)
+        self.notices += places.notices
+
+    def _now_at(self, path: str) -> str:
+        path = self.moved.get(path, path) if path.startswith(TRASH) else path
+        return self.moved.get(path, path)
+
+    def _home(self, note: Note) -> str:
+        """The path that it had when mem wrote to it."""
+        archive = self.archive.holding(note.home) if note.home in self.moved else None
+        return note.home[len(archive) + 1 :] if archive else note.home
+
+    def _counting(self, label: str, items: Sequence[T]) -> Iterator[T]:
+        for done, item in enumerate(items):
+            if self.vault.progress:
+                self.vault.progress(label, done, len(items))
+            yield item
+
+    def _clean(self, file: PageFile, original: Document | None, seen: Seen) -> None:
+        if file.readable().is_written_by_mem:
             try:
-                bare = without_mem(file.readable(), original, recorded)
+                bare = without_mem(file.readable(), original, seen)
             except UnreadableError:
-                raise PageError(path, _BY_HAND) from None
-            files.replace(self.root, path, file.data, bare.data, keys_only=True)
+                raise PageError(file.note.path, _BY_HAND) from None
+            files.replace(self.root, file.note.path, file.data, bare.data, keys_only=True)
 
     def _written_by_mem(self) -> list[Note]:
         """A page that the settings ignore today may be among them."""
@@ -141,32 +214,23 @@ class _Ejection:
         self.problems += [note.problem for note in notes if note.problem]
         return [note for note in notes if not note.problem]
 
-    def _originals(self, paths: set[str]) -> dict[str, Document]:
+    def _originals(self, paths: set[str]) -> dict[str, Document | None]:
+        if not (paths and self.repository and self.repository.head):
+            return {}
         try:
-            return originals(self.root, paths) if paths and self.repository and self.repository.head else {}
+            return originals(self.root, paths, self.archive)
         except GitError as error:
             self.notices.append(f"Your own keys were told from mem's without git's history. {error}")
             return {}
 
     def _track_again(self, paths: set[str]) -> None:
-        """Where the trashing was committed, `git commit -a` would drop the page from both its places."""
+        """Where the move was committed, `git commit -a` would drop the page from both its places."""
         try:
-            if paths := paths - ignored(self.root, paths):
+            known = tracked(self.root)
+            if paths := {path for path in paths - ignored(self.root, paths) if nfc(path) not in known}:
                 git(self.root, "add", "--intent-to-add", *PATHS_FROM_STDIN, stdin=joined(paths))
         except GitError as error:
             self.notices.append(f"Add the restored pages to git yourself. {error}")
-
-    def _restore(self, note: Note) -> str:
-        path, number = note.home, 1
-        while os.path.lexists(f"{self.root}/{path}") or path in self.restored:
-            number += 1
-            path = numbered(note.home, number)
-        if not self.dry_run:
-            self.places.take_out(note.path, path, note.home)
-        if path != note.home:
-            self.notices.append(f"Another page has the path {note.home}, so the trashed one becomes {path}.")
-        self.restored.add(path)
-        return path
 
     def remove_state(self, had_folder: bool) -> None:
         caches, folder = glob(f"{escape(cache_file(self.root))}*"), f"{self.root}/.mem"
@@ -181,21 +245,16 @@ class _Ejection:
         self.removed += ["cache"] * bool(caches) + [".mem"] * had_folder
 
 
-def _has_mem_s_keys(keys: Keys) -> bool:
-    """Every write of mem's leaves a hash."""
-    return keys.content_hash is not None or keys.trashed_at is not None
-
-
 def _marked(root: str, paths: Sequence[str]) -> list[Note]:
     """Those that have mem's keys, or cannot be read and may have. Only what is needed of each is kept."""
     return [
         Note(note.path, note.keys, "", problem=note.problem, unwritable=note.unwritable)
-        for note in (file.note for file in read_pages(root, paths))
-        if _has_mem_s_keys(note.keys) or (note.problem and _may_have_hash(f"{root}/{note.path}"))
+        for note, document, *_ in read_pages(root, paths)
+        if (document.is_written_by_mem if document else _may_have_hash(f"{root}/{note.path}"))
     ]
 
 
 def _may_have_hash(path: str) -> bool:
     with suppress(OSError), open(path, "rb") as file:
-        return bool(_HASH.search(file.read(MAX_PAGE_BYTES)))
+        return may_have_hash(file.read(MAX_PAGE_BYTES).decode(errors="replace"))
     return True

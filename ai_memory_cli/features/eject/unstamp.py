@@ -4,36 +4,40 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from ...core.git.repository import PLAIN_LOG, fields, git
+from ...core.git.history import past_texts
 from ...core.git.versions import read_blobs
+from ...core.local.own_keys import CHOSEN, Seen
 from ...core.pages.document import Document
 from ...core.pages.values import format_value
 from ...core.values.errors import UnreadableError
 from ...core.values.json_values import set_fields
 from ...core.values.page import Keys
-from ...core.values.paths import TRASH, nfc
+from ...core.values.settings import ArchiveSettings
 
-# People write these by hand too. The first five change only when someone asks for it.
-_CHOSEN = ("tier", "salience", "pinned", "expires_at", "session")
-_COMMON = (*_CHOSEN, "created_at", "updated_at")
+_COMMON = (*CHOSEN, "created_at", "updated_at")  # people write these by hand too
 # The first keys of a new page, and of an agent's session.
 _MADE_BY_MEM = (("tier", "salience", "pinned", "created_at"), ("tier", "created_at", "updated_at", "session"))
+_AT_ONCE = 2000  # versions read from git
 
 
-def without_mem(page: Document, original: Document | None, recorded: Collection[str] | None) -> Document:
-    """`original` is the page from before mem's first write, and `recorded` the keys that it had then.
+def without_mem(page: Document, original: Document | None, seen: Seen) -> Document:
+    """`original` is the page from before mem's first write.
 
     Raises UnreadableError for a header that cannot be spliced.
     """
-    now = set_fields(page.keys)
-    then = set_fields(original.keys) if original else {}
+    now, users = set_fields(page.keys), page.their_values()
+    then = (
+        {key: value for key, value in set_fields(original.keys).items() if key not in users}
+        if original
+        else {}
+    )
+    then.pop("content_hash", None)
     by_hand = {key for key in _COMMON if key in now and not _in_mem_s_spelling(page, key)}
-    theirs = {*then, *(recorded or ()), *by_hand}
-    if original is None and recorded is None:
-        theirs |= _before_first_write(page)
+    knows_start = original is not None or seen.had is not None or seen.from_the_start
+    theirs = {*then, *(seen.had or ()), *by_hand, *_not_added_by_mem(page, seen, knows_start)}
     kept = {key: value for key, value in now.items() if key in theirs}
     if original and (base := _under_old_header(page, original)):
-        newer = {*_CHOSEN, *by_hand, *(() if base.digest == original.digest else ("updated_at",))}
+        newer = {*CHOSEN, *by_hand, *(() if base.digest == original.digest else ("updated_at",))}
         kept |= {key: value for key, value in then.items() if key not in newer or key not in now}
         if by_hand <= then.keys() and all(kept[key] == then[key] for key in by_hand):
             page = base
@@ -50,17 +54,27 @@ def _in_mem_s_spelling(page: Document, key: str) -> bool:
     return line == f"{key}: {format_value(key, getattr(page.keys, key))}"
 
 
-def _before_first_write(page: Document) -> set[str]:
-    """mem adds its keys at the header's end and in a fixed order, and the hash is among the first."""
+def _not_added_by_mem(page: Document, seen: Seen, knows_start: bool) -> set[str]:
+    """By this machine's record, or else by the order of the keys.
+
+    mem adds keys at the header's end and in a fixed order, and the hash is among those of its first write.
+    """
     names = list(page.entries)
-    first = names.index("content_hash" if "content_hash" in names else "trashed_at")
+    first = last = names.index(page.hash_key)
+    names[last] = "content_hash"
     while first and names[first - 1] in Keys._fields[: Keys._fields.index(names[first])]:
         first -= 1
+    theirs = {"created_at", "session"}  # mem writes these only when it makes a page
+    if not page.keys.outdated_at:  # which mem writes with a correction
+        theirs.add("superseded_by")
+    theirs.update(key for key in names[:first] if key in (CHOSEN if knows_start else _COMMON))
     if tuple(names[first : first + 4]) in _MADE_BY_MEM:
-        return set()
-    if "created_at" in names[first:]:  # which mem adds to no page of the user's
-        first = names.index("created_at") + 1
-    return set(names[:first]).intersection(_COMMON)
+        return theirs - {*names[first:last], *seen.added}
+    if seen.from_the_start:
+        theirs.update(CHOSEN)
+    elif "created_at" in names[first:last] and not knows_start:
+        theirs.update(names[first : names.index("created_at")])
+    return theirs - seen.added
 
 
 def _under_old_header(page: Document, original: Document) -> Document | None:
@@ -76,42 +90,16 @@ def _under_old_header(page: Document, original: Document) -> Document | None:
     return None
 
 
-# Each page as it was last committed before mem wrote to it.
-
-
-_AT_ONCE = 2000  # versions
-
-
-def originals(root: str, paths: Collection[str]) -> dict[str, Document]:
-    """The latest version without mem's hash, of each page that has such a version."""
-    waiting, found = _versions(root, paths), {}
-    while waiting := {path: ids for path, ids in waiting.items() if ids and path not in found}:
+def originals(root: str, paths: Collection[str], archive: ArchiveSettings) -> dict[str, Document | None]:
+    """For each page that git has ever had, its latest version that mem had not written to, if any."""
+    waiting = {path: ids for path, ids in past_texts(root, paths, archive).items() if ids}
+    found: dict[str, Document | None] = dict.fromkeys(waiting)
+    while waiting := {path: ids for path, ids in waiting.items() if ids and not found[path]}:
         share = max(1, _AT_ONCE // len(waiting))
         batch = [(path, id) for path, ids in waiting.items() for id in ids[:share]]
         for (path, _), (_, data) in zip(batch, read_blobs(root, [id for _, id in batch]), strict=True):
             with suppress(UnreadableError, UnicodeDecodeError):
-                if path not in found and not _is_mem_s(version := Document(data.decode())):
+                if not found[path] and not (version := Document(data.decode())).is_written_by_mem:
                     found[path] = version
         waiting = {path: ids[share:] for path, ids in waiting.items()}
     return found
-
-
-def _is_mem_s(version: Document) -> bool:
-    return bool(re.fullmatch("[0-9a-f]{16}", version.keys.content_hash or ""))
-
-
-def _versions(root: str, paths: Collection[str]) -> dict[str, list[str]]:
-    """Each page's blobs, newest first, through the trash and through renames."""
-    versions: dict[str, list[str]] = {path: [] for path in paths}
-    named = {nfc(prefix + path): ids for path, ids in versions.items() for prefix in ("", TRASH)}
-    options = ("--format=", "--raw", "-z", "--no-abbrev", "-M", "--relative", "--root", "--topo-order")
-    parts = iter(fields(git(root, *PLAIN_LOG, *options, "HEAD", "--", ".")))
-    for part in parts:
-        if part.lstrip().startswith(":"):
-            _, mode, _, blob, status = part.split()
-            source = nfc(next(parts))
-            target = nfc(next(parts)) if status[0] == "R" else source
-            if mode.startswith("100") and target in named:
-                named[target].append(blob)
-                named.setdefault(source, named[target])
-    return versions
