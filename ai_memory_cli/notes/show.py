@@ -38,9 +38,9 @@ class Examined(NamedTuple):
 def find_anywhere(view: View, name: str) -> str:
     """A live page if the name fits one, and else the latest copy in the trash."""
     try:
-        return find(view, name)
+        return find(view, name, reading=True)
     except NotFoundError as error:
-        [copies] = find_in_trash(view, [name])
+        [copies] = find_in_trash(view, [name], reading=True)
         if isinstance(copies, MemError):
             raise (error if isinstance(copies, NotFoundError) else copies) from None
         return copies[0].path

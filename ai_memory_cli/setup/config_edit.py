@@ -9,14 +9,15 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import AoT
+from tomlkit.items import AoT, Table
 
 from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config, with_archives
 from ..core.disk import files
+from ..core.editors.settings import COPY_MARK, PLACE_KEYS, EditorSettings
 from ..core.values.errors import SettingsError
 from ..core.values.json_values import set_fields
 from ..core.values.paths import CONFIG
-from ..core.values.settings import Settings, archive_pin
+from ..core.values.settings import DailySettings, Settings, archive_pin
 
 TEMPLATE = """\
 # Settings for mem. Commit this file: every clone then scores pages alike.
@@ -47,7 +48,7 @@ purge = true                   # false keeps the trash for good
 #
 # [[rules]]
 # match = "daily/"             # also: tag, property
-# tier = "episodic"            # also: salience, pinned, half_life_days, keeps_links
+# tier = "episodic"            # also: salience, pinned, half_life_days, keeps_links, when_cold
 """
 _RIVALS = {"lambda": "half_life_days", "half_life_days": "lambda"}
 _LISTS = ("ignore", "tiers", "parameters", "languages", "exclude")
@@ -69,6 +70,8 @@ def set_key(key: str, value: Any) -> Edit:
         table: Any = document.setdefault(name, tomlkit.table()) if name else document
         rival = table.get(_RIVALS.get(leaf, ""))
         table[leaf] = value
+        if name == "daily" and COPY_MARK in (trivia := table.item(leaf).trivia).comment:  # now the user's own
+            trivia.comment = trivia.comment_ws = ""
         if rival is not None:  # two ways to say one thing, so the new one takes over the comment
             vars(table.item(leaf).trivia).update(vars(rival.trivia))
             del table[_RIVALS[leaf]]
@@ -89,10 +92,25 @@ def fill_blank(daily: dict[str, str]) -> Edit:
         if is_blank(tomlkit.dumps(document).encode()):
             for key, item in tomlkit.loads(TEMPLATE).body:
                 document.append(key, item)
-        if daily:
-            document.setdefault("daily", daily)
+        if daily and "daily" not in document:
+            document["daily"] = daily
+            _mark_copies(document, daily)
 
     return edit
+
+
+def _mark_copies(document: tomlkit.TOMLDocument, keys: Collection[str]) -> None:
+    """Say which daily settings are only the editor's. The table's comment shows that each one is marked."""
+    if isinstance(table := document.get("daily"), Table):
+        table.comment(table.trivia.comment or "where `mem today` writes")
+        for item in map(table.item, keys):
+            item.comment(f"{COPY_MARK} {item.as_string()}")
+
+
+def _old_copies(root: str, document: tomlkit.TOMLDocument) -> list[str]:
+    """0.2.0 marked none. They are told by this file's age, so they are marked before it is saved again."""
+    table = document.get("daily", {})
+    return EditorSettings(root).copied(DailySettings(*map(table.get, PLACE_KEYS)))
 
 
 def add_rule(rule: dict[str, Any]) -> Edit:
@@ -144,7 +162,9 @@ def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
     text = TEMPLATE if old is None else decode(old)
     try:
         document = tomlkit.loads(text.replace("\r\n", "\n"))
+        _mark_copies(document, _old_copies(root, document))
         edited = edit(document)
+        _mark_copies(document, ())
     except (TOMLKitError, AttributeError, TypeError) as error:
         parse_settings(text)  # names the key or the line, where the file was at fault
         raise SettingsError(f"{CONFIG} cannot be edited: {error}.") from None

@@ -1,6 +1,5 @@
 """Making a folder a vault, changing its settings, and building its cache anew."""
 
-import os
 import posixpath
 import re
 from datetime import datetime
@@ -10,8 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..core.cache.database import cache_file, discard
 from ..core.config import KEYS, load_settings, read_config, unknown_key
 from ..core.disk.scan import scan
-from ..core.editors import daily_notes
-from ..core.editors.daily_notes import DEFAULT
+from ..core.editors.settings import PLACE_KEYS, EditorSettings, Journal
 from ..core.local.lock import vault_lock
 from ..core.run.base import Base
 from ..core.run.lost_settings import check_settings, lost_settings
@@ -23,12 +21,10 @@ from ..core.values.json_values import set_fields
 from ..core.values.page import Keys, Note
 from ..core.values.paths import CONFIG, literal
 from ..core.values.settings import DailySettings
-from ..notes.today import day_path
+from ..notes.today import find_day, settings_notices
 
 if TYPE_CHECKING:
     from .config_edit import Edit
-
-_ISO_NAME = re.compile(r"\d{4}-\d\d-\d\d\.md")
 
 
 class Initialised(NamedTuple):
@@ -45,7 +41,7 @@ class Initialised(NamedTuple):
 def init(vault: Base) -> Initialised:
     """Write `.mem/config.toml`, unless there is one. No page changes.
 
-    The place of the day's note is taken from Obsidian's or Logseq's settings.
+    The place of the day's note is copied from Obsidian's or Logseq's settings, for a clone that lacks them.
     """
     from .config_edit import fill_blank  # `api` needs no tomlkit
 
@@ -53,10 +49,10 @@ def init(vault: Base) -> Initialised:
     if created or lost_settings(vault.root):
         edit_settings(vault, fill_blank(_daily(vault.root)), after_loss=True)
     settings = load_settings(vault.root)
-    daily = daily_notes.in_force(vault.root, settings.daily)
-    today = day_path(daily, datetime.fromtimestamp(vault.now()))
+    daily = (editors := EditorSettings(vault.root)).journal(settings.daily)
+    today = find_day(vault.root, settings, daily, datetime.fromtimestamp(vault.now()))
     pattern = None if settings.defaults_for(Note(today, Keys(), "")).tier else _pattern(daily)
-    notices = () if settings.daily.folder else tuple(daily_notes.unreadable(vault.root))
+    notices = tuple(settings_notices(editors))
     return Initialised(
         created=created, today=today, daily_pattern=pattern, notices=notices, **index_vault(vault)._asdict()
     )
@@ -64,20 +60,16 @@ def init(vault: Base) -> Initialised:
 
 def _daily(root: str) -> dict[str, str]:
     """Only what differs from the default, since an older mem on another machine refuses these keys."""
-    found = scan(root, ())
-    theirs = daily_notes.editors_own(root, sorted({os.path.dirname(path) for path in found.editor_folders}))
-    # Obsidian writes no file of settings until one is changed, and until then keeps the notes at its root.
-    if not theirs and ".obsidian" in found.editor_folders and any(map(_ISO_NAME.fullmatch, found.paths)):
-        theirs = DEFAULT._replace(folder=".")
-    pairs = zip(DEFAULT._fields, theirs or DEFAULT, DEFAULT, strict=True)
+    theirs = EditorSettings(root, scan(root, ()).editor_folders).journal(DailySettings())
+    pairs = zip(PLACE_KEYS, theirs, Journal(), strict=False)
     return {key: value for key, value, usual in pairs if value and value != usual}
 
 
-def _pattern(daily: DailySettings) -> str | None:
+def _pattern(daily: Journal) -> str | None:
     if daily.folder and (folder := posixpath.normpath(daily.folder).strip("/")) not in ("", "."):
         return f"{literal(folder)}/"
-    if re.fullmatch(r"(?:YYYY|MM|DD|[-_./ ])+", daily.format or ""):
-        return "/" + re.sub("[YMD]", "[0-9]", daily.format or "") + ".md"
+    if re.fullmatch(r"(?:YYYY|MM|DD|[-_./ ])+", daily.format):
+        return "/" + re.sub("[YMD]", "[0-9]", daily.format) + ".md"
     return None
 
 
@@ -132,7 +124,8 @@ def edit_settings(vault: Base, edit: "Edit", *, after_loss: bool = False) -> Non
 
 def _flat(root: str) -> dict[str, Any]:
     settings = load_settings(root)
-    settings = settings._replace(daily=daily_notes.in_force(root, settings.daily))
+    place = dict(zip(PLACE_KEYS, EditorSettings(root).journal(settings.daily), strict=False))
+    settings = settings._replace(daily=settings.daily._replace(**place))
     rate = settings.decay.rate
     flat: dict[str, Any] = {"decay.lambda": rate, "decay.half_life_days": round(log(2) / rate, 9)}
     for key in KEYS:
