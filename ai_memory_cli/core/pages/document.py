@@ -262,9 +262,13 @@ class Document:
         # Read the result again: the keys must be those asked for, and all else unchanged.
         with suppress(UnreadableError):
             result = Document(self.bom + text)
-            if hash_key == SPARE_HASH and not keys.content_hash:  # the other program's may look like mem's
-                keys = keys._replace(content_hash=result.keys.content_hash)
-            if result.digest == self.digest and result.keys == keys:
+            digest, found = result.digest, result.keys
+            if not keys.content_hash:  # with no hash to tell, a key of the user's may now pass for mem's
+                mistaken = {key for key in result._own if getattr(keys, key) is None}
+                mistaken &= self.their_values().keys() | ({HASH} if hash_key == SPARE_HASH else set())
+                found = found._replace(**dict.fromkeys(mistaken))
+                digest = result._digest(result._without(OURS | (result._own.keys() - mistaken)))
+            if (digest, found) == (self.digest, keys):
                 return result
         return None
 

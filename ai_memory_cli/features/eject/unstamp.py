@@ -39,7 +39,7 @@ def without_mem(page: Document, original: Document | None, seen: Seen) -> Docume
     if original and (base := _under_old_header(page, original)):
         newer = {*CHOSEN, *by_hand, *(() if base.digest == original.digest else ("updated_at",))}
         kept |= {key: value for key, value in then.items() if key not in newer or key not in now}
-        if by_hand <= then.keys() and all(kept[key] == then[key] for key in by_hand):
+        if kept.keys() <= then.keys() and all(kept[key] == then[key] for key in by_hand):
             page = base
     bare = page.with_keys(Keys(**kept))
     if not bare.block and not (original and original.header.body):
