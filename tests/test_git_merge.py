@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_cli.core.values.page import TIERS, Keys
-from ai_memory_cli.features.merge.keys import merge_keys
+from ai_memory_cli.features.merge.merging import merge_keys
 
 from .clones import LONG, conflicts, keys_of, pair, pull
 from .notes import NOW, Notes, ago, on_posix, stamp

@@ -137,23 +137,7 @@ class RebasingWorld(World):
         self.pushed.learn(self.models[who])
 
 
-class MiscountError(AssertionError):
-    """Every page and every edit is there, but a count of reads is not the model's."""
-
-
-KNOWN_FAILURES = {
-    "merge-5": "a read of a page at a reused path, which both sides of a merge have, counts twice"
-}
-
-
-def seeds():
-    for seed in os.environ.get("SIMULATION_SEEDS", "merge-1 rebase-1 merge-5").split():
-        reason = KNOWN_FAILURES.get(seed, "")
-        failing = pytest.mark.xfail(bool(reason), reason=reason, raises=MiscountError, strict=True)
-        yield pytest.param(seed, marks=failing)
-
-
-@pytest.mark.parametrize("seed", list(seeds()))
+@pytest.mark.parametrize("seed", os.environ.get("SIMULATION_SEEDS", "merge-1 rebase-1 merge-5").split())
 def test_three_clones_converge(notes, monkeypatch, seed):
     """For more: SIMULATION_SEEDS="merge-2 rebase-2" pytest tests/test_git_simulation.py"""
     world = (RebasingWorld if seed.startswith("rebase") else World)(notes, seed, monkeypatch)
@@ -187,5 +171,4 @@ def test_three_clones_converge(notes, monkeypatch, seed):
         assert notes.read(place).endswith("".join(world.edits[page]))
         counts[page] = keys_of(notes, place).access_count or 0
         expected[page] = len(world.models[0].counted[page])
-    if wrong := {page: (counts[page], expected[page]) for page in counts if counts[page] != expected[page]}:
-        raise MiscountError(wrong)
+    assert counts == expected

@@ -89,6 +89,16 @@ def stage(root: str, paths: Iterable[str]) -> None:
     git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=joined(paths))
 
 
+def unmerged(root: str) -> dict[str, list[str | None]]:
+    """For each path in conflict, the ids of the base's text, of ours and of theirs."""
+    found: dict[str, list[str | None]] = {}
+    for row in fields(git(root, "ls-files", "--unmerged", "-z")):
+        head, _, path = row.partition("\t")
+        _, text, stage = head.split()
+        found.setdefault(path, [None, None, None])[int(stage) - 1] = text
+    return found
+
+
 def in_repository(root: str) -> bool:
     """Whether there is a repository to ask, found without starting git."""
     return any(os.path.exists(os.path.join(folder, ".git")) for folder in upwards(root))

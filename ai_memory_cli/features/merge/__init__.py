@@ -7,20 +7,20 @@ from ...core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.features.merge as here
 
-    from . import check, commands, driver_setup, git
+    from . import commands, install, resolve
 else:
     here = OnDemand(__name__)
 
-DriverInstalled = here.git.DriverInstalled
-DriverRemoved = here.git.DriverRemoved
-Resolved = here.git.Resolved
+DriverInstalled = here.install.DriverInstalled
+DriverRemoved = here.install.DriverRemoved
+Resolved = here.resolve.Resolved
 
 COMMANDS = {"Setting up": {"git": here.commands.GROUP}}
-CHECK = here.check.check
-LEAVE = here.driver_setup.leave
+CHECK = here.install.check
+LEAVE = here.install.leave
 
 
 class Methods:
-    git_install = here.git.git_install
-    git_uninstall = here.git.git_uninstall
-    git_resolve = here.git.git_resolve
+    git_install = here.install.git_install
+    git_uninstall = here.install.git_uninstall
+    git_resolve = here.resolve.git_resolve

@@ -3,7 +3,8 @@
 from ...cli import options as opt
 from ...cli.call import Call, Group
 from ...cli.output import count, say, table
-from .git import DriverInstalled, DriverRemoved, Resolved
+from .install import DriverInstalled, DriverRemoved
+from .resolve import Resolved
 
 
 def install(call: Call) -> None:
@@ -37,7 +38,7 @@ def uninstall(call: Call, dry_run: opt.DryRun = False) -> None:
 
 
 def resolve(call: Call, dry_run: opt.DryRun = False) -> None:
-    """Settle conflicts between trashing a page and changing it, by keeping the page.
+    """Settle conflicts between trashing or archiving a page and changing it, by keeping the page.
 
     Any other conflict is listed and left to you, with exit code 1.
 

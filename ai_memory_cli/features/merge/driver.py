@@ -1,28 +1,23 @@
 """The program that git runs for each page that both sides changed: `driver BASE OURS THEIRS PATH`.
 
 Exit 0 leaves the result in OURS. After any other exit, the command in git's settings runs `git merge-file`.
-It reads no settings and loads no command line, because it starts once a page.
-Clones have this module's name in their git settings, so it must not move.
+It starts once a page, so it loads no command line. It must work even when the settings are in conflict.
 """
 
 import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
+from ...core.config import load_settings
+from ...core.disk.places import nearest_vault
 from ...core.git.repository import git
 from ...core.pages.document import Document
 from ...core.values.errors import MemError, UnreadableError
 from ...core.values.paths import TRASH
-from .ancestry import Lineage, merge_bases, mistaken_origin, tree
-from .merging import Conflict, merge, read, to_bytes
-from .namesakes import Namesakes, home_of
-
-
-class _Incoming(NamedTuple):
-    commit: str
-    bases: list[str]
+from ...core.values.settings import ArchiveSettings
+from .merging import Conflict, merge, read
+from .threads import Merge, merge_bases
 
 
 class _TwoPagesError(Exception):
@@ -31,15 +26,14 @@ class _TwoPagesError(Exception):
 
 def main(names: list[str], path: str) -> int:
     files = [Path(name) for name in names]
-    data = [file.read_bytes() for file in files]
-    base, ours, theirs = map(read, data)
+    base, ours, theirs = (read(file.read_bytes()) for file in files)
     if not (base and ours and theirs):
         return 1
-    known = base if data[0] else None
     try:
-        if incoming := _incoming():
-            known = _true_base(path, incoming, known, ours, theirs)
-        merged = merge(known, ours, theirs, in_trash=f"/{TRASH}" in f"/{path}")
+        # Git's own base is the second choice: it has none for a tiny page that moved, and may mistake one.
+        merged = _by_commits(path, ours, theirs) or merge(
+            base if base.data else None, ours, theirs, in_trash=f"/{TRASH}" in f"/{path}"
+        )
     except _TwoPagesError:
         _write(files[0], b"")  # so that git finds a conflict, which `mem git resolve` will settle
         return 1
@@ -49,55 +43,54 @@ def main(names: list[str], path: str) -> int:
         for file, version in zip(files, merged, strict=True):
             _write(file, version)
         return 1
-    _write(files[1], to_bytes(merged))
+    _write(files[1], merged.data)
     return 0
 
 
-def _true_base(
-    path: str, incoming: _Incoming, given: Document | None, ours: Document, theirs: Document
-) -> Document | None:
-    """Git may give no base, or a wrong one. While it merges the bases themselves, its word is taken."""
-    commit, bases = incoming
-    data = [ours.data, theirs.data]
-    threads = []
+def _by_commits(path: str, ours: Document, theirs: Document) -> Document | Conflict | None:
+    """None where the commits do not have these versions, as while git merges several bases into one."""
+    if not (commits := _commits()):
+        return None
+    root, place, archive = _vault(path)
     with suppress(UnreadableError):
-        threads = Namesakes(".", home_of(path, ours, theirs)).threads(bases, "HEAD", commit)
-    if threads:
-        mine = [thread for thread in threads if thread.ours and thread.ours.document.data == ours.data]
-        other = [thread for thread in threads if thread.theirs and thread.theirs.document.data == theirs.data]
-        if same := [thread for thread in mine if thread in other]:
-            return same[0].base and same[0].base.document
-        if mine and other:
-            raise _TwoPagesError
-        return given
-    lineage = Lineage(".", path)
-    versions = [lineage.at("HEAD"), lineage.at(commit)]
-    if versions == data:
-        return given if given and len(bases) < 2 else lineage.base(bases, ours, theirs) or given
-    if given and _are_two_pages(["HEAD", commit], versions, data):
-        raise _TwoPagesError
-    return given
+        for near in (place, None):  # only a rename needs a look at the whole vault
+            sides = Merge(root, archive, *commits, near=near)
+            families = {sides.family(place)}
+            if not near:
+                ids = (git(root, "hash-object", "--stdin", stdin=side.data) for side in (ours, theirs))
+                families |= sides.families_with({name.decode().strip() for name in ids})
+            threads = sides.threads(families)
+            mine = [each for each in threads if each.ours and each.ours.document.data == ours.data]
+            other = [each for each in threads if each.theirs and each.theirs.document.data == theirs.data]
+            if same := [each for each in mine if each in other]:
+                return sides.merged(same[0], place) if same[0].base or len(threads) > 1 else None
+            if mine and other:
+                raise _TwoPagesError
+    return None
 
 
-def _incoming() -> _Incoming | None:
-    """The commit being merged and the bases. A merge names it in the environment, a rebase in its log."""
+def _vault(path: str) -> tuple[str, str, ArchiveSettings]:
+    """The vault's folder, the page's place in it, and its archive."""
+    top, archive = os.getcwd(), ArchiveSettings()
+    root = nearest_vault(os.path.dirname(os.path.abspath(path))) or top
+    if len(root) <= len(top):  # it has no settings, so only the trash can show where it starts
+        root = os.path.join(top, path.partition(TRASH)[0] if f"/{TRASH}" in path else "")
+    with suppress(MemError, OSError):
+        archive = load_settings(root).archive
+    return root, os.path.relpath(path, root).replace(os.sep, "/"), archive
+
+
+def _commits() -> tuple[list[str], str] | None:
+    """The bases and the commit being merged. A merge names it in the environment, a rebase in its log."""
     merged = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     if merged:
-        return _Incoming(merged[0], merge_bases(".", "HEAD", merged[0])) if len(merged) == 1 else None
+        return (merge_bases(".", "HEAD", merged[0]), merged[0]) if len(merged) == 1 else None
     log = Path(os.fsdecode(git(".", "rev-parse", "--git-path", "rebase-merge/done"))[:-1])
     picked = re.search(rb"(?m)^pick ([0-9a-f]+).*\n\Z", log.read_bytes()) if log.exists() else None
     if not picked:
         return None
     commit = picked[1].decode()
-    return _Incoming(commit, git(".", "rev-parse", f"{commit}^@").decode().split())
-
-
-def _are_two_pages(commits: list[str], versions: list[bytes | None], given: list[bytes]) -> bool:
-    for mover, keeper in ((0, 1), (1, 0)):
-        if versions[mover] == given[mover] and versions[keeper] != given[keeper]:
-            blob = git(".", "hash-object", "--stdin", stdin=given[keeper]).decode().strip()
-            return bool(mistaken_origin(blob, tree(".", commits[keeper]), tree(".", commits[mover])))
-    return False
+    return git(".", "rev-parse", f"{commit}^@").decode().split(), commit
 
 
 def _write(file: Path, data: bytes) -> None:
