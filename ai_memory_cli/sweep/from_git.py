@@ -1,25 +1,34 @@
-"""Bringing a purged page back from git's history."""
+"""Pages that only git's history still has: a purged one that is asked for, and one that a pull took away."""
 
 import os
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.git.history import Gone, gone
+from ..core.disk.scan import may_hold_page
+from ..core.git.history import Gone, Removal, gone, pulled_removal
+from ..core.git.privacy import kept_out_of_git
 from ..core.git.repository import Repository
 from ..core.local import log
-from ..core.pages.read import PageFile, parse_page
 from ..core.run.lookup import ambiguous, from_root
+from ..core.run.run import Run
 from ..core.run.write import Writer, render
 from ..core.scores.events import bring_back
-from ..core.values.errors import PageError
+from ..core.values.errors import MemError, PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, unnumbered, without_suffix
-from . import places as purged
-from .moves import check_destination
+from .moves import Mover, as_trashed, check_destination
+from .places import free_place
+from .policy import TRASHING
+from .survey import Survey
+
+if TYPE_CHECKING:
+    from ..core.pages.read import PageFile
 
 
 class PastPage(NamedTuple):
-    file: PageFile  # with the path that it last had, in the trash or not
+    file: "PageFile"  # with the path that it last had, in the trash or not
     page: Page
     left_at: float
 
@@ -56,13 +65,13 @@ class History:
         return max(reversed(copies), key=lambda past: past.left_at, default=None)
 
     def _read(self, gone: Gone) -> PastPage:
-        file = parse_page(gone.path, self.repository.checked_out(gone.text, gone.path))
+        file = _parse(gone.path, self.repository.checked_out(gone.text, gone.path))
         note, keys = file.note, file.note.keys
         edited_at = keys.updated_at if note.is_stamped and keys.updated_at is not None else gone.at
         page = Page(note, keys, self.run.settings.defaults_for(note), edited_at, "git")
         return PastPage(file, page, left_at=keys.trashed_at or gone.at)
 
-    def recreate(self, past: PastPage, path: str) -> None:
+    def recreate(self, past: PastPage, path: str, mover: Mover | None = None) -> None:
         """It goes straight to `path`: git's ignore rules and filters would not cover it in the trash."""
         run, note = self.run, past.page.note
         if note.problem:
@@ -71,10 +80,8 @@ class History:
         page = past.page._replace(defaults=run.settings.defaults_for(note._replace(path=path)))
         as_it_was = note.unwritable or not (page.tier or page.keys.trashed_at)
         data = past.file.data if as_it_was else render(past.file, bring_back(page, run.now))
-        if os.path.lexists(f"{run.root}/{path}"):
-            raise PageError(path, "another page has this path now; use `mem restore PAGE --to PATH`")
+        (mover or Mover(run)).recreate(note.home, path, data, note.path, self._modes.get(fold(note.home)))
         if not run.dry_run:
-            purged.recreate(run.root, path, data, self._modes.get(fold(note.home)))
             run.emptied.pop(path, None)
 
 
@@ -82,3 +89,46 @@ def _homes(file: Gone) -> set[str]:
     """The paths that it may have had outside the trash, folded and with no suffix."""
     places = (file.path, unnumbered(file.path)) if file.path.startswith(TRASH) else (file.path,)
     return {fold(without_suffix(place.removeprefix(TRASH))) for place in places}
+
+
+def _parse(path: str, data: bytes) -> "PageFile":
+    from ..core.pages.read import parse_page  # a warm dry run needs no YAML
+
+    return parse_page(path, data)
+
+
+def lost_copies(run: Run) -> Iterator["PageFile"]:
+    """Pages that another clone swept while a read of them was queued here, and of which no copy arrived.
+
+    That clone may have purged the page too, or kept its copy out of git. Each is given as its trash had it.
+    """
+    if not (run.reads.gone and (repository := run.ages.repository)):
+        return
+    deleted = (path for path in run.reads.gone if run.ages.committed(path).deleted and run.reads.lost(path))
+    paths = sorted(path for path in deleted if may_hold_page(run.root, path, run.settings.ignore))
+    unseen = cache(lambda: kept_out_of_git(run.root, paths))
+    for path in paths:
+        with suppress(MemError):
+            removal = pulled_removal(repository, path, run.settings.archive)
+            was_swept = removal and (removal.purged or TRASH + path in unseen())
+            if removal and was_swept and (copy := _as_swept(run, path, removal)):
+                yield copy
+
+
+def put_back(run: Writer, copy: "PageFile") -> None:
+    """Write one of the `lost_copies` to this clone's trash, from where the read revives it."""
+    Mover(run).recreate(copy.note.home, copy.note.path, copy.data)
+
+
+def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":
+    file = _parse(path, removal.data)
+    note = file.note
+    edited_at = note.keys.updated_at or removal.edited_at
+    page = Page(note, note.keys, run.settings.defaults_for(note), edited_at, "git")
+    reason = note.keys.trashed_reason
+    if not removal.purged:  # a sweep took it if a sweep would have. Otherwise someone deleted it
+        reason = Survey(Run(run.vault, removal.at, run.cache, run.saved)).scored([page])[0].reason
+    if reason not in TRASHING:
+        return None
+    place = free_place(run.root, path)
+    return _parse(place, render(file, as_trashed(page, removal.at, reason, place)))

@@ -97,10 +97,12 @@ class _Resolver:
             on_disk = {place: self._read(place) for place in {c.place for c in known if c.place} | conflicts}
             results = {copy.place: self._result(thread, copy, on_disk[copy.place]) for thread, copy in placed}
         except UnreadableError as error:
+            file = self._read(path)
             if (
-                None in self.unmerged[path][1:]
-                and self.run.read(path).note.problem
-                and TRASH + path in self._ever_trashed
+                file.status
+                and file.note.problem
+                and None in self.unmerged[path][1:]
+                and self._was_swept(path)
             ):
                 return [path], {path}  # it cannot be merged, so both copies stay
             raise PageError(path, f"{error}; {_YOURS}") from None
@@ -170,9 +172,9 @@ class _Resolver:
             place in t for t in trees
         )
 
-    def _was_swept(self, path: str, page: Page) -> bool:
+    def _was_swept(self, path: str, page: Page | None = None) -> bool:
         """Whether a sweep may have taken the page from this path, to a place that git does not show."""
-        homes = {TRASH + path: path, page.archive_path: path} if page.tier else {}
+        homes = {TRASH + path: path, page.archive_path: path} if page and page.tier else {}
         return TRASH + path in self._ever_trashed or bool(
             ignored(self.root, homes) or exposed(self.root, homes)
         )

@@ -107,10 +107,11 @@ class Merge:
                 home, archives = self.family(self._near), (self.archive.folder, *self.archive.former)
                 places = [self._near, home, *(f"{folder}/{home}" for folder in archives)]
                 scope = ["--", *places, *(f"{posixpath.dirname(TRASH + place)}/" for place in places[1:])]
-            self.trees[commit] = tree = {}
+            tree: Tree = {}
             for row in fields(git(self.root, "ls-tree", "-z", commit, *scope)):
                 head, _, place = row.partition("\t")
                 tree.setdefault(self.family(place), {})[place] = head.split()[2]
+            self.trees[commit] = tree
         return self.trees[commit]
 
     def threads(self, families: Collection[str]) -> list[Thread]:
