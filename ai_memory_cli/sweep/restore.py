@@ -78,7 +78,7 @@ def restore(
             path = _destination(run, page, to) if to is not None and page is named[0] else home
             with reporting(wanted.problems, home, alone=len(pages) == 1 == len(named) + len(linked)):
                 if past and wanted.history:
-                    wanted.history.recreate(past, path)
+                    wanted.history.recreate(past, path, mover)
                     from_git.append(path)
                 else:
                     mover.bring_back(page, path, lambda found: bring_back(found, run.now))
