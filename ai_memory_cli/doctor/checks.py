@@ -10,13 +10,14 @@ from ..core.git.privacy import exposed
 from ..core.git.repository import GitError, Repository
 from ..core.pages.foreign import find_foreign
 from ..core.pages.read import read_pages
+from ..core.run.clocks import CLOCK_SLACK
 from ..core.run.lost_settings import lost_settings
 from ..core.values.links import is_attachment
 from ..core.values.page import PAST_KEYS
 from ..core.values.paths import BOARDS, CONFIG, TRASH, nfc, unnumbered
 from ..core.values.times import iso_day
 from ..notes.attachments import Attachments
-from ..sweep.absence import CLOCK_SLACK
+from ..sweep.ground import is_matching
 from ..sweep.holds import is_conflict_copy
 from ..sweep.places import more_open_folders
 from ..sweep.survey import Survey
@@ -134,7 +135,7 @@ def check_settings(survey: Survey) -> Iterator[Finding]:
         message, remedy = str(lost).split("\n")
         yield Finding("lost-settings", None, None, message, remedy, needs_action=True)
     for rule in survey.run.settings.rules:
-        if not survey.view.has_match(rule):
+        if not is_matching(survey.view, rule):
             # A pin that misses leaves the pages it was meant for unprotected.
             message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
             remedy = "Correct the rule, or remove it. Its `match` is a .gitignore pattern."

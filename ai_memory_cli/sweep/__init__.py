@@ -7,19 +7,23 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.sweep as here
 
-    from . import commands, commit, purge, report, restore, results, sweep, trash, trash_commands
+    from . import commands, commit, report, restore, results, sweep, trash, trash_commands
 else:
     here = OnDemand(__name__)
 
 Changes = here.results.Changes
 PageInfo = here.results.PageInfo
 TrashEntry = here.results.TrashEntry
+SideEffects = here.results.SideEffects
+LostLink = here.results.LostLink
+LeftBehind = here.results.LeftBehind
 Commit = here.commit.Commit
 GitBusyError = here.commit.GitBusyError
-PartialViewError = here.purge.PartialViewError
-Purged = here.purge.Purged
+PartialViewError = here.trash.PartialViewError
+Purged = here.trash.Purged
 BrakeError = here.report.BrakeError
 SweepReport = here.report.SweepReport
+Archived = here.report.Archived
 Trashed = here.report.Trashed
 SyncReport = here.sweep.SyncReport
 Forgotten = here.trash.Forgotten
@@ -43,4 +47,4 @@ class Methods:
     forget = here.trash.forget
     trash = here.trash.list_trash
     restore = here.restore.restore
-    purge = here.purge.purge
+    purge = here.trash.purge

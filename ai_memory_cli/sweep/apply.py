@@ -8,24 +8,29 @@ from typing import TYPE_CHECKING
 from ..core.cache.scrub import SCRUB_OWED, scrub
 from ..core.disk import files
 from ..core.git.repository import Repository, tracked_paths
+from ..core.run.returns import Stays
 from ..core.run.view import View, query
 from ..core.run.write import Writer, reporting
 from ..core.scores.events import revive
 from ..core.values.errors import ChangedError, PageError, Problem
 from ..core.values.page import Page
 from ..core.values.times import DAY
-from . import places as purged
-from . import places as trash
-from .moves import put_in_trash, take_from_trash
+from .gate import Fate, Gate
+from .moves import Mover
+from .places import Places, mode_of
 from .policy import Verdict
-from .recover import put_back
-from .survey import Fate
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
 
 STRAY_READ_DAYS = 180  # a page may be away that long, on another branch, and still get its reads
-_DOING = {"trash": "Trashing", "revive": "Reviving", "purge": "Purging", "update": "Writing pages"}
+_DOING = {
+    "archive": "Archiving",
+    "trash": "Trashing",
+    "revive": "Reviving",
+    "purge": "Purging",
+    "update": "Writing pages",
+}
 
 
 class Applier:
@@ -37,19 +42,25 @@ class Applier:
         self.run = run
         self.failures: list[Problem] = []
         self.skipped: list[Problem] = []  # changed after the plan was made
-        self.places: dict[str, str] = {}  # where each trashed page went
+        self.places: dict[str, str] = {}  # where each page went, in the trash or the archive
+        self.also_written: list[str] = []  # other files, which belong in the same commit
+        self._movers: list[Mover] = []
         self.done: dict[str, list[Page]] = {step: [] for step in _DOING}
         # Whatever differs from git before the first step is the user's, and stays out of a commit.
         self.clean, self.dirty = tracked_paths(Repository.at(run.root)) if to_commit else (set(), set())
 
     def _each(self, step: str, pages: Sequence[Page], act: Callable[["PageFile", Page], object]) -> set[str]:
+        from ..core.pages.read import reread  # a warm dry run needs no YAML
+
         done = set()
         for page in self.run.counting(_DOING[step], pages):
             with reporting(self.failures, page.path):
                 try:
-                    file = self.run.read(page.path)  # the cache only proposes
-                    now, then = file.note, page.note
-                    if now.problem or (now.digest, now.keys) != (then.digest, then.keys):
+                    file, note = reread(self.run.root, page.note), page.note  # the cache only proposes
+                    if not file.document or (file.document.digest, file.document.keys) != (
+                        note.digest,
+                        note.keys,
+                    ):
                         raise files.changed_meanwhile(page.path)
                     act(file, page)
                     done.add(page.path)
@@ -58,18 +69,28 @@ class Applier:
                     self.skipped.append(error.problem)
         return done
 
+    def _mover(self, pages: Sequence[Page]) -> Mover:
+        self._movers.append(mover := Mover(self.run, pages))
+        return mover
+
+    @property
+    def problems(self) -> list[Problem]:
+        notices = (Problem(".", None, notice) for mover in self._movers for notice in mover.notices)
+        return [*notices, *self.skipped, *self.failures]
+
     def revive(self, fates: Sequence[Fate], recovered: Sequence["PageFile"]) -> list[Fate]:
         run, reasons = self.run, {fate.page.path: fate.returns for fate in fates}
+        mover = self._mover(pages := [fate.page for fate in fates])
         for copy in recovered:
             with reporting(self.failures, copy.note.path):
-                put_back(run, copy)
+                mover.recreate(copy.note.home, copy.note.path, copy.data)
 
         def act(_: "PageFile", page: Page) -> None:
-            take_from_trash(run, page, page.note.home, lambda found: revive(found, run.now))
+            mover.bring_back(page, page.note.home, lambda found: revive(found, run.now))
             run.revived[page.note.home] = floor(run.now)
             run.record("revived", page.note.home, reasons[page.path])
 
-        done = self._each("revive", [fate.page for fate in fates], act)
+        done = self._each("revive", pages, act)
         return [fate for fate in fates if fate.page.path in done]
 
     def update(self, pages: Sequence[Page], judged: Sequence[Page]) -> list[Page]:
@@ -81,28 +102,43 @@ class Applier:
         done = self._each("update", pages, run.save)
         return [page for page in pages if page.path in done]
 
-    def trash(self, verdicts: Sequence[Verdict]) -> list[Verdict]:
+    def move(self, to: str, verdicts: Sequence[Verdict]) -> list[Verdict]:
+        """To the `trash` or the `archive`."""
         reasons = {verdict.page.path: verdict.reason for verdict in verdicts}
-        places = trash.Places(self.run.root, reasons)
+        mover = self._mover(pages := [verdict.page for verdict in verdicts])
+        move = mover.trash if to == "trash" else mover.archive
 
         def act(file: "PageFile", page: Page) -> None:
-            self.places[page.path] = put_in_trash(self.run, file, page, reasons[page.path], places)
+            self.places[page.path] = move(file, page, reasons[page.path])
 
-        done = self._each("trash", [verdict.page for verdict in verdicts], act)
+        done = self._each(to, pages, act)
+        if to == "archive":  # even with no move here, since another clone may have made one
+            with reporting(self.failures, "."):
+                mover.finish()
+                self.also_written += mover.relinked if done else mover.archives.relink()
         return [verdict for verdict in verdicts if verdict.page.path in done]
 
-    def purge(self, fates: Sequence[Fate]) -> list[Fate]:
-        run = self.run
+    def purge(self, fates: Sequence[Fate], gate: Gate, stays: Stays) -> list[Fate]:
+        """The only place where a page is deleted."""
+        run, by_place = self.run, {fate.page.path: fate for fate in fates}
+        places, there = Places(run.root), gate.view.trashed_between()
 
         def act(_: "PageFile", page: Page) -> None:
-            mode = purged.mode_of(run.root, page.path)
-            trash.delete(run.root, page.path)
+            if objection := gate.objection(by_place[page.path]):
+                raise PageError(page.path, f"not purged, because {objection}")
+            mode = mode_of(run.root, page.path)
+            places.delete(page.path)
             run.reads.settle(run.reads.of(page.note))
             for times in (run.emptied, run.revived):
                 times.pop(page.note.home, None)  # a file's name can be its title
             run.record("purged", page.note.home, page.keys.trashed_reason, mode)
 
-        done = self._each("purge", [fate.page for fate in fates], act)
+        try:
+            done = self._each("purge", [fate.page for fate in fates], act)
+        finally:
+            left = {page.path for page in self.done["purge"] + self.done["revive"]}
+            with suppress(OSError):
+                stays.record(file for file in there if file[0] not in left)
         if done or run.cache.recall(SCRUB_OWED):
             with suppress(OSError):
                 _scrub(View(run), done)
@@ -111,4 +147,4 @@ class Applier:
 
 @query
 def _scrub(view: View, paths: set[str]) -> None:
-    scrub(view.catalogue, paths)
+    scrub(view.catalogue, paths, view.run.vault.offered("SCRUB"))

@@ -1,53 +1,51 @@
-"""The brake: why a sweep that would move or delete pages must be told to go ahead."""
+"""The brake on a sweep that would trash most of the pages that can decay. It slows, or else it stops."""
 
-from collections.abc import Iterator
-from math import inf
+from collections.abc import Sequence
+from hashlib import sha256
+from math import floor, inf
 
-from ..core.git.repository import left_out
 from ..core.local import ledger
-from ..core.values.errors import CANNOT_OPEN
-from ..core.values.paths import CONFIG, TRASH
-from .absence import last_use, trips_brake
-from .policy import TRASHING
+from ..core.scores.seal import went_for
+from ..core.values.projects import is_agents
+from .ground import Cause
+from .policy import TRASHING, Verdict
 from .survey import Survey
-from .trash_policy import went_for
+
+BRAKE_PAGES = 20  # no fewer are too many, and so many may go for each day of use
 
 
-def brake_causes(survey: Survey, tonight: int, can_decay: int, *, attended: bool) -> list[str]:
-    """Each is the end of a sentence. This sweep would trash `tonight` of the pages that `can_decay`."""
-    return [*_too_many(survey, tonight, can_decay, attended), *partial_view(survey)]
+def brake(survey: Survey, going: Sequence[Verdict], can_decay: int) -> tuple[int, Cause | None]:
+    """How many of these pages may go to the trash now, or why the sweep must stop and ask."""
+    run, view, tonight = survey.run, survey.view, len(going)
+    last = ledger.last_run(run.root)
+    approved = last.approved_at if last.approved_at is not None and last.approved_at <= run.now else -inf
+    # Finding out who was here takes a pass over the vault, which a usual night can do without.
+    if not tonight or not _is_too_many(tonight, len(view.trashed_between(approved + 1, run.now)), can_decay):
+        return tonight, None
+    presence = view.anyone if all(is_agents(v.page.note.project) for v in going) else view.person
+    unseen = _swept_since(survey, max(approved + 1, presence.last_use))
+    if not _is_too_many(tonight, unseen, can_decay):
+        return tonight, None
+    if presence.is_there and last.settings == settings_digest(survey):
+        return max(0, BRAKE_PAGES - _swept_since(survey, max(approved + 1, presence.last_visit))), None
+    cause = f"this sweep would trash {tonight:,} of the {can_decay:,} pages that can decay"
+    cause += f", and {unseen:,} more have gone since the vault was last used" * bool(unseen)
+    return tonight, Cause(cause, "most of the pages that can decay would go to the trash")
 
 
-def _too_many(survey: Survey, tonight: int, can_decay: int, attended: bool) -> Iterator[str]:
-    unseen = _swept_unseen(survey) if tonight and not attended else 0
-    if trips_brake(tonight, unseen, can_decay):
-        cause = f"this sweep would trash {tonight:,} of the {can_decay:,} pages that can decay"
-        yield cause + f", and {unseen:,} more have gone since the vault was last used" * bool(unseen)
+def settings_digest(survey: Survey) -> str:
+    """Of the settings that decide which pages go. While it stays the same, pages go cold merely by time."""
+    s = survey.run.settings
+    decay = s.decay._replace(hard_delete_after_days=0)
+    sweep = s.sweep._replace(tiers=survey.terms.swept, purge=True, idle_days=0, report="")
+    return sha256(repr((s.model, s.ignore, decay, s.fsrs, sweep, s.rules)).encode()).hexdigest()[:12]
 
 
-def _swept_unseen(survey: Survey) -> int:
-    """Since anyone last edited or read a page, or told a sweep to go ahead."""
-    run = survey.run
-    approved = ledger.last_run(run.root).approved_at
-    since = approved if approved is not None and approved <= run.now else -inf
-    swept = (f.page.keys.trashed_at or 0 for f in survey.trash if went_for(f.page) in TRASHING)
-    times = [at for at in swept if since < at <= run.now]
-    used = last_use(survey.view.uses(), run.now) if times else 0
-    return sum(at >= int(used) for at in times)
+def _is_too_many(tonight: int, unseen: int, can_decay: int) -> bool:
+    """`unseen` pages were swept since the vault was last used. They could decay too."""
+    return tonight + unseen > max(BRAKE_PAGES, (can_decay + unseen) / 2)
 
 
-def partial_view(survey: Survey) -> Iterator[str]:
-    """What is out of sight may link to a page, or be what a pin was meant for."""
-    run, view = survey.run, survey.view
-    closed = [p.path for p in view.problems() if p.message.startswith(CANNOT_OPEN)]
-    if closed := [path for path in closed if not path.startswith(TRASH)]:
-        yield f"{_some(closed)} cannot be opened, so links from there are not seen"
-    if absent := left_out(run.root, run.settings.ignore):
-        yield f"a sparse checkout leaves out {_some(absent)}, so links from there are not seen"
-    for rule in run.settings.rules:
-        if rule.pins() and not view.has_match(rule):
-            yield f"the rule for {rule.label()} in {CONFIG} pins no page"
-
-
-def _some(paths: list[str]) -> str:
-    return paths[0] + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+def _swept_since(survey: Survey, time: float) -> int:
+    files = survey.view.trashed_between(floor(time) if time > -inf else time, survey.run.now)
+    return sum(went_for(page) in TRASHING for page in survey.view.at([place for place, _ in files]))

@@ -7,7 +7,9 @@ from functools import cache
 from math import inf
 from typing import NamedTuple
 
-from ..core.editors.daily_notes import in_force, template_folders
+from ..core.editors.daily_notes import in_force as daily_in_force
+from ..core.editors.daily_notes import template_folders
+from ..core.run.returns import revived_abroad
 from ..core.run.run import Run
 from ..core.run.view import View
 from ..core.scores.model import lifetime
@@ -18,20 +20,19 @@ from ..core.values.paths import nfc, without_suffix
 from ..core.values.projects import is_session
 from ..core.values.settings import Settings
 from ..core.values.times import DAY, iso_day
-from .policy import Hold
-
-# What a source of evidence is, and what it is asked.
-
+from .policy import Hold, Verdict
 
 Holds = Iterable[tuple[Page, Hold]]
 
 
 class Case(NamedTuple):
+    """What a source of holds is asked."""
+
     run: Run
     view: View
     pages: Sequence[Page]  # those in question, live or trashed
-    # Of some other files, those that stay on their own merits, each with the time until which it does.
-    staying: Callable[[set[str]], dict[str, tuple[Page, float]]]
+    # Gives the verdicts of those of some other files that stay on their own merits.
+    staying: Callable[[set[str]], dict[str, Verdict]] = lambda paths: {}
     gone: frozenset[str] = frozenset()  # trashed pages that are known not to be among those
 
 
@@ -39,8 +40,19 @@ class Source(NamedTuple):
     reason: str  # a setting `sweep.keep_<reason>`, if there is one, turns it off
     because: str  # in words, for a report
     find: Callable[[Case], Holds]
-    needs_view: bool = False  # then a write to one page does without it, to be quick in any vault
-    last_resort: bool = False  # then a page that only it keeps keeps no other, and no warm one is asked about
+    needs_view: bool = False  # it looks at other files, so a write to one page does without it, to be quick
+    last_resort: bool = False  # it rests on another page's staying, and the page that it keeps keeps no other
+    # For a hold that goes by a page's path: how those paths start, so that a large trash need not be loaded.
+    paths: Callable[[Case], Iterable[str]] = lambda case: ()
+
+
+def in_force(settings: Settings) -> list[Source]:
+    return [s for s in SOURCES if getattr(settings.sweep, f"keep_{s.reason.replace('-', '_')}", True)]
+
+
+def own_holds(case: Case) -> Holds:
+    """Every hold that rests on no other page's staying. The backtest asks this of pages' old versions."""
+    return (pair for s in in_force(case.run.settings) if not s.last_resort for pair in s.find(case))
 
 
 # A page that its owner has bookmarked, starred or left open.
@@ -92,9 +104,6 @@ def _marked(case: Case) -> Iterator[tuple[str, str]]:
             yield from ((path, file) for path in paths)
 
 
-BOOKMARKS = Source("bookmarked", "a bookmark, a favourite or an open tab", _bookmarks, needs_view=True)
-
-
 # A sync tool's conflict copy holds text that nobody has merged yet.
 
 
@@ -120,9 +129,6 @@ def _conflicts(case: Case) -> Holds:
     return ((page, hold) for page in case.pages if is_conflict_copy(page.note.path))
 
 
-CONFLICTS = Source("sync-conflict", "a sync tool's conflict copy", _conflicts)
-
-
 _AFTERWARDS = 31 * DAY - 1  # from the start of its day to the end of the 30th after
 
 
@@ -135,13 +141,8 @@ def _dates(case: Case) -> Holds:
             yield page, Hold("upcoming", "`expires_at`", page.keys.expires_at)
 
 
-DATES = Source("upcoming", "has a date or an expiry still to come", _dates)
-
-
-# A page that was edited in the last day stays, however low its salience.
-
-
 def _edits(case: Case) -> Holds:
+    """A page that was edited in the last day stays, however low its salience."""
     since = case.run.now - DAY
     for page in case.pages:
         if page.edited_at > since and not page.note.in_trash:
@@ -150,60 +151,66 @@ def _edits(case: Case) -> Holds:
                 yield page, Hold("edited", page.age_source, page.edited_at + DAY)
 
 
-EDITS = Source("edited", "edited within the last day", _edits)
-
-
-# A page whose header is another program's can take no trash keys, so it stays.
-
-
 def _headers(case: Case) -> Holds:
-    return (
-        (page, Hold("unwritable", why, firm=True)) for page in case.pages if (why := page.note.unwritable)
-    )
-
-
-HEADERS = Source("unwritable", "mem cannot write to its header", _headers)
-
-
-# A page that a kept page links to. It keeps no other in turn, or a chain of daily notes would all stay.
+    """A page whose header is another program's can take no trash keys. The archive needs none."""
+    for page in case.pages:
+        if (why := page.note.unwritable) and (page.when_cold == "trash" or page.expiry is not None):
+            yield page, Hold("unwritable", why, firm=True)
 
 
 def _links(case: Case) -> Holds:
-    linkers = case.view.linkers([page.note for page in case.pages], but=case.gone)
+    """A page that a kept page links to. Most links survive a move to the archive: see `archive_holds.py`."""
+    pages = [page for page in case.pages if page.when_cold == "trash" or page.note.in_trash]
+    linkers = case.view.linkers([page.note for page in pages], but=case.gone)
     staying = case.staying(set().union(*set(linkers.values())))
+
+    def until(path: str) -> float:
+        verdict = staying[path]  # one that goes to the archive keeps its links there
+        return verdict.goes_at if verdict.page.when_cold == "trash" else verdict.page.expiry or inf
 
     @cache
     def longest_first(sources: frozenset[str]) -> list[str]:
-        keeping = (path for path in sources if path in staying and staying[path][0].defaults.keeps_links)
-        return sorted(keeping, key=lambda path: (-staying[path][1], path))
+        keeping = (path for path in sources if path in staying and staying[path].page.defaults.keeps_links)
+        return sorted(keeping, key=lambda path: (-until(path), path))
 
-    for page in case.pages:
+    for page in pages:
         for path in longest_first(sources) if (sources := linkers[page.note.path]) else ():
-            source, until = staying[path]
-            if path != page.path and source.note.home != page.keys.superseded_by:
-                yield page, Hold("linked", source.note.home, None if until == inf else until)
+            home = staying[path].page.note.home
+            if path != page.path and home != page.keys.superseded_by:
+                yield page, Hold("linked", home, None if until(path) == inf else until(path))
                 break
 
 
-LINKS = Source("linked", "a kept page links to it", _links, needs_view=True, last_resort=True)
+def _links_from_around(case: Case) -> Holds:
+    """A page that is linked from the Obsidian vault around this one, whose pages never go."""
+    if around := case.view.around:
+        ours = os.path.relpath(case.run.root, around.run.root).replace(os.sep, "/") + "/"
+        notes = [page.note._replace(path=ours + page.note.home) for page in case.pages]
+        linkers = around.linkers_of_outsiders(notes)
+        for page, note in zip(case.pages, notes, strict=True):
+            if outside := [path for path in linkers.get(note.path, ()) if not path.startswith(ours)]:
+                yield page, Hold("linked", "../" * ours.count("/") + min(outside))
 
 
-# A page that was opened on purpose lasts as long as a new one would.
+def _queries(case: Case) -> Holds:
+    """A page that a kept page's query reads, and would no longer find if it moved."""
+    if asking := case.view.with_queries():
+        from .queries import feeding  # most vaults have no query, and its patterns are slow to compile
+
+        staying = case.staying({note.path for note in asking}).values()
+        notes = [verdict.page.note for verdict in staying if not (verdict.goes or verdict.page.archived)]
+        yield from ((page, Hold("queried", path)) for page, path in feeding(notes, case.pages))
 
 
 def _opened(case: Case) -> Holds:
+    """A page that was opened on purpose lasts as long as a new one would."""
     for page in case.pages:
         if (at := page.keys.opened_at) is not None and not page.outdated:
             yield page, Hold("opened", "`opened_at`", at + lifetime(case.run.model, page.defaults, page.tier))
 
 
-OPENED = Source("opened", "opened on purpose not long ago", _opened)
-
-
-# A renewed page gets a day, however low its salience.
-
-
 def _renewals(case: Case) -> Holds:
+    """A renewed page gets a day, however low its salience."""
     for page in case.pages:
         at = page.keys.restored_at
         if at is not None and 0 <= case.run.now - at < DAY and not page.note.in_trash:
@@ -211,25 +218,15 @@ def _renewals(case: Case) -> Holds:
             yield page, Hold("renewed", "`restored_at`", at + DAY, firm=page.is_expired(at))
 
 
-RENEWALS = Source("renewed", "renewed within the last day", _renewals)
-
-
-# A page that another clone brought back, for a reason that may be out of sight here: an open tab, say.
-#
-# Without this, one clone would trash it every night and the other bring it back.
-
-
 def _revivals(case: Case) -> Holds:
-    run = case.run
+    """Another clone may see an open tab, say. Without this, the two would undo each other every night."""
     for page in case.pages:
-        at = page.keys.revived_at
-        if at is not None and not page.note.in_trash and run.revived.get(page.path) != at:
-            yield page, Hold("revived", "`revived_at`", at + lifetime(run.model, page.defaults, page.tier))
+        if (at := revived_abroad(case.run, page)) is not None:
+            until = at + lifetime(case.run.model, page.defaults, page.tier)
+            yield page, Hold("revived", "`revived_at`", until)
 
 
-REVIVALS = Source("revived", "another clone brought it back", _revivals, last_resort=True)
-
-
+_STALE_TASK = 180 * DAY  # few tasks are ticked after this long, and the archive loses none
 _TEMPLATE = 5  # pages that share a line. The trash counts too, or trashing some would bring them back
 
 
@@ -240,18 +237,19 @@ def _tasks(case: Case) -> Holds:
     for page in pages:
         # As the trash is purged, a template's line is shared by fewer and fewer pages.
         shared = 2 if page.note.in_trash else _TEMPLATE
-        if any(counts.get(task, 0) < shared for task in page.note.tasks):
-            yield page, Hold("open-task", "an unchecked task")
+        if task := next((task for task in page.note.tasks if counts.get(task, 0) < shared), None):
+            until = page.age_start + _STALE_TASK if page.when_cold == "archive" else None
+            yield page, Hold("open-task", task, until)
 
 
-TASKS = Source("open-task", "has a task that is not done", _tasks, needs_view=True)
-
-
-# A template is used all the time, and yet is seldom opened, edited or linked to.
+def _template_paths(case: Case) -> list[str]:
+    daily = daily_in_force(case.run.root, case.run.settings.daily).template
+    return [*template_folders(case.run.root), *([without_suffix(daily)] if daily else [])]
 
 
 def _templates(case: Case) -> Holds:
-    daily = nfc(without_suffix(in_force(case.run.root, case.run.settings.daily).template or ""))
+    """A template is used all the time, and yet is seldom opened, edited or linked to."""
+    daily = nfc(without_suffix(daily_in_force(case.run.root, case.run.settings.daily).template or ""))
     folders = tuple(map(nfc, template_folders(case.run.root)))
     for page in case.pages if daily or folders else ():
         if without_suffix(path := nfc(page.note.home)) == daily:
@@ -260,8 +258,39 @@ def _templates(case: Case) -> Holds:
             yield page, Hold("template", "Obsidian's settings")
 
 
-TEMPLATES = Source("template", "a template for new notes", _templates, needs_view=True)
-
-
 # Of a page's holds, the first gives its reason.
-SOURCES = (CONFLICTS, HEADERS, RENEWALS, EDITS, BOOKMARKS, TEMPLATES, OPENED, TASKS, DATES, LINKS, REVIVALS)
+SOURCES = (
+    Source("sync-conflict", "a sync tool's conflict copy", _conflicts),
+    Source("unwritable", "mem cannot write to its header", _headers),
+    Source("renewed", "renewed within the last day", _renewals),
+    Source("edited", "edited within the last day", _edits),
+    Source(
+        "bookmarked",
+        "a bookmark, a favourite or an open tab",
+        _bookmarks,
+        needs_view=True,
+        paths=lambda case: dict(_marked(case)),
+    ),
+    Source("template", "a template for new notes", _templates, needs_view=True, paths=_template_paths),
+    Source("opened", "opened on purpose not long ago", _opened),
+    Source("open-task", "has a task that is not done", _tasks, needs_view=True),
+    Source("upcoming", "has a date or an expiry still to come", _dates),
+    Source("linked", "a kept page links to it", _links, needs_view=True, last_resort=True),
+    Source(
+        "linked",
+        "a kept page links to it",
+        _links_from_around,
+        needs_view=True,
+        last_resort=True,
+        paths=lambda case: [""] if case.view.around else (),
+    ),
+    Source(
+        "queried",
+        "a kept page's query reads it",
+        _queries,
+        needs_view=True,
+        last_resort=True,
+        paths=lambda case: [""] if case.view.with_queries() else (),
+    ),
+    Source("revived", "another clone brought it back", _revivals, last_resort=True),
+)

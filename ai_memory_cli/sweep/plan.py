@@ -1,19 +1,21 @@
 """What a sweep would do. A dry run is this plan, not applied."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.run.view import once_each
+from ..core.run.returns import CHANGED
 from ..core.scores.events import revive
 from ..core.values.errors import Problem
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
-from .absence import may_purge
-from .brake import brake_causes
-from .places import Places
+from .brake import BRAKE_PAGES, brake
+from .gate import Fate, Gate
+from .ground import Cause, feeds_sweeps, gaps, is_matching, unaccepted, wrong_branch
+from .moves import Mover
 from .policy import Verdict, standing
 from .recover import lost_copies
-from .survey import Fate, Survey
+from .survey import Survey
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
@@ -24,62 +26,102 @@ class Plan(NamedTuple):
     revive: list[Fate]
     update: list[Page]  # kept, with keys to write
     stamp: list[str]  # kept, with only a new hash to get. They can be the whole vault, so none is loaded
+    archive: list[Verdict]
     trash: list[Verdict]
     purge: list[Fate]
-    postponed: list[Fate]  # due for purging, in a vault that nobody has been using
+    postponed: list[Fate]  # their window has ended, but the gate objects
     kept: Counter[str]
     judged: list[Verdict]  # every page that was loaded; the rest are only counted
     broken_links: int
-    brake: list[str]  # why a real sweep stops, if it does
     problems: list[Problem]
+    off_ground: list[Cause]  # why a real sweep changes nothing, unless it is told to go ahead
+    too_many: Cause | None  # why it trashes and purges nothing, likewise
+    trouble: str | None = None  # one line, if sweeps are stopped or have nothing left to match
 
     @property
     def is_empty(self) -> bool:
-        return not (self.revive or self.update or self.stamp or self.trash or self.purge)
+        return not (self.revive or self.update or self.stamp or self.archive or self.trash or self.purge)
+
+    @property
+    def causes(self) -> list[Cause]:
+        return [self.too_many, *self.off_ground] if self.too_many else self.off_ground
+
+    @property
+    def notice(self) -> str | None:
+        slowed = (
+            f"Sweeps trash {BRAKE_PAGES} pages for each day of use, "
+            f"and {self.kept['waiting']:,} more are waiting. `mem sweep --yes` takes them all."
+        )
+        return self.trouble or (slowed if self.kept["waiting"] else None)
 
 
 def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
-    """`attended` takes it that someone is using the vault."""
-    run, view = survey.run, survey.view
-    pages = sorted(
-        once_each(view.due(survey.terms.swept, run.now) + view.ahead()), key=lambda page: page.path
-    )
-    judged = survey.verdicts(pages)
-    going = sorted((verdict for verdict in judged if verdict.trash), key=lambda verdict: verdict.score.value)
-    places = Places(run.root, (verdict.page.path for verdict in going))
-    refused = {v.page.path: cause for v in going if (cause := places.refusal(v.page.path))}
-    trash = [verdict for verdict in going if verdict.page.path not in refused]
+    """`attended` takes it that someone is there, and wants all that is due."""
+    run, view, judged = survey.run, survey.view, survey.tonight()
+    going = sorted((verdict for verdict in judged if verdict.goes), key=lambda verdict: verdict.score.value)
+    mover = Mover(run, [verdict.page for verdict in going if verdict.trash])
+    refused = {v.page.path: cause for v in going if v.trash and (cause := mover.refusal(v.page))}
+    archive = [verdict for verdict in going if verdict.archive]
+    trash = [verdict for verdict in going if verdict.trash and verdict.page.path not in refused]
+    standings, can_decay = _standings(survey)
+    allowed, too_many = brake(survey, trash, can_decay)
+    trash, waiting = (trash, []) if attended else (trash[:allowed], trash[allowed:])
 
     recover = list(lost_copies(run))
-    fates = survey.trash + survey.fates(run.pages([copy.note for copy in recover]))
+    in_trash = survey.trash_until(run.now)
+    fates = in_trash + survey.fates(run.pages([copy.note for copy in recover]))
     returning = sorted((fate for fate in fates if fate.returns), key=lambda fate: fate.page.path)
-    due = [] if recover else due_for_purge(survey)  # their links are not in the catalogue yet
-    purging = not due or attended or may_purge(view.uses(), run.now, run.settings.sweep.idle_days)
-    purge, postponed = (due, []) if purging else ([], due)
+    due = [] if recover else due_by(in_trash, run.now)  # the recovered pages' links are not known yet
 
-    standings: Counter[str] = Counter()
-    for group, count in view.census().items():
-        standings[standing(*group, survey.terms.swept)] += count
-    brake = brake_causes(survey, len(trash), standings["warm"], attended=attended) if trash or purge else []
-    update = [verdict.page for verdict in judged if not verdict.trash and is_unsaved(verdict.page)]
-    update += (fate.page for fate in survey.trash if not fate.returns and _is_redated(fate.page))
+    # The plan is what the sweep would do if it were told to go ahead in spite of these gaps.
+    found = gaps(view) if archive or trash or due else []
+    asking = Gate(view).gaps if attended and due else unaccepted(run, found)
+    gate = Gate(view, asked=attended, despite=[gap.message for gap in asking])
+    purge = [fate for fate in due if not gate.objection(fate)]
+    postponed = [fate for fate in due if gate.objection(fate)]
+
+    update = [verdict.page for verdict in judged if not verdict.goes and is_unsaved(verdict.page)]
+    update += (fate.page for fate in in_trash if not fate.returns and _is_redated(fate.page))
     written = {page.path for page in update} | {verdict.page.path for verdict in going}
-    problems = view.problems() + [Problem(path, None, cause) for path, cause in refused.items()]
-    message = "changed in the trash, but its path is taken; use `mem restore PAGE --to PATH`"
-    return Plan(
+    held_back = Counter(private=len(refused), waiting=len(waiting))
+    refused |= {v.page.path: v.holds[0].source for v in judged if v.reason == "private"}
+    stranded = "changed in the trash, but its path is taken; use `mem restore PAGE --to PATH`"
+    plan = Plan(
         recover=recover,
         revive=returning,
         update=update,
         stamp=[path for path in view.unstamped() if path not in written],
+        archive=archive,
         trash=trash,
         purge=purge,
         postponed=postponed,
-        kept=_kept(survey, standings, judged, returning) + Counter(private=len(refused)),
+        kept=_kept(survey, standings, judged, returning) + held_back,
         judged=judged,
         broken_links=_broken_links(survey, trash),
-        brake=brake,
-        problems=problems + [Problem(fate.page.path, None, message) for fate in fates if fate.stranded],
+        problems=[
+            *view.problems(),
+            *(Problem(path, None, cause) for path, cause in refused.items()),
+            *(Problem(fate.page.path, None, stranded) for fate in fates if fate.stranded),
+        ],
+        off_ground=asking if archive or trash or purge else [],
+        too_many=too_many,
     )
+    if not plan.is_empty and (branch := wrong_branch(run)):
+        plan = plan._replace(off_ground=[branch, *plan.off_ground])
+    return plan._replace(trouble=trouble(survey, plan.causes, gate.gaps if postponed else []))
+
+
+def trouble(survey: Survey, causes: list[Cause], against_purging: list[Cause]) -> str | None:
+    """It names no page, since it is kept where any of the vault's users can read it."""
+    if causes:
+        return f"Sweeps are stopped: {causes[0].brief}. `mem sweep` says more, and asks whether to go ahead."
+    if against_purging:
+        return f"Purges are stopped: {against_purging[0].brief}. `mem purge` says more."
+    settings = survey.run.settings
+    for rule in settings.rules:
+        if feeds_sweeps(rule, settings) and not is_matching(survey.view, rule):
+            return f"Sweeps have nothing left to match for {rule.label()}. `mem doctor` says more."
+    return None
 
 
 def is_unsaved(page: Page) -> bool:
@@ -91,9 +133,20 @@ def _is_redated(page: Page) -> bool:
     return page.keys.trashed_at != page.note.keys.trashed_at
 
 
-def due_for_purge(survey: Survey) -> list[Fate]:
-    due = (fate for fate in survey.trash if fate.purge_at is not None and fate.purge_at <= survey.run.now)
-    return sorted(due, key=lambda fate: fate.page.path)
+def due_by(fates: Iterable[Fate], time: float) -> list[Fate]:
+    """Those whose window ends by then."""
+    return [fate for fate in fates if fate.purge_at is not None and fate.purge_at <= time]
+
+
+def _standings(survey: Survey) -> tuple[Counter[str], int]:
+    """How many live pages have each standing, and how many of them can go cold and be trashed."""
+    standings: Counter[str] = Counter()
+    can_decay = 0
+    for group, count in survey.view.census().items():
+        reason = standing(group.tier, group.pinned, group.unreadable, survey.terms.swept, group.archived)
+        standings[reason] += count
+        can_decay += count if reason == "warm" and group.when_cold == "trash" else 0
+    return standings, can_decay
 
 
 def _kept(
@@ -101,12 +154,12 @@ def _kept(
 ) -> Counter[str]:
     """A page that was not judged is kept for its standing."""
     pages, swept = (verdict.page for verdict in judged), survey.terms.swept
-    rest = standings - Counter(standing(p.tier, p.pinned, p.note.problem is not None, swept) for p in pages)
-    kept = Counter(verdict.reason for verdict in judged if not verdict.trash) + rest
+    loaded = (standing(p.tier, p.pinned, p.note.problem is not None, swept, p.archived) for p in pages)
+    kept = Counter(verdict.reason for verdict in judged if not verdict.goes) + (standings - Counter(loaded))
     for fate in returning:
         verdict = survey.scored([revive(fate.page, survey.run.now)])[0]
-        held = "renewed" if fate.returns == "changed" else str(fate.returns)
-        kept[held if verdict.trash else verdict.reason] += 1
+        held = {CHANGED: "renewed", "archive": "revived"}.get(str(fate.returns), str(fate.returns))
+        kept[held if verdict.goes else verdict.reason] += 1
     return kept
 
 

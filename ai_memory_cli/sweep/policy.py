@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..core.values.page import Page
 
-TRASHING = ("expired", "cold")
-UNTOUCHABLE = ("pinned", "no-tier", "unreadable")  # no score or expiry moves these
+TRASHING = ("expired", "cold")  # the reasons to go, whether to the trash or to the archive
+UNTOUCHABLE = ("pinned", "no-tier", "unreadable", "archived")  # no score or expiry moves these
 
 
 class Hold(NamedTuple):
@@ -40,12 +40,21 @@ class Verdict(NamedTuple):
     goes_at: float  # when a sweep would take the page if it is left alone; inf for never
 
     @property
-    def trash(self) -> bool:
+    def goes(self) -> bool:
         return self.reason in TRASHING
 
     @property
+    def archive(self) -> bool:
+        """An expiry is the user's order to be rid of a page, so only a cold one is archived."""
+        return self.reason == "cold" and self.page.when_cold == "archive"
+
+    @property
+    def trash(self) -> bool:
+        return self.reason in TRASHING and not self.archive
+
+    @property
     def reasons(self) -> tuple[str, ...]:
-        held = () if self.trash else (hold.reason for hold in self.holds)
+        held = () if self.goes else (hold.reason for hold in self.holds)
         return tuple(dict.fromkeys((self.reason, *held)))
 
     @property
@@ -54,10 +63,14 @@ class Verdict(NamedTuple):
         return any(hold.reason == self.reason for hold in self.holds)
 
 
-def standing(tier: str | None, pinned: bool, unreadable: bool, swept: tuple[str, ...]) -> str:
+def standing(
+    tier: str | None, pinned: bool, unreadable: bool, swept: tuple[str, ...], archived: bool = False
+) -> str:
     """The reason of a page that is neither cold nor expired: `warm` for one that can decay."""
     if unreadable:
         return "unreadable"
+    if archived:
+        return "archived"
     if pinned:
         return "pinned"
     if tier is None:
@@ -67,7 +80,7 @@ def standing(tier: str | None, pinned: bool, unreadable: bool, swept: tuple[str,
 
 def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Verdict:
     """Of several holds, the first gives the reason."""
-    reason = standing(page.tier, page.pinned, page.note.problem is not None, terms.swept)
+    reason = standing(page.tier, page.pinned, page.note.problem is not None, terms.swept, page.archived)
     holds = tuple([hold for hold in holds if _end(hold) >= terms.now]) if holds else ()
     if reason in UNTOUCHABLE:
         return Verdict(page, score, reason, holds, inf)

@@ -1,24 +1,29 @@
-"""Verdicts for pages: the evidence is gathered here, and `retention.policy.decide` weighs it."""
+"""Verdicts for pages: the evidence is gathered here, and `policy.decide` weighs it."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from ..core.run.returns import CHANGED, Stays, renewed_by_git, why_it_returns
 from ..core.run.run import Run
-from ..core.run.view import View
+from ..core.run.view import View, once_each
 from ..core.scores.events import bring_back
+from ..core.scores.seal import went_for
 from ..core.values.page import Page
-from .holds import SOURCES, Case, Source
-from .policy import TRASHING, UNTOUCHABLE, Hold, Score, Terms, Verdict, decide
-from .trash_policy import went_for, why_it_returns, why_not_purged, window_end
+from .gate import Fate as Fate
+from .gate import why_spared, window_end
+from .holds import SOURCES, Case, Source, in_force
+from .policy import UNTOUCHABLE, Hold, Score, Terms, Verdict, decide
 
 # Every reason in words, in the order that reports give them.
 BECAUSE = {
     "warm": "score at or above the threshold",
     **{source.reason: source.because for source in SOURCES},
-    "private": "the trash would be less private than its place",
+    "unmovable": "it cannot be moved to the archive",
+    "private": "it would be less private where it would go",
+    "waiting": "it goes at a later sweep",
     "protected-tier": "its tier is not swept",
     "pinned": "pinned, or in the working tier",
+    "archived": "it lies in the archive",
     "no-tier": "no tier, so mem leaves it alone",
     "unreadable": "cannot be read with certainty",
     "expired": "its `expires_at` has passed",
@@ -26,23 +31,12 @@ BECAUSE = {
 }
 
 
-class Fate(NamedTuple):
-    """What becomes of one file in the trash."""
-
-    page: Page
-    returns: str | None = None  # why the next sweep brings it back: `changed`, or a reason to keep it
-    stranded: bool = False  # it has changed, but another page has its path
-    spared: str | None = None  # why it is not purged, in words
-    purge_at: float | None = None
-
-
 class Survey:
     def __init__(self, run: Run, tiers: tuple[str, ...] = ()) -> None:
         """`tiers` replaces `sweep.tiers`."""
-        sweep = run.settings.sweep
         self.run, self.view = run, View(run)
-        self.terms = Terms(tiers or sweep.tiers, run.model.threshold, run.now)
-        self._sources = [s for s in SOURCES if getattr(sweep, f"keep_{s.reason.replace('-', '_')}", True)]
+        self.terms = Terms(tiers or run.settings.sweep.tiers, run.model.threshold, run.now)
+        self._sources = in_force(run.settings)
         self._own_merits = [source for source in self._sources if not source.last_resort]
         self._last_resorts = [source for source in self._sources if source.last_resort]
 
@@ -56,20 +50,29 @@ class Survey:
 
     def verdicts(self, pages: Iterable[Page], *, thorough: bool = False) -> list[Verdict]:
         """What a sweep would do with each page. `thorough` finds every hold, on pages that need none too."""
-        return self._held(self._returned(self.scored(pages)), self._sources, thorough=thorough)
+        return self._unless_blocked(self._judged(pages, self._sources, thorough=thorough))
 
     def alone(self, page: Page) -> Verdict:
         """Without a look at the other pages, any of which might keep it."""
-        return self._held(self.scored([page]), [s for s in self._sources if not s.needs_view])[0]
+        return self._judged([page], [source for source in self._sources if not source.needs_view])[0]
 
-    def _returned(self, verdicts: list[Verdict]) -> list[Verdict]:
-        """A `git revert` in another clone brings a page back, and only the history shows it."""
-        ages = self.run.ages
-        for index, verdict in enumerate(verdicts if ages.in_git else ()):
-            at = ages.returned_at(verdict.page) if verdict.trash else None
-            if at is not None and at <= self.run.now:
-                [verdicts[index]] = self.scored([bring_back(verdict.page, at)])
-        return verdicts
+    def tonight(self) -> list[Verdict]:
+        """For each live page that a sweep may move or write to. All the others stay for their standing."""
+        return self._unless_blocked(self._due)
+
+    @cached_property
+    def _due(self) -> list[Verdict]:
+        pages = once_each(self.view.due(self.terms.swept, self.run.now) + self.view.ahead())
+        return self._judged(sorted(pages, key=lambda page: page.path), self._sources)
+
+    def _judged(
+        self, pages: Iterable[Page], sources: list[Source], *, thorough: bool = False
+    ) -> list[Verdict]:
+        verdicts = self.scored(pages)
+        for index, verdict in enumerate(verdicts if self.run.ages.in_git else ()):
+            if verdict.goes and (page := renewed_by_git(self.run, verdict.page)):
+                [verdicts[index]] = self.scored([page])
+        return self._held(verdicts, sources, thorough=thorough)
 
     def _held(
         self,
@@ -81,46 +84,70 @@ class Survey:
     ) -> list[Verdict]:
         """With the holds that these sources find, after those that the verdicts have."""
         could_go = [v.page for v in verdicts if thorough or v.reason not in UNTOUCHABLE]
-        going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.reason in TRASHING]
+        going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.goes]
         holds: dict[str, list[Hold]] = {}
         for source in sources:
             if pages := going if source.last_resort else could_go:
                 for page, hold in source.find(Case(self.run, self.view, pages, self._staying, gone)):
                     holds.setdefault(page.path, []).append(hold)
+        return [self._with(v, own) if (own := holds.get(v.page.note.path)) else v for v in verdicts]
+
+    def _with(self, verdict: Verdict, holds: list[Hold]) -> Verdict:
+        return decide(verdict.page, verdict.score, [*verdict.holds, *holds], self.terms)
+
+    def _staying(self, paths: set[str]) -> dict[str, Verdict]:
+        """Those that are not trashed on their own merits, or that are about to come back from the trash."""
+        verdicts = self._judged(self.view.at(paths), self._own_merits)
+        returning = self._returning(self._wanted(v for v in verdicts if v.page.note.in_trash))
+        staying = {}
+        for verdict in verdicts:
+            page = verdict.page
+            if returning.get(page.path) == CHANGED:  # which renews it
+                staying[page.path] = self.scored([bring_back(page, self.run.now)])[0]
+            elif page.path in returning or not (page.note.in_trash or verdict.trash):
+                staying[page.path] = verdict
+        return staying
+
+    # Whether a link survives a move to the archive depends on which other pages move, so that is asked last.
+
+    def _unless_blocked(self, verdicts: list[Verdict]) -> list[Verdict]:
         return [
-            decide(v.page, v.score, [*v.holds, *own], self.terms)
-            if (own := holds.get(v.page.note.path))
-            else v
+            self._with(v, [hold]) if v.archive and (hold := self._blocked.get(v.page.path)) else v
             for v in verdicts
         ]
 
-    def _staying(self, paths: set[str]) -> dict[str, tuple[Page, float]]:
-        """A page that is about to come back from the trash is among them."""
-        verdicts = self._held(self._returned(self.scored(self.view.at(paths))), self._own_merits)
-        returning = self._returning(self._wanted(v for v in verdicts if v.page.note.in_trash))
-        staying = {v.page.path: (v.page, v.goes_at) for v in verdicts if not v.trash}
-        for verdict in verdicts:
-            page = verdict.page
-            if returning.get(page.path) == "changed":  # which renews it
-                staying[page.path] = page, self.scored([bring_back(page, self.run.now)])[0].goes_at
-            elif page.note.in_trash and page.path not in returning:
-                staying.pop(page.path, None)
-        return staying
+    @cached_property
+    def _blocked(self) -> dict[str, Hold]:
+        from .archive_holds import blocked  # only a vault that archives needs these
+        from .moves import Mover
 
-    def _wanted(self, trashed: Iterable[Verdict]) -> list[tuple[Page, str]]:
-        """Those that have a reason to come back, with it."""
-        return [(v.page, why) for v in trashed if (why := why_it_returns(v, self.run.now))]
+        going = [verdict.page for verdict in self._due if verdict.archive]
+        mover = Mover(self.run, going)
+        holds = {page.path: Hold("private", why) for page in going if (why := mover.refusal(page, "archive"))}
+        movable = [page for page in going if page.path not in holds]
+        return holds | {path: Hold(*why) for path, why in blocked(self.view, movable).items()}
 
-    def _returning(self, wanted: list[tuple[Page, str]]) -> dict[str, str]:
-        """Why each comes back, of those that do: the latest copy of a page, if its path is free."""
-        wanted = sorted(wanted, key=lambda pair: (pair[1] == "changed", pair[0].keys.trashed_at or 0))
-        taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
-        latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
-        return dict(latest.values())
+    # The trash.
+
+    @cached_property
+    def stays(self) -> Stays:
+        return Stays(self.run)
 
     @cached_property
     def trash(self) -> list[Fate]:
+        """Of every file there."""
         return self.fates(self.view.trashed())
+
+    def trash_until(self, time: float) -> list[Fate]:
+        """Of the files that may come back, or whose window may end by then. It loads few of the others."""
+        due = self.view.trashed_between(end=time - window_end(0, self.run.settings))
+        places = self._may_return.union(place for place, _ in due if self.run.settings.sweep.purge)
+        return self.fates(self.view.at(sorted(places)))
+
+    @cached_property
+    def _may_return(self) -> set[str]:
+        case = Case(self.run, self.view, ())
+        return self.view.may_return(path for source in self._sources for path in source.paths(case))
 
     def fates(self, pages: Sequence[Page]) -> list[Fate]:
         """Of these files in the trash."""
@@ -131,14 +158,31 @@ class Survey:
         gone = paths.difference(page.path for page, _ in wanted)
         verdicts = self._held(own, self._last_resorts, thorough=True, gone=gone)
         wanted += self._wanted(v for v in verdicts if v.holds and v.page.path in gone)
-        returning, changed = self._returning(wanted), {page.path for page, why in wanted if why == "changed"}
+        returning, changed = self._returning(wanted), {page.path for page, why in wanted if why == CHANGED}
         linkers = self.view.backlinks(cold, also=returning, but=paths.difference(returning))
         fates = []
         for verdict in verdicts:
             page, path = verdict.page, verdict.page.note.path
-            spared = why_not_purged(verdict, linkers[path][0] if path in linkers else None)
-            returns, stranded = returning.get(path), path in changed and path not in returning
-            trashed_at = None if spared or not settings.sweep.purge else page.keys.trashed_at
-            purge_at = None if trashed_at is None else window_end(trashed_at, settings)
-            fates.append(Fate(page, returns, stranded, spared, purge_at))
+            spared = why_spared(verdict, linkers[path][0] if path in linkers else None)
+            purge_at = None
+            if not spared and settings.sweep.purge and page.keys.trashed_at is not None:
+                purge_at = window_end(self.stays.start(path, page.keys.trashed_at), settings)
+            stranded = path in changed and path not in returning
+            fates.append(Fate(page, returning.get(path), stranded, spared, purge_at))
         return fates
+
+    def _wanted(self, trashed: Iterable[Verdict]) -> list[tuple[Page, str]]:
+        """Those that have a reason to come back, with it."""
+        found = []
+        for v in trashed:
+            reason, hold = None if v.trash else v.reason, v.holds[0].reason if v.holds else None
+            if why := why_it_returns(v.page, self.run.now, reason, hold):
+                found.append((v.page, why))
+        return found
+
+    def _returning(self, wanted: list[tuple[Page, str]]) -> dict[str, str]:
+        """Why each comes back, of those that do: the latest copy of a page, if its path is free."""
+        wanted = sorted(wanted, key=lambda pair: (pair[1] == CHANGED, pair[0].keys.trashed_at or 0))
+        taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
+        latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
+        return dict(latest.values())

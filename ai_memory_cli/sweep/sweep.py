@@ -1,24 +1,28 @@
-"""The sweep: revive, write queued reads, trash, purge."""
+"""The sweep: revive, write queued reads, archive, trash, purge."""
 
 import os
+from collections.abc import Container
 from contextlib import suppress
 from math import floor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.local import ledger
 from ..core.run.arguments import Many, Moment, as_tuple, choice
 from ..core.run.base import Base
 from ..core.run.lost_settings import lost_settings
-from ..core.run.run import begin
+from ..core.run.run import Run, begin
 from ..core.run.view import View, once_each
-from ..core.run.write import Writer, writing
+from ..core.run.write import reporting, writing
 from ..core.scores import events
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import TIERS
-from .absence import last_use
 from .apply import Applier
-from .commit import Commit, check_git, commit_changes
-from .plan import Plan, is_unsaved, make_plan
+from .brake import settings_digest
+from .commit import Commit, GitBusyError, check_can_commit, check_git, commit_changes
+from .gate import Gate
+from .ground import current_branch, gaps, wrong_branch
+from .moves import tidy
+from .plan import Plan, is_unsaved, make_plan, trouble
 from .report import BrakeError, SweepReport, to_report
 from .survey import Survey
 
@@ -33,11 +37,11 @@ def sweep(
     model: str | None = None,
     commit: bool = False,
 ) -> SweepReport:
-    """Trash the cold and expired pages, and purge the old trash. `at` implies a dry run.
+    """Trash or archive the cold and expired pages, and purge the old trash. `at` implies a dry run.
 
     `tier` replaces `sweep.tiers` for this run. `commit` makes one git commit of what this sweep changed.
-    `yes` goes ahead where the brake would raise BrakeError, and purges in a vault that is idle.
-    Give a report as `yes` to trash and purge no page but those that it lists as trashed and purged.
+    `yes` goes ahead where the brake would slow the sweep or raise BrakeError, and purges in an idle vault.
+    Give a report as `yes` to go ahead with only what it lists, and in spite of only the causes that it names.
     """
     tiers = tuple(choice("tier", name, TIERS[1:]) for name in as_tuple(tier))
     dry_run = dry_run or at is not None
@@ -47,62 +51,138 @@ def sweep(
         )
     with begin(vault, at, model) as run:
         if dry_run:
-            plan = make_plan(Survey(run, tiers), attended=at is not None or yes is True)
+            survey = Survey(run, tiers)
+            plan = make_plan(survey, attended=at is not None or yes is True)
             if lost := lost_settings(run.root):
                 plan.problems.append(Problem(".", None, str(lost).replace("\n", " ")))
-            return to_report(run, plan)
-        check_git(run, commit=commit)
+            return _preview(survey, plan)
+        if commit:
+            check_can_commit(run.root)
         # A folder that mem has never written to gets no `.mem` for a sweep with nothing to do.
         untouched = not (os.path.isdir(f"{run.root}/.mem") or lost_settings(run.root))
         if untouched and (plan := make_plan(Survey(run, tiers))).is_empty:
             return to_report(run, plan)._replace(dry_run=False)
-        with writing(run) as run:
-            check_git(run)  # again: a merge may have begun while we waited
-            survey = Survey(run, tiers)
-            plan = _approved(make_plan(survey), yes)
-            if plan.brake and not yes:
-                raise BrakeError(to_report(run, plan))
-            applier = Applier(run, to_commit=commit and not plan.is_empty)
-            done = _apply(run, survey.view, applier, plan, approved=bool(yes))
-        made = commit_changes(applier, "sweep") if commit else None  # a git hook may need the lock
-        return to_report(run, done, applier)._replace(commit=made)
+        return _sweep(run, tiers, yes, commit=commit)
+
+
+def _sweep(run: Run, tiers: tuple[str, ...], yes: bool | SweepReport, *, commit: bool) -> SweepReport:
+    with writing(run) as run:
+        try:
+            check_git(run)
+        except GitBusyError:
+            _remember(
+                run, notice="Sweeps are stopped: git is in the middle of a merge, a rebase or the like."
+            )
+            raise
+        tidy(run)
+        survey = Survey(run, tiers)
+        plan = _approved(make_plan(survey, attended=bool(yes)), yes)
+        applier = Applier(run, to_commit=commit)
+        accepted = (
+            [cause.message for cause in plan.causes] if yes is True else (yes and yes.brake_causes) or ()
+        )
+        off_ground = any(cause.message not in accepted for cause in plan.off_ground)
+        stopped = None
+        if off_ground or (plan.too_many and not yes):
+            # Too many pages are no reason to leave the rest undone.
+            stopped = _preview(survey, plan if off_ground else plan._replace(**_NOTHING))
+            plan = plan._replace(trash=[], purge=[])
+            _remember(run, stopped_at=floor(run.now), notice=plan.trouble)
+        if not off_ground:
+            gate = Gate(survey.view, asked=bool(yes), despite=accepted)
+            plan = _apply(survey, applier, plan, gate)
+        if not stopped:
+            plan = _went_ahead(survey, plan, yes, accepted)
+        if not wrong_branch(run):
+            _tell_features(
+                applier, to_report(run, plan._replace(**_NOTHING) if off_ground else plan, applier)
+            )
+    made = (
+        commit_changes(applier, "sweep", applier.also_written) if commit else None
+    )  # a git hook may need the lock
+    if stopped:
+        raise BrakeError(stopped._replace(problems=(*stopped.problems, *applier.problems)))
+    return to_report(run, plan, applier)._replace(commit=made)
+
+
+_NOTHING: dict[str, Any] = {"revive": [], "update": [], "stamp": [], "archive": []}
+
+
+def _preview(survey: Survey, plan: Plan) -> SweepReport:
+    report = to_report(survey.run, plan)
+    trash, archive = ([verdict.page for verdict in each] for each in (plan.trash, plan.archive))
+    for find in survey.run.vault.offered("SIDE_EFFECTS"):
+        report = report._replace(side_effects=find(survey.view, trash, archive))
+    return report
 
 
 def _approved(plan: Plan, yes: bool | SweepReport) -> Plan:
-    if not yes:
-        return plan
-    due = plan.purge + plan.postponed
+    """Without the pages that a report given as `yes` does not list."""
     if not isinstance(yes, SweepReport):
-        return plan._replace(purge=due, postponed=[])
-    trashed, purged = {page.path for page in yes.trashed}, {page.trash_path for page in yes.purged}
+        return plan
+    going = {page.path for page in (*yes.trashed, *yes.archived)}
+    purged = {page.trash_path for page in yes.purged}
     return plan._replace(
-        trash=[verdict for verdict in plan.trash if verdict.page.path in trashed],
-        purge=[fate for fate in due if fate.page.path in purged],
-        postponed=[fate for fate in plan.postponed if fate.page.path not in purged],
+        trash=[verdict for verdict in plan.trash if verdict.page.path in going],
+        # All or none, since a link between two pages may survive only if both move.
+        archive=plan.archive if going.issuperset(verdict.page.path for verdict in plan.archive) else [],
+        purge=[fate for fate in plan.purge if fate.page.path in purged],
+        postponed=plan.postponed + [fate for fate in plan.purge if fate.page.path not in purged],
     )
 
 
-def _apply(run: Writer, view: View, applier: Applier, plan: Plan, *, approved: bool) -> Plan:
+def _apply(survey: Survey, applier: Applier, plan: Plan, gate: Gate) -> Plan:
     """Returns the part of the plan that was done."""
-    run.uses.add(last_use(view.uses(), run.now))
+    run, view = applier.run, survey.view
+    run.uses.update(view.uses(by_person=True))
     update = plan.update + view.at(plan.stamp)
     try:
         return plan._replace(
             revive=applier.revive(plan.revive, plan.recover),
             update=applier.update(update, [verdict.page for verdict in plan.judged]),
             stamp=[],
-            trash=applier.trash(plan.trash),
-            purge=applier.purge(plan.purge),
+            archive=applier.move("archive", plan.archive),
+            trash=applier.move("trash", plan.trash),
+            purge=applier.purge(plan.purge, gate, survey.stays),
         )
     finally:  # after Ctrl-C too, so that `restore --last` undoes what was done
-        now, last = floor(run.now), ledger.last_run(run.root)
-        this = ledger.LastRun(
-            swept_at=now,
-            trashed_at=now if applier.places else last.trashed_at,
-            approved_at=now if approved else last.approved_at,
+        if applier.places:
+            _remember(run, trashed_at=floor(run.now))
+
+
+def _went_ahead(survey: Survey, plan: Plan, yes: bool | SweepReport, accepted: Container[str]) -> Plan:
+    """Remember the ground that this sweep stood on. Returns the plan with only the trouble that is left."""
+    run, last, now = survey.run, ledger.last_run(survey.run.root), floor(survey.run.now)
+    if plan.causes:
+        plan = plan._replace(trouble=trouble(survey, [], []))
+    changes: dict[str, object] = {"swept_at": now, "notice": plan.trouble}
+    if yes:
+        changes["approved_at"] = now
+    if yes or last.accepted:  # a gap that has closed is forgotten, so that it stops a sweep if it opens again
+        known = set(last.accepted.split())
+        keys = (
+            gap.keys if yes is True or gap.message in accepted else gap.keys & known
+            for gap in gaps(survey.view)
         )
-        with suppress(OSError):
-            ledger.record_run(run.root, **this._asdict())
+        changes["accepted"] = " ".join(sorted(set[str]().union(*keys)))
+    off_branch = wrong_branch(run)
+    if (branch := current_branch(run)) and (not off_branch or yes is True or off_branch.message in accepted):
+        changes["branch"] = branch
+    if survey.terms.swept == run.settings.sweep.tiers and not off_branch:
+        changes["settings"] = settings_digest(survey)
+    _remember(run, **changes)
+    return plan
+
+
+def _remember(run: Run, **changes: object) -> None:
+    with suppress(OSError):  # on a full disk, what was done must still be reported
+        ledger.record_run(run.root, **changes)
+
+
+def _tell_features(applier: Applier, report: SweepReport) -> None:
+    for hook in applier.run.vault.offered("AFTER_SWEEP"):
+        with reporting(applier.failures, "."):
+            applier.also_written += hook(applier.run, report)
 
 
 # Writing queued reads to their pages, without a sweep.

@@ -1,25 +1,30 @@
-"""Trashing pages by name, and listing the trash."""
+"""The commands that act on the trash: forget, list and purge."""
 
 from collections.abc import Callable
-from math import floor
+from math import floor, inf
 from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from ..core.local import ledger
 from ..core.run.base import Base
-from ..core.run.lookup import named_pages
+from ..core.run.lookup import named_in_trash, named_pages
 from ..core.run.run import begin
 from ..core.run.selection import Filters, selection
 from ..core.run.view import View
-from ..core.run.write import Writer, reporting
+from ..core.run.write import Writer, reporting, writing
 from ..core.scores.events import lapse
-from ..core.values.errors import PageError, Problem
+from ..core.scores.seal import FORGOTTEN
+from ..core.values.errors import MemError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
+from ..core.values.paths import TRASH
 from ..core.values.times import DAY, maybe_datetime
-from .moves import put_in_trash
+from .apply import Applier
+from .commit import check_git
+from .gate import Fate, Gate, window_end
+from .moves import Mover
 from .places import Places
+from .plan import due_by
 from .results import TrashEntry, trash_entry
 from .survey import Survey
-from .trash_policy import FORGOTTEN, window_end
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
@@ -36,7 +41,7 @@ def forget(vault: Base, *pages: str, dry_run: bool = False) -> Forgotten:
     trashed: list[TrashEntry] = []
     with begin(vault) as run, named_pages(run, pages, dry_run=dry_run) as (run, opened, problems):
         now, settings = floor(run.now), run.settings
-        forget_one = forgetting(run, [page.path for _, page in opened])
+        forget_one = forgetting(Mover(run, [page for _, page in opened]))
         for file, page in run.counting("Trashing", opened):
             with reporting(problems, page.path, alone=len(pages) == 1):
                 entry = TrashEntry(
@@ -51,22 +56,24 @@ def forget(vault: Base, *pages: str, dry_run: bool = False) -> Forgotten:
     return Forgotten(dry_run=dry_run, trashed=tuple(trashed), problems=tuple(problems))
 
 
-def forgetting(run: Writer, paths: list[str]) -> Callable[["PageFile", Page], str]:
-    """A function that trashes any one of these pages, and returns its place."""
+def forgetting(mover: Mover | Writer, paths: list[str] | None = None) -> Callable[["PageFile", Page], str]:
+    """A function that trashes any one of the mover's pages, and returns its place."""
+    mover = mover if isinstance(mover, Mover) else Mover(mover)
+    run = mover.run
     if not (run.dry_run or ledger.uses(run.root)):  # only the other pages can show that the clock is slow
-        run.uses.update(View(run).uses())
-    places = Places(run.root, paths)
+        run.uses.update(View(run).uses(by_person=True))
 
     def forget_one(file: "PageFile", page: Page) -> str:
         if page.pinned:
             step = "change that rule" if page.defaults.pinned_by else "`mem unpin` it first"
             raise PageError(page.path, f"it is pinned by {page.pinned_by}; {step}")
-        return put_in_trash(run, file, lapse(page, run.now, run.settings), FORGOTTEN, places)
+        return mover.trash(file, lapse(page, run.now, run.settings), FORGOTTEN)
 
     return forget_one
 
 
 SOON = 14 * DAY
+_BATCH = 1000  # pages
 
 
 class Trash(NamedTuple):
@@ -84,6 +91,82 @@ def list_trash(vault: Base, **filters: Unpack[Filters]) -> Trash:
 
 def purged_soon(survey: Survey) -> tuple[TrashEntry, ...]:
     """The pages whose time in the trash ends within two weeks, or has ended. Soonest first."""
-    by = survey.run.now + SOON
-    soon = [fate for fate in survey.trash if fate.purge_at is not None and fate.purge_at <= by]
+    soon = due_by(survey.trash_until(by := survey.run.now + SOON), by)
     return tuple(map(trash_entry, sorted(soon, key=lambda fate: (fate.purge_at, fate.page.path))))
+
+
+def next_purge_at(survey: Survey) -> float | None:
+    """Windows end in about the order of trashing, so it looks no further than it must."""
+    files, soonest = survey.view.trashed_between(), inf
+    for start in range(0, len(files) if survey.run.settings.sweep.purge else 0, _BATCH):
+        if window_end(files[start][1], survey.run.settings) >= soonest:
+            break
+        fates = survey.fates(survey.view.at([place for place, _ in files[start : start + _BATCH]]))
+        soonest = min([soonest, *(fate.purge_at for fate in fates if fate.purge_at is not None)])
+    return None if soonest == inf else soonest
+
+
+class Purged(NamedTuple):
+    dry_run: bool
+    purged: tuple[TrashEntry, ...]
+    problems: tuple[Problem, ...]
+
+
+class PartialViewError(MemError):
+    """As the sweep's brake: some of the vault is out of sight, and may link to what would be deleted."""
+
+    code = "brake"
+    exit_code = 3
+
+
+def purge(
+    vault: Base, *pages: str, everything: bool = False, yes: bool = False, dry_run: bool = False
+) -> Purged:
+    """Delete for good what has passed its window. Named pages, or `everything`, go early, and need `yes`.
+
+    With neither, `yes` goes ahead even if part of the vault cannot be seen.
+    """
+    early = bool(pages or everything)
+    if pages and everything:
+        raise UsageError(f"Name pages or give {param('everything')}, not both.")
+    if early and not (yes or dry_run):
+        raise UsageError(
+            f"Purging early cannot be undone. Add {param('yes')}, or {param('dry_run')} to see what would go."
+        )
+    with begin(vault) as run, writing(run, dry_run=dry_run) as run:
+        if not dry_run:
+            check_git(run)
+        survey = Survey(run)
+        problems: list[Problem] = []
+        if pages:
+            chosen = _named(survey, pages, problems)
+        elif everything:
+            chosen = [fate for fate in survey.trash if not fate.spared]
+        else:
+            chosen = due_by(survey.trash_until(run.now), run.now)
+        chosen.sort(key=lambda fate: fate.page.path)
+        if not dry_run:
+            gaps = [gap.message for gap in Gate(survey.view).gaps] if chosen else []
+            if gaps and (early or not yes):  # an early purge's `yes` was given for something else
+                step = (
+                    "Mend that, or accept it with `mem sweep --yes`."
+                    if early
+                    else f"Add {param('yes')} to go ahead."
+                )
+                raise PartialViewError(f"Stopped: {'; '.join(gaps)}. Nothing changed.\n{step}")
+            applier = Applier(run)
+            chosen = applier.purge(
+                chosen, Gate(survey.view, asked=True, early=early, despite=gaps), survey.stays
+            )
+            problems += applier.problems
+        return Purged(dry_run=dry_run, purged=tuple(map(trash_entry, chosen)), problems=tuple(problems))
+
+
+def _named(survey: Survey, names: tuple[str, ...], problems: list[Problem]) -> list[Fate]:
+    allowed, fates = [], {fate.page.path: fate for fate in survey.trash}
+    for fate in (fates[page.path] for page in named_in_trash(survey.view, names, problems, exactly=True)):
+        with reporting(problems, fate.page.path, alone=len(names) == 1):
+            if fate.spared:
+                raise PageError(fate.page.path, f"not purged, because {fate.spared}")
+            allowed.append(fate)
+    return allowed

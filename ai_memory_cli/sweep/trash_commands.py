@@ -8,10 +8,9 @@ from ..cli import options as opt
 from ..cli.call import Call
 from ..cli.output import count, day, quote, say, table, warn
 from ..core.values.paths import TRASH
-from .purge import Purged
 from .restore import Restored
 from .results import TrashEntry
-from .trash import Forgotten, Trash
+from .trash import Forgotten, Purged, Trash
 
 
 def forget(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:

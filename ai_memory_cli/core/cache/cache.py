@@ -14,6 +14,7 @@ class Cache:
     def __init__(self, root: str) -> None:
         self.root = root
         self.patience: float | None = None  # seconds to wait for a busy file, where the usual is too long
+        self.others: list[Cache] = []  # other folders' caches, to be closed with this one
         self._failures = 0
         self._catalogue: Catalogue | None = None
 
@@ -58,6 +59,8 @@ class Cache:
             self.catalogue().remember(key, value)
 
     def close(self) -> None:
+        for other in self.others:
+            other.close()
         if self._catalogue:
             self._catalogue.db.close()
             self._catalogue = None

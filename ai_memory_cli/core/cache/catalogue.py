@@ -9,7 +9,7 @@ import marshal
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, starmap
 from typing import Any, NamedTuple
 
@@ -20,20 +20,24 @@ from ..values.selection import EVERY_PAGE, Selection
 from .database import IN_LIST, connect, transaction
 
 LIVE, TRASHED, BOARD = 0, 1, 2  # a row's `kind`
-RETURNED, UNSTAMPED = 1, 2  # its `chore`: a live page has trash keys, or a hash that is missing or stale
+# A row's `chore`: a live page has trash keys, or a missing or stale hash; a trashed one may come back.
+RETURNED, UNSTAMPED, MAY_RETURN = 1, 2, 3
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value BLOB);
 CREATE TABLE IF NOT EXISTS pages (
     id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, stamp INTEGER, digest TEXT,
-    kind INTEGER, unreadable INTEGER, pinned INTEGER, tier TEXT, due REAL, expires REAL, used REAL,
-    latest REAL, adopted INTEGER, chore INTEGER, from_git INTEGER,
+    kind INTEGER, unreadable INTEGER, pinned INTEGER, tier TEXT, when_cold TEXT, archived INTEGER,
+    due REAL, expires REAL, used REAL, used_by_person REAL,
+    latest REAL, adopted INTEGER, chore INTEGER, from_git INTEGER, has_query INTEGER,
     links TEXT, curve BLOB, tags TEXT, names TEXT, tasks TEXT, project TEXT, record BLOB
 );
-CREATE INDEX IF NOT EXISTS pages_standing ON pages (kind, unreadable, pinned, tier, due);
+CREATE INDEX IF NOT EXISTS pages_standing ON pages (kind, unreadable, pinned, tier, when_cold, archived, due);
 CREATE INDEX IF NOT EXISTS pages_expiring ON pages (expires) WHERE expires IS NOT NULL;
 CREATE INDEX IF NOT EXISTS pages_chores ON pages (chore, path) WHERE chore;
 CREATE INDEX IF NOT EXISTS pages_from_git ON pages (from_git) WHERE from_git;
+CREATE INDEX IF NOT EXISTS pages_queries ON pages (has_query) WHERE has_query;
+CREATE INDEX IF NOT EXISTS pages_trashed ON pages (due, path) WHERE kind = 1;
 CREATE INDEX IF NOT EXISTS pages_tasks ON pages (tasks) WHERE tasks IS NOT NULL;
 CREATE INDEX IF NOT EXISTS pages_projects ON pages (project) WHERE project IS NOT NULL
 """
@@ -49,13 +53,17 @@ class Row(NamedTuple):
     unreadable: bool
     pinned: bool
     tier: str | None
-    due: float | None  # when it goes cold
+    when_cold: str
+    archived: bool
+    due: float | None  # when it goes cold. In the trash, when mem put it there
     expires: float | None
     used: float | None  # its last edit or read
+    used_by_person: float | None
     latest: float  # the latest of its times, but for its expiry
     adopted: bool  # mem has written to it, but did not make it
     chore: int  # why a sweep has to write to it, if it does
     from_git: bool  # its age may come from git
+    has_query: bool
     links: str
     curve: bytes
     tags: str  # these three have an item a line
@@ -79,6 +87,8 @@ class Group(NamedTuple):
     tier: str | None
     pinned: bool
     unreadable: bool
+    when_cold: str
+    archived: bool
 
 
 _UPSERT = (
@@ -226,15 +236,31 @@ class Catalogue:
 
     def census(self) -> Counter[Group]:
         rows = self.db.execute(
-            f"SELECT tier, pinned, unreadable, count(*) FROM pages WHERE kind = {LIVE} "
-            "GROUP BY unreadable, pinned, tier"
+            f"SELECT count(*), tier, pinned, unreadable, when_cold, archived FROM pages WHERE kind = {LIVE} "
+            "GROUP BY unreadable, pinned, tier, when_cold, archived"
         )
-        return Counter({Group(tier, bool(pinned), bool(bad)): count for tier, pinned, bad, count in rows})
+        return Counter({Group(*group): count for count, *group in rows})
 
-    def uses(self) -> list[float]:
-        """For each day on which some page was last edited or read, the latest time."""
-        query = "SELECT max(used) FROM pages WHERE used IS NOT NULL GROUP BY CAST(used / 86400 AS INTEGER)"
-        return [row[0] for row in self.db.execute(query)]
+    def uses(self, column: str, but: Iterable[float] = ()) -> list[float]:
+        """For each day on which some page was last edited or read, the latest time that is not left out."""
+        where = f"{column} IS NOT NULL AND {column} NOT {IN_LIST}"
+        query = f"SELECT max({column}) FROM pages WHERE {where} GROUP BY CAST({column} / 86400 AS INTEGER)"
+        return [row[0] for row in self.db.execute(query, (json.dumps(list(but)),))]
+
+    def first_use(self) -> float | None:
+        first: float | None = self.db.execute("SELECT min(used) FROM pages").fetchone()[0]
+        return first
+
+    def trashed_between(self, start: float, end: float) -> Iterator[tuple[str, float]]:
+        """The place and `trashed_at` of the files that mem trashed in that time, earliest first."""
+        query = f"SELECT path, due FROM pages INDEXED BY pages_trashed WHERE kind = {TRASHED}"
+        return self.db.execute(f"{query} AND due BETWEEN ? AND ? ORDER BY due", (start, end))
+
+    def starting_with(self, starts: Iterable[str]) -> list[str]:
+        """The paths that start with any of these."""
+        within = "pages.path BETWEEN value AND value || char(0x10FFFF)"
+        query = f"SELECT pages.path FROM json_each(?) JOIN pages ON {within}"
+        return [row[0] for row in self.db.execute(query, (listed(starts),))]
 
     def task_counts(self) -> Counter[str]:
         """How many pages, live or trashed, have each open task."""
@@ -267,15 +293,10 @@ class Catalogue:
         batches = iter(lambda: "\n".join([row[0] for row in rows.fetchmany(2000)]), "")
         return chain.from_iterable(batch.split("\n") for batch in batches)
 
-    def link_keys(self, but: Container[str]) -> set[str]:
-        """Of the links in every file but these."""
-        rows = self.db.execute("SELECT path, links FROM pages WHERE links != ''")
-        return {key for path, links in rows if path not in but for key in links.split("\n")}
-
-    def trashed_without(self, names: set[str]) -> set[str]:
-        """The paths of the trashed pages that have none of these names."""
-        rows = self.db.execute(f"SELECT path, names FROM pages WHERE +kind = {TRASHED}")
-        return {path for path, own in rows if names.isdisjoint(own.split("\n"))}
+    def trashed_named(self, names: set[str]) -> list[str]:
+        """The paths of the trashed pages that have any of these names."""
+        rows = self.db.execute(f"SELECT path, names FROM pages WHERE +kind = {TRASHED}") if names else ()
+        return [path for path, own in rows if not names.isdisjoint(own.split("\n"))]
 
     def mentioning(self, column: str, words: set[str], where: str = "1") -> list[tuple[str, str]]:
         """The path and that column of each row in which it lists one of these words."""

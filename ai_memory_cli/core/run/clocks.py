@@ -18,7 +18,7 @@ from ..values.page import Page
 from ..values.times import DAY
 
 if TYPE_CHECKING:
-    from .write import Writer
+    from .run import Run
 
 CLOCK_SLACK = DAY  # a local time written with no zone can be most of a day out
 
@@ -32,7 +32,7 @@ def trashed_early(page: Page, now: float) -> bool:
     return page.used_at <= now + CLOCK_SLACK < (page.keys.trashed_at or now)
 
 
-def mark_if_slow(run: "Writer", page: Page) -> Page:
+def mark_if_slow(run: "Run", page: Page) -> Page:
     """For a page on its way to the trash."""
     is_slow = run.latest_known > run.now + CLOCK_SLACK
     return page.with_keys(vault_used_at=floor(run.latest_known) if is_slow else None)

@@ -1,4 +1,4 @@
-"""Following links through the catalogue. `domain.links` has the rules."""
+"""Following links through the catalogue. `values/links.py` has the rules."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -16,14 +16,13 @@ def linkers(catalogue: Catalogue, notes: Sequence[Note], but: frozenset[str]) ->
 
     `but` are trashed pages whose links do not count.
     """
-    if len(but) > _MANY:
-        unlinked = catalogue.trashed_without(answering(catalogue.link_keys(but)))
-        notes = [note for note in notes if note.path not in unlinked]
-    # A page that has taken a trashed one's path has taken the names that both have.
-    successors = catalogue.at(note.home for note in notes if note.in_trash)
-    taken = {record.note.path: names(record.note) for record in successors}
-    live = _owners((note for note in notes if not note.in_trash), {})
-    trashed = _owners((note for note in notes if note.in_trash), taken)
+    if sum(note.in_trash for note in notes) > _MANY:
+        linking = [record.note for record in catalogue.of_kind(TRASHED) if record.note.path not in but]
+        linked = set(maybe_linked_in_trash(catalogue, linking))
+        notes = [note for note in notes if note.path in linked or not note.in_trash]
+    # A link to a trashed page's path still means that page, even if another file stands there now.
+    live = _owners(note for note in notes if not note.in_trash)
+    trashed = _owners(note for note in notes if note.in_trash)
     sources = _sources(catalogue, keys_of([*live, *trashed]), but)
     reached: dict[str, set[frozenset[str]]] = defaultdict(set)
     for ours in filter(None, (live, trashed)):
@@ -35,10 +34,25 @@ def linkers(catalogue: Catalogue, notes: Sequence[Note], but: frozenset[str]) ->
     }
 
 
-def _owners(notes: Iterable[Note], taken: dict[str, list[str]]) -> dict[str, list[str]]:
+def maybe_linked_in_trash(catalogue: Catalogue, also: Iterable[Note]) -> list[str]:
+    """The trashed pages that a live page, a board or one of `also` may link to. No other is linked to."""
+    keys = {*catalogue.lines("links", LIVE, BOARD), *(key for note in also for key in index_keys(note.links))}
+    return catalogue.trashed_named(answering(keys))
+
+
+def from_outside(catalogue: Catalogue, notes: Iterable[Note]) -> dict[str, set[str]]:
+    """For each of these pages, the live files that link to it in a catalogue that does not list it."""
+    owners, found = _owners(notes), defaultdict(set)
+    for link, sources in _sources(catalogue, keys_of(owners), frozenset()).items():
+        for path in (path for name in resolve(link, owners) for path in owners[name]):
+            found[path].update(source for source in sources if not source.startswith(TRASH))
+    return found
+
+
+def _owners(notes: Iterable[Note]) -> dict[str, list[str]]:
     owners: dict[str, list[str]] = {}
     for note in notes:
-        for name in set(names(note)).difference(taken.get(note.home, ())):
+        for name in set(names(note)):
             owners.setdefault(name, []).append(note.path)
     return owners
 

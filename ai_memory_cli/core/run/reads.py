@@ -12,11 +12,13 @@ from ..disk.scan import may_hold_page
 from ..disk.system import changed_at
 from ..editors.look import Look, Opening
 from ..local import ledger, queue
+from ..scores.age import GUESS, last_edit
 from ..values.errors import MemError, Problem
 from ..values.page import Note, Read
 from ..values.paths import TRASH, nfc, unnumbered
 from ..values.settings import Settings
 from ..values.times import DAY
+from .ages import Ages
 from .base import Base
 
 if TYPE_CHECKING:
@@ -138,11 +140,12 @@ class QueuedReads:
 
 _AT_ONCE = 10  # seconds, in which Obsidian saves its list after it sees a file appear
 _LATELY = 7 * DAY
+_SITTING = DAY / 2  # how far apart opening a note and saving it can be
 
 
-def collect(vault: Base, settings: Settings, look: Look) -> list[Read]:
+def collect(vault: Base, settings: Settings, look: Look, ages: Ages) -> list[Read]:
     """Queue what the editors have recorded since the last look. Returns the reads that could not be."""
-    reads, uses = to_reads(vault, settings, look.openings)
+    reads, uses = to_reads(vault, settings, look.openings, ages)
     if os.path.isdir(f"{vault.root}/.mem"):  # a dry run on any other folder leaves no trace
         with suppress(OSError, MemError):  # a read-only vault is no reason to fail
             with look.handing_over():
@@ -158,7 +161,9 @@ def record(vault: Base, reads: list[Read], uses: list[float]) -> None:
         ledger.record_uses(vault.root, uses, vault.now())
 
 
-def to_reads(vault: Base, settings: Settings, openings: Iterable[Opening]) -> tuple[list[Read], list[float]]:
+def to_reads(
+    vault: Base, settings: Settings, openings: Iterable[Opening], ages: Ages | None = None
+) -> tuple[list[Read], list[float]]:
     """The reads of the pages that have a tier, and the times at which any page was opened."""
     reads: list[Read] = []
     uses: list[float] = []
@@ -175,9 +180,16 @@ def to_reads(vault: Base, settings: Settings, openings: Iterable[Opening]) -> tu
                 reads.append(Read(path, at, opened=True))
         elif not (opening.listed and _is_echo(vault.root, opening, file)):
             uses.append(at)
-            if note.keys.tier or note.problem or settings.defaults_for(note).tier:
+            has_tier = note.keys.tier or note.problem or settings.defaults_for(note).tier
+            if has_tier and not (ages and _was_written(note, at, ages)):
                 reads.append(Read(path, at, identity=identity(note), opened=True))
     return reads, uses
+
+
+def _was_written(note: Note, opened_at: float, ages: Ages) -> bool:
+    """Whether a page was opened to be written in. That is no read, and so gives the page no keys."""
+    edited_at, source = last_edit(note, ages.of([note])(note))
+    return not note.problem and source != GUESS and abs(opened_at - edited_at) < _SITTING
 
 
 def _is_echo(root: str, opening: Opening, file: "PageFile") -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
 
-from ..cache.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
+from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
 from ..cache.database import transaction
 from ..cache.scrub import SCRUB_OWED
 from ..config import is_blank, read_config
@@ -16,11 +16,14 @@ from ..disk.parallel import BATCH, in_batches
 from ..disk.scan import Scan
 from ..scores.age import GUESS, FileTimes, last_edit, needs_stamp
 from ..scores.model import Curve, model_for
+from ..scores.seal import is_ours
 from ..values.links import index_keys, names
 from ..values.page import PAST_KEYS, Note, Page
 from ..values.paths import BOARDS, TRASH, fold
 from .ages import depends_on_file
 from .lost_settings import HAD_SETTINGS
+from .presence import used_by_person
+from .returns import may_return_unasked
 from .run import Run
 
 _past_times = attrgetter(*PAST_KEYS)
@@ -150,8 +153,16 @@ def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names
     note, keys = page.note, page.keys
     kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
     tier = page.tier if kind == LIVE else None
-    # A board, another app's file in the trash and a guessed age say nothing of when anyone was here.
-    dated = not note.problem and (kind == LIVE or keys.trashed_at is not None)
+    # These say nothing of when anyone was here: a board, another app's file in the trash, the sweep's report.
+    dated = not (note.problem or note.is_report) and (
+        kind == LIVE or keys.trashed_at is not None
+    )
+    used = by_person = None
+    if dated and (page.age_source == GUESS or page.archived):  # nor does a guessed age, or a sweep's move
+        used = keys.last_accessed_at
+        by_person = None if keys.accessed_by else used
+    elif dated:
+        used, by_person = page.used_at, used_by_person(page)
     return Row(
         note.path,
         stamp,
@@ -160,13 +171,17 @@ def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names
         note.problem is not None,
         page.pinned,
         tier,
-        due,
+        page.when_cold,
+        page.archived,
+        due if kind != TRASHED else keys.trashed_at if is_ours(note) else None,
         page.expiry,
-        (keys.last_accessed_at if page.age_source == GUESS else page.used_at) if dated else None,
+        used,
+        by_person,
         max(filter(None, (page.edited_at, *_past_times(keys))), default=0),
         keys.content_hash is not None and keys.created_at is None,
-        _chore(page) if tier and not note.unwritable else 0,
+        _chore(page, kind),
         depends_on_file(note),
+        bool(note.queries) and kind != TRASHED,
         links,
         marshal.dumps(curve),
         fold("\n".join(note.tags)),
@@ -177,7 +192,11 @@ def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names
     )
 
 
-def _chore(page: Page) -> int:
+def _chore(page: Page, kind: int) -> int:
+    if kind == TRASHED:
+        return MAY_RETURN if may_return_unasked(page) else 0
+    if kind == BOARD or not page.tier or page.note.unwritable:
+        return 0
     if page.keys.trashed_at is not None:
         return RETURNED
     # A guessed age keeps a page, and is not recorded.

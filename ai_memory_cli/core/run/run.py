@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from copy import copy
 from functools import cached_property
 from math import floor
 from typing import TYPE_CHECKING, TypeVar
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, TypeVar
 from ..cache.cache import Cache
 from ..cache.catalogue import Record
 from ..config import load_settings
+from ..disk.scan import scan
 from ..editors.look import Look
 from ..local import ledger, queue
 from ..scores.age import last_edit
-from ..scores.events import bring_back, with_reads
+from ..scores.events import with_reads
 from ..scores.model import Model, model_for
 from ..scores.seal import FORGOTTEN
 from ..values.errors import MemError
@@ -26,6 +28,7 @@ from .arguments import Moment, choice, time_ahead
 from .base import Base, Progress
 from .clocks import redated
 from .reads import QueuedReads, identity
+from .returns import recognised
 
 if TYPE_CHECKING:
     from ..pages.read import PageFile
@@ -65,6 +68,7 @@ class Run:
         self.saved, self.settings = saved, settings or saved
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
         self.ages = Ages(self.root, cache, saved.ignore, now, saved.archive)
+        self.uses: set[float] = set()  # by a person, for a writer to record
         self._editor_folders: list[str] = []
         self._editors: Look | None = None
         self._reads: QueuedReads | None = None
@@ -72,6 +76,13 @@ class Run:
     def preview(self, settings: Settings) -> "Run":
         """The same run under other settings than the saved ones, which the catalogue keeps to."""
         return Run(self.vault, self.now, self.cache, self.saved, settings)
+
+    def elsewhere(self, root: str) -> "Run":
+        """A run that only reads another folder, with a cache of its own."""
+        vault = copy(self.vault)
+        vault.root, vault.scanner = root, scan
+        self.cache.others.append(cache := Cache(root))
+        return Run(vault, self.now, cache, load_settings(root))
 
     @property
     def is_preview(self) -> bool:
@@ -85,7 +96,9 @@ class Run:
     @property
     def reads(self) -> QueuedReads:
         if self._reads is None:
-            self._reads = QueuedReads(self.root, editors.collect(self.vault, self.saved, self.editors))
+            self._reads = QueuedReads(
+                self.root, editors.collect(self.vault, self.saved, self.editors, self.ages)
+            )
         return self._reads
 
     @property
@@ -111,6 +124,11 @@ class Run:
     def unarchived(self) -> dict[str, float]:
         return ledger.UNARCHIVED.read(self.root)
 
+    @cached_property
+    def latest_known(self) -> float:
+        """The latest time at which this machine has seen the vault used. A clock behind it is slow."""
+        return max((self.now, *self.uses, *ledger.uses(self.root)))
+
     def read(self, path: str) -> "PageFile":
         from ..pages.read import read_page  # a warm dry run needs no YAML
 
@@ -133,13 +151,7 @@ class Run:
         in_trash = note.in_trash
         if (reads := self.reads.of(note)) and not (in_trash and note.keys.trashed_reason == FORGOTTEN):
             page = with_reads(page, reads, self.saved)
-        if in_trash:
-            return redated(page, self.now)
-        if note.keys.trashed_at is None:
-            emptied = self.emptied.get(note.path)
-            if emptied is None or not (page.tier and page.present_since < emptied <= self.now):
-                return page
-        return bring_back(page, self.now)
+        return redated(page, self.now) if in_trash else recognised(self, page)
 
     def track(self, pages: Iterable[Page], *, opened: bool = False) -> None:
         """Queue a read of each live page that has a tier. `opened` is for one that was asked for by name."""

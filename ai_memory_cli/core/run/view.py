@@ -1,14 +1,18 @@
 """The whole vault as its files have it now. Every query gives pages as they now stand."""
 
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Sequence
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from heapq import nsmallest
-from itertools import chain
+from itertools import chain, islice
+from math import inf
 from typing import Concatenate, ParamSpec, TypeVar
+from unicodedata import normalize
 
-from ..cache.catalogue import BOARD, LIVE, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
+from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
+from ..disk.places import upwards
 from ..disk.scan import Scan
 from ..editors.look import Look
 from ..local import ledger
@@ -16,10 +20,11 @@ from ..values.errors import Problem
 from ..values.links import maybe_orphans
 from ..values.page import Link, Note, Page
 from ..values.paths import TRASH
-from ..values.projects import is_visible
+from ..values.projects import is_agents, is_visible
 from ..values.selection import EVERY_PAGE, Selection
 from ..values.settings import Rule
 from . import links
+from .presence import Presence
 from .refresh import refresh
 from .run import Run
 
@@ -49,7 +54,6 @@ class View:
     def __init__(self, run: Run) -> None:
         self.run = run
         self._refreshed: tuple[Catalogue, Scan] | None = None
-        self._uses: list[float] | None = None
         self._linkers: dict[frozenset[str], dict[str, frozenset[str]]] = {}
 
     @query
@@ -164,13 +168,76 @@ class View:
         """When the pages that can decay go cold, up to a time. By their rows too."""
         return self.catalogue.cold_times(self.run.settings.sweep.tiers, by, but)
 
+    @cached_property
+    def person(self) -> Presence:
+        return self._presence(self.uses(by_person=True))
+
+    @cached_property
+    def anyone(self) -> Presence:
+        """Agents too."""
+        return self._presence(self.uses(by_person=False))
+
+    def presence_for(self, page: Page) -> Presence:
+        return self.anyone if is_agents(page.note.project) else self.person
+
+    def _presence(self, uses: list[float]) -> Presence:
+        run = self.run
+        return Presence(uses, run.now, run.settings.sweep.idle_days, self._first_use())
+
     @query
-    def uses(self) -> list[float]:
-        """Times at which someone edited or read a page. mem's own writes are not among them."""
-        if self._uses is None:  # it goes through every row, and a sweep asks up to three times
-            recorded = [*self.catalogue.uses(), *ledger.uses(self.run.root)]
-            self._uses = recorded + [read.at for read in self.run.reads.all]
-        return self._uses
+    def _first_use(self) -> float:
+        return self.catalogue.first_use() or -inf
+
+    @query
+    def uses(self, *, by_person: bool) -> list[float]:
+        """Times at which a page was edited or read. mem's own writes are not among them."""
+        root, catalogue = self.run.root, self.catalogue
+        reads = [read.at for read in self.run.reads.all if not (by_person and read.actor)]
+        if by_person:
+            return (
+                reads
+                + ledger.uses(root)
+                + catalogue.uses("used_by_person", but=ledger.AGENT_EDITS.load(root))
+            )
+        return reads + ledger.uses(root) + catalogue.uses("used")
+
+    @query
+    def trashed_between(self, start: float = -inf, end: float = inf) -> list[tuple[str, float]]:
+        """The place and `trashed_at` of the files that mem trashed in that time, earliest first."""
+        return list(self.catalogue.trashed_between(start, end))
+
+    @query
+    def may_return(self, starts: Iterable[str]) -> set[str]:
+        """The places of the trashed pages that a sweep may bring back. It loads few of the others.
+
+        `starts` begin the paths that something other than a link may want back.
+        """
+        run, catalogue = self.run, self.catalogue
+        if run.is_preview:
+            return set(catalogue.starting_with([TRASH]))
+        if not next(catalogue.trashed_between(-inf, inf), None):
+            return set()
+        forms = {TRASH + normalize(form, path) for path in starts for form in ("NFC", "NFD")}
+        places = {*catalogue.starting_with(forms), *catalogue.chore_paths(MAY_RETURN)}
+        places.update(TRASH + path for path in run.reads.by_path)
+        places.update(place for place, _ in catalogue.trashed_between(run.now, inf))
+        linking = [record.note for record in catalogue.at(places)]
+        return places.union(links.maybe_linked_in_trash(catalogue, linking))
+
+    @query
+    def with_queries(self) -> list[Note]:
+        return [record.note for record in self.catalogue.records("has_query")]
+
+    @cached_property
+    def around(self) -> "View | None":
+        """The Obsidian vault that this vault is a folder of."""
+        above = islice(upwards(self.run.root), 1, None)
+        root = next((folder for folder in above if os.path.isdir(f"{folder}/.obsidian")), None)
+        return View(self.run.elsewhere(root)) if root else None
+
+    @query
+    def linkers_of_outsiders(self, notes: Sequence[Note]) -> dict[str, set[str]]:
+        return links.from_outside(self.catalogue, notes)
 
     @query
     def task_counts(self) -> Counter[str]:
@@ -181,12 +248,15 @@ class View:
         return self.catalogue.named(names, trashed=trashed)
 
     @query
-    def has_match(self, rule: Rule) -> bool:
-        """Whether a rule covers any page, live or able to come back. One that pins is found at once."""
-        catalogue = self.catalogue
-        cold = (record for record in catalogue.of_kind(TRASHED) if record.note.keys.trashed_reason == "cold")
-        records = chain(catalogue.live(Selection(pinned=True)), catalogue.live(), cold)
-        return any(rule.matches(record.note) for record in records)
+    def has_match(self, rule: Rule, counts: Callable[[Note], bool]) -> bool:
+        """Whether a rule covers any page, live or trashed, that `counts`."""
+        catalogue, key = self.catalogue, f"a match for {rule.label()}"
+        last = catalogue.recall(key)  # trying that page first spares a search of the vault
+        records = chain(catalogue.at([last] if last else []), catalogue.live(), catalogue.of_kind(TRASHED))
+        found = next((note for note, _, _ in records if rule.matches(note) and counts(note)), None)
+        if found and found.path != last and not found.in_trash:
+            self.run.cache.remember(key, found.path)
+        return found is not None
 
     @query
     def linkers(self, notes: Sequence[Note], but: frozenset[str] = frozenset()) -> dict[str, frozenset[str]]:
@@ -255,4 +325,4 @@ def once_each(pages: Iterable[Page]) -> list[Page]:
 
 
 def _group(page: Page) -> Group:
-    return Group(page.tier, page.pinned, page.note.problem is not None)
+    return Group(page.tier, page.pinned, page.note.problem is not None, page.when_cold, page.archived)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from math import floor
 from typing import TYPE_CHECKING
 
@@ -28,13 +27,7 @@ class Writer(Run):
         super().__init__(run.vault, run.now, run.cache, load_settings(run.root))
         self.dry_run = dry_run
         self.events: list[log.Logged] = []
-        self.uses: set[float] = set()
         self._written: list[Note] = []
-
-    @cached_property
-    def latest_known(self) -> float:
-        """The latest time that this machine has seen the vault used at. A clock behind it is slow."""
-        return max((self.now, *self.uses, *ledger.uses(self.root)))
 
     def save(self, file: "PageFile", page: Page) -> None:
         """Write a page's keys to the file that it was read from."""

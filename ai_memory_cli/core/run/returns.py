@@ -1,0 +1,140 @@
+"""Coming back: every way in which a page returns, and what follows from it.
+
+| the file is  | the evidence                              | so it                   | decided by       |
+|--------------|-------------------------------------------|-------------------------|------------------|
+| live         | it still has its trash keys               | is renewed              | `recognised`     |
+| live         | this machine moved it away after its edit | is renewed              | `recognised`     |
+| live         | mem brought it back from the archive      | is renewed, with no key | `recognised`     |
+| live         | a commit removed it after its edit        | is renewed              | `renewed_by_git` |
+| live         | it has a `revived_at` from another clone  | is held for a while     | `revived_abroad` |
+| in the trash | it has been edited, read or pinned there  | comes back, renewed     | `why_it_returns` |
+| in the trash | a fast clock's sweep took it too early    | comes back as it was    | `why_it_returns` |
+| in the trash | it went cold, and something now wants it  | comes back as it was    | `why_it_returns` |
+| in the trash | it was missing from there for a while     | starts its window again | `Stays`          |
+
+A page that another clone purged while a read of it was queued here is fetched from git into the trash, where
+it counts as read. `sweep/from_git.py` does that.
+"""
+
+from collections.abc import Iterable
+from hashlib import sha256
+from math import floor, inf
+from typing import TYPE_CHECKING
+
+from ..local import ledger
+from ..scores.events import bring_back
+from ..scores.seal import has_changed, is_ours, went_for
+from ..values.page import Page
+from ..values.times import LAST
+from .clocks import CLOCK_SLACK, redated, trashed_early
+
+if TYPE_CHECKING:
+    from .run import Run
+
+CHANGED = "changed"
+
+
+def recognised(run: "Run", page: Page) -> Page:
+    """A live page, renewed if its own keys or this machine's records show that it came back."""
+    path = page.path
+    if page.note.keys.trashed_at is not None:
+        return bring_back(page, run.now)
+    if page.tier and page.present_since < run.emptied.get(path, -inf) <= run.now:
+        if page.when_cold == "trash":
+            return bring_back(page, run.now)
+        del run.emptied[path]
+        run.unarchived[path] = floor(run.now)
+    if page.present_since < (at := run.unarchived.get(path, -inf)) <= run.now:
+        return _renewed(page, at)
+    return page
+
+
+def renewed_by_git(run: "Run", page: Page) -> Page | None:
+    """A `git revert` in another clone leaves no other trace. Ask it only of pages that would go."""
+    at = None if page.note.in_trash else _put_back_at(run, page.path, page.present_since)
+    return _renewed(page, at) if at is not None and at <= run.now else None
+
+
+def _renewed(page: Page, at: float) -> Page:
+    if page.when_cold == "archive" and not page.is_expired(at):  # such a page never needs a key
+        return page._replace(edited_at=at, age_source="its return from the archive")
+    return bring_back(page, at)
+
+
+def _put_back_at(run: "Run", path: str, since: float) -> float | None:
+    """When a file came back, if a commit has removed it since that time."""
+    if not run.ages.in_git or not since < (past := run.ages.committed(path)).deleted <= run.now:
+        return None
+    return past.added if past.deleted <= past.added else run.now  # its return is not committed yet
+
+
+def revived_abroad(run: "Run", page: Page) -> float | None:
+    """When another clone's sweep brought a page back, for a reason that may be out of sight here."""
+    at = page.keys.revived_at
+    return None if page.note.in_trash or run.revived.get(page.path) == at else at
+
+
+def why_it_returns(page: Page, now: float, reason: str | None, hold: str | None) -> str | None:
+    """For a page in the trash. Were it live, a sweep would not trash it for `reason`, and it has this `hold`.
+
+    A page that was forgotten or had expired stays put, unless it has changed.
+    """
+    if has_changed(page):
+        return CHANGED
+    if reason is None or went_for(page) not in ("cold", "expired"):
+        return None
+    if trashed_early(page, now) and reason != "cold":
+        return reason
+    if went_for(page) != "cold":
+        return None
+    if page.pinned or page.protected_by_rule:
+        return reason
+    return hold or ("archive" if reason == "cold" else None)
+
+
+def may_return_unasked(page: Page) -> bool:
+    """Whether a trashed page's own file or rules could bring it back, or change its dates.
+
+    A nightly sweep looks only at these, and at those that something outside them points to. Any other page
+    gets its full hearing when it is due to be purged.
+    """
+    note, keys = page.note, page.keys
+    return is_ours(note) and bool(
+        has_changed(page)
+        or redated(page, LAST) is not page
+        or (page.pinned or page.protected_by_rule or page.when_cold == "archive")
+        or (note.tasks or note.flags or note.unwritable or "template" in note.fields)
+        or (keys.opened_at or keys.expires_at or keys.trashed_from)
+        or (note.due or 0) > min(page.edited_at, page.used_at)
+    )
+
+
+class Stays:
+    """Since when each file has lain in the trash without a break.
+
+    Each sweep and purge records the files that it leaves there. One that was trashed before that record, but
+    is not in it, has arrived since: from a backup, by `git revert`, or late from another clone.
+    """
+
+    def __init__(self, run: "Run") -> None:
+        self._run, self._since = run, ledger.IN_TRASH.read(run.root)
+        self._recorded_at = self._since.get("", -inf)
+
+    def start(self, place: str, trashed_at: float) -> float:
+        now = self._run.latest_known
+        since = self._since.get(
+            _key(place, trashed_at), trashed_at if trashed_at >= self._recorded_at else now
+        )
+        if self._run.ages.in_git:
+            since = _put_back_at(self._run, place, since + CLOCK_SLACK) or since
+        return max(trashed_at, min(since, now))
+
+    def record(self, files: Iterable[tuple[str, float]]) -> None:
+        """Each file's place and `trashed_at`. Needs the vault's lock."""
+        since = [(_key(*file), floor(self.start(*file))) for file in files]
+        ledger.IN_TRASH.replace(self._run.root, [("", floor(self._run.now)), *since])
+
+
+def _key(place: str, trashed_at: float) -> str:
+    """A digest, since a file's name can be its title."""
+    return sha256(f"{place} {floor(trashed_at)}".encode(errors="replace")).hexdigest()[:12]
