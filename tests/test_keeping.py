@@ -201,14 +201,14 @@ def test_sweeping_a_protected_tier_on_purpose_is_not_undone(notes):
     assert settles(notes)
 
 
-def test_a_link_to_a_reused_path_means_the_new_page(notes):
+def test_a_link_to_a_reused_path_still_spares_the_old_page(notes):
     notes.page("todo.md", "Old.", age=100)
     notes.vault.sweep()
     notes.page("todo.md", "New.", pinned=True)
     notes.page("hub.md", "[[todo]]", pinned=True)
     notes.use(181)
     report = notes.vault.sweep()
-    assert (paths(report.purged), report.revived, report.problems) == (["todo.md"], (), ())
+    assert (paths(report.purged), report.revived, report.problems) == ([], (), ())
 
 
 def test_other_programs_leavings_are_no_pages(notes):

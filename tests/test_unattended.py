@@ -22,9 +22,9 @@ def trash_one(notes, name="x.md"):
 
 
 def everything(notes):
-    """This machine's own records too, but for the lock."""
+    """This machine's own records too, but for the lock and the word that a sweep was stopped."""
     files = (file for file in notes.root.rglob("*") if file.is_file() and ".git" not in file.parts)
-    return {file: file.read_bytes() for file in files if file.name not in ("lock", ".gitignore")}
+    return {file: file.read_bytes() for file in files if file.name not in ("lock", ".gitignore", "last-run.json")}
 
 
 def test_an_idle_vault_postpones_its_purge_and_says_how_to_go_on(notes):
@@ -245,7 +245,7 @@ def test_a_shallow_clone_takes_no_sweep_s_commit_for_use(notes, tmp_path):
     assert paths(Vault(tmp_path / "shallow", clock=lambda: notes.now).sweep().postponed) == ["x.md"]
 
 
-def test_a_braked_sweep_recovers_no_page_from_git(notes, tmp_path):
+def test_a_braked_sweep_still_recovers_a_page_from_git(notes, tmp_path):
     notes.write(".gitignore", ".trash/\n")
     notes.page("x.md", "Read here.", age=100)
     notes.commit(age=100)
@@ -256,11 +256,11 @@ def test_a_braked_sweep_recovers_no_page_from_git(notes, tmp_path):
     notes.git("pull", "-q", other.root, "main")
     for number in range(21):
         notes.page(f"{number}.md", age=100)
-    before = notes.snapshot()
+    assert paths(notes.vault.status().sweep.revived) == ["x.md"]
     with pytest.raises(BrakeError):
         notes.vault.sweep()
-    assert notes.snapshot() == before
-    assert paths(notes.vault.status().sweep.revived) == paths(notes.vault.sweep(yes=True).revived) == ["x.md"]
+    assert "Read here." in notes.read("x.md")
+    assert notes.vault.trash().pages == ()
 
 
 def test_a_cache_that_another_process_holds_is_left_alone(notes, monkeypatch):

@@ -79,7 +79,10 @@ def _unseen(view: View) -> dict[str, list[str]]:
             if not problem.path.startswith(TRASH) and (state := _why_unseen(each.run.root, problem)):
                 path = os.path.relpath(f"{each.run.root}/{problem.path}", view.run.root)
                 found.setdefault(state, []).append(path.replace(os.sep, "/"))
-    for file in (*view.editors.unreadable, *EditorSettings(view.run.root, view.scan.editor_folders).unreadable):
+    for file in (
+        *view.editors.unreadable,
+        *EditorSettings(view.run.root, view.scan.editor_folders).unreadable,
+    ):
         found.setdefault("cannot be read", []).append(
             os.path.relpath(file, view.run.root).replace(os.sep, "/")
         )
@@ -132,7 +135,9 @@ def is_matching(view: View, rule: Rule) -> bool:
     settings, folder = view.run.settings, (rule.match or "").rstrip("*").strip("/")
     has_folder = bool(folder) and os.path.isdir(f"{view.run.root}/{folder}")
     if feeds_sweeps(rule, settings):  # what it swept keeps the old path, and so would hide a rename
-        return has_folder or view.has_match(rule, lambda n: not (n.in_trash or settings.archive.holding(n.path)))
+        return has_folder or view.has_match(
+            rule, lambda n: not (n.in_trash or settings.archive.holding(n.path))
+        )
     reasons = ("cold", "expired", FORGOTTEN) if has_folder else ("cold",)  # a cold one will come back
     return view.has_match(rule, lambda note: not note.in_trash or note.keys.trashed_reason in reasons)
 

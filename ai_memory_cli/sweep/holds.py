@@ -7,8 +7,7 @@ from functools import cache
 from math import inf
 from typing import NamedTuple
 
-from ..core.editors.daily_notes import in_force as daily_in_force
-from ..core.editors.daily_notes import template_folders
+from ..core.editors.settings import EditorSettings, as_page, is_logseq_page
 from ..core.run.returns import revived_abroad
 from ..core.run.run import Run
 from ..core.run.view import View
@@ -16,7 +15,7 @@ from ..core.scores.model import lifetime
 from ..core.values.addresses import make_links
 from ..core.values.days import day_of
 from ..core.values.page import Note, Page
-from ..core.values.paths import nfc, without_suffix
+from ..core.values.paths import nfc
 from ..core.values.projects import is_session
 from ..core.values.settings import Settings
 from ..core.values.times import DAY, iso_day
@@ -243,19 +242,22 @@ def _tasks(case: Case) -> Holds:
 
 
 def _template_paths(case: Case) -> list[str]:
-    daily = daily_in_force(case.run.root, case.run.settings.daily).template
-    return [*template_folders(case.run.root), *([without_suffix(daily)] if daily else [])]
+    editors = EditorSettings(case.run.root, case.view.scan.editor_folders)
+    return [*editors.templates, *filter(None, [as_page(editors.journal(case.run.settings.daily).template)])]
 
 
 def _templates(case: Case) -> Holds:
     """A template is used all the time, and yet is seldom opened, edited or linked to."""
-    daily = nfc(without_suffix(daily_in_force(case.run.root, case.run.settings.daily).template or ""))
-    folders = tuple(map(nfc, template_folders(case.run.root)))
-    for page in case.pages if daily or folders else ():
-        if without_suffix(path := nfc(page.note.home)) == daily:
+    run = case.run
+    editors = EditorSettings(run.root, case.view.scan.editor_folders)
+    daily = nfc(as_page(editors.journal(run.settings.daily).template))
+    for page in case.pages:
+        if nfc(path := page.note.home) == daily:
             yield page, Hold("template", "the daily note's settings")
-        elif path.startswith(folders):
-            yield page, Hold("template", "Obsidian's settings")
+        elif source := editors.templates and editors.template_source(path):
+            yield page, Hold("template", source)
+        elif "template" in page.note.fields and is_logseq_page(run.root, path):
+            yield page, Hold("template", "`template::`")
 
 
 # Of a page's holds, the first gives its reason.

@@ -15,13 +15,11 @@ from ..core.scores.events import lapse
 from ..core.scores.seal import FORGOTTEN
 from ..core.values.errors import MemError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
-from ..core.values.paths import TRASH
 from ..core.values.times import DAY, maybe_datetime
 from .apply import Applier
 from .commit import check_git
 from .gate import Fate, Gate, window_end
 from .moves import Mover
-from .places import Places
 from .plan import due_by
 from .results import TrashEntry, trash_entry
 from .survey import Survey

@@ -33,7 +33,7 @@ def refresh(run: Run, catalogue: Catalogue) -> Scan:
     """With nothing changed, this costs a stat of each page and no more."""
     version, started = catalogue.version, time.time_ns()
     found = run.vault.scanner(run.root, run.saved.ignore)
-    if catalogue.recall("scanned") == _signature(found) and not any(_outdated(run, catalogue)):
+    if catalogue.recall("scanned") == _signature(run, found) and not any(_outdated(run, catalogue)):
         return found
     with transaction(catalogue.db):
         if catalogue.version != version:  # another process got in first, and may have seen more than we did
@@ -42,8 +42,8 @@ def refresh(run: Run, catalogue: Catalogue) -> Scan:
     return found
 
 
-def _signature(found: Scan) -> tuple[int, int]:
-    return zlib.crc32("\0".join(found.paths).encode()), hash(tuple(found.stamps))
+def _signature(run: Run, found: Scan) -> tuple[int, int, str]:
+    return zlib.crc32("\0".join(found.paths).encode()), hash(tuple(found.stamps)), repr(run.journal)
 
 
 def _outdated(run: Run, catalogue: Catalogue) -> tuple[bool, bool]:
@@ -56,6 +56,9 @@ def _outdated(run: Run, catalogue: Catalogue) -> tuple[bool, bool]:
 
 def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
     known = catalogue.stamps()
+    if catalogue.recall("journal") != (naming := tuple(run.journal._replace(template=""))):
+        known = dict.fromkeys(known, 0)  # any page's name may now give another day
+        catalogue.remember("journal", naming)
     changed = [
         item for item in zip(found.paths, found.stamps, strict=True) if known.pop(item[0], None) != item[1]
     ]
@@ -94,7 +97,7 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
     if not is_blank(read_config(run.root)):
         catalogue.remember(HAD_SETTINGS, True)
     catalogue.remember("root", os.fsencode(run.root))
-    catalogue.remember("scanned", _signature(found) if settled else None)
+    catalogue.remember("scanned", _signature(run, found) if settled else None)
     catalogue.remember("settings", repr(run.saved))
     catalogue.remember("git", catalogue.uses_git() and run.ages.lasting_state)
     if catalogue.uses_git():
@@ -107,7 +110,7 @@ class _RowMaker:
 
         self.root, self.settings, self.ages, self.started = run.root, run.saved, run.ages, started
         self.model = model_for(run.saved)
-        self.read_pages = read_pages
+        self.read_pages, self.journal = read_pages, run.journal
         self.without_git = run.ages.of(())
 
     def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
@@ -117,7 +120,7 @@ class _RowMaker:
         for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
             if self._is_racy(status) if status else note.problem:
                 stamp, trusted = 0, False
-            if self.ages.must_wait(note):
+            if self.ages.must_wait(note := self.journal.dated(note)):
                 waiting.append((stamp, note))
             else:
                 ready.append((stamp, note))
@@ -154,9 +157,7 @@ def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names
     kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
     tier = page.tier if kind == LIVE else None
     # These say nothing of when anyone was here: a board, another app's file in the trash, the sweep's report.
-    dated = not (note.problem or note.is_report) and (
-        kind == LIVE or keys.trashed_at is not None
-    )
+    dated = not (note.problem or note.is_report) and (kind == LIVE or keys.trashed_at is not None)
     used = by_person = None
     if dated and (page.age_source == GUESS or page.archived):  # nor does a guessed age, or a sweep's move
         used = keys.last_accessed_at

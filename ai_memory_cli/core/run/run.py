@@ -14,6 +14,7 @@ from ..cache.catalogue import Record
 from ..config import load_settings
 from ..disk.scan import scan
 from ..editors.look import Look
+from ..editors.settings import EditorSettings, Journal
 from ..local import ledger, queue
 from ..scores.age import last_edit
 from ..scores.events import with_reads
@@ -107,6 +108,11 @@ class Run:
             self._editors = Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
         return self._editors
 
+    @cached_property
+    def journal(self) -> Journal:
+        """Where the daily notes are, and how their names give their days."""
+        return EditorSettings(self.root).journal(self.saved.daily)
+
     def found_editors(self, folders: list[str]) -> None:
         """Only a scan finds an editor's folder below the root. Then the editors are looked at again."""
         if folders != self._editor_folders:
@@ -136,7 +142,7 @@ class Run:
 
     def pages(self, notes: Sequence[Note]) -> list[Page]:
         """The pages of notes just read. Git is asked once for them all."""
-        times = self.ages.of(notes)
+        times = self.ages.of(notes := list(map(self.journal.dated, notes)))
         return self.from_records(Record(note, *last_edit(note, times(note))) for note in notes)
 
     def from_records(self, records: Iterable[Record]) -> list[Page]:

@@ -10,7 +10,7 @@ from ..disk import files
 from ..local import ledger, log, own_keys
 from ..local.lock import vault_lock
 from ..values.errors import MemError, PageError, Problem, UnreadableError
-from ..values.page import Note, Page
+from ..values.page import Page
 from .lost_settings import check_settings
 from .presence import used_by_person
 from .run import Run
@@ -27,7 +27,7 @@ class Writer(Run):
         super().__init__(run.vault, run.now, run.cache, load_settings(run.root))
         self.dry_run = dry_run
         self.events: list[log.Logged] = []
-        self._written: list[Note] = []
+        self._written: list[Page] = []
 
     def save(self, file: "PageFile", page: Page) -> None:
         """Write a page's keys to the file that it was read from."""
@@ -39,7 +39,7 @@ class Writer(Run):
 
     def wrote(self, page: Page) -> None:
         """The page's file now has its queued reads."""
-        self._written.append(page.note)
+        self._written.append(page)
         reads = self.reads.of(page.note)
         self.reads.settle(reads)
         self.uses.update(read.at for read in reads if not read.actor)
