@@ -86,14 +86,14 @@ def test_a_new_link_of_any_kind_brings_a_page_back(notes, link):
     assert notes.has("a/kiln-log.md")
 
 
-def test_a_link_to_a_path_that_a_new_page_has_taken_spares_no_old_one(notes):
+def test_a_link_to_a_path_that_a_new_page_has_taken_spares_the_old_one(notes):
     notes.page("todo.md", "Old", age=100)
     assert trashed(notes) == ["todo.md"]
     notes.page("todo.md", "New", pinned=True)
     notes.page("source.md", "[[todo]]", pinned=True)
     notes.wait(200)
     notes.vault.purge()
-    assert not notes.has(".trash/todo.md")
+    assert notes.has(".trash/todo.md")
 
 
 def test_doctor_lists_attachments_that_only_trashed_pages_use(notes):

@@ -10,11 +10,11 @@ from ..core.values.errors import Problem
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
 from .brake import BRAKE_PAGES, brake
+from .from_git import lost_copies
 from .gate import Fate, Gate
 from .ground import Cause, feeds_sweeps, gaps, is_matching, unaccepted, wrong_branch
 from .moves import Mover
 from .policy import Verdict, standing
-from .recover import lost_copies
 from .survey import Survey
 
 if TYPE_CHECKING:

@@ -56,9 +56,7 @@ class SweepReport(NamedTuple):
     waiting: int = 0  # cold pages that the brake leaves for later days
     notice: str | None = None  # one line, if sweeps are stopped or slowed, or have nothing left to match
     failures: tuple[Problem, ...] = ()  # those of the problems that `failed` counts
-    side_effects: SideEffects = (
-        SideEffects()
-    )  # of the moves. Only a dry run and the brake's question have them
+    side_effects: SideEffects = SideEffects()  # only in a dry run, and at the brake's question
 
 
 class BrakeError(MemError):
