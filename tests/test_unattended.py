@@ -24,7 +24,9 @@ def trash_one(notes, name="x.md"):
 def everything(notes):
     """This machine's own records too, but for the lock and the word that a sweep was stopped."""
     files = (file for file in notes.root.rglob("*") if file.is_file() and ".git" not in file.parts)
-    return {file: file.read_bytes() for file in files if file.name not in ("lock", ".gitignore", "last-run.json")}
+    return {
+        file: file.read_bytes() for file in files if file.name not in ("lock", ".gitignore", "last-run.json")
+    }
 
 
 def test_an_idle_vault_postpones_its_purge_and_says_how_to_go_on(notes):

@@ -207,6 +207,11 @@ class View:
         return list(self.catalogue.trashed_between(start, end))
 
     @query
+    def trash_places(self) -> list[str]:
+        """Of every file in the trash, mem's or not."""
+        return self.catalogue.starting_with([TRASH])
+
+    @query
     def may_return(self, starts: Iterable[str]) -> set[str]:
         """The places of the trashed pages that a sweep may bring back. It loads few of the others.
 
@@ -214,7 +219,7 @@ class View:
         """
         run, catalogue = self.run, self.catalogue
         if run.is_preview:
-            return set(catalogue.starting_with([TRASH]))
+            return set(self.trash_places())
         if not next(catalogue.trashed_between(-inf, inf), None):
             return set()
         forms = {TRASH + normalize(form, path) for path in starts for form in ("NFC", "NFD")}
