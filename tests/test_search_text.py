@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ai_memory_cli.core.values.times import to_datetime
-from ai_memory_cli.search.index.passages import LONGEST, SECTION, passages, sections
+from ai_memory_cli.search.index.passages import LONGEST, SECTION, passages, sections, snippet
 from ai_memory_cli.search.index.periods import find_period
-from ai_memory_cli.search.index.snippets import snippet
 from ai_memory_cli.search.index.spelling import prepare, restore
 
 from .notes import NOW

@@ -121,7 +121,7 @@ def _scoped(run: Run, wanted: Selection) -> Selection:
     if here.startswith(root) or wanted.project or wanted.within is not None:
         return wanted
 
-    return wanted._replace(within=project_of(here).ids)
+    return wanted._replace(within=project_of(here, run.root).ids)
 
 
 @query

@@ -10,8 +10,7 @@ from .index import models
 from .indexing import full_text
 
 if TYPE_CHECKING:
-    from .index.embedder import Embedder
-    from .index.vectors import Vectors
+    from .index.vectors import Embedder
 
 _INSTALL = "`pip install '.[semantic]'` in mem's source folder"
 
@@ -26,7 +25,7 @@ def embed(vault: Base) -> Embedded:
     """Download the model if need be, and embed what is new. An interrupted run loses next to nothing."""
     if not _has_extra():
         raise models.ModelError(f"Search by meaning is an extra. Run {_INSTALL}.")
-    from .index.embedder import load_embedder  # numpy is in the extra
+    from .index.vectors import load_embedder  # numpy is in the extra
 
     with begin(vault) as run:
         settings = run.settings.search
@@ -36,7 +35,7 @@ def embed(vault: Base) -> Embedded:
             load_embedder(files := models.fetch(run.root, settings, again=True))
         models.choose(run.root, settings, files)
         view = View(run)
-        _, embedded = all_vectors(view)
+        embedded = all_vectors(view)
         return Embedded(model=settings.model, pages=len(view.scan.paths), embedded=embedded)
 
 
@@ -46,19 +45,19 @@ def vault_embedder(run: Run) -> "Embedder":
         raise models.ModelError(f"To search by meaning too, run {_INSTALL}, then `mem embed`.")
     if not (files := models.chosen(run.root, run.settings.search)):
         raise models.ModelError("To search by meaning too, run `mem embed`.")
-    from .index.embedder import load_embedder  # numpy is in the extra
+    from .index.vectors import load_embedder  # numpy is in the extra
 
     return load_embedder(files)
 
 
 @query
-def all_vectors(view: View) -> tuple["Vectors", int]:
-    """Every page's vectors, and how many passages had to be embedded first."""
+def all_vectors(view: View) -> int:
+    """Give every page its vectors. Returns how many passages had to be embedded."""
     run, embedder = view.run, vault_embedder(view.run)
     from .index.vectors import Vectors  # numpy is in the extra
 
     vectors = Vectors(full_text(view), embedder)
-    return vectors, vectors.update(lambda done, total: run.progress("Embedding", done, total))[0]
+    return vectors.update(lambda done, total: run.progress("Embedding", done, total))[0]
 
 
 def _has_extra() -> bool:

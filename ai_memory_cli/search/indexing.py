@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 
 from ..core.cache.database import transaction
 from ..core.disk.parallel import BATCH, in_batches
+from ..core.editors.settings import EditorSettings, Journal
 from ..core.run.view import View, query
 from ..core.values.days import day_of
+from ..core.values.errors import UnreadableError
 from ..core.values.page import Note
 from ..core.values.paths import is_markdown, stem
 from .index.fulltext import File, FullText, Rows, Text, to_rows
@@ -25,13 +27,15 @@ _ZONED = re.compile(r"\d{9,}(?:\.\d+)?|.{,40}\d:\d\d.{,10}(?:Z|UTC|GMT|[+-]\d\d(
 def full_text(view: View) -> FullText:
     run, catalogue = view.run, view.catalogue
     index, languages = FullText(catalogue), run.settings.search.languages
-    if index.is_current(languages):
+    journal = EditorSettings(run.root, view.scan.editor_folders).journal(run.settings.daily)
+    days = (journal.folder, journal.format)
+    if index.is_current(languages, days):
         return index
 
     from ..core.pages.read import reread  # a warm search needs no YAML
 
     def read(pages: Sequence[tuple[File, Note]]) -> list[Rows]:
-        return [to_rows(file, _text(reread(run.root, note)), languages) for file, note in pages]
+        return [to_rows(file, _text(reread(run.root, note), journal), languages) for file, note in pages]
 
     def with_notes(files: Sequence[File]) -> list[tuple[File, Note]]:
         """Another process may have taken some out of the catalogue meanwhile."""
@@ -40,7 +44,7 @@ def full_text(view: View) -> FullText:
 
     # A few changes are one transaction, so that other searches never see a page missing.
     with transaction(catalogue.db):
-        index.stem_for(languages)
+        index.set_up(languages, days)
         if len(missing := index.missing()) <= BATCH:
             index.finish(read(with_notes(missing)))
             return index
@@ -50,12 +54,12 @@ def full_text(view: View) -> FullText:
             index.put(rows)
             run.progress("Indexing", start + done, len(missing))
     with transaction(catalogue.db):
-        index.stem_for(languages)
+        index.set_up(languages, days)
         index.finish(read(with_notes(index.missing())))
     return index
 
 
-def _text(file: "PageFile") -> Text:
+def _text(file: "PageFile", journal: Journal) -> Text:
     note, document = file.note, file.document
     if not is_markdown(note.path):
         return Text("", "", "", "", "", "", 1, None)
@@ -64,8 +68,7 @@ def _text(file: "PageFile") -> Text:
         text, start = document.text, document.header.body
     else:  # whatever is wrong with it, its words can still be found
         text = re.sub(r"\r\n?", "\n", file.text.replace("\0", ""))
-        fenced = re.match(r"(?s)\s*(---|\+\+\+)\n(.*?\n)\1(?:\n|\Z)", text)
-        block, start = (fenced[2], fenced.end()) if fenced else ("", 0)
+        block, start = _unread_header(text)
         digest = sha256(file.data).hexdigest()
     body, line = text[start:], text.count("\n", 0, start) + 1
     names = "\n".join(dict.fromkeys((note.title, stem(note.home), *note.aliases)))
@@ -80,8 +83,19 @@ def _text(file: "PageFile") -> Text:
         _values(block),
         body,
         line,
-        *_day(file),
+        *_day(file, journal),
     )
+
+
+def _unread_header(text: str) -> tuple[str, int]:
+    """With where the body starts."""
+    from ..core.pages.header import locate  # only for a page that is read
+
+    try:
+        start, end, body = locate(text)
+    except UnreadableError:
+        return "", 0
+    return text[start:end], body
 
 
 def _values(block: str) -> str:
@@ -90,10 +104,10 @@ def _values(block: str) -> str:
     return "\n".join(filter(None, (line.strip(" \t\"'[]|>") for line in bare.splitlines())))
 
 
-def _day(file: "PageFile") -> tuple[float | None, bool]:
+def _day(file: "PageFile", journal: Journal) -> tuple[float | None, bool]:
     """With whether it is zoned. A daily note's name says which day it is about, whenever it was made."""
     note, values = file.note, file.document.values if file.document else {}
-    if (named := day_of(note.home)) is not None:
+    if (named := journal.day_of(note.home) or day_of(note.home)) is not None:
         return named, False
     written = values.get("created", values.get("date")) if note.created else values.get("created_at")
     return note.created or note.keys.created_at, type(written) is str and bool(_ZONED.fullmatch(written))

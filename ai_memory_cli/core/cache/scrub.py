@@ -11,20 +11,16 @@ from .database import cache_folder, discard, transaction
 SCRUB_OWED = "scrub owed"
 
 
-def scrub(
-    catalogue: Catalogue, paths: Collection[str], hooks: Iterable[Callable[[Catalogue], None]] = ()
-) -> None:
+def scrub(catalogue: Catalogue, paths: Collection[str], hooks: Iterable[Callable[[Catalogue], None]]) -> None:
     """`secure_delete` zeroes the freed space, and the checkpoint empties the log of older copies.
 
     `hooks` are those offered as `SCRUB`. Each deletes what it holds of pages that the catalogue has lost.
     """
-    from ...search.index.fulltext import scrub_index
-
     with transaction(catalogue.db):
         catalogue.remove(paths)
         catalogue.remember("scanned", None)
         catalogue.remember(SCRUB_OWED, False)
-        for hook in hooks or [scrub_index]:
+        for hook in hooks:
             hook(catalogue)
     catalogue.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     _discard_orphans()

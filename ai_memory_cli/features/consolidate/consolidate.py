@@ -106,7 +106,7 @@ def _look(view: View, min_reads: int) -> Consolidation:
     drafts = {cluster.draft for cluster in clusters}
     alike = near_duplicates({path: body for path, body in bodies.items() if path not in drafts})
     well_read = [page for page in episodic if (page.keys.access_count or 0) >= min_reads]
-    promotions = [describe(v, run.now) for v in Survey(run).verdicts(well_read) if not v.trash]
+    promotions = [describe(v, run.now) for v in Survey(run).verdicts(well_read) if not v.goes]
     cited = set[str]().union(*sources.values())
     sessions = [p for p in pages.values() if is_session(p.note) and _name(run, p.path) not in cited]
     return Consolidation(

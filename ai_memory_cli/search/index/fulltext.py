@@ -8,21 +8,22 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 from ...core.cache.catalogue import Catalogue
 from ...core.cache.database import IN_LIST, transaction
-from .identifiers import parts, words_within
-from .passages import Place, Span, cuts, passages, passages_by_entry
+from .passages import Place, cuts, passages, passages_by_entry
 from .periods import Period
-from .spelling import CLOSE, OPEN, prepare, restore
-from .stems import stemmers_version, stems_for
+from .spelling import CLOSE, OPEN, Span, parts, prepare, restore, words_within
+from .stems import Stems, stemmers_version, stems_for, tokenized, unaccented
 
 PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in the page
 COLUMNS = ("names", "labels", "properties", "body")
 WEIGHTS = (4.0, 2.0, 1.0, 1.0)
 _STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
 _PROMPT_AS_NAME = 80  # characters
+_MOST_STEMS, _MOST_READ, _SAMPLES = 50, 2000, 3  # what `completions` looks at: see there
 _LAYOUT = 3  # raise it when the same page would give other rows
 
 _SCHEMA = (
@@ -136,6 +137,10 @@ class FullText:
         return languages
 
     @property
+    def stems(self) -> Stems:
+        return stems_for(self.languages or ())
+
+    @property
     def usual_length(self) -> float:
         """Of a section's body, when the index last had every page."""
         length: float = self.catalogue.recall("usual length")
@@ -145,15 +150,22 @@ class FullText:
     def _is_stemmed_alike(self) -> bool:
         return bool(self.catalogue.recall("stemmed by") == (_LAYOUT, stemmers_version()))
 
-    def is_current(self, languages: tuple[str, ...]) -> bool:
-        """Whether it has every page, with the stems that a query would get."""
-        has_all = self.version == (self.catalogue.version or "")
-        return has_all and self.languages == languages and self._is_stemmed_alike
+    def is_current(self, languages: tuple[str, ...], days: object) -> bool:
+        """Whether it has every page, with the stems that a query would get.
 
-    def stem_for(self, languages: tuple[str, ...]) -> None:
-        """In a transaction. Other languages than before leave every page `missing`."""
-        if languages != self.languages:
+        `days` stands for the way in which the names of daily notes were read.
+        """
+        has_all = self.version == (self.catalogue.version or "")
+        return has_all and self._is_set_up(languages, days) and self._is_stemmed_alike
+
+    def _is_set_up(self, languages: tuple[str, ...], days: object) -> bool:
+        return languages == self.languages and days == self.catalogue.recall("days")
+
+    def set_up(self, languages: tuple[str, ...], days: object) -> None:
+        """In a transaction. Other `languages` or `days` than before leave every page `missing`."""
+        if not self._is_set_up(languages, days):
             self._start_again(languages)
+            self.catalogue.remember("days", days)
 
     def missing(self) -> list[File]:
         """In a transaction: drop what is stale, and list the pages that must be `put`."""
@@ -218,6 +230,29 @@ class FullText:
     def count(self, match: str) -> int:
         return int(self.db.execute("SELECT count(*) FROM words(?)", (match,)).fetchone()[0])
 
+    def completions(self, beginning: str) -> list[str]:
+        """Words of the pages that begin so, and that FTS5's own search for a prefix may miss.
+
+        That looks among stems, for the stem of the prefix. So `runn*` misses `running`, whose stem is `run`,
+        and `key*` looks for `kei`. This reads a few sections that have each stem that could be such a word's.
+        """
+        self.db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.uses USING fts5vocab(main, words, instance)")
+        start = unaccented(beginning)
+        # A stemmer cuts a word short, and may change the last letter: hoping, happy and ability.
+        stems = [start[:end] + last for end in range(2, min(len(start), 30)) for last in ("", "e", "i", "l")]
+        if not start.startswith(self.stems.each([beginning.lower()])[0]):
+            longer = f"SELECT DISTINCT term FROM uses WHERE term >= ? AND term < ? LIMIT {_MOST_STEMS}"
+            stems += [row[0] for row in self.db.execute(longer, (start, f"{start}\U0010ffff"))]
+        using = f"SELECT DISTINCT doc FROM uses WHERE term = ? LIMIT {_MOST_READ}"
+        words: set[str] = set()
+        for stem in stems:
+            texts = map(
+                " ".join, self.db.execute(f"SELECT {_STORED} FROM texts WHERE id IN ({using})", (stem,))
+            )
+            for found in islice(filter(None, (_words_from(start, text) for text in texts)), _SAMPLES):
+                words |= found
+        return sorted(words)[: 2 * _MOST_STEMS]
+
     def pages_with(self, match: str) -> set[int]:
         return {row[0] for row in self.db.execute(f"SELECT rowid / {PARTS} FROM words(?)", (match,))}
 
@@ -264,6 +299,13 @@ def scrub_index(catalogue: Catalogue) -> None:
         # FTS5 only marks a row as deleted. Its words stay until the index is merged.
         catalogue.db.execute("INSERT INTO words (words) VALUES ('optimize')")
         catalogue.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM pages)")
+
+
+def _words_from(start: str, text: str) -> set[str]:
+    """Those that begin so, whatever their case and accents."""
+    if start not in (text.lower() if text.isascii() else unaccented(text)):
+        return set()
+    return {word.lower() for word in set(tokenized(text)) if unaccented(word).startswith(start)}
 
 
 def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:

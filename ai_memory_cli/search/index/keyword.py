@@ -7,20 +7,21 @@ from math import log
 from typing import NamedTuple
 
 from ...core.values.times import DAY
-from .floor import WHOLE, Overlap
 from .fulltext import PARTS, WEIGHTS, FullText, Section
-from .query import Query, Term, either, without_contractions
+from .query import Query, Term, either, with_completions, without_contractions
 from .stems import unaccented
 
 _MAX_TERMS = 32  # of a long query, the rarest
 _COSTLY = 1000  # sections. A term in more, and in most of them, would slow the shortlist and not change it
+_FEW = 200  # sections. A word in more leaves no room among the hits for the words that it begins
 _K1, _B = 1.2, 0.75  # BM25's usual constants
 # A short query names a subject, so a page that keeps coming back to it gains more: k1 is this over its words.
 _SUBJECT, _MOST_K1 = 8, 3
 _WINDOW, _BESIDE = 170, 16  # characters: about thirty words, and about three
 _WHOLE, _PASSAGE, _NAME = 0.8, 0.2, 0.5  # shares of the score
 _OTHER_ACCENTS = 0.2  # of a match: `côté` for `côte` may be a slip, but is more often another word
-_GUESSED = 0.5  # of a word: what a pair of characters in unspaced text counts for
+_GUESSED = 0.5  # of a word: what a syllable counts for, or a pair of characters in unspaced text
+_SYLLABLES = 0.6  # their share of an overlap, beside that of their pairs
 _PART = 0.5  # of a word: what `mail` counts for in `set up the mail-server`
 
 
@@ -48,6 +49,25 @@ class Window(NamedTuple):
     focus: int  # where its rarest match starts
 
 
+class Overlap(NamedTuple):
+    """How much of a query a section has. Words weigh by their rarity. Those that no page has count too."""
+
+    anywhere: float = 0  # the share of the query
+    together: float = 0  # the share within some thirty words
+    rare_words: float = 0  # what it has, counted in words that no other page has
+
+    @property
+    def is_whole(self) -> bool:
+        return self.anywhere >= 1 - 1e-9
+
+    def with_pairs(self, pairs: "Overlap") -> "Overlap":
+        """For a query in syllables, given how much the section has of their pairs."""
+        if self.together >= 1 - 1e-9:
+            return self
+        own = self._replace(rare_words=_GUESSED * self.rare_words)
+        return Overlap(*(_SYLLABLES * a + (1 - _SYLLABLES) * b for a, b in zip(own, pairs, strict=True)))
+
+
 class Evidence(NamedTuple):
     """What one section has of the query."""
 
@@ -64,10 +84,12 @@ class Keywords:
         self.size = size = index.size()
         counts = dict(self._counted(query.terms))
         counts |= self._counted(_parts(counts))
+        if query.half_typed and sum(counts.values()) < _FEW:
+            counts |= self._counted([query.half_typed])
         present = sorted((term for term in counts if counts[term]), key=counts.__getitem__)
         self.terms = present[:_MAX_TERMS]
         self.counts = [counts[term] for term in self.terms]
-        self.rarity = [_rarity(counts[term], size) * (_PART if term.is_part else 1) for term in self.terms]
+        self.rarity = [_rarity(counts[term], size) * term.weight for term in self.terms]
         date_term = query.terms[-1] if query.period else None
         self._only_date = len(query.terms) == 1
         absent = [term for term in counts if not counts[term] and term != date_term]
@@ -80,6 +102,8 @@ class Keywords:
 
     def _counted(self, terms: Sequence[Term]) -> Iterator[tuple[Term, int]]:
         for term in terms:
+            if term.beginning:
+                term = with_completions(term, self.index.completions(term.beginning), self.index.stems)
             count = self.index.count(term.match)
             yield from [(term, count)] if count or not term.fallbacks else self._counted(term.fallbacks)
 
@@ -185,7 +209,7 @@ class Keywords:
     ) -> Overlap:
         """`above` are the terms in its names, labels and properties, which stand beside every line."""
         if (self._date_suffices and self.timeliness(section) >= 1) or (matched and self._allowed is not None):
-            return WHOLE
+            return Overlap(1, 1, 1)
         if not matched:
             return Overlap()
         rarity, unique = self.rarity, _rarity(1, self.size)
@@ -208,7 +232,7 @@ def _parts(terms: Collection[Term]) -> list[Term]:
     """A page may write a compound's words apart. But a query that is one compound asks for just that."""
     asked = {term.match for term in terms}
     return [
-        Term(either([part, term]), accented=part.accented, is_part=True)  # `precommit` has `commit` too
+        Term(either([part, term]), accented=part.accented, weight=_PART)  # `precommit` has `commit` too
         for term in terms
         if term.is_compound and len(terms) > 1
         for part in term.fallbacks
@@ -217,7 +241,7 @@ def _parts(terms: Collection[Term]) -> list[Term]:
 
 
 def _words_in(term: Term) -> float:
-    return 0 if term.is_part else _GUESSED if term.guessed else 1
+    return 0 if term.weight < 1 else _GUESSED if term.guessed else 1
 
 
 def _pairs(marks: Sequence[Mark]) -> set[frozenset[int]]:

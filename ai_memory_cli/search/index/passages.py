@@ -1,16 +1,15 @@
-"""Cutting text: a page into sections, and a section into passages.
+"""Cutting text: a page into sections, a section into passages, and a passage to a snippet.
 
 A recorded session is first cut into turns, so that a prompt is found and shown with its answer.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from .spelling import GAP
-
-Span = tuple[int, int]
+from ...core.values.paths import fold
+from .spelling import CLOSE, GAP, OPEN, Span, restore
 
 SECTION = 8000  # characters. It bounds what one page can cost a query
 SHORTEST, LONGEST = 250, 600  # of a passage: a few sentences, which is what a small model embeds best
@@ -26,6 +25,23 @@ _ENTRY = rf"(?m)^## ({_KINDS}), ({_TIME}) UTC$"
 _MOST_TURNS = 50_000  # with the longest page's further sections, fewer than a page has ids for
 _QUOTING = "> \n"
 _OPENING = 200  # characters of a prompt that stand for it
+
+_SNIPPET, _LEAD = 200, 60  # characters: in all, and before the match
+
+_FOCUS = "\0"  # before the match that the snippet is there to show
+_HOST = rf"[\w.{OPEN}{CLOSE}-]++"
+
+# What to take out, in order. No pattern takes a part that has the focus in it.
+_MARKDOWN = (
+    (r"(?m)^[ \t>]*+(?:[-*+] (?:\[.\] )?)?(?:#{1,6} |(?:```|~~~)\w*$|[-=*_|: ]{3,}$)?", ""),
+    (rf"(?m)^[\w.-]++:: [^\n{OPEN}]*+$", ""),  # Logseq's block properties
+    (rf"!?\[([^\[\]]*+)\]\([^(){_FOCUS}]*+\)", r"\1"),
+    # [[label|a.b]]
+    (rf"\|(?:{OPEN}?dendron{CLOSE}?://|[\w{OPEN}{CLOSE}-]++\.)[^\]\s{_FOCUS}]++(?=\]\])", ""),
+    (rf"\[\[[^\[\]|{_FOCUS}]*+\|", "[["),  # [[target|label]]
+    (rf"https?://({_HOST})[^\s(){_FOCUS}]*+(?!{_FOCUS})", r"\1"),
+    (rf"!?\[\[|\]\]|\*\*|~~|`|</?(?:a|b|br|div|i|img|p|span)\b[^<>{_FOCUS}]*+>", ""),
+)
 
 
 class Cut(NamedTuple):
@@ -111,3 +127,52 @@ def passages(text: str) -> Iterator[Span]:
 
 def _last_break(text: str, low: int, high: int) -> int:
     return next((at + 1 for mark in _BREAKS if (at := text.rfind(mark, low, high)) != -1), high)
+
+
+def title_end(body: str, title: str) -> int:
+    """Where the text starts, past a first line that only gives the title. 0 if there is none such."""
+    opening = re.match(r"\s*+(?:- )?(?:title:: )?(.{1,600}+)(?:\n[=-]++$)?\s*+", body, re.MULTILINE)
+    return opening.end() if opening and _bare(restore(opening[1])) == _bare(title) != "" else 0
+
+
+def without_title(properties: str, title: str) -> str:
+    """With spaces in its place, so that the matches stay where they are."""
+    lines = properties.split("\n")
+    return "\n".join(" " * len(line) if _bare(restore(line)) == _bare(title) else line for line in lines)
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\s#*_`\[\]]+", "", fold(text))
+
+
+def snippet(
+    text: str, matches: Iterable[Span], focus: int, between: str = " "
+) -> tuple[str, tuple[Span, ...]]:
+    """One line of prose from around `focus`, and where the matches are in it. `between` joins lines."""
+    pieces, done = [], 0
+    for start, end in sorted(matches):
+        if end > done:
+            start = max(start, done)
+            pieces += [text[done:start], _FOCUS * (start <= focus < end), OPEN, text[start:end], CLOSE]
+            done = end
+    marked = restore("".join([*pieces, text[done:]]).replace(CLOSE + OPEN, ""))
+    for pattern, replacement in _MARKDOWN:
+        marked = re.sub(pattern, replacement, marked)
+    marked = " ".join(between.join(filter(str.strip, marked.split("\n"))).split())
+    start = max(0, min(marked.find(_FOCUS) - _LEAD, len(marked) - _SNIPPET))
+    if start:
+        start = marked.find(" ", start, start + 20) + 1 or start
+    end = start + _SNIPPET
+    if end < len(marked):
+        end = max(marked.rfind(" ", end - 20, end), end - 20)
+    return _unmark("…" * (start > 0) + marked[start:end].replace(_FOCUS, "") + "…" * (end < len(marked)))
+
+
+def _unmark(marked: str) -> tuple[str, tuple[Span, ...]]:
+    plain, *rest = marked.split(OPEN)
+    plain, spans = plain.replace(CLOSE, ""), []
+    for piece in rest:
+        match, _, after = piece.partition(CLOSE)
+        spans.append((len(plain), len(plain) + len(match)))
+        plain += match + after
+    return plain, tuple(spans)

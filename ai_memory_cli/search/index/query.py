@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ...core.values.errors import UsageError
 from ...core.values.paths import well_formed
-from .identifiers import words_within
 from .periods import Period, find_period
-from .spelling import GAP, UNSPACED, prepare
-from .stems import Stems, is_in_word, stems_for, unaccented
+from .spelling import UNSPACED, words_within
+from .stems import Stems, stems_for, tokenized, unaccented
 
 MAX_QUERY = 4096
 _QUOTED = re.compile(r'["“„]([^"“”„]*)["”“]')
 _CONTRACTION = re.compile(r"(?<=\w)(?:['’](?:s|d|m|ll|re|ve))\b|\b\w+n['’]t\b", re.IGNORECASE)
 _JOINED = re.compile(r"\w[-‐–./_:@\\&+#=]+\w|\d\W+\d")  # what makes one thing of several words
+# Latin letters with one run of vowels, or Tibetan, which puts a dot after each syllable.
+_SYLLABLE = "[b-df-hj-np-tv-xz]*+[aeiouy]++[b-df-hj-np-tv-xz]*+|[\u0f40-\u0fbc]+"
+_ENOUGH_TO_TELL = 20  # words
+_HALF_TYPED = 0.05  # the weight of `category` for `cat`: enough to be a weak hit, behind all the others
 
 
 class Term(NamedTuple):
@@ -26,13 +29,15 @@ class Term(NamedTuple):
     guessed: bool = False  # two characters of unspaced text, which may well not be a word
     accented: str = ""  # the word in lower case, if it was typed with accents
     is_compound: bool = False  # its fallbacks are the words in it
-    is_part: bool = False  # one of those, where some page has the whole compound
+    beginning: str = ""  # it also stands for each word that begins so, which only the index can list
+    weight: float = 1  # below 1 for a term that only stands in for another, and is no word of the query
 
 
 class Query(NamedTuple):
     text: str
     terms: tuple[Term, ...]
-    period: Period | None  # if there is one, the last term is for its spellings
+    period: Period | None = None  # if there is one, the last term is for its spellings
+    half_typed: Term | None = None  # the longer words that a query of one word may be the beginning of
 
 
 def parse_query(text: str, now: float, languages: tuple[str, ...]) -> Query:
@@ -51,7 +56,42 @@ def parse_query(text: str, now: float, languages: tuple[str, ...]) -> Query:
         terms.append(Term(reader.any_of(period.spellings)))
     elif not terms:  # `to be or not to be`
         terms = [term for word in rest.split() for term in reader.terms(word)]
-    return Query(text, tuple({term.match: term for term in terms}.values()), period)
+    only = tokenized(terms[0].typed) if len(terms) == 1 and not text.endswith("*") else []
+    half_typed = reader.beginning(only[0])._replace(weight=_HALF_TYPED) if len(only) == 1 else None
+    return Query(text, _distinct(terms), period, half_typed)
+
+
+def _distinct(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple({term.match: term for term in terms}.values())
+
+
+def is_in_syllables(text: str) -> bool:
+    """Whether its spaces part syllables and not words, as in Vietnamese, Pinyin or Tibetan.
+
+    English has many words of one syllable too, but its commonest words give it away.
+    """
+    words = [word for word in tokenized(text.lower()) if not word.isdigit()]
+    syllables, english = sum(map(_is_syllable, words)), sum(word in STOP_WORDS for word in words)
+    return len(words) >= _ENOUGH_TO_TELL and syllables >= 0.7 * len(words) and english <= 0.12 * len(words)
+
+
+def syllable_pairs(text: str, stems: Stems) -> tuple[Term, ...]:
+    """As for unspaced text, each two syllables that stand side by side, and any longer words beside them."""
+    reader, terms = _Reader(stems), list[Term]()
+    for are_syllables, run in groupby(tokenized(text), _is_syllable):
+        words = list(run)
+        phrases = map(" ".join, pairwise(words)) if are_syllables else words
+        terms += [Term(reader.any_of([phrase]), guessed=are_syllables) for phrase in phrases]
+    return _distinct(terms) if any(term.guessed for term in terms) else ()
+
+
+def _is_syllable(token: str) -> bool:
+    return bool(re.fullmatch(_SYLLABLE, unaccented(token)))
+
+
+def with_completions(term: Term, words: Iterable[str], stems: Stems) -> Term:
+    """A term with a `beginning`, made to match these words too."""
+    return term._replace(match=" OR ".join(filter(None, (term.match, _Reader(stems).any_of(words)))))
 
 
 def either(terms: Iterable[Term]) -> str:
@@ -63,13 +103,8 @@ def without_contractions(text: str) -> str:
 
 
 def _is_stop_word(word: str) -> bool:
-    bare = " ".join(_tokens(word)).lower()
+    bare = " ".join(tokenized(word)).lower()
     return bare in STOP_WORDS and (len(bare) == 1 or not word.isupper() or bare in ("and", "or"))  # WHO, IT
-
-
-def _tokens(text: str) -> list[str]:
-    """As the index's tokenizer cuts them. No quote or operator is left."""
-    return "".join(c if is_in_word(c) else GAP for c in prepare(text)).split()
 
 
 class _Reader:
@@ -81,7 +116,7 @@ class _Reader:
     def terms(self, word: str) -> Iterator[Term]:
         """Unspaced text gives each pair of characters, since its words' ends are unknown."""
         for index, piece in enumerate([word] if word.isascii() else re.split(f"([{UNSPACED}]+)", word)):
-            tokens = _tokens(piece)
+            tokens = tokenized(piece)
             if index % 2 and len(tokens) > 2:
                 yield from (Term(self._phrase(pair), guessed=True) for pair in pairwise(tokens))
             elif index % 2 and tokens:
@@ -92,9 +127,12 @@ class _Reader:
                 joined = ["".join(tokens)] if all(map(str.isalpha, tokens)) and "-" in piece else []
                 yield Term(self.any_of([piece, *joined]), word, self._each(tokens), is_compound=True)
             elif tokens and piece.endswith("*") and not piece.startswith("*"):
-                yield Term(f"{self._phrase(tokens)}*", word)
+                yield self.beginning(tokens[0])._replace(typed=word)
             elif tokens:
                 yield self._single(tokens[0], word)
+
+    def beginning(self, token: str) -> Term:
+        return Term(f"{self._phrase([token])}*", beginning=token)
 
     def _each(self, tokens: Iterable[str]) -> tuple[Term, ...]:
         return tuple(
@@ -115,13 +153,16 @@ class _Reader:
             guesses += [self._phrase([token[:cut]]) for cut in range(max(5, len(token) - 4), len(token))]
         cuts = range(1, min(len(token), 16))
         guesses += [self._phrase((token[:cut], token[cut:])) for cut in cuts]  # e-mail, 1,200
-        return Term(match, typed, (Term(" OR ".join(guesses), typed),), accented=accented)
+        fallback = Term(" OR ".join(guesses), typed, beginning=token * token.isalpha())
+        return Term(match, typed, (fallback,), accented=accented)
 
     def _phrase(self, tokens: Iterable[str]) -> str:
         return f'"{self.stems.of(" ".join(tokens)).lower()}"'
 
     def any_of(self, phrases: Iterable[str]) -> str:
-        return " OR ".join(dict.fromkeys(self._phrase(tokens) for tokens in map(_tokens, phrases) if tokens))
+        return " OR ".join(
+            dict.fromkeys(self._phrase(tokens) for tokens in map(tokenized, phrases) if tokens)
+        )
 
 
 # What search knows of English, beyond the Porter stemmer.

@@ -1,20 +1,19 @@
 """One score for each page from its words, its meaning and its date, and the passages that earn it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from heapq import nlargest
 from itertools import count
+from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
-from .floor import Floor
 from .fulltext import FullText, Section
-from .keyword import Evidence, Keywords, Mark
-from .passages import ANSWERED, Place, Span
-from .query import Query
-from .snippets import snippet, title_end, without_title
-from .spelling import restore
+from .keyword import Evidence, Keywords, Mark, Overlap
+from .passages import ANSWERED, Place, snippet, title_end, without_title
+from .query import Query, is_in_syllables, syllable_pairs
+from .spelling import Span, restore
 
 if TYPE_CHECKING:
-    from .embedder import Embedder, Vector
-    from .vectors import Vectors
+    from .vectors import Embedder, Vector, Vectors
 
 _WORDS, _WORDS_UNREAD = 0.3, 0.8  # their share of a hybrid score, and where the model cannot read the text
 _OF_THE_BEST_BY_MEANING = 0.5  # for a page with no word of the query; unrelated text has some cosine too
@@ -25,7 +24,7 @@ class Match(NamedTuple):
 
     section: Section
     score: float = 0  # relative to the other pages
-    is_strong: bool = False  # see `floor`
+    is_strong: bool = False  # see `Floor`
     evidence: Evidence = Evidence()
     cosines: Sequence[float] = ()  # of its passages; none by keyword, or where the model cannot read them
 
@@ -44,6 +43,30 @@ class Excerpt(NamedTuple):
     line: int
     snippet: str
     highlights: tuple[Span, ...]
+
+
+class Floor:
+    """Whether a section answers a query, whatever the other sections are.
+
+    It hides nothing. It decides which hits are strong, and only those can count as reads.
+    """
+
+    def __init__(self, sections: int, words: float) -> None:
+        """The more sections there are, the more of a query one of them has by chance."""
+        size = log(sections or 1)
+        self._bar = min(1.03, max(0.8, 0.45 + 0.12 * size))
+        self.chance = min(0.45, 0.2 + 0.028 * size)  # the cosine that some passage reaches anyway
+        # A cosine shows that the subject is the same, which is all that a short query asks.
+        self._by_meaning_alone = min(0.75, self.chance + 0.07 * words)
+
+    def is_cleared(self, overlap: Overlap, cosine: float | None = None) -> bool:
+        """`cosine` is that of the closest passage, where the model can read it."""
+        by_words = 0.5 * overlap.anywhere + 0.8 * overlap.together + 0.19 * overlap.rare_words
+        if cosine is None:
+            return overlap.is_whole or by_words >= self._bar
+        return (
+            overlap.is_whole or 0.6 * by_words + 0.8 * cosine >= self._bar or cosine >= self._by_meaning_alone
+        )
 
 
 class Ranking:
@@ -79,15 +102,27 @@ class Ranking:
         cosines = [self._cosines(section) for section in sections]
         closest, is_read = max(map(_closeness, cosines)), self._can_read(sections, cosines)
         words = _WORDS if is_read else _WORDS_UNREAD
-        for section, evidence, own in zip(sections, self.keywords.weigh(sections), cosines, strict=True):
+        weighed = self.keywords.weigh(sections)
+        overlaps = self._overlaps(sections, weighed)
+        for section, evidence, overlap, own in zip(sections, weighed, overlaps, cosines, strict=True):
             score = evidence.score + self.keywords.timeliness(section)
             if self.vectors:
                 meaning = max(_closeness(own), closest * _standing_in(evidence, embedded=bool(own)))
                 score = words * score + (1 - words) * meaning
             cosine = max(own) if own and is_read else None
             if evidence.overlap.anywhere or (cosine or 0) >= self.floor.chance:
-                is_strong = self.floor.is_cleared(evidence.overlap, cosine)
+                is_strong = self.floor.is_cleared(overlap, cosine)
                 yield Match(section, score, is_strong, evidence, own if is_read else [])
+
+    def _overlaps(self, sections: Sequence[Section], weighed: Sequence[Evidence]) -> list[Overlap]:
+        """A language has so few syllables that any page has many of a query's. So their pairs count too."""
+        overlaps = [evidence.overlap for evidence in weighed]
+        best = nlargest(5, zip(sections, weighed, strict=True), key=lambda pair: pair[1].score)
+        sample = " ".join(section.body[:300] for section, _ in best)
+        if not (is_in_syllables(sample) and (terms := syllable_pairs(self.query.text, self.index.stems))):
+            return overlaps
+        paired = Keywords(self.index, Query(self.query.text, terms)).weigh(sections)
+        return [own.with_pairs(pairs.overlap) for own, pairs in zip(overlaps, paired, strict=True)]
 
     def _can_read(self, sections: Sequence[Section], cosines: list[list[float]]) -> bool:
         """A query is too short to tell its language by, so the passage closest to it speaks too."""

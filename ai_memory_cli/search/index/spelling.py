@@ -1,11 +1,17 @@
 """A page's text as the full-text index keeps it, to show it and to mark the matches in it.
 
 FTS5's tokenizer cannot be replaced from Python, so the text is marked up to suit it. `restore` undoes that.
+The index also has the words inside identifiers, beside the whole.
 """
 
 import re
+from collections.abc import Iterator
+from functools import lru_cache
+from string import ascii_letters, digits
 
 from ...core.values.paths import nfc
+
+Span = tuple[int, int]
 
 OPEN, CLOSE = "\x02", "\x03"  # around a match
 GAP = "\x1f"  # ends a token where the writer put no space
@@ -21,6 +27,13 @@ _CONTROLS = dict.fromkeys(map(ord, f"\0{OPEN}{CLOSE}{GAP}"), " ")
 _APART = f"[{UNSPACED}\ufe0e\ufe0f\U0001f000-\U0001faff]+"  # the tokenizer takes newer emoji for letters
 # What is written onto the letter before it: Thai's vowel and tone marks, and narrow kana's voicing.
 _ATTACHED = f"{GAP}(?=[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\uff9e\uff9f])"
+
+# Identifiers, such as `getInvoiceDueDate`.
+_LONGEST = 64  # characters. A longer run is a key or encoded data
+_IN_TOKEN = ascii_letters + digits
+# From the first capital that begins a word inside a token. Leading with it makes the scan quick.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z\d][A-Z])(?=[a-z]{2}))[A-Za-z\d]*+", re.ASCII)
+_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]{2,}|[A-Z][a-z]|\d++", re.ASCII)
 
 
 def prepare(text: str) -> str:
@@ -46,3 +59,31 @@ def _set_apart(line: str) -> str:
 def restore(text: str) -> str:
     text = text.replace(GAP, "")
     return text if text.isascii() else re.sub(f"(?<=[CcGgFf])[{_PLUS}{_SHARP}]", "", text)
+
+
+def parts(text: str) -> Iterator[Span]:
+    """Where each of `words_within` is."""
+    for start, token in _identifiers(text):
+        for word in _split(token):
+            start = text.index(word, start) + len(word)
+            yield start - len(word), start
+
+
+def words_within(text: str) -> list[str]:
+    return [word for _, token in _identifiers(text) for word in _split(token)]
+
+
+def _identifiers(text: str) -> Iterator[tuple[int, str]]:
+    for hump in _HUMP.finditer(text):
+        at, end = hump.span()
+        edge = max(0, at - _LONGEST)
+        start = edge + len(text[edge:at].rstrip(_IN_TOKEN))
+        if end - start <= _LONGEST:
+            yield start, text[start:end]
+
+
+@lru_cache(maxsize=50_000)
+def _split(token: str) -> list[str]:
+    """Nothing for a random id, whose capitals mostly stand alone."""
+    words = _PART.findall(token)
+    return words if sum(map(len, words)) > 0.8 * len(token) else []

@@ -11,7 +11,7 @@ from itertools import groupby
 from unicodedata import category, decimal, name, normalize, unidata_version
 
 from ...core.values.settings import written_in
-from .spelling import GAP
+from .spelling import GAP, prepare
 
 _LONGEST = 100  # characters. A longer run is no word, and normalising one can take quadratic time
 _REMEMBERED = 200_000  # words
@@ -34,6 +34,12 @@ def is_in_word(character: str) -> bool:
     """As the tokenizer has it."""
     kind = category(character)
     return kind[0] in "LNM" or kind == "Co"
+
+
+def tokenized(text: str) -> list[str]:
+    """As the index's tokenizer cuts them. No quote or operator is left."""
+    text = prepare(text)
+    return text.translate({ord(c): GAP for c in set(text) if not is_in_word(c)}).split()
 
 
 def unaccented(word: str) -> str:
