@@ -2,18 +2,24 @@
 
 python benchmarks/agents.py hooks [--pages 100 10000] [--sessions 200]
 python benchmarks/agents.py server [--pages 10000]
+python benchmarks/agents.py against OTHER_MEM      processor time of the hooks and of the server's start
+python benchmarks/agents.py import SESSIONS.json.gz [--count 1000]
 """
 
 import argparse
 import asyncio
+import gzip
+import itertools
 import json
 import os
 import random
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
@@ -62,6 +68,66 @@ def hooks(folder: Path, options) -> None:
         times = (f"{clock[name] * 1000:.0f} ms ({cpu[name] * 1000:.0f})" for name in ("Typer", "dry run"))
         ratios = (f"{clock[a] / clock[b]:.2f}x ({cpu[a] / cpu[b]:.2f})" for a, b in floors.items())
         print_row(f"{pages:,}", *times, *ratios)
+
+
+def against(folder: Path, options) -> None:
+    """Two programs, each with a vault of 1,000 pages and 50 sessions that it recorded itself."""
+    (project := folder / "shop").mkdir()
+    said = "The token check passes, and the retry loop now waits between tries. See https://example.com/a. "
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "x", "version": "1"}}
+    roots, times = {}, {}
+    for number, mem in enumerate((options.other, MEM)):
+        roots[mem] = shutil.copytree(vault(folder, 1000), folder / f"copy-{number}")
+
+    def timed(mem, case, arguments, message) -> None:
+        used = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        stdin = f"{json.dumps(message)}\n".encode()
+        done = subprocess.run([mem, *arguments, "--vault", roots[mem]], input=stdin, capture_output=True)
+        assert not (done.returncode or done.stderr), done.stderr
+        times.setdefault(case, {}).setdefault(mem, []).append(
+            sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used
+        )
+
+    for turn, mem in itertools.product(range(65), roots):
+        cases = {"answer": ("Stop", {"last_assistant_message": f"{turn}. {said * 20}"})}
+        if turn >= 50:
+            edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{turn}.py"}}
+            first = {"prompt": ("UserPromptSubmit", {"prompt": f"{turn}. {said * 3}"})}
+            cases = first | {"edit": ("PostToolUse", edit)} | cases | {"start": ("SessionStart", {})}
+        for case, (name, fields) in cases.items():
+            session = "next" if case == "start" else str(min(turn, 50))
+            event = {"hook_event_name": name, "session_id": session, "cwd": str(project)} | fields
+            timed(mem, case, ["hook", "claude"], event)
+        if turn >= 60:
+            timed(
+                mem, "server", ["mcp"], {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+            )
+    print_head("", "the other", "this one")
+    for case, both in times.items():
+        print_row(case, *(f"{statistics.median(own[-15:]) * 1000:.0f} ms" for own in both.values()))
+
+
+def importing(folder: Path, options) -> None:
+    """The sessions, repeated a second apart, as Claude Code's transcripts."""
+    sessions = json.load(gzip.open(options.sessions))["sessions"]
+    (source := folder / "claude/projects/shop").mkdir(parents=True)
+    for number in range(options.count):
+        lap, records = number // len(sessions), []
+        for at, kind, text in sessions[number % len(sessions)]["events"]:
+            call = {"type": "tool_use", "name": "Edit", "input": {"file_path": text}}
+            records.append(
+                {
+                    "type": "assistant" if kind in ("stop", "edit") else "user",
+                    "message": {"content": [call] if kind == "edit" else text},
+                    "isCompactSummary": kind == "compact",
+                    "timestamp": datetime.fromtimestamp(at + lap, UTC).isoformat(),
+                    "cwd": str(folder),
+                }
+            )
+        (source / f"{number}.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
+    root = vault(folder, 100)
+    for label in ("first import", "again"):
+        print_row(label, f"{run(MEM, 'import', 'claude-sessions', source, '--vault', root).seconds:.1f} s")
 
 
 async def searches(root: Path, mode: str) -> None:
@@ -116,6 +182,13 @@ def main() -> None:
     first = commands.add_parser("server")
     first.add_argument("--pages", type=int, default=10_000)
     first.set_defaults(measure=server)
+    compared = commands.add_parser("against")
+    compared.add_argument("other")
+    compared.set_defaults(measure=against)
+    imported = commands.add_parser("import")
+    imported.add_argument("sessions", type=Path)
+    imported.add_argument("--count", type=int, default=1000)
+    imported.set_defaults(measure=importing)
     options = parser.parse_args()
     with workspace(None) as folder:
         options.measure(folder, options)

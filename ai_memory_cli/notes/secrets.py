@@ -184,8 +184,10 @@ _NAME = (
     r"[-_ ]?key(?:-data)?)"
     r"|_auth|(?<!CACHE)(?<!PUBLIC)(?<!PRIMARY)(?<!IDEMPOTENCY)(?<!SORT)(?<!PARTITION)_KEY)"
 )
+# Between a name and its value. They may be two fields or attributes, the second called `value`.
 _SIGN = (
-    r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=](?![:=]))(?:\*\*)?[ \t]{0,40}| is:? )"""
+    r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=](?![:=]))(?:\*\*)?[ \t]{0,40}| is:? """
+    r"""|,?[\s>+]{1,40}["']?[vV]alue["']? ?[:=] ?)"""
 )
 _VALUE = (
     r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
@@ -309,14 +311,7 @@ _RULES = (
     ),
     _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
     _Rule("secret", _NAME_HINTS, rf"{_NAME}[ \t]{{1,40}}+(?!-){_VALUE}", _is_argument),
-    # An element, and a name and a value that are two fields or attributes.
     _Rule("secret", ("</",), _NAME + r"(?: [^<>]{0,200})?(?P<sign>>)(?P<bare>[^<>\n]++)(?=</)", _is_assigned),
-    _Rule(
-        "secret",
-        ("value",),
-        _NAME + r"""(?P<sign>["']?,?[\s>+]{1,40}["']?[vV]alue["']? ?[:=] ?)""" + _VALUE,
-        _is_assigned,
-    ),
 )
 
 

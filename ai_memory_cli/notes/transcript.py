@@ -40,9 +40,6 @@ _ATTACHED = (
 _NOT_THE_USERS = (
     "[SYSTEM NOTIFICATION",
     "[Request interrupted",
-    "<cross-session-message",
-    "<teammate-message",
-    "<task-notification",
     "<tick>",
     "<goal>",
     "Here is the user's editor context",
@@ -87,6 +84,8 @@ def entry(kind: str, text: str, at: float) -> Entry | None:
 
 def _without_context(kind: str, text: str) -> str:
     """Without what the client or mem added. That leaves a mark, except before or after a request."""
+    if kind == ASKED and text.startswith(("<cross-session-message", "<teammate-message")):
+        return ""  # the words after such a message are the client's too
     if "</" in text or CLOSING in text:  # most texts are spared the time that a pattern takes to compile
         text = re.sub(_WRAPPED, lambda found: found["code"] or _CUT, text)
     if ".md:" in text or "mem vault" in text:
@@ -179,7 +178,7 @@ def _subject(entry: Entry) -> str:
     words = re.sub(r"\A/[\w:-]+(?!\S)|https?://\S+", "", entry.text[:1000].replace(STAND_IN, ""))
     # A word counts once, but each character does in a script that has no spaces.
     says_something = len(re.findall(r"[\u0e00-\ud7af]|[^\W\d_]{2,}", words)) >= 3
-    return words if entry.kind == ASKED and says_something else ""
+    return re.sub(r"\A/(?=[\w:-]+\s)", "", entry.text) if entry.kind == ASKED and says_something else ""
 
 
 def left_off(body: str, limit: int) -> str:

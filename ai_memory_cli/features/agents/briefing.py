@@ -26,7 +26,7 @@ from .pages import drafts, names_in
 # Tokens. Codex takes 2,500, and Claude Code 10,000 characters, which is at least as many.
 BUDGET = 2400
 _LIST = 500  # tokens, for the recent sessions
-_ASIDE = 170  # tokens, for each handoff but the main one
+_ASIDE = 170  # tokens: the least for each handoff after the main one
 _MOST_FACTS, _MOST_SESSIONS = 1000, 40  # several times what can be shown
 _PATIENCE = 0.5  # seconds. A sweep may hold the cache for longer than a client waits for its hook
 # It states facts, because a client may take orders from a hook for an injection.
@@ -115,6 +115,9 @@ def _sessions(
             kinds, asked = {e.kind for e in entries}, [e.text for e in entries if e.kind == ASKED]
             is_slight = kinds <= {ASKED, ANSWERED} and 0 < len(asked) <= 2
             is_small_talk = is_slight and all(re.fullmatch(_SMALL_TALK, text) for text in asked)
+            is_small_talk = is_small_talk or (
+                kinds == {ASKED} and len(asked[0]) < 20
+            )  # a command, called off
             yield _Session(own[0], document.body_line, body, kinds, is_small_talk)
 
 
@@ -135,10 +138,13 @@ def _handoffs(sessions: Iterator[_Session], own: str) -> list[_Session]:
 
 
 def _fitted(shown: Sequence[_Session], own: str, room: int) -> list[Piece]:
-    asides = [_handoff(each, "another session", _ASIDE) for each in shown[1:]]
-    reason = "this session" if shown and shown[0].page.keys.session == own else "where a session left off"
-    main = [_handoff(each, reason, room - size(filter(None, asides))) for each in shown[:1]]
-    return list(filter(None, main + asides))
+    """Each takes what it needs, less a little for every one that is still to come."""
+    pieces: list[Piece] = []
+    for number, each in enumerate(shown, 1):
+        reason = "this session" if each.page.keys.session == own else "where a session left off"
+        share = room - size(pieces) - _ASIDE * (len(shown) - number)
+        pieces += filter(None, [_handoff(each, reason, share)])
+    return pieces
 
 
 def _handoff(session: _Session, reason: str, room: int) -> Piece | None:
@@ -158,7 +164,7 @@ def _left_out(count: int) -> str:
 def _recent(records: Sequence[Page], shown: set[str | None]) -> str:
     lines, room = ["## Other recent sessions\n"], _LIST
     for page in records:
-        if page.keys.session not in shown:
+        if page.keys.session not in shown and not page.note.title.startswith("Session: /"):  # never answered
             shown.add(page.keys.session)
             title = withhold(page.note.title).text.removeprefix("Session: ")[:100]
             line = f"- {iso_day(page.edited_at)}: {title} ({page.path})\n"

@@ -44,9 +44,9 @@ def listing(ctx: Context, result: object, key: str) -> CallToolResult:
     """The model reads only those fields of each page under `key` that it can use, and no empty one."""
     data, wanted = _bounded(to_json(result)), (*_OF_A_LISTED_PAGE, *_MARKS)
     pages = [{name: page[name] for name in wanted if page.get(name)} for page in data[key]]
-    text = _as_text({name: value for name, value in data.items() if value} | {key: pages})
+    brief = {name: value for name, value in data.items() if value} | {key: pages}
     is_for_model = _client_name(ctx).startswith(_PREFER_STRUCTURE)
-    return CallToolResult(content=[text], structured_content=None if is_for_model else data)
+    return CallToolResult(content=[_as_text(brief)], structured_content=brief if is_for_model else data)
 
 
 def _as_text(data: object) -> TextContent:

@@ -31,10 +31,12 @@ _PATIENCE = 0.05  # seconds: enough for another small write, and no wait for a s
 class Draft:
     """One page of a session, while entries are added to it."""
 
-    def __init__(self, path: str, old: Document | None, first: Spooled) -> None:
+    def __init__(self, path: str, old: Document | None, first: Spooled, title: str = "") -> None:
+        """A new page with no `title` takes one from its entries."""
         self.path, self.old, self.first, self.last = path, old, first, first
         self.project = old.values.get("project") if old else first.project
         self.sections = transcript.parse(old.body) if old else []
+        self.title = str(old.values.get("title") or "") if old else title
         self._before = self.sections.copy()
 
     def length(self) -> int:
@@ -50,18 +52,25 @@ class Draft:
 
     def data(self) -> bytes:
         """The page's bytes. Its title follows the session until the user gives it another."""
-        old, first, title = self.old, self.first, _title_line(self.sections)
+        old, first, title = self.old, self.first, transcript.title(self.sections)
         if old and self.sections == self._before:
             return old.data
         if old:
-            head = old.bom + old.text[: old.header.body].replace(_title_line(self._before), title, 1)
+            head = old.bom + old.text[: old.header.body]
+            head = head.replace(_title_line(transcript.title(self._before)), _title_line(title), 1)
             new = Document(head + transcript.markdown(self.sections).replace("\n", old.newline))
             keys = new.keys
         else:
-            head = f"---\n{title}\nproject: {first.project}\nagent: {first.client}\ntier: episodic\n---\n"
+            theirs = f"{_title_line(self.title or title)}\nproject: {first.project}\nagent: {first.client}"
+            head = f"---\n{theirs}\ntier: episodic\n---\n"
             new = Document(head + transcript.markdown(self.sections))
             keys = new.keys._replace(created_at=floor(first.at), session=first.session)
         return new.with_keys(keys._replace(updated_at=floor(self.last.at), content_hash=new.digest)).data
+
+    def next_title(self, number: int) -> str:
+        is_own = self.title in ("", transcript.title(self._before))
+        title = transcript.title(self.sections) if is_own else " ".join(self.title.split())
+        return re.sub(r" \(\d+\)$", "", title) + f" ({number})"
 
     def save(self, root: str, data: bytes) -> None:
         if not self.old:
@@ -70,8 +79,8 @@ class Draft:
             files.replace(root, self.path, self.old.data, data)
 
 
-def _title_line(sections: Sequence[transcript.Section]) -> str:
-    return f"title: {json.dumps(transcript.title(sections), ensure_ascii=False)}"  # JSON is YAML too
+def _title_line(title: str) -> str:
+    return f"title: {json.dumps(title, ensure_ascii=False)}"  # JSON is YAML too
 
 
 def write_spooled(root: str) -> None:
@@ -112,8 +121,9 @@ def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str 
         for entry in event.entries:
             if not pages or pages[-1].ends_before(event, entry):
                 number += 1
+                title = pages[-1].next_title(number) if pages and pages[-1].project == event.project else ""
                 name = f"{iso_day(event.at)}-{project_name(event.project)}-{digest(row)}"
-                pages.append(Draft(SESSIONS + name + f"-{number}" * (number > 1) + ".md", None, event))
+                pages.append(Draft(SESSIONS + name + f"-{number}" * (number > 1) + ".md", None, event, title))
             pages[-1].add(event, entry)
     return pages
 
