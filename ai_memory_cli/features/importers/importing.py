@@ -137,7 +137,7 @@ def _import_offered(
         imported=tuple(dict.fromkeys(note.path for note in done.notes)),
         existing=done.existing,
         skipped=done.skipped,
-        cold=sum(verdict.reason == "cold" for verdict in Survey(run).scored(run.pages(done.notes))),
+        cold=sum(verdict.goes for verdict in Survey(run).scored(run.pages(done.notes))),
         redacted=tuple(sorted(done.redacted)),
         problems=tuple(done.problems),
     )
@@ -235,7 +235,7 @@ class Batch:
             raise ValueError(f"{path} exists already, and was left as it is")
         if not run.dry_run:
             files.create(run.root, path, data)
-        return Attempt(record.id, path, True, self.survey.scored([page])[0].trash, header.kinds + body.kinds)
+        return Attempt(record.id, path, True, self.survey.scored([page])[0].goes, header.kinds + body.kinds)
 
     def _page(self, record: ForeignRecord, path: str, title: str) -> Page:
         keys = record.keys
