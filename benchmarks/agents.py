@@ -109,7 +109,7 @@ def against(folder: Path, options) -> None:
 
 def importing(folder: Path, options) -> None:
     """The sessions, repeated a second apart, as Claude Code's transcripts."""
-    sessions = json.load(gzip.open(options.sessions))["sessions"]
+    sessions = json.loads(gzip.decompress(options.sessions.read_bytes()))["sessions"]
     (source := folder / "claude/projects/shop").mkdir(parents=True)
     for number in range(options.count):
         lap, records = number // len(sessions), []

@@ -71,7 +71,7 @@ def test_whatever_is_left_out_of_a_text_leaves_a_mark(notes, session):
     "prompt",
     [
         "<ide_selection>Lines 1 to 2:\n```\nthe file `x\n</ide_selection>\nFix the retry loop",
-        "<ide_opened_file>the file</ide_opened_file><system-reminder>more</system-reminder>Fix the retry loop",
+        "<ide_opened_file>the file</ide_opened_file><system-reminder>x</system-reminder>Fix the retry loop",
         "# Context from my IDE setup:\n\n## Active selection:\nthe file\n## My request for Codex:\nFix the retry loop",  # noqa: E501
         "Fix the retry loop\n--- Content from referenced files ---\nContent from @a:\nthe file\n--- End of content ---",  # noqa: E501
         "Fix the \u202eretry\u202c loop\u200b\U000e0041",
