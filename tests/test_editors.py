@@ -256,7 +256,11 @@ def test_a_template_stays_for_as_long_as_a_setting_names_it(notes):
     notes.write(".obsidian/templates.json", '{"folder": "/"}')
     notes.configure("daily.template = 'own day.md'")
     notes.vault.sweep()
-    assert sorted(notes.reasons()) == ["Scripts/film.md", "own day.md"]
+    assert sorted(notes.reasons()) == [
+        "Scripts/film.md",
+        "day.md",
+        "own day.md",
+    ]  # Obsidian still uses its own
 
 
 def test_the_pages_that_logseq_always_shows_are_held(notes):

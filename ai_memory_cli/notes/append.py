@@ -1,4 +1,4 @@
-"""Adding text to a page.
+"""Adding text to a page: under a heading, or else at its end, but above a plug-in's data.
 
 It must start at once, so it reads no YAML and opens no cache. To the rest of mem it is just an edit.
 """
@@ -9,7 +9,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from ..core.config import load_settings
@@ -17,18 +17,23 @@ from ..core.disk import files
 from ..core.editors.settings import is_logseq_page
 from ..core.local.ledger import record_uses
 from ..core.local.lock import vault_lock
+from ..core.pages.header import Header, locate
 from ..core.run.base import Base
 from ..core.run.lookup import find, on_disk
 from ..core.run.lost_settings import check_settings
-from ..core.values.errors import ChangedError, MemError, PageError, UsageError
-from ..core.values.page import MAX_PAGE_BYTES
+from ..core.values.errors import ChangedError, MemError, PageError, UnreadableError, UsageError
+from ..core.values.page import MAX_PAGE_BYTES, MAX_PARSED
 from ..core.values.paths import well_formed
 from ..core.values.times import DAY
-from .placing import LINE_END, header_of, placed
 
 _TRIES = 20
 _EDITING = f"{files.LOCAL}/editing"  # a file for each page that mem has open in an editor
 _ABANDONED = 7 * DAY
+_LINE_END = r"\r\n?|\n"
+_ITEM = r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]"
+# What must end a file: a Kanban board's archive and settings, or an Excalidraw drawing's data.
+_KANBAN_END = r"(?m)^(?:\*\*\*\s++## Archive\s|%% kanban:settings)"
+_DRAWING_END = r"(?m)^(?:%%\s++)?# (?:Excalidraw Data|Text Elements)\s"
 
 
 class Appended(NamedTuple):
@@ -56,7 +61,7 @@ def append(vault: Base, page: str, text: str, *, under: str | None = None) -> Ap
 
 
 def checked_text(text: str) -> str:
-    text = re.sub(LINE_END, "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
+    text = re.sub(_LINE_END, "\n", text.removeprefix("\ufeff")).rstrip().lstrip("\n")
     if not text:
         raise UsageError("The text is empty, so nothing was added.")
     if "\0" in text or text != well_formed(text):
@@ -80,7 +85,7 @@ def add_text(
             with suppress(OSError):  # the file's time dates the edit, so it goes by the vault's clock
                 os.utime(f"{root}/{path}", (now := vault.now(), now))
                 record_uses(root, [] if vault.by_agent else [now], now)
-    keys = page[: header_of(page).body].lower()
+    keys = page[: _header(page).body].lower()
     if done.changed and "updated_at" in keys and "content_hash" not in keys:  # it would outvote that time
         from .edit import record_edit  # most pages need no YAML
 
@@ -98,7 +103,7 @@ def _write(root: str, path: str, entry: str, start: str | None, under: str) -> t
             new, text, line = old, "", None
             if entry:
                 bom, text = _decoded(path, old)
-                before, added, after = placed(path, text, entry, under, outline=is_logseq_page(root, path))
+                before, added, after = _placed(path, text, entry, under, outline=is_logseq_page(root, path))
                 new, line = (bom + before + added + after).encode(), len(before.encode().splitlines()) + 1
             if len(new) > MAX_PAGE_BYTES:
                 raise PageError(path, "the page would be over the limit of 16 MiB")
@@ -126,6 +131,90 @@ def _decoded(path: str, data: bytes) -> tuple[str, str]:
         if "\0" not in (text := data.decode()):
             return ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
     raise PageError(path, "the file is not UTF-8, so nothing was added; save it as UTF-8")
+
+
+def _header(text: str) -> Header:
+    with suppress(UnreadableError):
+        return locate(text)
+    return Header()
+
+
+def _placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> tuple[str, str, str]:
+    """The page up to the entry, the entry, and the rest. They have the page's own line ends.
+
+    A heading that the page lacks is added. `outline` is for Logseq, where each entry is a bullet.
+    """
+    header = _header(text)
+    keys, end = text[: header.body], len(text)
+    is_board = "kanban-plugin" in keys or "\n%% kanban:settings" in text
+    if is_board or "excalidraw-plugin" in keys:
+        data = re.search(_KANBAN_END if is_board else _DRAWING_END, text)
+        end = data.start() if data else end
+    if (outline and not entry.startswith("- ")) or (is_board and not re.match(_ITEM, entry)):
+        entry = ("- " if outline else "- [ ] ") + entry.replace("\n", "\n  ")  # a board drops all but cards
+    above = ""
+    if name := " ".join(re.sub(r"^#++\s", "", under).split()):
+        if end > MAX_PARSED:
+            raise PageError(path, "a heading is not looked for in a page of over a million characters")
+        if section := _section(text[header.body : end], name):
+            end, indent = header.body + section[0], section[1]
+        else:
+            above = "- " * outline + (" ".join(under.split()) if re.match(r"#+\s", under) else f"## {name}")
+            indent = "\t" * outline
+        entry = indent + entry.replace("\n", f"\n{indent}")
+    newline = found[0] if (found := re.search(_LINE_END, text)) else "\n"
+    before, after = text[:end], text[end:]
+    if after:  # the blank lines stay above what follows
+        filled = len(before.rstrip())
+        line_end = re.compile(_LINE_END).search(before, filled)
+        end = line_end.end() if filled and line_end else filled
+        before, after = text[:end], text[end:]
+    if above:
+        before += (_gap(before, above) + above).replace("\n", newline)
+    before += _gap(before, entry).replace("\n", newline)
+    below = "\n" if after and not outline and not re.match(r"[ \t]*[\r\n]", after) else ""
+    return before, f"{entry}\n".replace("\n", newline), below.replace("\n", newline) + after
+
+
+def _gap(before: str, entry: str) -> str:
+    """A list item joins the list above it, and anything else starts a paragraph."""
+    text = re.sub(_LINE_END, "\n", before)
+    if not (kept := text.rstrip()):  # the entry must not pass for front matter
+        return "---\n---\n" if entry.lstrip().startswith("---") else ""
+    last = kept.rpartition("\n")[2]
+    goes_on = re.match(_ITEM, entry) and re.match(rf"{_ITEM}|[ \t]", f"{last} ")
+    return "\n" * ((1 if goes_on else 2) - text.count("\n", len(kept)))
+
+
+def _section(body: str, name: str) -> tuple[int, str] | None:
+    """Where the text under this heading ends, and the indent that an entry needs there.
+
+    It ends at the next heading or rule. Under a heading that is a bullet, it ends with that bullet's own.
+    """
+    import pyromark
+
+    from ..core.values.links import loose
+
+    data = re.sub(r"\r(?!\n)", "\n", body).encode()
+    marks: list[tuple[int, str, str]] = []  # where each one's line starts, what leads up to it, and its text
+    event: Any
+    for event, span in pyromark.events_with_range(data.decode()):
+        if event == "Rule" or ("Start" in event and "Heading" in event["Start"]):
+            start = data.rfind(b"\n", 0, span["start"]) + 1
+            lead = data[start : span["start"]].decode()
+            line = "" if event == "Rule" else data[span["start"] : span["end"]].decode().partition("\n")[0]
+            if lead.strip() in ("", "-"):  # and not in a quotation
+                marks.append((start, lead, line.strip("# \t\r")))
+    fitting = [mark for mark in marks if mark[2].casefold() == name.casefold()]
+    if not (fitting := fitting or [mark for mark in marks if mark[2] and loose(mark[2]) == loose(name)]):
+        return None
+    start, lead, _ = fitting[0]
+    if not lead.strip():
+        end = next((mark[0] for mark in marks if mark[0] > start), len(data))
+        return len(data[:end].decode()), ""
+    indent = lead.partition("-")[0]
+    outdented = re.compile(rb"\n(?=[ \t]{0,%d}\S)" % len(indent)).search(data, start)
+    return len(data[: outdented.end() if outdented else None].decode()), f"{indent}\t"
 
 
 @contextmanager

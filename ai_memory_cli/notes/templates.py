@@ -6,6 +6,7 @@ from calendar import monthrange
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
+from warnings import catch_warnings
 
 from ..core.values.day_formats import format_day, read_day
 from ..core.values.errors import UnreadableError
@@ -13,7 +14,7 @@ from ..core.values.page import Keys
 from ..core.values.times import to_datetime
 
 _ISO = "YYYY-MM-DD"
-_MAX_CODE = 250  # characters. A longer command is no plain call
+_MAX_CODE = 200  # characters. A longer command is no plain call
 _VARIABLE = r"(?i)\{\{ *+(date|time|title|yesterday|tomorrow) *+(?:([+-]\d+)(\w))? *+(?::([^{}\n]*+))?\}\}"
 # `-` takes one line end beside a command with it, and `_` all the space. `<%+` is for the reading view.
 _COMMAND = r"(?s)(?:(?<!\s)\s*+<%_|(?:\r?\n)?<%-|<%(?!\+))(.*?)(?:_%>\s*+|-%>(?:\r?\n)?|%>|\Z)"
@@ -38,10 +39,11 @@ def fill(template: str, title: str, now: datetime, format: str) -> tuple[str, li
 
     def command(found: re.Match[str]) -> str:
         code = found[1].strip()
-        with suppress(*_NO_PLAIN_CALL):
+        with suppress(*_NO_PLAIN_CALL), catch_warnings(action="ignore"):  # of unknown escapes
             # A plain call reads the same in Python as in JavaScript, so Python's parser can take it apart.
             tree = ast.parse(code if len(code) <= _MAX_CODE else "", mode="eval")
-            if isinstance(text := _value(tree.body, title, now), str):
+            text: str = _value(tree.body, title, now)
+            if text.replace("\n", "").isprintable():
                 return text
         left_out.append(code)
         return ""
@@ -53,7 +55,7 @@ def fill(template: str, title: str, now: datetime, format: str) -> tuple[str, li
 
 def _value(node: ast.expr, title: str, now: datetime) -> Any:
     """Of a literal, the title, or a call for a date. Raises for any other code."""
-    if ast.unparse(node) == "tp.file.title":
+    if isinstance(node, ast.Attribute) and ast.unparse(node) == "tp.file.title":
         return title
     if not isinstance(node, ast.Call):
         return ast.literal_eval(node)

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ from ..core.values.day_formats import ENGLISH, languages
 from ..core.values.errors import SettingsError
 from ..core.values.page import MAX_PARSED
 from ..core.values.paths import nfc, stem
-from ..core.values.settings import DailySettings, Settings
+from ..core.values.settings import Settings
 from ..core.values.times import iso_day, to_datetime
 from .append import Appended, add_text, checked_text
 
@@ -43,7 +44,7 @@ def today(
     settings, now = load_settings(vault.root), datetime.fromtimestamp(vault.now())
     editors = EditorSettings(vault.root)
     journal = editors.journal(settings.daily)
-    path = find_day(vault.root, settings, journal, now)
+    path = journal.path_of(now)
     if path.encode(sys.getfilesystemencoding(), "replace").count(b"?") > path.count("?"):
         raise SettingsError(f"This locale cannot spell the file name {path}. Use a UTF-8 locale.")
     if not may_hold_page(vault.root, path, ()):
@@ -51,6 +52,7 @@ def today(
             f"The day's note would be {path}, which is outside the vault or in a place that mem skips.\n"
             "Choose another place with `mem config daily.folder`."
         )
+    path = find_day(vault.root, settings, journal, now)
     start, notices = "", settings_notices(editors)
     if journal.template and not os.path.lexists(f"{vault.root}/{path}"):
         start = _from_template(vault.root, journal, stem(path), now, notices)
@@ -83,11 +85,10 @@ def find_day(root: str, settings: Settings, journal: Journal, now: datetime) -> 
         return found[0]
     if not re.search(_BY_LANGUAGE, re.sub(r"\[.*?\]", "", journal.format)):
         return path
-    folder = as_page(f"{journal.folder}/.md").removesuffix(".md")
-    names = "*/" * path.removeprefix(folder).count("/") + "*.md"
+    names = "*/" * path.removeprefix(journal.prefix).count("/") + "*.md"
     days: dict[float, str] = {}
     for place in places:
-        for file in sorted(glob.glob(glob.escape(place + folder) + names, root_dir=root)):
+        for file in sorted(glob.glob(glob.escape(place + journal.prefix) + names, root_dir=root)):
             if (day := journal.day_of(file := file.replace(os.sep, "/"))) is not None:
                 if iso_day(day) == f"{now:%Y-%m-%d}":
                     return file
@@ -100,10 +101,6 @@ def find_day(root: str, settings: Settings, journal: Journal, now: datetime) -> 
         if most == len(latest):
             break
     return journal.path_of(now, best)
-
-
-def day_path(daily: DailySettings, day: datetime) -> str:  # until init asks find_day
-    return Journal(daily.folder or "", daily.format or "").path_of(day)
 
 
 def _from_template(root: str, journal: Journal, title: str, now: datetime, notices: list[str]) -> str:
@@ -122,14 +119,12 @@ def _from_template(root: str, journal: Journal, title: str, now: datetime, notic
 
 def _read_template(root: str, path: str) -> str | None:
     """Obsidian finds it as it does a link. The settings come with a clone, so it may not lie outside."""
-    if not os.path.lexists(f"{root}/{path}") and not path.startswith("../"):
-        path = min(glob.glob(f"**/{glob.escape(path)}", root_dir=root, recursive=True), key=len, default=path)
-    try:
+    with suppress(OSError, ValueError):
+        if not os.path.lexists(f"{root}/{path}") and not path.startswith("../"):
+            path = min(glob.glob(f"**/{glob.escape(path)}", root_dir=root, recursive=True), key=len)
         file = os.path.realpath(f"{root}/{path}")
         if file.startswith(os.path.join(root, "")) and os.path.isfile(file):
             with open(file, encoding="utf-8-sig", newline="") as opened:
                 text = opened.read(MAX_PARSED + 1)
             return text if len(text) <= MAX_PARSED and "\0" not in text else None
-    except (OSError, ValueError):
-        pass
     return None

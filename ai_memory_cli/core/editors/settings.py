@@ -22,14 +22,15 @@ MAX_BYTES = 8 * 2**20  # a larger file of an editor's counts as unreadable
 PLACE_KEYS = ("folder", "format", "template")  # those of mem's `daily` settings that an editor has too
 
 _ISO = "YYYY-MM-DD"
+_ISO_NAME = re.compile(r"\d{4}-\d\d-\d\d\.md")
 _DAILY, _PERIODIC = "daily-notes.json", "plugins/periodic-notes/data.json"
 _TEMPLATER = "plugins/templater-obsidian/data.json"
 # In these files, every text under a key with "template" in its name is a template, or a folder of them.
 _NAMING_TEMPLATES = (
-    *(_DAILY, _PERIODIC, _TEMPLATER, "zk-prefixer.json", "note-composer.json"),
+    *(_DAILY, _PERIODIC, _TEMPLATER, "templates.json", "zk-prefixer.json", "note-composer.json"),
     *(f"plugins/{name}/data.json" for name in ("calendar", "quickadd", "journals", "obsidian-kanban")),
 )
-_EDN_TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
+_EDN_TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\r\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
 COPY_MARK = "unless your editor now differs from"  # the comment on a setting that `init` has copied
 _COPY = rf"(?m)^(folder|format|template) *= *(.+?) *# {COPY_MARK} \2\r?$"
 _UNMARKED_COPIES = r"half_life_days, keeps_links\s+\[daily\]\r?\n"  # where 0.2.0's `init` put them
@@ -43,13 +44,17 @@ class Journal(NamedTuple):
     template: str = ""
     title_format: str = ""  # how Logseq's links spell a day
 
+    @property
+    def prefix(self) -> str:
+        """The folder with its closing slash, or nothing for the root."""
+        return as_page(f"{self.folder}/.md").removesuffix(".md")
+
     def path_of(self, day: datetime, names: Names = ENGLISH) -> str:
         return as_page(f"{self.folder}/{format_day(day, self.format, names)}")
 
     def day_of(self, path: str) -> float | None:
         """The start of a daily note's day, in UTC. The folder may lie in another, as in the archive."""
-        folder = as_page(f"{self.folder}/.md").removesuffix(".md")
-        if f"/{fold(folder)}" not in f"/{fold(path)}":
+        if f"/{fold(self.prefix)}" not in f"/{fold(path)}":
             return None
         return read_day(nfc(without_suffix(path)), nfc(without_suffix(self.format)).strip("/"))
 
@@ -100,14 +105,12 @@ class EditorSettings:
         """
         found = {}
         for folder in filter(lambda folder: not is_logseq(folder), self.folders):
-            named = [("templates.json", self._json(folder, "templates.json").get("folder"))]
             for file in _NAMING_TEMPLATES:
-                texts = keyed_texts(self._json(folder, file))
-                named += [(file, text) for key, text in texts if "template" in key.lower()]
-            for file, text in named:
-                if path := _text(text) and self._within(folder, text):
-                    source = os.path.relpath(f"{folder}/{file}", self.root).replace(os.sep, "/")
-                    found[without_suffix(path)] = found[f"{path}/"] = source
+                source = os.path.relpath(f"{folder}/{file}", self.root).replace(os.sep, "/")
+                for key, text in _keyed_texts(self._json(folder, file)):
+                    is_named = "template" in key or (file, key) == ("templates.json", "folder")
+                    if path := is_named and _text(text) and self._within(folder, _text(text)):
+                        found[f"{path}/" if "folder" in key else without_suffix(path)] = source
         return found
 
     def template_source(self, path: str) -> str | None:
@@ -126,29 +129,29 @@ class EditorSettings:
     @cached_property
     def _journal(self) -> tuple[Journal, str]:
         """The nearest editor's, and the file that says so. Failing that, Obsidian's default or mem's."""
+        at_root = [folder for folder in self.folders if os.path.dirname(folder) == self.root]
+        has_begun = os.path.isdir(f"{self.root}/daily")  # then mem's own notes go on there
         for folder in self.folders:
+            if (at_root or has_begun) and os.path.dirname(folder) not in upwards(self.root):
+                break  # someone's notes that were copied into the vault
             theirs, file = self._logseq(folder) if is_logseq(folder) else self._obsidian(folder)
             if theirs and (place := self._within(folder, theirs.folder)):
-                template = theirs.template and self._within(folder, theirs.template)
+                template = theirs.template.strip("/") and self._within(folder, theirs.template)
                 return theirs._replace(folder=place, template=template), f"{folder}/{file}"
-        return Journal("." if self._keeps_days_at_root() else "daily"), ""
-
-    def _keeps_days_at_root(self) -> bool:
-        """Obsidian does until its settings are changed. But notes that mem began in `daily/` go on there."""
-        ours = [folder for folder in self.folders if os.path.dirname(folder) == self.root]
-        if not ours or all(map(is_logseq, ours)) or self.damaged:
-            return False
-        if self._is_on(ours[0], "core", "daily-notes") and not os.path.isdir(f"{self.root}/daily"):
-            return True
-        return any(re.fullmatch(r"\d{4}-\d\d-\d\d\.md", name) for name in os.listdir(self.root))
+        # Until its settings are changed, Obsidian saves none, and keeps the notes at its root.
+        is_on = at_root and not has_begun and self._is_on(at_root[0], "core", "daily-notes")
+        if is_on or (at_root and any(map(_ISO_NAME.fullmatch, os.listdir(self.root)))):
+            return Journal("."), ""
+        return Journal(), ""
 
     def _obsidian(self, folder: str) -> tuple[Journal | None, str]:
         """Periodic Notes takes over from Daily notes. Its version 1 keeps several sets of settings."""
         file, said = _PERIODIC, {}
         if self._is_on(folder, "community", "periodic-notes"):
             periodic = self._json(folder, file)
-            sets = {_text(each.get("id")): each.get("day") for each in _tables(periodic.get("calendarSets"))}
-            said = _table(sets.get(_text(periodic.get("activeCalendarSet"))) or periodic.get("daily"))
+            sets = _tables(periodic.get("calendarSets"))
+            sets.sort(key=lambda each: each.get("id") != periodic.get("activeCalendarSet"))
+            said = _table(sets[0].get("day") if sets else periodic.get("daily"))
         if not said.get("enabled") and not (said := self._json(folder, file := _DAILY)):
             return None, file
         place, format, template = (_text(said.get(key)) for key in PLACE_KEYS)
@@ -180,7 +183,7 @@ class EditorSettings:
 
     def _within(self, folder: str, path: str) -> str:
         """A path in the editor's vault, from the root of ours. Empty for a place outside it."""
-        whole = os.path.normpath(f"{os.path.dirname(folder)}/{path.strip()}".replace("\\", "/"))
+        whole = os.path.normpath(f"{os.path.dirname(folder)}/{path}".replace("\\", "/"))
         if "\0" in whole or not os.path.join(whole, "").startswith(os.path.join(self.root, "")):
             return ""
         return nfc(os.path.relpath(whole, self.root).replace(os.sep, "/"))
@@ -190,8 +193,7 @@ class EditorSettings:
 
     def _read(self, file: str, parse: Callable[[bytes], Any]) -> Any:
         try:
-            data = read_file(file)
-            return parse(data) if data.strip() else None
+            return parse(read_file(file))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except (OSError, ValueError, RecursionError):
@@ -256,8 +258,8 @@ def edn_texts(data: bytes) -> dict[str, list[str]]:
     return found
 
 
-def keyed_texts(value: object) -> Iterator[tuple[str, str]]:
-    """Each text in a JSON value, at any depth, with the nearest key above it."""
+def _keyed_texts(value: object) -> Iterator[tuple[str, str]]:
+    """Each text in a JSON value, at any depth, with the nearest key above it in lower case."""
     waiting = [("", value)]
     while waiting:
         key, item = waiting.pop()
@@ -266,7 +268,7 @@ def keyed_texts(value: object) -> Iterator[tuple[str, str]]:
         elif isinstance(item, list):
             waiting += [(key, each) for each in item]
         elif isinstance(item, str):
-            yield key, item
+            yield key.lower(), item
 
 
 def _is_obsidian(folder: str) -> bool:
@@ -288,4 +290,5 @@ def _tables(value: object) -> list[dict[str, Any]]:
 
 
 def _text(value: object) -> str:
-    return value.strip() if isinstance(value, str) else ""
+    """Obsidian takes a non-breaking space in a path for a plain one."""
+    return re.sub("[\xa0\u202f]", " ", value).strip() if isinstance(value, str) else ""

@@ -5,6 +5,7 @@ Each pattern has a cheap test in front of it, since most pages hold none of thes
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import unquote
 
@@ -17,7 +18,8 @@ _WIKILINK = re.compile(r"\[\[([^\[\]|\n]++)(?:\|([^\[\]\n]*+))?\][\]\[]")  # Org
 # Markdown allows no space in an address, but editors do. Its round brackets come in pairs.
 _ADDRESS = r"""\]\(<?((?:[^\[\]()<>\n%s]++|\([^\[\]()\n]*+\))++)"""
 _FILE_LINK = re.compile(_ADDRESS % "#" + r"(?<=\.md)")
-_BY_PATH = re.compile(r"""(?:\][(:]|=)[ "'<]*+([^\s"'<>)]++)""")
+_IN_MARKDOWN = re.compile(r"\][(:] *+<?(?!http)([^\s<>)]++)")
+_IN_HTML = re.compile(r'href="(?!http)([^"]++)')
 _NESTED = re.compile(r"\[\[((?:[^\[\]\n]*+\[\[[^\[\]\n]++\]\]){1,8}+[^\[\]\n]*+)\]\]")
 _APPS = ("obsidian", "logseq", "bear", "file")
 _QUOTED = r"""(?:"([^"\n]++)"|'([^'\n]++)')"""
@@ -64,10 +66,15 @@ def links_in(path: str, text: str) -> list[Link]:
     return links
 
 
-def wikilink_targets(body: str) -> set[str]:
-    """The addresses that a page has only in wikilinks. Once rendered, these look like any other link."""
-    targets = {unquote(url) for url, _ in _WIKILINK.findall(body)} if "[[" in body else set()
-    return targets and targets.difference(map(unquote, _BY_PATH.findall(body)))
+def link_forms(body: str) -> Callable[[str], str]:
+    """The form of each address in a page. Once rendered, a wikilink looks like any other link."""
+    if "[[" not in body:
+        return lambda url: "relative"
+    if "](" not in body and "]:" not in body and "href=" not in body:
+        return lambda url: "wiki"
+    by_path = _IN_MARKDOWN.findall(body) + (_IN_HTML.findall(body) if "href=" in body else [])
+    wiki = {unquote(url) for url, _ in _WIKILINK.findall(body)}.difference(map(unquote, by_path))
+    return lambda url: "wiki" if unquote(url) in wiki else "relative"
 
 
 def _said(match: re.Match[str]) -> str:

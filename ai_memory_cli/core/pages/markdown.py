@@ -4,7 +4,7 @@ The page is rendered and the HTML searched, which is several times faster than w
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import unescape
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -13,11 +13,10 @@ import pyromark
 from pyromark import Markdown, Options
 
 from ..values.addresses import guesses, make_links
-from ..values.days import day_of
+from ..values.days import day_of, last_day_in
 from ..values.page import MAX_PARSED, Link
-from .dialects import links_in, logseq_links, tag_links, wikilink_targets
+from .dialects import link_forms, links_in, logseq_links, tag_links
 from .properties import MAX_NAME
-from .tasks import planned_days, read_tasks
 
 _MAX_DEPTH = 4  # of prose that markdown takes for code, within more of the same
 _PARSER = Markdown(options=Options.ENABLE_WIKILINKS | Options.ENABLE_FOOTNOTES)
@@ -56,6 +55,22 @@ _CALLOUT = re.compile(r"ad-|\{(?:note|tip|warning|important|seealso|admonition)\
 _LIST_ITEM = re.compile(r"(?m)^[ \t]*+(?:[-*+]|\d++[.)]) ")
 _INDENTS_TEXT = re.compile(r'(?m)^(?:\t|!!! |\?\?\?\+? |=== ")')  # as outliners and MkDocs do
 
+MAX_TASKS = 1000  # open ones that are told apart in a page
+_MAX_LINE = 1000  # characters of a task's text
+
+# As to the Tasks plug-in, any mark is open but done (x), moved (>) and cancelled (-). A digit is a citation.
+_DONE = r"\[(?:[xX>]|&gt;)\]|DONE"
+_OPEN = r"\[(?:[^]\n\d-]\ufe0f?|&\w++;)\]|(?:TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS):?"
+_RENDERED_TASK = re.compile(rf"<li>(?:\n<p>|\n<h\d>)?(?:{_DONE}|({_OPEN}))[ \t](.*+)")
+_WRITTEN_TASK = re.compile(rf"(?m)^[ \t>]*+(?:[-*+]|\d++[.)]) ++(?:{_DONE}|({_OPEN}))[ \t](.*+)")
+# Logseq's line under a task, and a block's or Dataview's property. The colon leads, as it is quick to find.
+_PLANNED = re.compile(
+    r":(?:(?<=SCHEDULED:)|(?<=DEADLINE:)|(?:(?<=[Dd]ue:)|(?<=[Ss]cheduled:)|(?<=[Dd]eadline:)):)(.{1,60})"
+)
+_TASK_GAP = re.compile(r"</?(?:li|p|ul|ol|br|h\d)(?: [^<>]*+)?>|<!--[^<>]*+>|&nbsp;")
+_STYLING = re.compile(r"</?(?:em|strong|code|del)>")
+_TASK_LINK = re.compile(r'<(?:a href|img src)="([^"]*+)"[^<>]*+>(?:([^<]*+)</a>)?')
+
 
 class Prose(NamedTuple):
     html: str
@@ -80,14 +95,14 @@ def read_prose(path: str, body: str, depth: int = 0) -> Prose:
         return _joined(read_prose(path, body[:cut]), _unrendered(path, body[cut:]))
     html = _PARSER.html(body)
     links: list[Link] = []
-    elements, wiki = set(), wikilink_targets(body)
+    elements, form_of = set(), link_forms(body)
     for url, label, element in _ELEMENT.findall(html):
         if not url:
             elements.add(element)
         elif "%" in url or "&" in url or "(" in url:
-            links += _encoded_links(path, _unescaped(url), _unescaped(label), wiki)
+            links += _encoded_links(path, _unescaped(url), _unescaped(label), form_of)
         else:
-            links += make_links(path, url, label, "wiki" if url in wiki else "relative")
+            links += make_links(path, url, label, form_of(url))
     found = Prose(html, [], links, [], [], [], [])
     prose = _CODE.sub("", html) if "code" in elements else html
     if "#" in prose and _TAG.search(prose):
@@ -97,11 +112,9 @@ def read_prose(path: str, body: str, depth: int = 0) -> Prose:
         links += links_in(path, _unescaped(prose))
         links += logseq_links(body) if "[[" in prose or "::" in prose else ()
         found.ids.extend(_ID.findall(prose) if "id:" in prose or "ID:" in prose else ())
-        found.days.extend(planned_days(prose))
+        found.days.extend(_planned_days(prose))
     if "li" in elements:
-        tasks = read_tasks(html)
-        found.tasks.extend(tasks.open)
-        found.days.extend(tasks.days)
+        _add_tasks(found, _RENDERED_TASK.findall(html))
     if "code" in elements:
         blocks, roles = _disguised(body, html), _MYST_ROLE.findall(html)
         links += guesses(links_in(path, "\n".join(blocks.others)))
@@ -139,18 +152,38 @@ def _unescaped(html: str) -> str:
     return html
 
 
-def _encoded_links(path: str, url: str, label: str, wiki: set[str]) -> Sequence[Link]:
+def _encoded_links(path: str, url: str, label: str, form_of: Callable[[str], str]) -> Sequence[Link]:
     if url.startswith(("%5B%5B", "((")):  # Logseq's `[label]([[kiln]])`
         return links_in(path, unquote(url)) or make_links(path, url, label)
     if "%5D%5B" in url and ":" in url:  # Org's `[[file:kiln.md][label]]`
         return make_links(path, url.partition("%5D%5B")[0], form="relative")
-    return make_links(path, url, label, "wiki" if unquote(url) in wiki else "relative")
+    return make_links(path, url, label, form_of(url))
 
 
 def _unrendered(path: str, text: str) -> Prose:
-    tasks = read_tasks(text, rendered=False)
-    days = tasks.days + planned_days(text)
-    return Prose("", [], links_in(path, text), _ID.findall(text), tasks.open, days, [])
+    found = Prose("", [], links_in(path, text), _ID.findall(text), [], _planned_days(text), [])
+    _add_tasks(found, _WRITTEN_TASK.findall(text))
+    return found
+
+
+def _add_tasks(found: Prose, tasks: list[tuple[str, str]]) -> None:
+    """A task that is done still gives its day: the flight is booked, and has yet to leave."""
+    for is_open, line in dict.fromkeys(tasks):
+        html = _TASK_LINK.sub(_as_written, _STYLING.sub("", _TASK_GAP.sub(" ", line[:_MAX_LINE])))
+        words = " ".join(unescape(html).split())
+        if is_open and words and len(found.tasks) < MAX_TASKS:
+            found.tasks.append(words)
+        if day := last_day_in(words):
+            found.days.append(day)
+
+
+def _as_written(link: re.Match[str]) -> str:
+    """A link keeps its address, so that two tasks that both say "read this" stay two."""
+    return f"[[{link[2]}]]" if link[2] == unquote(link[1]) else f"[{link[2] or ''}]({link[1]})"
+
+
+def _planned_days(text: str) -> list[float]:
+    return [day for line in set(_PLANNED.findall(text)) if (day := last_day_in(line))]
 
 
 def _joined(first: Prose, second: Prose) -> Prose:

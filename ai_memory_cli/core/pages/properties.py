@@ -65,7 +65,8 @@ def read_properties(values: dict[str, Value]) -> Properties:
 
 def field_names(values: dict[str, Value], body: str) -> list[str]:
     """The keys and inline fields that have a value, by which a query can pick a page."""
-    inline = _INLINE_FIELD.findall(body) if "::" in body else ()
+    lines = [line for line in body.split("\n") if "::" in line] if "::" in body else ()
+    inline = _INLINE_FIELD.findall("\n".join(lines)) if lines else ()
     return [key for key, value in values.items() if value] + [key.strip("*_ ").lower() for key in inline]
 
 

@@ -63,7 +63,7 @@ def read_page(root: str, path: str) -> PageFile:
 
 
 def read_pages(root: str, paths: Iterable[str]) -> Iterator[PageFile]:
-    """Each step is taken for many pages in turn: its code stays in the CPU's cache, which saves a third."""
+    """Each step is taken for many pages in turn: its code stays in the CPU's cache, which saves a tenth."""
     group: list[PageFile | _Loaded] = []
     size = 0
     for path in paths:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 _MONTH_NAMES = "January February March April May June July August September October November December"
 MONTHS = _MONTH_NAMES.split()
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-MAX_FORMAT = 200  # characters. A longer format is written, but no name is read by it
+_MOST_NUMBERS, _MOST_WORDS = 12, 4  # in a format by which names are read. More could take too long to match
 
 # Obsidian's languages that have words for their months. It names days in the one that it is set to.
-_LANGUAGES = "de fr es pt it nl ru uk pl cs sk da nb sv fi tr id ms ro hu ca el bg sq be vi zh ko th ar he fa"
+_LANGUAGES = "de fr es pt it nl ru uk pl cs sk da nb sv fi tr id ms ro hu ca el bg sq be vi ja zh ko th he"
 _TOKEN = (
     r"\[([^[]*)\]|\\?(?:[Hh]mm(?:ss)?|DDDo|[MDdwWQy]o|M{1,4}|D{1,4}|d{1,4}|Y{4,6}|YY|y{1,4}|g{4,5}|G{4,5}"
     r"|N{1,5}|S{1,9}|([gGwWhHkmszZ])\2|.)"
@@ -26,7 +26,10 @@ _SHORTHANDS = {
     "LLL": "MMMM D, YYYY h:mm A",
     "LLLL": "dddd, MMMM D, YYYY h:mm A",
 }
-_OTHER_LONG_DATES = ("D MMMM YYYY", "D. MMMM YYYY", "D [de] MMMM [de] YYYY", "YYYY年M月D日")  # `LL` elsewhere
+_OTHER_LONG_DATES = (  # `LL` in other languages
+    *("D MMMM YYYY", "D. MMMM YYYY", "D [de] MMMM [de] YYYY", "D MMMM YYYY г.", "D MMMM YYYY р."),
+    *("YYYY. MMMM D.", "YYYY年M月D日", "YYYY년 M월 D일"),
+)
 _LOGSEQ = {"yyyy": "YYYY", "yy": "YY", "dd": "DD", "d": "D", "do": "Do", "EEEE": "dddd"}
 
 # The number that each letter stands for. `DDD` is the day of the year.
@@ -79,7 +82,8 @@ def read_day(path: str, format: str) -> float | None:
         pattern, tokens = _reader(other)
         if found := pattern.search(path):
             days = _days_named(dict(zip(tokens, found.groups(), strict=True)))
-            return days[0].timestamp() if len(days) == 1 else None
+            if len(days) == 1:
+                return days[0].timestamp()
     return None
 
 
@@ -170,15 +174,18 @@ def _reader(format: str) -> tuple[re.Pattern[str], list[_Token]]:
         if token.plain:
             return re.escape(text)
         if not token.number:
-            return r"(\d{0,2}[^\d/]{1,20}?)" if text[0] == "M" else r"([^/]{0,20}?)"
+            return r"([^/]{0,20}?)"
         if text[-1] == "o":
             return r"(\d{1,4})[^\d\s/]{0,3}?"
         if text in ("YY", "GG", "gg", "MM", "DD", "ww", "WW", "HH", "hh", "kk", "mm", "ss"):
             return r"(\d\d)"
         return r"\+?0{0,2}([12]\d{3})" if token.number in "YyGg" else r"(\d{1,3})"
 
-    tokens = _tokens(format) if len(format) <= MAX_FORMAT else []
-    return re.compile(f"(?:^|/){''.join(map(pattern, tokens))}$"), [t for t in tokens if not t.plain]
+    groups = [token for token in _tokens(format) if not token.plain]
+    numbers = sum(bool(token.number) for token in groups)
+    if numbers > _MOST_NUMBERS or len(groups) - numbers > _MOST_WORDS:
+        return re.compile("(?!)"), []
+    return re.compile(f"(?:^|/){''.join(map(pattern, _tokens(format)))}$"), groups
 
 
 def _days_named(said: dict[_Token, str]) -> list[datetime]:
