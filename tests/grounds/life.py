@@ -59,6 +59,7 @@ class Life:
 
     def git(self, *arguments, root=None, check=True):
         self.set_clocks()
+        self.oracle.owner_was_here()
         root = root or self.home
         command = ["git", "-c", "core.editor=true", "-c", "gc.auto=0", *map(str, arguments)]
         done = subprocess.run(command, cwd=root, capture_output=True, text=True)
@@ -329,7 +330,6 @@ class Life:
             self.clone()
 
     def pull(self, root, source):
-        self.oracle.owner_was_here()
         for clone in (root, source):
             self.commit(clone)
         how = self.random.choice(("merge", "rebase"))
