@@ -58,8 +58,8 @@ def test_a_stem_alone_does_not_match_a_longer_beginning(notes):
 def test_syllables_of_other_words_are_no_answer(notes):
     for number, text in enumerate(VIETNAMESE):
         notes.page(f"{number}.md", text)
-    # It asks about a parent's savings and a home. The first page has most of its syllables, in other words.
-    unanswered = "Mẹ tôi làm cách nào mua nhà giá cao?"
+    # It asks about school holidays. The first page has five of its syllables, each in another word.
+    unanswered = "Nhà trường cho học sinh nghỉ bao nhiêu ngày trong năm?"
     assert "0.md" in found(notes, unanswered) and strong(notes, unanswered) == []
     assert strong(notes, "Ai đã sao lưu dữ liệu của công ty?") == strong(notes, "ổ đĩa") == ["1.md"]
 
