@@ -1,9 +1,11 @@
 import os
 import re
+import shutil
 import subprocess
 from datetime import datetime, timedelta
 from xml.etree import ElementTree
 
+import msgpack
 import pytest
 
 from ai_memory_cli import BrakeError, GitBusyError, MemError
@@ -170,3 +172,64 @@ def test_on_windows_it_is_a_task_that_makes_up_a_missed_start(tmp_path, table, m
     assert not any(tasks.iterdir()) and not table.exists()
     with pytest.raises(MemError, match="cannot hold"):
         Notes(tmp_path / "%TEMP%").vault.schedule()
+
+
+def test_the_line_finds_what_neovim_read_where_this_shell_would(notes, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "my state"))
+    for name in ("read.md", "cold.md"):
+        notes.page(name, name, age=100)
+    mark = msgpack.packb({"f": str(notes.root / "read.md").encode()})
+    (shada := tmp_path / "my state/nvim/shada/main.shada").parent.mkdir(parents=True)
+    shada.write_bytes(b"".join(map(msgpack.packb, (10, int(notes.now.timestamp()) - 60, len(mark)))) + mark)
+    assert as_cron_would(notes, notes.vault.schedule().line).returncode == 0
+    assert (notes.has("read.md"), notes.has("cold.md")) == (True, False)
+
+
+@pytest.mark.parametrize("other_folders", [0, 40])
+def test_the_line_finds_a_filter_that_is_not_beside_git(notes, tmp_path, monkeypatch, other_folders):
+    folders = [tmp_path / f"tools {number}" for number in range(other_folders + 1)]
+    for folder in folders:
+        folder.mkdir()
+    (folders[-1] / "scramble").write_text("#!/bin/sh\nexec tr a-zA-Z n-za-mN-ZA-M\n")
+    (folders[-1] / "scramble").chmod(0o755)
+    monkeypatch.setenv("PATH", os.pathsep.join([os.environ["PATH"], *map(str, folders)]))
+    notes.git("init", "-q", "-b", "main")
+    for key, value in {"clean": "scramble", "smudge": "scramble", "required": "true"}.items():
+        notes.git("config", f"filter.secret.{key}", value)
+    notes.write(".gitattributes", "*.md filter=secret\n")
+    notes.page("cold.md", age=100)
+    notes.commit(age=100)
+    line = notes.vault.schedule(commit=True).line
+    done = as_cron_would(notes, line)
+    assert (done.returncode, done.stderr, notes.has(".trash/cold.md")) == (0, "", True)
+    assert notes.git("status", "--porcelain") == ""
+    assert "tools 39" not in line
+
+
+def test_doctor_names_a_variable_that_the_line_lacks(notes, monkeypatch):
+    notes.vault.schedule(install=True)
+    monkeypatch.setenv("NVIM_APPNAME", "lazy")
+    [finding] = [finding for finding in notes.vault.doctor().findings if finding.kind == "schedule"]
+    assert "without NVIM_APPNAME," in finding.message
+
+
+@pytest.mark.parametrize("installed_by", ["0.2.0", "today"])
+@pytest.mark.parametrize("how", [shutil.move, shutil.copytree])
+def test_eject_takes_out_the_line_of_a_vault_that_was_moved_but_not_copied(
+    tmp_path, table, how, installed_by
+):
+    theirs = Notes(tmp_path / "on a drive").vault.schedule(install=True).line + "\n"
+    shutil.rmtree(tmp_path / "on a drive")
+    notes = Notes(tmp_path / "before/it's 100% #1")
+    ours = notes.vault.schedule(install=True).line + "\n"
+    if installed_by == "0.2.0":
+        notes.write(".mem/local/scheduled-at", "1780000000")
+    how(notes.root, moved := tmp_path / notes.root.name)
+    Notes(moved).vault.eject(yes=True)
+    assert table.read_text() == theirs + ours * (how is shutil.copytree)
+
+
+def test_installing_again_after_a_move_leaves_one_line(notes, tmp_path, table):
+    notes.vault.schedule(install=True)
+    line = Notes(shutil.move(notes.root, tmp_path / "moved")).vault.schedule(install=True).line
+    assert table.read_text() == line + "\n"

@@ -16,6 +16,7 @@ CronError = here.crontab.CronError
 
 COMMANDS = {"Setting up": {"schedule": here.commands.schedule}}
 CHECK = here.schedule.check
+IS_DUE = here.schedule.is_due
 LEAVE = here.schedule.leave
 
 

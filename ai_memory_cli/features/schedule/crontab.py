@@ -9,11 +9,19 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
 
+from ...core.git.repository import GitError, ask
 from ...core.values.errors import MemError, UsageError
 
-_CRON_PATH = ("/usr/bin", "/bin")
+# Cron gives a job almost no environment. These say where the editors' records, the cache and git's settings
+# are, and who commits.
+_VARIABLES = re.compile(
+    r"XDG_(STATE|DATA|CONFIG|CACHE)_HOME|NVIM_APPNAME|GNUPGHOME"
+    r"|GIT_CONFIG_(GLOBAL|SYSTEM)|GIT_(AUTHOR|COMMITTER)_(NAME|EMAIL)"
+)
+_LONGEST = 990  # bytes in a line. Debian's cron takes no command of over 998
 _ESCAPES = {"%": "\\%", "#": "\"$(printf '\\43')\""}
 
 
@@ -31,19 +39,52 @@ def vault_id(root: str) -> str:
 
 
 def line_for(root: str, minute: int, command: Sequence[str]) -> str:
-    """It runs the command every hour."""
-    words = list(map(quote, command))
-    # Ages come from git, so cron must find the one that the user does.
-    git = shutil.which("git")
-    if git and (folder := os.path.dirname(os.path.abspath(git))) not in _CRON_PATH:
-        words.insert(0, f"PATH={quote(folder)}:$PATH")
-    return f"{minute} * * * * {' '.join(words)} {marker(root)}"
+    """It runs the command every hour, with the variables and the programs that this shell has."""
+    words = [*(f"{name}={quote(os.environ[name])}" for name in variables()), *map(quote, command)]
+    usable = (f for f in os.get_exec_path() if os.path.isabs(f) and f.isprintable() and os.path.isdir(f))
+    folders = list(dict.fromkeys(usable))
+
+    def line() -> str:
+        path = [f"PATH={quote(':'.join(folders))}"] if folders else []
+        return " ".join([f"{minute} * * * *", *path, *words, marker(root)])
+
+    if len(os.fsencode(line())) > _LONGEST:
+        needed = {os.path.dirname(shutil.which(program) or "") for program in _programs(root)}
+        spare = [folder for folder in folders if folder.rstrip("/") not in needed]
+        while spare and len(os.fsencode(line())) > _LONGEST:
+            folders.remove(spare.pop())
+    return line()
+
+
+def variables() -> list[str]:
+    """Those set here that a sweep depends on."""
+    return sorted(name for name, value in os.environ.items() if value and _VARIABLES.fullmatch(name))
+
+
+def _programs(root: str) -> list[str]:
+    """Git, and what it runs: the shell's tools, and the words of its filters' and signing's commands."""
+    commands = b""
+    with suppress(GitError):
+        commands = ask(root, "config", "--get-regexp", r"^filter\.|^gpg\..*program$")[1]
+    return ["git", "sh", "gpg", *re.findall(r"[\w.+-]+", os.fsdecode(commands))]
 
 
 def own_line(root: str) -> str | None:
-    """None also where there is no cron."""
-    table = lines() if shutil.which("crontab") else []
-    return next((line for line in table if is_for(root, line)), None)
+    return next((line for line in _lines_if_cron() if is_for(root, line)), None)
+
+
+def vaults() -> list[str]:
+    """The folders that mem's lines sweep."""
+    found = []
+    for line in _lines_if_cron():
+        with suppress(ValueError):  # someone else's line
+            words = shlex.split(line.replace(_ESCAPES["#"], "\\#"))
+            found += [word for word in words if is_for(word, line)]
+    return found
+
+
+def _lines_if_cron() -> list[str]:
+    return lines() if shutil.which("crontab") else []
 
 
 def set_line(root: str, line: str | None, *, dry_run: bool) -> bool:

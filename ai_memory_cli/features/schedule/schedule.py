@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from datetime import datetime, timedelta
 from datetime import time as TimeOfDay
+from functools import partial
 from typing import Any, NamedTuple
 
-from ...core.disk import files
 from ...core.disk.places import program
 from ...core.local import ledger
-from ...core.local.lock import vault_lock
+from ...core.local.record import Record
 from ...core.run.base import Base
 from ...core.run.run import begin
 from ...core.run.write import writing
@@ -19,14 +19,18 @@ from ...core.values.errors import MemError, UsageError, param
 from ...core.values.times import DAY, iso_day
 from ...doctor.finding import Finding
 from ...sweep.commit import check_can_commit
-from ...sweep.report import BrakeError, SweepReport
+from ...sweep.report import SweepReport
 from ...sweep.survey import Survey
 from ...sweep.sweep import sweep
 from . import crontab, task_scheduler
 
-_INSTALLED = f"{files.LOCAL}/scheduled-at"  # lets `doctor` tell a new schedule from one that never ran
-_BRAKED = "braked"  # when a sweep that was due last stopped to ask
 ON_WINDOWS = os.name == "nt"
+_DAYS_APART = {"@hourly": 1, "@daily": 1, "@midnight": 1, "@weekly": 7, "@monthly": 31}
+_TRY_BY_HAND = "Run `mem sweep` by hand to see whether it stops, and check that the scheduler is running."
+_NO_CATCHING_UP = (
+    "This line skips its sweep while the machine is off or asleep. "
+    "`mem schedule --install` replaces it with one that catches up."
+)
 
 
 class Schedule(NamedTuple):
@@ -35,6 +39,19 @@ class Schedule(NamedTuple):
     changed: bool  # whether the scheduler's jobs did
     time: str
     scheduler: str  # `cron` or `task-scheduler`
+
+
+class _Installed(NamedTuple):
+    at: float  # lets `doctor` tell a new schedule from one that never ran
+    root: str | None = None  # where the vault was then. mem 0.2.0 noted only the time
+
+
+def _parse(value: Any) -> _Installed:
+    at, root = value if isinstance(value, list) else (value, None)
+    return _Installed(ledger.as_time(at), root and str(root))
+
+
+_INSTALLED = Record("scheduled-at", _parse)
 
 
 def schedule(
@@ -59,44 +76,59 @@ def schedule(
     changed = False
     if install or remove:
         with begin(vault) as run, writing(run, dry_run=dry_run):
+            changed = _remove_former(root, dry_run=dry_run)
             if remove:
-                changed = unschedule(root, dry_run=dry_run)
+                changed |= _unschedule(root, dry_run=dry_run)
             elif ON_WINDOWS:
-                changed = task_scheduler.install(root, at, command, dry_run=dry_run)
+                changed |= task_scheduler.install(root, at, command, dry_run=dry_run)
             else:
-                changed = crontab.set_line(root, line, dry_run=dry_run)
+                changed |= crontab.set_line(root, line, dry_run=dry_run)
             if (changed or remove) and not dry_run:
-                files.overwrite(root, _INSTALLED, b"%d" % run.now if install else b"")
+                _INSTALLED.replace(root, [_Installed(int(run.now), root)] if install else [])
     scheduler = "task-scheduler" if ON_WINDOWS else "cron"
     return Schedule(dry_run=dry_run, line=line, changed=changed, time=f"{at:%H:%M}", scheduler=scheduler)
 
 
-def unschedule(root: str, *, dry_run: bool) -> bool:
+def _unschedule(root: str, *, dry_run: bool) -> bool:
     """Returns whether a sweep was scheduled."""
     if ON_WINDOWS:
         return task_scheduler.remove(root, dry_run=dry_run)
     return crontab.own_line(root) is not None and crontab.set_line(root, None, dry_run=dry_run)
 
 
+def _remove_former(root: str, *, dry_run: bool) -> bool:
+    """A vault that has moved leaves a sweep of its old folder. One that was copied must leave that be."""
+    installed = _installed(root)
+    if not installed or installed.root == root:
+        return False
+    if installed.root:
+        folders = [installed.root]
+    else:
+        folders = [] if ON_WINDOWS or crontab.own_line(root) else crontab.vaults()
+    named = [folder for folder in folders if os.path.basename(folder) == os.path.basename(root)]
+    gone = [folder for folder in named or folders if not os.path.isdir(f"{folder}/.mem")]
+    return len(gone) == 1 and _unschedule(gone[0], dry_run=dry_run)
+
+
+def _installed(root: str) -> _Installed | None:
+    return next(iter(_INSTALLED.load(root)), None)
+
+
 def leave(vault: Base, dry_run: bool) -> list[tuple[str, str]]:
     """For `eject`. Someone who may not use cron has no line in it, unless mem knows of one."""
-    with nullcontext() if installed_at(vault.root) else suppress(MemError, OSError):
-        if unschedule(vault.root, dry_run=dry_run):
+    with nullcontext() if _installed(vault.root) else suppress(MemError, OSError):
+        if _remove_former(vault.root, dry_run=dry_run) | _unschedule(vault.root, dry_run=dry_run):
             return [("removed", "schedule")]
     return []
 
 
-def scheduled(root: str) -> str | None:
-    """The vault's line in the crontab, or empty text for its task. None where it has neither."""
-    if ON_WINDOWS:
-        return "" if task_scheduler.has_task(root) else None
-    return crontab.own_line(root)
-
-
-def installed_at(root: str) -> float | None:
-    with suppress(OSError, ValueError), open(f"{root}/{_INSTALLED}", "rb") as file:
-        return int(file.read())
-    return None
+def is_due(vault: Base, time: str) -> bool:
+    """Whether no sweep has run since the local clock last showed `time`."""
+    now, last = vault.now(), ledger.last_run(vault.root)
+    due = datetime.combine(datetime.fromtimestamp(now), _time_of_day(time, "due"))
+    since = (due if due.timestamp() <= now else due - timedelta(days=1)).timestamp()
+    # A time still to come was a fast clock's.
+    return not any(at is not None and since <= at <= now for at in (last.swept_at, last.stopped_at))
 
 
 def sweep_if_due(vault: Base, time: str, **options: Any) -> SweepReport | None:
@@ -104,19 +136,7 @@ def sweep_if_due(vault: Base, time: str, **options: Any) -> SweepReport | None:
 
     One that the brake stopped counts, so that cron reports it once a day. Any other failure leaves it due.
     """
-    root, now = vault.root, vault.now()
-    local = datetime.fromtimestamp(now)
-    due = datetime.combine(local, _time_of_day(time, "due"))
-    since = (due if due.timestamp() <= now else due - timedelta(days=1)).timestamp()
-    tried = (ledger.last_run(root).swept_at, *ledger.times(root, _BRAKED).values())
-    if any(at is not None and since <= at <= now for at in tried):  # a time to come was a fast clock's
-        return None
-    try:
-        return sweep(vault, **options)
-    except BrakeError:
-        with suppress(OSError), vault_lock(root, vault.lock_timeout):
-            ledger.record_times(root, _BRAKED, {"at": now}, now)
-        raise
+    return sweep(vault, **options) if is_due(vault, time) else None
 
 
 def _time_of_day(text: str, name: str) -> TimeOfDay:
@@ -125,45 +145,33 @@ def _time_of_day(text: str, name: str) -> TimeOfDay:
     return TimeOfDay(int(clock[1]), int(clock[2]))
 
 
-# A daily sweep that is gone, or does not run.
-
-
-_DAYS_APART = {"@hourly": 1, "@daily": 1, "@midnight": 1, "@weekly": 7, "@monthly": 31}
-
-
 def check(survey: Survey) -> Iterator[Finding]:
+    """For `doctor`: a daily sweep that is gone, does not run, or sees less than this shell does."""
     run, line = survey.run, None
     with suppress(MemError):  # no cron for this user
-        line = scheduled(run.root)
-    installed, swept = installed_at(run.root), ledger.last_run(run.root).swept_at
-    since = max((time for time in (installed, swept) if time is not None), default=None)
-    state = f"the last sweep was on {iso_day(swept)}" if swept is not None else "no sweep has run"
+        if not ON_WINDOWS:
+            line = crontab.own_line(run.root)
+        elif task_scheduler.has_task(run.root):
+            line = "@daily --due"  # what the task amounts to
+    installed, swept = _installed(run.root), ledger.last_run(run.root).swept_at
+    since = max((at for at in (installed and installed.at, swept) if at is not None), default=None)
+    finding = partial(Finding, "schedule", None, None)
     if line is None:
-        if installed is not None:
+        if installed:
             remedy = "`mem schedule --install` puts it back; `mem schedule --remove` accepts that it is gone."
-            yield Finding(
-                "schedule", None, None, "the daily sweep is no longer scheduled", remedy, needs_action=True
-            )
+            yield finding("the daily sweep is no longer scheduled", remedy, needs_action=True)
     elif since is None or run.now - since > _period(line) + 2 * DAY:
-        remedy = "Run `mem sweep` by hand to see whether it stops, and check that the scheduler is running."
-        if line and "--due" not in line:
-            remedy = (
-                "This line skips its sweep while the machine is off or asleep. "
-                "`mem schedule --install` replaces it with one that catches up."
-            )
-        yield Finding(
-            "schedule",
-            None,
-            None,
-            f"a sweep is scheduled, but {state}",
-            remedy,
-            needs_action=since is not None,
-        )
+        state = f"the last sweep was on {iso_day(swept)}" if swept is not None else "no sweep has run"
+        remedy = _TRY_BY_HAND if "--due" in line else _NO_CATCHING_UP
+        yield finding(f"a sweep is scheduled, but {state}", remedy, needs_action=since is not None)
+    elif not ON_WINDOWS and (lacking := [name for name in crontab.variables() if f" {name}=" not in line]):
+        message = f"the daily sweep runs without {', '.join(lacking)}, which this shell has"
+        yield finding(message, "`mem schedule --install`, with the options that you gave before, adds them.")
 
 
 def _period(line: str) -> float:
     """The longest wait between runs, since the user may have edited the line to run less often."""
-    fields = line.split() or ["@daily"]
+    fields = line.split()
     if fields[0].startswith("@"):
         return DAY * _DAYS_APART.get(fields[0], 366)
     days, months, weekdays = [*fields, "*", "*", "*", "*"][2:5]
