@@ -16,13 +16,13 @@ from ..core.run.arguments import Duration, Moment, checked_limit, time_ago
 from ..core.run.base import Base
 from ..core.run.run import Run, begin
 from ..core.run.write import writing
+from ..core.scores.seal import is_ours
 from ..core.values.page import Keys, Note
 from ..core.values.paths import TRASH, nfc
 from ..core.values.times import DAY, iso, to_datetime
 from ..sweep.results import TrashEntry
 from ..sweep.survey import Survey
 from ..sweep.trash import purged_soon
-from ..sweep.trash_policy import is_ours
 
 
 class Event(NamedTuple):

@@ -71,7 +71,7 @@ class History:
         page = Page(note, keys, self.run.settings.defaults_for(note), edited_at, "git")
         return PastPage(file, page, left_at=keys.trashed_at or gone.at)
 
-    def recreate(self, past: PastPage, path: str, mover: Mover | None = None) -> None:
+    def recreate(self, past: PastPage, path: str, mover: Mover) -> None:
         """It goes straight to `path`: git's ignore rules and filters would not cover it in the trash."""
         run, note = self.run, past.page.note
         if note.problem:
@@ -80,7 +80,7 @@ class History:
         page = past.page._replace(defaults=run.settings.defaults_for(note._replace(path=path)))
         as_it_was = note.unwritable or not (page.tier or page.keys.trashed_at)
         data = past.file.data if as_it_was else render(past.file, bring_back(page, run.now))
-        (mover or Mover(run)).recreate(note.home, path, data, note.path, self._modes.get(fold(note.home)))
+        mover.recreate(note.home, path, data, note.path, self._modes.get(fold(note.home)))
         if not run.dry_run:
             run.emptied.pop(path, None)
 
@@ -113,11 +113,6 @@ def lost_copies(run: Run) -> Iterator["PageFile"]:
             was_swept = removal and (removal.purged or TRASH + path in unseen())
             if removal and was_swept and (copy := _as_swept(run, path, removal)):
                 yield copy
-
-
-def put_back(run: Writer, copy: "PageFile") -> None:
-    """Write one of the `lost_copies` to this clone's trash, from where the read revives it."""
-    Mover(run).recreate(copy.note.home, copy.note.path, copy.data)
 
 
 def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":

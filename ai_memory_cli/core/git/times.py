@@ -21,7 +21,7 @@ class Times(NamedTuple):
     changed: int = 0  # its content; adding and renaming do not count
     deleted: int = 0
     added: int = 0
-    archived: str | None = None  # if it left for the archive, the id of the text that it had here
+    left_as: str | None = None  # if it was moved away, the id of the text that it had here
 
     @property
     def exists(self) -> bool:
@@ -62,12 +62,13 @@ def committed(
             touched = max(here.touched, at)
             if source:
                 there = Times(*times.get(source, NEVER))
-                times[source] = (there.touched, there.changed, at, there.added, old if archiving else None)
-                # A page keeps its age in the archive, and on its way back if it has its old text again.
-                if archiving or (path == live_path(source, archive) and new in (old, here.archived)):
-                    times[path] = (there.touched or at, there.changed, here.deleted, at, None)
-                else:
-                    times[path] = (touched, there.changed if old == new else at, here.deleted, at, None)
+                times[source] = (there.touched, there.changed, at, there.added, old)
+                # The trash's keys and the archive's links are no edit, and neither is undoing them.
+                is_same = archiving or new in (old, here.left_as)
+                changed = here.changed if new == here.left_as else there.changed if is_same else at
+                if is_same and live_path(path, archive) == live_path(source, archive):
+                    touched = there.touched or at  # a page keeps its age in the archive, and on its way back
+                times[path] = (touched, changed, here.deleted, at, None)
             elif not new:
                 times[path] = (here.touched, here.changed, at, here.added, None)
             elif not old:

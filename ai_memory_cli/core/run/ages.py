@@ -24,7 +24,7 @@ from ..scores.age import (
     was_rewritten,
 )
 from ..values.errors import Problem
-from ..values.page import Note, Page
+from ..values.page import Note
 from ..values.paths import BOARDS, nfc
 from ..values.settings import ArchiveSettings
 from ..values.times import DAY
@@ -177,13 +177,6 @@ class Ages:
             if self._stands_apart(note.mtime):
                 return times._replace(changed=note.mtime, changed_source=APART)
         return times
-
-    def returned_at(self, page: Page) -> float | None:
-        """When a live page came back, if a commit had removed it since its age began."""
-        past = self.committed(page.path)
-        if page.note.in_trash or not page.present_since < past.deleted <= self.now:
-            return None
-        return past.added if past.deleted <= past.added else self.now  # its return is not committed yet
 
 
 def depends_on_file(note: Note) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from ...cli.call import Call
-from ...cli.charts import draw_tradeoff, percent
+from ...cli.charts import percent
 from ...cli.output import Part, count, day, say, table
 from .backtest import Backtest, Outcome
 from .tune import Tuned
@@ -13,6 +13,7 @@ from .tune import Tuned
 AllPages = Annotated[bool, typer.Option("--all", help="Treat every page as episodic, with no pins or holds.")]
 _MARKS = (("●", "bold green"), ("○", "cyan"), ("+", "yellow"), ("*", "magenta"))  # in the policies' order
 _FEW_RETURNS = 20
+_PLOT_ROWS, _PLOT_COLUMNS = 11, 61
 _AS_EPISODIC = "Every page is treated as episodic, with no pins or holds."
 
 
@@ -84,7 +85,32 @@ def _policies(found: Backtest) -> None:
         )
     say()
     points = [(policy.size, policy.miss_rate) for policy in found.policies]
-    draw_tradeoff([(p.size, p.miss_rate) for p in found.curve], dict(zip(_MARKS, points, strict=True)))
+    _draw([(p.size, p.miss_rate) for p in found.curve], dict(zip(_MARKS, points, strict=True)))
+
+
+def _draw(line: list[tuple[float, float]], marks: dict[Part, tuple[float, float]]) -> None:
+    """Miss rate against size, from (size, miss rate) points. Marks that would hide another move aside."""
+    highest = max(rate for _, rate in marks.values())
+    top = next((top for top in (0.02, 0.05, 0.1, 0.2, 0.5) if top >= 1.3 * highest), 1.0)
+
+    def cell(size: float, rate: float) -> tuple[int, int]:
+        return round(rate / top * (_PLOT_ROWS - 1)), round(size * (_PLOT_COLUMNS - 1))
+
+    placed: dict[tuple[int, int], Part] = {}
+    for mark, point in marks.items():
+        row, column = cell(*point)
+        free = (other for other in range(_PLOT_COLUMNS) if (row, other) not in placed)
+        placed[row, min((abs(other - column), other) for other in free)[1]] = mark
+    cells: dict[tuple[int, int], Part] = {cell(*point): ("·", "dim") for point in line}
+    cells.update(placed)
+    say(("  missed", "dim"))
+    for row in reversed(range(_PLOT_ROWS)):
+        label = f"{100 * top * row / (_PLOT_ROWS - 1):7g}% ┤" if row % 5 == 0 else f"{'':8} │"
+        width = max((column + 1 for at, column in cells if at == row), default=0)
+        say((label, "dim"), *(cells.get((row, column), " ") for column in range(width)))
+    step = (_PLOT_COLUMNS - 1) // 4
+    say((f"{'':8} └{'┬'.ljust(step, '─') * 4}┬", "dim"))
+    say((f"{'size':>8}  " + "".join(f"{n}%".ljust(step) for n in range(0, 100, 25)) + "100%", "dim"))
 
 
 def _folders(found: Backtest) -> None:

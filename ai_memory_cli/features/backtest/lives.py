@@ -1,25 +1,24 @@
 """What the git history says of each page: when it came, when its owner used it, and when it went."""
 
 from collections import Counter
-from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
-from ...core.git.history import Step, Trail, commits, trails
+from ...core.git.history import Step, Trail, commits, live_path, trails
 from ...core.git.repository import GitError, Repository, in_repository
-from ...core.git.versions import Text, Version
+from ...core.git.versions import Text, Version, read_versions
+from ...core.run.run import Run
 from ...core.values.page import Keys
 from ...core.values.paths import TRASH, nfc
-from ...core.values.settings import Settings
 from ...core.values.times import DAY
 from .replay import Life, Use
 
 BULK = 50  # a commit that edits more pages is a script's work, not a visit to each
 _RETURNS = ("restored_at", "revived_at")
-ReadVersions = Callable[[list[str], bool], dict[str, Version]]  # `read_versions`, for any number of ids
 
 
 class NoHistoryError(GitError):
@@ -34,13 +33,14 @@ class _Draft(NamedTuple):
     reads: list[float]
 
 
-def read_lives(root: str, settings: Settings, read: ReadVersions) -> list[Life]:
+def read_lives(run: Run) -> list[Life]:
     """Every page that the history has held. Raises NoHistoryError, with the cause, where there is none."""
+    root, settings = run.root, run.settings
     history = commits(root, _head(root), archive=settings.archive)
     followed = trails(history, cache(lambda path: may_hold_page(root, path, settings.ignore)))
     if not followed:
         raise NoHistoryError("No commit holds a page of this vault. Commit your notes, and try again later.")
-    versions = _versions(followed, read)
+    versions = _versions(run, followed)
     drafts = [draft for trail in followed for draft in _interpret(trail, versions)]
     edited = Counter(step.commit for draft in drafts for step in draft.edits)
     latest = max(step.at for trail in followed for step in trail)
@@ -53,11 +53,12 @@ def read_lives(root: str, settings: Settings, read: ReadVersions) -> list[Life]:
         uses = _once_a_day(born, [s.at for s in draft.edits if edited[s.commit] <= BULK], draft.reads)
         present = bool(last.new) or swept.get(last.path) is draft
         end = max(latest if present else last.at, uses[-1].at if uses else born)
-        home = next(step.path for step in reversed(draft.steps) if not step.path.startswith(TRASH))
+        place = next(step.path for step in reversed(draft.steps) if not step.path.startswith(TRASH))
         version = versions.get(last.new or last.old or "")
         known = (versions[step.new] for step in draft.steps if step.new in versions)
         life = Life(
-            path=home,
+            path=live_path(place, settings.archive) if any(s.archiving for s in draft.steps) else place,
+            place=place,
             born=born,
             uses=uses,
             end=end,
@@ -93,18 +94,23 @@ def _head(root: str) -> str:
     return head
 
 
-def _versions(trails: list[Trail], read: ReadVersions) -> dict[str, Version]:
+def _versions(run: Run, followed: list[Trail]) -> dict[str, Version]:
     """mem never takes its hash off a page, so a page's last version says whether to read the others."""
-    lasts = [_texts([trail[-1], *(step for step in trail if not step.new)]) for trail in trails]
+
+    def read(ids: list[str], keyed_only: bool) -> dict[str, Version]:
+        found: dict[str, Version] = {}
+        for done, batch in in_batches(lambda some: read_versions(run.root, some, keyed_only), ids):
+            run.progress("Reading past versions", done, len(ids))
+            found |= batch
+        return found
+
+    ends = ([trail[-1], *(step for step in trail if not step.new)] for trail in followed)
+    lasts = [{step.new or step.old or "" for step in steps} for steps in ends]
     versions = read(list(set().union(*lasts)), True)
     stamped = {name for name, version in versions.items() if version.keys.content_hash}
-    steps = [step for trail, last in zip(trails, lasts, strict=True) if last & stamped for step in trail]
+    steps = [step for trail, last in zip(followed, lasts, strict=True) if last & stamped for step in trail]
     names = dict.fromkeys(name for step in steps for name in (step.old, step.new) if name)
     return versions | read([name for name in names if name not in versions], False)
-
-
-def _texts(steps: list[Step]) -> set[str]:
-    return {step.new or step.old or "" for step in steps}
 
 
 def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Draft]:
@@ -116,9 +122,11 @@ def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Draft]:
             drafts.append(draft := _Draft([step], [], []))
             continue
         draft.steps.append(step)
-        if step.new in (None, old):
+        # The archive respells a page's links, and gives back the text that it took.
+        is_back = step.path != draft.steps[-2].path and any(s.archiving and s.old == step.new for s in trail)
+        if step.new in (None, old) or is_back:
             continue
-        if not _only_keys_changed(before, after):
+        if not (step.archiving or _only_keys_changed(before, after)):
             draft.edits.append(step)
         if before and after and (after.keys.access_count or 0) > (before.keys.access_count or 0):
             # Reads wait in a queue, so the page knows their time better than the commit does.

@@ -1,4 +1,4 @@
-"""Replaying a page's past through a model: when would it have lain in the trash?"""
+"""Replaying a page's past through a model: when would it have been away, in the trash or the archive?"""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +11,46 @@ from ...core.scores.events import count_read, renew
 from ...core.scores.model import Model
 from ...core.values.page import Keys, Page
 from ...core.values.settings import Settings
-from .periods import Period, Periods, covers, without
+
+
+class Period(NamedTuple):
+    """The `portion` library does the same sums, but takes over twenty times as long."""
+
+    start: float
+    end: float
+
+
+Periods = tuple[Period, ...]  # in order, and apart
+
+
+def union(periods: Iterable[Period]) -> Periods:
+    joined: list[Period] = []
+    for period in sorted(periods):
+        if joined and period.start <= joined[-1].end:
+            if period.end > joined[-1].end:
+                joined[-1] = Period(joined[-1].start, period.end)
+        elif period.start < period.end:
+            joined.append(period)
+    return tuple(joined)
+
+
+def without(periods: Periods, start: float, end: float) -> Iterator[Period]:
+    """The parts of the time from `start` to `end` that none of these covers."""
+    for index in range(bisect_left(periods, start, key=lambda period: period.end), len(periods)):
+        period = periods[index]
+        if period.start >= end:
+            break
+        if period.start > start:
+            yield Period(start, period.start)
+        start = period.end
+    if start < end:
+        yield Period(start, end)
+
+
+def covers(periods: Periods, moment: float) -> bool:
+    """Whether one of them leads up to this moment. What begins at that very time comes too late."""
+    index = bisect_left(periods, (moment, -inf))
+    return index > 0 and periods[index - 1].end >= moment
 
 
 class Use(NamedTuple):
@@ -20,7 +59,8 @@ class Use(NamedTuple):
 
 
 class Life(NamedTuple):
-    path: str  # its last, outside the trash
+    path: str  # its last, outside the trash and the archive
+    place: str  # the same, unless it was archived
     born: float
     uses: tuple[Use, ...]  # its returns: one a day at most, and none on its first
     end: float  # its deletion, or the end of the history
@@ -114,11 +154,11 @@ def cost(gaps: Sequence[Gap], model: Model, since: float = -inf) -> Cost:
     )
 
 
-# Two yardsticks for a model: trashing whatever lies untouched for N days, and knowing the future.
-
-
 class Untouched:
-    """The plain rule, for any N. `whole` is the vault with nothing trashed; `gaps`, the part that can be."""
+    """A yardstick: trashing whatever lies untouched for N days, for any N.
+
+    `whole` is the cost of the vault with nothing trashed, and `gaps` are those of the pages that can be.
+    """
 
     def __init__(self, gaps: Sequence[Gap], whole: Cost) -> None:
         self.whole = whole

@@ -1,7 +1,8 @@
 """Choosing a half-life from the earlier history, and checking it on the later."""
 
+from bisect import bisect_left, bisect_right
 from datetime import datetime
-from math import ceil, inf, log, nan
+from math import ceil, inf, log, nan, sqrt
 from typing import NamedTuple
 
 from ...core.run.base import Base
@@ -9,14 +10,19 @@ from ...core.run.run import begin
 from ...core.run.write import writing
 from ...core.scores.decay import DecayModel
 from ...core.values.errors import MemError, UsageError, param
+from ...core.values.settings import DecaySettings
 from ...core.values.times import DAY, to_datetime
 from .backtest import Outcome
-from .replay import Gap, cost, total
+from .replay import Gap, cold_gaps, cost, total
 from .subjects import subjects
-from .tuning import fit_half_life, model_with
 
 MIN_DAYS = 90  # of history to fit on. Less says nothing of a page that is wanted once a season
 MIN_RETURNS = 45
+LONGEST = 36500  # days
+CONFIDENCE = 1.28  # standard errors: 90%, one-sided
+AGEING = 1.25  # gaps lengthen as a vault ages, past any that its history has had room for
+# Whole days, about 2% apart.
+_HALF_LIVES = sorted({round(1.02**step) for step in range(ceil(log(LONGEST, 1.02)))})
 
 
 class TooLittleHistoryError(MemError):
@@ -62,15 +68,15 @@ def tune(
         pages = [page.gaps(settings) for page in run.counting("Replaying", governed)]
         returns = sorted(gap.end for gaps in pages for gap in gaps if gap.returned)
         split = _split(pages, returns, target)
-        if (half_life := fit_half_life(pages, decay, target, split)) is None:
+        if (half_life := _fit(pages, decay, target, split)) is None:
             raise MemError("No half-life is long enough. Check `cold_threshold` against the pages' salience.")
 
         def held_out(model: DecayModel) -> Outcome:
             return Outcome.of(total(cost(gaps, model, split) for gaps in pages))
 
-        later = held_out(model_with(decay, half_life))
+        later = held_out(_model_with(decay, half_life))
         end = max(gaps[-1].end for gaps in pages)
-        refit = fit_half_life(pages, decay, target, end) if later.miss_rate > target else None
+        refit = _fit(pages, decay, target, end) if later.miss_rate > target else None
         tuned = Tuned(
             target=target,
             half_life_days=half_life,
@@ -121,3 +127,35 @@ def _split(pages: list[list[Gap]], returns: list[float], target: float) -> float
     else:
         return split
     raise TooLittleHistoryError(f"Too little history: {lack}.\nNothing was changed.")
+
+
+def _model_with(settings: DecaySettings, days: float) -> DecayModel:
+    return DecayModel(settings._replace(rate=log(2) / days))
+
+
+def _fit(pages: list[list[Gap]], settings: DecaySettings, miss_rate: float, until: float) -> int | None:
+    """The shortest half-life that should keep later misses within the rate, or None if none will.
+
+    It uses nothing after `until`. A plain quantile of past gaps would be too hopeful, so long gaps get more
+    weight, the rate gets a safety margin, and the result is raised by `AGEING`.
+    """
+    starts = sorted(gap.start for gaps in pages for gap in gaps if gap.start <= until)
+    seen = [[gap for gap in gaps if gap.returned and gap.end <= until] for gaps in pages]
+    seen = [gaps for gaps in seen if gaps]
+
+    def weight(gap: Gap) -> float:
+        # A wait of a year shows only in gaps that began a year ago, so it stands for the later ones too.
+        return len(starts) / bisect_right(starts, until - (gap.end - gap.start))
+
+    # Returns come in bursts, so the sample is only as large as the number of days that had any.
+    days = len({gap.end // DAY for gaps in seen for gap in gaps})
+    safe_rate = max(0, miss_rate - CONFIDENCE * sqrt(miss_rate * (1 - miss_rate) / days))
+    allowed = safe_rate * sum(weight(gap) for gaps in seen for gap in gaps)
+
+    def is_enough(half_life: int) -> bool:
+        model = _model_with(settings, half_life)
+        cold = (found for gaps in seen for found in cold_gaps(gaps, model))
+        return sum(weight(found.gap) for found in cold if found.missed) <= allowed
+
+    index = bisect_left(_HALF_LIVES, True, key=is_enough)
+    return ceil(_HALF_LIVES[index] * AGEING) if index < len(_HALF_LIVES) else None
