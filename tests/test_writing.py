@@ -108,9 +108,10 @@ def test_new_takes_its_body_from_stdin_for_a_dash(notes):
 def test_a_note_that_was_only_written_gets_no_keys(notes):
     notes.vault.adopt("daily/")
     path = notes.vault.today(editor=lambda file: file.write_bytes(b"Typed.\n")).path
+    notes.vault.edit(path, lambda file: file.write_bytes(b"Retyped.\n"))
     notes.vault.today("More.")
     notes.vault.sweep()
-    assert notes.read(path) == "Typed.\n\nMore.\n"
+    assert notes.read(path) == "Retyped.\n\nMore.\n"
 
 
 @pytest.mark.parametrize("mark", '!?<*i"→')

@@ -8,6 +8,7 @@ from math import floor
 from pathlib import Path
 
 from ..core.editors.look import Opening, path_in
+from ..core.pages.read import read_page
 from ..core.run import reads
 from ..core.run.base import Base
 from ..core.run.lookup import locate
@@ -16,6 +17,7 @@ from ..core.run.view import View
 from ..core.run.write import writing
 from ..core.scores.age import needs_stamp
 from ..core.values.errors import MemError
+from ..core.values.page import Keys
 from ..sweep.results import Changes
 from .append import add_text, collecting_appends
 from .keys import describe_alone
@@ -26,7 +28,7 @@ Editor = Callable[[Path], object] | Callable[[Path, int], object]
 def edit(vault: Base, page: str, editor: Editor, *, track: bool = True) -> Changes:
     """Call `editor` on the page's file, and for `PAGE:LINE` with that line too.
 
-    This counts as a read, unless `track` is false.
+    With `track` it counts as a read, unless it only wrote to a page that has none of mem's keys.
     """
     with begin(vault) as run:
         path, line = locate(View(run), page)
@@ -35,8 +37,7 @@ def edit(vault: Base, page: str, editor: Editor, *, track: bool = True) -> Chang
 
 
 def edit_file(vault: Base, path: str, editor: Callable[[Path], object], *, track: bool) -> Changes:
-    with begin(vault) as run:
-        before = run.read(path)
+    before = read_page(vault.root, path)
     appended: list[tuple[str, str]] = []
     try:
         with collecting_appends(vault.root, path) as appended:
@@ -45,36 +46,32 @@ def edit_file(vault: Base, path: str, editor: Callable[[Path], object], *, track
         notices = _put_back(vault, path, appended)
     with begin(vault) as run:
         after = run.read(path)
-        if track:  # only now, so that it and the editor's own record of the visit count as one read
+        is_edited = after.note.digest != before.note.digest
+        # Only now, so that it and the editor's own record of the visit count as one read.
+        if track and (after.note.keys != Keys() or not is_edited):  # writing alone gives a page no keys
             run.track(run.pages([after.note]), opened=True)
     after.readable()
-    if after.note.digest != before.note.digest:
+    if is_edited:
         record_edit(vault, path)
     with begin(vault) as run:
-        [page] = run.pages([run.read(path).note])
-        changed = (path,) if after.data != before.data else ()
-        pages = (describe_alone(run, page),)
-        return Changes(dry_run=False, pages=pages, changed=changed, problems=(), notices=notices)
+        pages = (describe_alone(run, *run.pages([run.read(path).note])),)
+    changed = (path,) if after.data != before.data else ()
+    return Changes(dry_run=False, pages=pages, changed=changed, problems=(), notices=notices)
 
 
 def record_edit(vault: Base, path: str) -> None:
-    """Date the page's text now, if it has an `updated_at` to correct. Writing alone gives a page no keys."""
+    """Date the page's text now, if it has an `updated_at` to correct."""
     with begin(vault) as run:
         [page] = run.pages([note := run.read(path).note])
         if page.tier and needs_stamp(note) and not note.unwritable:
             with writing(run) as run:
-                file = run.read(path)
-                [page] = run.pages([file.note])
+                [page] = run.pages([(file := run.read(path)).note])
                 run.save(file, page._replace(edited_at=floor(run.now)))
 
 
 def _put_back(vault: Base, path: str, appended: list[tuple[str, str]]) -> tuple[str, ...]:
     """An editor that did not load the page again has saved over what was appended meanwhile."""
-    if not appended:
-        return ()
-    with begin(vault) as run:
-        text = run.read(path).text
-    lines = _bare_lines(text)
+    lines = _bare_lines(read_page(vault.root, path).text) if appended else ""
     return tuple(
         f"{path}:{add_text(vault, path, entry, start='', under=under).line}: the editor's save left out "
         "what was appended while it was open, so that was added again."

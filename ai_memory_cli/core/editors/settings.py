@@ -73,7 +73,6 @@ class EditorSettings:
     def __init__(self, root: str, below: Iterable[str] = ()) -> None:
         self.root = root
         self.folders = settings_folders(root, below)
-        self.homes = list(dict.fromkeys(map(os.path.dirname, self.folders)))  # the roots of editors' vaults
         self.damaged: list[str] = []  # of the files read so far
 
     def journal(self, saved: DailySettings) -> Journal:

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 import frontmatter
@@ -16,13 +17,12 @@ from ..values.paths import BOARDS, TRASH, is_markdown, stem
 from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
-from .markdown import Prose, opens_with_title, read_prose, title_heading
+from .markdown import opens_with_title, read_prose, title_heading
 from .parser import HANDLER, scalars
 from .properties import Properties, field_names, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
 _ESCAPED = re.compile(r"''|\\|\[\[[^\[\]\n]*+\n")  # a link that reads otherwise than it is written
-_GROUP_BYTES = 128 * 1024
 _Item = TypeVar("_Item")
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
 
@@ -51,113 +51,41 @@ class PageFile(NamedTuple):
         return self.document
 
 
-class _Loaded(NamedTuple):
-    path: str
-    data: bytes
-    status: os.stat_result | None
-
-
 def read_page(root: str, path: str) -> PageFile:
     """Never raises: whatever goes wrong becomes the note's `problem`."""
-    return next(read_pages(root, [path]))
+    if not path.endswith(BOARDS) and not is_markdown(path):  # a picture that Obsidian put in the trash
+        return PageFile(Note(path, Keys(), stem(path)))
+    data, status = _load(root, path)
+    if isinstance(data, str):
+        return PageFile(_unreadable(path, data), status=status)
+    if status and path.endswith(BOARDS):
+        return PageFile(_board(path, data.decode("utf-8-sig", "replace"), status.st_mtime), status=status)
+    return parse_page(path, data, status)
 
 
 def read_pages(root: str, paths: Iterable[str]) -> Iterator[PageFile]:
-    """Each step is taken for many pages in turn: its code stays in the CPU's cache, which saves a tenth."""
-    group: list[PageFile | _Loaded] = []
-    size = 0
-    for path in paths:
-        group.append(file := _load(root, path))
-        if (size := size + len(file.data)) > _GROUP_BYTES:
-            yield from _parsed(group)
-            group, size = [], 0
-    yield from _parsed(group)
+    return (read_page(root, path) for path in paths)
 
 
 def reread(root: str, note: Note) -> PageFile:
     """The text of a page whose note is known. That spares parsing its markdown, which is most of the work."""
-    file = _load(root, note.path)
-    if not isinstance(file, _Loaded):
-        return file
-    document = _document(file.data)
-    return PageFile(note, document if isinstance(document, Document) else None, file.data, file.status)
-
-
-def _load(root: str, path: str) -> PageFile | _Loaded:
-    """A page's bytes, or all that there is to say of a file that will not be parsed as one."""
-    board = path.endswith(BOARDS)
-    if not board and not is_markdown(path):  # a picture that Obsidian put in the trash
-        return PageFile(Note(path, Keys(), stem(path)))
-    try:
-        descriptor = os.open(f"{root}/{path}", _FLAGS)
-        try:
-            status = os.fstat(descriptor)
-            if not stat.S_ISREG(status.st_mode):
-                return PageFile(_unreadable(path, "not a regular file"), status=status)
-            if status.st_size > MAX_PAGE_BYTES:
-                return PageFile(_unreadable(path, "the page is over the limit of 16 MiB"), status=status)
-            data = os.read(descriptor, status.st_size + 1)
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        return PageFile(_unreadable(path, f"cannot be read: {error.strerror}"))
-    if len(data) != status.st_size:
-        return PageFile(_unreadable(path, "it changed while it was being read; try again"))
-    if board:
-        return PageFile(_board(path, data.decode("utf-8-sig", "replace"), status.st_mtime), status=status)
-    return _Loaded(path, data, status)
-
-
-def _board(path: str, text: str, mtime: float) -> Note:
-    if path.endswith(".canvas"):
-        return Note(path, Keys(), stem(path), links=_unique(canvas_links(path, text)), mtime=mtime)
-    links, queries = _unique(links_in(path, text)), (f"base\n{text}",)
-    return Note(path, Keys(), stem(path), links=links, mtime=mtime, queries=queries)
-
-
-def _parsed(group: list[PageFile | _Loaded]) -> list[PageFile]:
-    loaded = [file for file in group if isinstance(file, _Loaded)]
-    documents = [_document(file.data) for file in loaded]
-    prose = [_prose(file, document) for file, document in zip(loaded, documents, strict=True)]
-    pages = map(_page, loaded, documents, prose)
-    return [next(pages) if isinstance(file, _Loaded) else file for file in group]
+    data, status = _load(root, note.path) if is_markdown(note.path) else ("", None)
+    if isinstance(data, str):
+        return read_page(root, note.path)
+    with suppress(UnreadableError):
+        return PageFile(note, Document(_decode(data)), data, status)
+    return PageFile(note, None, data, status)
 
 
 def parse_page(path: str, data: bytes, status: os.stat_result | None = None) -> PageFile:
-    return _parsed([_Loaded(path, data, status)])[0]
-
-
-def _document(data: bytes) -> Document | UnreadableError:
     try:
-        return Document(_decode(data))
-    except UnreadableError as error:
-        return error
-
-
-def _prose(file: _Loaded, document: Document | UnreadableError) -> Prose:
-    if isinstance(document, Document):
-        return read_prose(_home(file.path, document), document.body)
-    # Doubt means keep, and that goes for the pages it links to.
-    text = file.data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
-    prose = read_prose(file.path, text)
-    return prose._replace(links=prose.links + links_in(file.path, text))
-
-
-def _home(path: str, document: Document) -> str:
-    """A trashed page's links and its day go by the place that it came from."""
-    return Note(path, document.keys, "").home if path.startswith(TRASH) else path
-
-
-def _page(file: _Loaded, document: Document | UnreadableError, prose: Prose) -> PageFile:
-    path, data, status = file
-    if isinstance(document, Document):
-        return PageFile(
-            _note(path, document, prose, status.st_mtime if status else 0.0), document, data, status
-        )
-    note = _unreadable(path, str(document), document.line)
-    return PageFile(
-        note._replace(links=_unique(prose.links), queries=_unique(prose.queries)), None, data, status
-    )
+        document = Document(_decode(data))
+    except UnreadableError as error:  # doubt means keep, and that goes for the pages that it links to
+        text = data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
+        prose, note = read_prose(path, text), _unreadable(path, str(error), error.line)
+        links = _unique(prose.links + links_in(path, text))
+        return PageFile(note._replace(links=links, queries=_unique(prose.queries)), None, data, status)
+    return PageFile(_note(path, document, status.st_mtime if status else 0.0), document, data, status)
 
 
 def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
@@ -178,7 +106,34 @@ def from_text(path: str, text: str) -> PageFile:
     return file
 
 
-def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
+def _load(root: str, path: str) -> tuple[bytes | str, os.stat_result | None]:
+    """A file's bytes, or else why there are none. Its status is left out if another try may do better."""
+    try:
+        descriptor = os.open(f"{root}/{path}", _FLAGS)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                return "not a regular file", status
+            if status.st_size > MAX_PAGE_BYTES:
+                return "the page is over the limit of 16 MiB", status
+            data = os.read(descriptor, status.st_size + 1)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        return f"cannot be read: {error.strerror}", None
+    if len(data) != status.st_size:
+        return "it changed while it was being read; try again", None
+    return data, status
+
+
+def _board(path: str, text: str, mtime: float) -> Note:
+    if path.endswith(".canvas"):
+        return Note(path, Keys(), stem(path), links=_unique(canvas_links(path, text)), mtime=mtime)
+    links, queries = _unique(links_in(path, text)), (f"base\n{text}",)
+    return Note(path, Keys(), stem(path), links=links, mtime=mtime, queries=queries)
+
+
+def _note(path: str, document: Document, mtime: float) -> Note:
     values, body = document.their_values(), document.body
     if is_report(body):  # its links must hold nothing
         return Note(path, document.keys, stem(path), digest=document.digest, mtime=mtime, is_report=True)
@@ -186,7 +141,9 @@ def _note(path: str, document: Document, prose: Prose, mtime: float) -> Note:
     if logseq := values if document.foreign and document.foreign.kind == LOGSEQ else logseq_properties(body):
         named = {key: re.sub(r"\[\[|\]\]", "", text) for key, text in logseq.items()}
         values = named if logseq is values else named | values
-    home, said = _home(path, document), read_properties(values)
+    # A trashed page's links and its day go by the place that it came from.
+    home = Note(path, document.keys, "").home if path.startswith(TRASH) else path
+    prose, said = read_prose(home, body), read_properties(values)
     heading = "" if said.title else one_line(title_heading(prose.html, stem(home)))
     days = [*said.days, *prose.days]
     for name in (home, said.title):
