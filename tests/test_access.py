@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from ai_memory_cli.features.agents import spool
+from ai_memory_cli.features.agents.pages import Spooled, spool
 from ai_memory_cli.notes.transcript import Entry
 
 from .notes import MEM
@@ -170,7 +170,7 @@ def test_waiting_turns_and_the_copy_of_private_settings_are_private(notes):
     notes.configure("ignore = ['secret/']")
     (notes.root / ".mem/config.toml").chmod(0o600)
     notes.vault.sweep()
-    spool.add(str(notes.root), spool.Spooled("claude", "1", "kiln", 0, (Entry("prompt", "A secret."),)))
+    spool(str(notes.root), Spooled("claude", "1", "kiln", 0, (Entry("prompt", "A secret."),)))
     assert (records(notes, 0o400).count("secret"), records(notes, 0o044).count("secret")) == (2, 0)
 
 

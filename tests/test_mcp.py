@@ -41,7 +41,8 @@ def test_a_page_s_whole_life_gives_what_the_command_line_gives(notes, agent, tmp
     assert agent("feedback", page="boiler", signal="helpful") == twin.json("feedback", "boiler", "helpful")
     assert agent("context", query="boiler") == twin.json("context", "boiler", "--actor", "test-agent")
     assert agent("forget", page="boiler") == twin.json("forget", "boiler")
-    assert agent("search", query="boiler") == twin.json("search", "boiler")
+    gone, [theirs] = agent("search", query="boiler"), twin.json("search", "boiler")["in_trash"]
+    assert not gone["hits"] and [hit["trash_path"] for hit in gone["in_trash"]] == [theirs["trash_path"]]
     assert agent("restore", page="boiler") == twin.json("restore", "boiler")
     assert agent("pin", page="boiler") == twin.json("pin", "boiler")
     assert agent("status") == notes.json("status")

@@ -43,19 +43,13 @@ class Updated(PageInfo):
 
 
 def read(
-    vault: Base,
-    page: str,
-    *,
-    line: int | None = None,
-    offset: int = 0,
-    limit: int = READ_CHARS,
-    track: bool = True,
+    vault: Base, page: str, *, line: int = 0, offset: int = 0, limit: int = READ_CHARS, track: bool = True
 ) -> Shown:
     """As `show`, with at most 16,000 characters of the body. Less than all of it comes as an `Excerpt`.
 
     It starts `offset` characters into the body or, with no offset, at a `line` of the file, as in a hit.
     """
-    if offset < 0 or limit < 1 or (line is not None and line < 1):
+    if min(offset, line) < 0 or limit < 1:
         raise UsageError("`offset` counts from 0, and `line` and `limit` from 1.")
     shown = show(vault, page, track=track)
     if line and not offset:

@@ -7,7 +7,7 @@ from ...core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.features.agents as here
 
-    from . import commands, connect, memories, settings_file, spool, start, transcripts
+    from . import commands, connect, memories, pages, settings_file, start, transcripts
 else:
     here = OnDemand(__name__)
 
@@ -26,7 +26,7 @@ COMMANDS = {
     }
 }
 SHORTCUT = here.start.run_if_hook
-AFTER_WRITE = here.spool.write_waiting
+AFTER_WRITE = here.pages.write_spooled
 CHECK = here.connect.check
 LEAVE = here.connect.leave
 IMPORTERS = dict.fromkeys(

@@ -20,8 +20,7 @@ from ...notes.secrets import withhold
 from ...notes.transcript import ANSWERED, ASKED, CHANGED
 from ...search.packing import Piece, count_tokens, size
 from ...search.pieces import LATEST_WORKING, newest_first, redacted, without_query
-from . import spool
-from .pages import drafts, names_in
+from .pages import drafts, names_in, waiting
 
 # Tokens. Codex takes 2,500, and Claude Code 10,000 characters, which is at least as many.
 BUDGET = 2400
@@ -93,7 +92,7 @@ def _pages(view: View, project: Project) -> tuple[list[Page], list[Page]]:
 
 def _unwritten(run: Run, project: Project) -> dict[str, PageFile]:
     """While a sweep has the lock, the last turns are not in their pages yet."""
-    events, pages = list(spool.waiting(run.root).values()), {}
+    events, pages = list(waiting(run.root).values()), {}
     for session in {event.session for event in events}:
         own = [event for event in events if event.session == session]
         for draft in drafts(run.root, own, names_in(f"{run.root}/{SESSIONS}")):

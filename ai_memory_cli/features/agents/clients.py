@@ -72,7 +72,8 @@ CLIENTS = {
             start="SessionStart",
             recording=(_PROMPT, Hook("PostToolUse", _TOOL, "apply_patch"), _STOP),
             transcripts="*sessions/**/rollout-*.jsonl",
-            next_step="Start a new session, and trust the hooks in /hooks: until then Codex skips them.",
+            next_step="Start a new session, and trust the hooks in /hooks: until then Codex skips them.\n"
+            "If its first turn lacks mem's tools, set mcp_optional_startup_grace_ms = 0 in config.toml.",
         ),
         Client(
             name="gemini",

@@ -140,11 +140,15 @@ def mcp(
     if not find_spec("mcp"):
         raise MemError("The server needs the `mcp` extra. In mem's own folder, run: pip install '.[mcp]'")
     gc.disable()  # Codex waits only a second for a server, and the SDK's many classes leave no garbage
-    from .mcp_server import serve  # an extra
+    from .mcp_server import Server  # an extra
 
     if sys.stdin.isatty():
         warn(f"Serving {vault.root} to an MCP client on stdin and stdout.")
     vault.cwd = vault.progress = None  # a client starts its servers in any folder, and shows no progress
     # The SDK would wait for stdin to close, and a kill loses nothing.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    serve(vault, actor=call.actor, read_only=read_only)
+    vault.stay_fresh()
+    server = Server(vault, actor=call.actor, read_only=read_only)
+    gc.freeze()
+    gc.enable()
+    server.run("stdio")

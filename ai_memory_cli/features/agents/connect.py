@@ -16,9 +16,9 @@ from ...core.values.projects import SESSIONS
 from ...core.values.times import DAY, iso_day
 from ...doctor.finding import Finding
 from ...sweep.survey import Survey
-from . import spool
 from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE, Client, client_named
 from .connection import Connection, mentions
+from .pages import waiting
 from .settings_file import ClientSettingsError
 from .transcripts import transcripts_of
 
@@ -100,7 +100,7 @@ def check(survey: Survey) -> Iterator[Finding]:
     run = survey.run
     for client in CLIENTS.values():
         yield from _connection(run, client)
-    oldest = min((event.at for event in spool.waiting(run.root).values()), default=run.now)
+    oldest = min((event.at for event in waiting(run.root).values()), default=run.now)
     if run.now - oldest > DAY:
         message = f"an agent's turns have waited since {iso_day(oldest)} to be written to {SESSIONS}"
         yield Finding(

@@ -21,7 +21,7 @@ from ...core.values.times import parse_time, to_datetime
 from ...notes import transcript
 from ...notes.projects import Project, project_of
 from ...notes.transcript import ASKED, CHANGED, SUMMARY
-from . import pages, spool
+from . import pages
 from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE, Client, Hook, client_named
 
 MAX_EVENT_BYTES = 32 * 2**20
@@ -115,7 +115,7 @@ def _record(root: str, event: Event, project: Project, now: float) -> None:
     if said := entries(event.texts, event.folder, project, now):
         if said[0].kind == ASKED:
             _restore_archived(root, archive, event.session, now)
-        spool.add(root, spool.Spooled(event.client.name, event.session, project.ids[0], now, said))
+        pages.spool(root, pages.Spooled(event.client.name, event.session, project.ids[0], now, said))
         pages.write_spooled(root)
 
 

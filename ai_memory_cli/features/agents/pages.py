@@ -7,12 +7,15 @@ the next one, when the last is full or belongs to another project, so an answer 
 import json
 import os
 import re
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from math import floor
+from typing import NamedTuple
 
 from ...core.disk import files
+from ...core.local import audiences
 from ...core.local.lock import vault_lock
 from ...core.pages.document import Document
 from ...core.values.errors import LockedError, MemError, UnreadableError
@@ -20,12 +23,20 @@ from ...core.values.page import MAX_PAGE_BYTES
 from ...core.values.projects import SESSIONS, project_name
 from ...core.values.times import iso_day
 from ...notes import transcript
-from . import spool
-from .spool import Spooled
 
 PAGE_CHARS = 48_000  # a page is full at this length
 _MOST_CHARS = 500_000  # where even one turn goes on in another page
 _PATIENCE = 0.05  # seconds: enough for another small write, and no wait for a sweep
+
+
+class Spooled(NamedTuple):
+    """One event's entries. A hook must not wait for the lock, so it leaves them in `.mem/local/turns`."""
+
+    client: str
+    session: str
+    project: str
+    at: float
+    entries: tuple[transcript.Entry, ...]
 
 
 class Draft:
@@ -83,18 +94,40 @@ def _title_line(title: str) -> str:
     return f"title: {json.dumps(title, ensure_ascii=False)}"  # JSON is YAML too
 
 
+def spool(root: str, spooled: Spooled) -> None:
+    folder, name = files.local_folder(root), f"turns/{time.time_ns():020}-{os.urandom(4).hex()}"
+    files.make_folder(f"{folder}/turns")
+    with files.appending(f"{folder}/{name}", audiences.private(os.stat(folder).st_uid)) as file:
+        file.write(json.dumps(spooled).encode())
+    os.rename(f"{folder}/{name}", f"{folder}/{name}.json")  # so that no one reads half of it
+
+
+def waiting(root: str) -> dict[str, Spooled]:
+    """By file, oldest first."""
+    folder, found = f"{root}/{files.LOCAL}/turns", {}
+    for name in sorted(names_in(folder)):
+        if name.endswith(".json"):
+            # It is another user's, another hook has taken it, or a power cut tore it.
+            with suppress(OSError, ValueError, TypeError), open(f"{folder}/{name}", "rb") as file:
+                spooled = Spooled(*json.load(file))
+                found[file.name] = spooled._replace(
+                    entries=tuple(transcript.Entry(*entry) for entry in spooled.entries)
+                )
+    return found
+
+
 def write_spooled(root: str) -> None:
-    """Move the spooled entries to their pages, unless someone else has the lock."""
+    """Move the spooled entries to their pages, unless someone else has the lock, who will do it then."""
     with suppress(LockedError):
-        while spool.waiting(root):  # again, for a hook that gave up on the lock while this one had it
+        while waiting(root):  # again, for a hook that gave up on the lock while this one had it
             with vault_lock(root, _PATIENCE):
-                _write_all(root, spool.waiting(root))
+                _write_all(root, waiting(root))
 
 
-def _write_all(root: str, waiting: dict[str, Spooled]) -> None:
+def _write_all(root: str, spooled: dict[str, Spooled]) -> None:
     failure = None
-    for session in dict.fromkeys(event.session for event in waiting.values()):
-        own = {file: event for file, event in waiting.items() if event.session == session}
+    for session in dict.fromkeys(event.session for event in spooled.values()):
+        own = {file: event for file, event in spooled.items() if event.session == session}
         try:
             for draft in drafts(root, list(own.values()), names_in(f"{root}/{SESSIONS}")):
                 draft.save(root, draft.data())

@@ -1,5 +1,6 @@
 """`mem hook`, without Typer: that would double its time, and exit 2 on a wrong argument."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -26,6 +27,7 @@ def run(arguments: list[str]) -> None:
 
 def run_if_hook(arguments: list[str]) -> None:
     if _parsed(arguments)[1][:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        gc.disable()  # it is over too soon to need the memory back
         run(arguments)
         os._exit(0)  # a normal exit would flush stdout again, and fail if the client has gone
 

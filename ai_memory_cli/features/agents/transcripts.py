@@ -21,10 +21,11 @@ from ...core.values.times import parse_time
 from ...notes import transcript
 from ...notes.projects import Project, project_of
 from ...notes.transcript import ANSWERED, ASKED, CHANGED, SUMMARY
+from ...sweep.survey import Survey
 from . import pages
 from .clients import CLIENTS, Client
 from .hook import MAX_EVENT_BYTES, Text, entries, is_excluded, json_object, text_in, working_folder
-from .spool import Spooled
+from .pages import Spooled
 
 MAX_BYTES = 2**31  # of a transcript, which is read a line at a time
 _WORKING = Text("", "")  # a call of some other tool. What the agent said before it was no final answer
@@ -189,13 +190,9 @@ _READERS = {"claude": _read_claude, "codex": _read_codex, "gemini": _read_gemini
 
 
 class SessionImport:
-    """One `mem import CLIENT-sessions`. Its fields are the outcome."""
+    """One `mem import CLIENT-sessions`."""
 
-    into = SESSIONS.rstrip("/")
-
-    def __init__(
-        self, run: Writer, kind: str, path: str | None, project: str | None, known: set[str]
-    ) -> None:
+    def __init__(self, run: Writer, kind: str, project: str | None, known: set[str]) -> None:
         """`known` has the ids of the events that came before, and gains those that come now."""
         if project and (project == GLOBAL or not is_agents(project)):
             raise UsageError(f"{param('project')}: a session belongs to a folder's project. Give the folder.")
@@ -205,7 +202,10 @@ class SessionImport:
         self._project, self._projects = project, dict[str, Project | None]()
         self._recorded = _recorded(View(run))
         self._names = pages.names_in(f"{run.root}/{SESSIONS}")
-        files = transcripts_of(self.client, path)
+
+    def write(self, path: str | None) -> dict[str, Any]:
+        """Returns the fields of the import's result."""
+        run, files = self.run, transcripts_of(self.client, path)
         for done, file in enumerate(files, 1):
             with reporting(self.problems, str(file)):
                 self._bring(file)
@@ -213,6 +213,16 @@ class SessionImport:
         if path and not (self.notes or self.existing or self.skipped):
             first = f"\n{self.problems[0]}" if self.problems else ""
             raise MemError(f"{path} has no sessions of {self.client.title}. It may be another tool's.{first}")
+        notes = {note.path: note for note in self.notes}
+        return {
+            "into": SESSIONS.rstrip("/"),
+            "imported": tuple(notes),
+            "existing": self.existing,
+            "skipped": self.skipped,
+            "cold": sum(verdict.goes for verdict in Survey(run).scored(run.pages(list(notes.values())))),
+            "redacted": tuple(sorted(self.redacted)),
+            "problems": tuple(self.problems),
+        }
 
     def _bring(self, file: Path) -> None:
         _READERS[self.client.name](found := _Transcript(file))

@@ -14,21 +14,8 @@ from typing import Any, NamedTuple
 from ...core.values.paths import is_markdown
 from ...core.values.projects import GLOBAL
 from ...core.values.times import iso, to_datetime
-from .reading import (
-    MAX_SOURCE_BYTES,
-    Fields,
-    ForeignRecord,
-    Found,
-    attempt,
-    database,
-    decode,
-    front_matter,
-    keys_from,
-    markdown_in,
-    project_at,
-    read_markdown,
-    rows,
-)
+from .reading import MAX_SOURCE_BYTES, database, decode, front_matter, markdown_in, read_markdown, rows
+from .record import Fields, ForeignRecord, Found, attempt, keys_from, project_at
 
 _DATABASE = "db/memory.sqlite"
 _NO_MEMORY = re.compile(r"(?:index|log|log-\d{4}-\d\d)\.md|(?:.*/)?_meta\.md|_(?:pending|lint)/.*")

@@ -7,16 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.values.paths import stem
-from .reading import (
-    ForeignRecord,
-    Found,
-    attempt,
-    front_matter,
-    keys_from,
-    markdown_in,
-    project_at,
-    read_markdown,
-)
+from .reading import front_matter, markdown_in, read_markdown
+from .record import ForeignRecord, Found, attempt, keys_from, project_at
 
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[[^]]*\]\([^)]*\.md\).*)?")
 

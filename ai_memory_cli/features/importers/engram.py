@@ -7,23 +7,8 @@ from pathlib import Path
 
 from ...core.scores.events import HIGH, LOW
 from ...core.scores.fsrs import STATE_KEYS
-from .reading import (
-    Fields,
-    ForeignRecord,
-    Found,
-    Relation,
-    attempt,
-    chosen,
-    database,
-    fields_of,
-    file_in,
-    is_database,
-    json_values,
-    keys_from,
-    read_text,
-    rows,
-    text_of,
-)
+from .reading import database, file_in, is_database, json_values, read_text, rows
+from .record import Fields, ForeignRecord, Found, Relation, attempt, chosen, fields_of, keys_from, text_of
 
 _USUAL_IMPORTANCE = 5
 

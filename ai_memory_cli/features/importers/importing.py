@@ -32,7 +32,7 @@ from ...notes.secrets import redact
 from ...notes.supersede import project_key
 from ...sweep.survey import Survey
 from . import KINDS
-from .reading import ForeignRecord
+from .record import ForeignRecord
 
 _TITLE = 70  # characters, of one that is taken from the text
 _SEARCHED = 4096  # characters at the start of a text, in which a title is sought
@@ -72,21 +72,27 @@ def import_from(
     """
     offered = offered_importers(vault.parts)
     kind = choice("kind", kind, (*KINDS, *offered))
-    if path is not None and not os.path.exists(os.path.expanduser(path)):
+    place = None if path is None else os.path.abspath(os.path.expanduser(path))
+    if place and not os.path.exists(place):
         raise NotFoundError(f"No file or folder at {path}.")
     with begin(vault) as run:
         if kind in offered:
             if into:
                 raise UsageError(f"{param('into')}: pages of {kind} have a folder of their own.")
             with writing(run, dry_run=dry_run) as writer:
-                return _import_offered(writer, offered[kind], kind, path, project, again)
-        if path is None:
+                before = _came_before(run.root, kind)
+                known = set() if again else before.copy()
+                fields = offered[kind](writer, kind, project_key(run, project), known).write(place)
+                if not dry_run:
+                    _note_as_come(run.root, kind, known - before)
+            return Imported(dry_run, kind, **fields)
+        if place is None:
             raise UsageError(f"Give the path of {kind}'s file or folder.")
         folder = from_root(run, into or f"imported/{kind}").rstrip("/")
         prefix = "" if folder == "." else as_on_disk(run.root, f"{folder}/")
         if not may_hold_page(run.root, f"{prefix}page.md", run.settings.ignore):
             raise UsageError(f"{param('into')}: {folder} is outside the vault, or in a place that mem skips.")
-        source = read_source(kind, path)
+        source = read_source(kind, place)
         records = source.records
         if project := project_key(run, project):
             records = [record._replace(project=project) for record in records]
@@ -113,36 +119,6 @@ def offered_importers(parts: Iterable[ModuleType]) -> dict[str, Any]:
     return {kind: each for part in parts for kind, each in getattr(part, "IMPORTERS", {}).items()}
 
 
-def _import_offered(
-    run: Writer,
-    importer: Any,
-    kind: str,
-    path: str | os.PathLike[str] | None,
-    project: str | None,
-    again: bool,
-) -> Imported:
-    before = _came_before(run.root, kind)
-    known = set() if again else before.copy()
-    try:
-        done = importer(
-            run, kind, path and os.path.abspath(os.path.expanduser(path)), project_key(run, project), known
-        )
-    finally:
-        if not run.dry_run:
-            _note_as_come(run.root, kind, known - before)
-    return Imported(
-        dry_run=run.dry_run,
-        kind=kind,
-        into=done.into,
-        imported=tuple(dict.fromkeys(note.path for note in done.notes)),
-        existing=done.existing,
-        skipped=done.skipped,
-        cold=sum(verdict.goes for verdict in Survey(run).scored(run.pages(done.notes))),
-        redacted=tuple(sorted(done.redacted)),
-        problems=tuple(done.problems),
-    )
-
-
 class Contents(NamedTuple):
     records: list[ForeignRecord]
     skipped: int
@@ -150,10 +126,9 @@ class Contents(NamedTuple):
 
 
 def read_source(kind: str, path: str | os.PathLike[str]) -> Contents:
-    place = os.path.abspath(os.path.expanduser(path))
     importer = import_module(f"{__package__}.{kind.replace('-', '_')}")
     try:
-        found = list(importer.records(Path(place)))
+        found = list(importer.records(Path(path)))
     except ValueError as error:
         raise MemError(f"{path} cannot be imported as {kind}: {error}.") from None
     records = [each for each in found if isinstance(each, ForeignRecord)]

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ...core.values.errors import Problem
 from ...core.values.page import Keys
-from .reading import ForeignRecord, Found, Relation, fields_of, file_in, json_values, read_text, text_of
+from .reading import file_in, json_values, read_text
+from .record import ForeignRecord, Found, Relation, fields_of, text_of
 
 
 def records(path: Path) -> Iterator[Found]:

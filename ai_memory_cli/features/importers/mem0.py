@@ -5,19 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.pages.values import texts
-from .reading import (
-    ForeignRecord,
-    Found,
-    attempt,
-    check_count,
-    chosen,
-    fields_of,
-    json_values,
-    key_lines,
-    keys_from,
-    read_text,
-    text_of,
-)
+from .reading import check_count, json_values, key_lines, read_text
+from .record import ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
 
 _HEADER = re.compile(r"(?m)^---[ \t]*\n(id:.*\n(?:\w++:.*\n)*+)---[ \t]*$")
 _EXPORT_NAME = re.compile(r"mem0-export-(.+)-\d{4}-\d\d-\d\d")

@@ -1,95 +1,24 @@
-"""What the importers share: the record of one memory, and reading a source without changing it."""
+"""Reading a source's text, JSON, front matter and database, and leaving it exactly as it was."""
 
 import json
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from math import floor
 from pathlib import Path
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 
 from ...core.pages.header import locate
-from ...core.pages.values import parse_value
-from ...core.values.errors import MemError, Problem
-from ...core.values.page import MAX_PAGE_BYTES, Keys
+from ...core.values.errors import MemError
+from ...core.values.page import MAX_PAGE_BYTES
 from ...core.values.paths import is_markdown, is_skipped_folder
-from ...notes.projects import project_of
+from .record import Fields
 
 MAX_SOURCE_BYTES = 256 * 2**20
 MAX_RECORDS = 1_000_000  # in a file or a table. However short it is, each takes about a kilobyte of memory
-
-Fields = Mapping[str, Any]
-
-
-class Relation(NamedTuple):
-    label: str
-    target: str  # a record's id
-
-
-class ForeignRecord(NamedTuple):
-    place: str  # where it is in the source, for a message
-    id: str  # the same at every import, and no other record's
-    text: str
-    keys: Keys
-    title: str = ""  # else the start of its text
-    path: str = ""  # where its links expect it. Else a name is made from its title
-    project: str | None = None
-    theirs: Fields = MappingProxyType({})  # other keys, kept as they are
-    relations: Sequence[Relation] = ()
-
-
-Found = ForeignRecord | Problem | None  # None for a memory that was deleted there
-
-
-def attempt(place: str, convert: Callable[..., ForeignRecord | None], *arguments: Any) -> Found:
-    """A bad record is a problem, and the others go on."""
-    try:
-        return convert(place, *arguments)
-    except OSError as error:
-        return Problem(place, None, f"cannot be read: {error.strerror}")
-    except ValueError as error:
-        return Problem(place, None, str(error))
-
-
-def fields_of(value: object) -> Fields:
-    if isinstance(value, ValueError):  # see `json_values`
-        raise value
-    if not isinstance(value, dict):
-        raise ValueError("is not a JSON object")
-    return value
-
-
-def text_of(fields: Fields, name: str) -> str:
-    if type(text := fields.get(name)) is not str or not text.strip():
-        raise ValueError(f"has no text in `{name}`")
-    return text
-
-
-def chosen(fields: Fields, *names: str) -> dict[str, Any]:
-    return {name: fields.get(name) for name in names}
-
-
-def keys_from(**values: object) -> Keys:
-    """Read as a page's own keys are, so the same values are refused."""
-    keys = {}
-    for key, value in values.items():
-        if value is not None:
-            try:
-                parsed = parse_value(key, value if type(value) is list else str(value))
-            except ValueError as error:
-                raise ValueError(f"its `{key}` {error}") from None
-            keys[key] = floor(parsed) if parsed and key.endswith("_at") else parsed
-    return Keys(**keys)
-
-
-def project_at(folder: object, name: str | None) -> str | None:
-    """An agent's project in that folder. Only its name, where the folder is not on this machine."""
-    return project_of(folder).ids[0] if type(folder) is str and os.path.isdir(folder) else name
 
 
 def check_count(records: int) -> None:
