@@ -28,6 +28,7 @@ with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli.core.values.settings import MODELS, Settings
     from ai_memory_cli.core.values.times import maybe_datetime
 
+    from . import test_daily_notes as daily
     from . import test_readers_fuzz as checks
     from . import test_reading_properties as properties
 
@@ -114,6 +115,18 @@ def editors(folder):
     return one_of([*checks.editors_files(notes).items()], check)
 
 
+def daily_notes(folder):
+    notes = Notes(folder / "notes")
+    files = daily.daily_files(notes)
+
+    def check(file, data):
+        for each, whole in files.items():
+            write(each, data if each == file else whole)
+        daily.check_daily_note(notes)
+
+    return one_of([*files.items()], check)
+
+
 def hooks(folder):
     notes = Notes(folder / "notes")
 
@@ -150,6 +163,7 @@ READERS = {
     "links": lambda folder: (LINKS, check_prose),
     "tasks": lambda folder: (TASKS, check_prose),
     "editors": editors,
+    "daily-notes": daily_notes,
     "hooks": hooks,
     "importers": importers,
     "redaction": redaction,
