@@ -84,7 +84,7 @@ def add_text(
             _tell_editors(root, path, text, under)
             with suppress(OSError):  # the file's time dates the edit, so it goes by the vault's clock
                 os.utime(f"{root}/{path}", (now := vault.now(), now))
-                record_uses(root, [] if vault.by_agent else [now], now)
+                record_uses(root, [now], now, by_agent=vault.by_agent)
     keys = page[: _header(page).body].lower()
     if done.changed and "updated_at" in keys and "content_hash" not in keys:  # it would outvote that time
         from .edit import record_edit  # most pages need no YAML
