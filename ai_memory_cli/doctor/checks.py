@@ -1,9 +1,11 @@
 """What `doctor` looks for in the pages and the settings. Each feature adds a check of its own."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from math import inf
 
 from ..core.git.history import ever_trashed
 from ..core.git.privacy import exposed
@@ -12,16 +14,21 @@ from ..core.pages.foreign import find_foreign
 from ..core.pages.read import read_pages
 from ..core.run.clocks import CLOCK_SLACK
 from ..core.run.lost_settings import lost_settings
+from ..core.values.errors import Problem
 from ..core.values.links import is_attachment
 from ..core.values.page import PAST_KEYS
 from ..core.values.paths import BOARDS, CONFIG, TRASH, nfc, unnumbered
 from ..core.values.times import iso_day
 from ..notes.attachments import Attachments
-from ..sweep.ground import is_matching
-from ..sweep.holds import is_conflict_copy
+from ..sweep.ground import feeds_sweeps, is_matching, protects
+from ..sweep.holds import Case, is_conflict_copy, own_holds
 from ..sweep.places import more_open_folders
+from ..sweep.plan import make_plan
 from ..sweep.survey import Survey
 from .finding import Finding
+
+_OWN_KEY = re.compile(r"(?im)^\s*(?:tier|pinned)\s*:")
+
 
 # Pages that are stuck, and keys that cannot be right.
 
@@ -52,12 +59,11 @@ def check_pages(survey: Survey) -> Iterator[Finding]:
 def _stuck(survey: Survey) -> Iterator[Finding]:
     for problem in survey.view.problems():
         if problem != survey.run.ages.trouble:  # that has a finding of its own
-            yield Finding(
-                "unreadable", *problem, "Mend it. Until then mem leaves it alone.", needs_action=True
-            )
+            remedy = "Mend it. Until then mem leaves it alone."
+            yield Finding("unreadable", *problem, remedy, needs_action=_matters(survey, problem))
     for problem in survey.view.problems(trashed=True):
         yield Finding("unreadable-in-trash", *problem, "mem never purges these. Mend or delete them by hand.")
-    for fate in survey.trash:
+    for fate in survey.trash_until(-inf):
         if fate.returns == "changed":
             message = "it was edited, read or pinned after it was trashed"
             yield Finding(
@@ -68,6 +74,16 @@ def _stuck(survey: Survey) -> Iterator[Finding]:
             yield Finding(
                 "stranded", fate.page.path, None, message, "`mem restore PAGE --to PATH`", needs_action=True
             )
+
+
+def _matters(survey: Survey, problem: Problem) -> bool:
+    """Not for a template, nor for a page with a bad header that mem would leave alone in any case."""
+    pages = survey.view.at([problem.path])
+    if not pages or problem.line is None:
+        return True
+    if any(hold.reason == "template" for _, hold in own_holds(Case(survey.run, survey.view, pages))):
+        return False
+    return bool(pages[0].tier or _OWN_KEY.search(survey.run.read(problem.path).text))
 
 
 # Pages on which mem's keys stand above another program's header, where mem 0.1.0 put them.
@@ -134,12 +150,26 @@ def check_settings(survey: Survey) -> Iterator[Finding]:
     if lost := lost_settings(survey.run.root):
         message, remedy = str(lost).split("\n")
         yield Finding("lost-settings", None, None, message, remedy, needs_action=True)
-    for rule in survey.run.settings.rules:
+    settings = survey.run.settings
+    for rule in settings.rules:
         if not is_matching(survey.view, rule):
-            # A pin that misses leaves the pages it was meant for unprotected.
+            # Its pages have lost their protection, or are no longer swept.
+            urgent = protects(rule, settings) or feeds_sweeps(rule, settings)
             message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
-            remedy = "Correct the rule, or remove it. Its `match` is a .gitignore pattern."
-            yield Finding("idle-rule", CONFIG, None, message, remedy, needs_action=rule.pins())
+            remedy = "If its folder was renamed, correct the rule. Otherwise remove it. Its `match` is a .gitignore pattern."
+            yield Finding("idle-rule", CONFIG, None, message, remedy, needs_action=urgent)
+
+
+def check_sweeps(survey: Survey) -> Iterator[Finding]:
+    plan = make_plan(survey)
+    for cause in plan.causes or plan.against_purging:
+        remedy = (
+            "Mend that, or run `mem sweep --dry-run` to see what would go and `mem sweep --yes` to go ahead."
+        )
+        stopped = "sweeps" if plan.causes else "purges"
+        yield Finding(
+            "sweeps-stopped", None, None, f"{stopped} are stopped: {cause.message}", remedy, needs_action=True
+        )
 
 
 # Trashed pages that more people can read than could before.
@@ -178,4 +208,12 @@ def _to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
         yield Finding("exposed-in-history", place, None, message, _IN_HISTORY)
 
 
-CHECKS = (check_pages, check_headers, check_links, check_attachments, check_settings, check_privacy)
+CHECKS = (
+    check_pages,
+    check_headers,
+    check_links,
+    check_attachments,
+    check_settings,
+    check_sweeps,
+    check_privacy,
+)

@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     problems: list[Problem]
     off_ground: list[Cause]  # why a real sweep changes nothing, unless it is told to go ahead
     too_many: Cause | None  # why it trashes and purges nothing, likewise
+    against_purging: list[Cause]  # accepted gaps that still postpone purges
     trouble: str | None = None  # one line, if sweeps are stopped or have nothing left to match
 
     @property
@@ -105,10 +106,11 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
         ],
         off_ground=asking if archive or trash or purge else [],
         too_many=too_many,
+        against_purging=gate.gaps if postponed else [],
     )
     if not plan.is_empty and (branch := wrong_branch(run)):
         plan = plan._replace(off_ground=[branch, *plan.off_ground])
-    return plan._replace(trouble=trouble(survey, plan.causes, gate.gaps if postponed else []))
+    return plan._replace(trouble=trouble(survey, plan.causes, plan.against_purging))
 
 
 def trouble(survey: Survey, causes: list[Cause], against_purging: list[Cause]) -> str | None:

@@ -19,6 +19,8 @@ EMPTIED = Times("emptied.json")  # when mem last moved a page away from each pat
 REVIVED = Times("revived.json")  # when a sweep here last brought each path back from the trash
 UNARCHIVED = Times("unarchived.jsonl")  # when each path came back from the archive, which leaves no key
 IN_TRASH = Times("in-trash.jsonl", of_pages=False)  # since when each file has lain there, by a digest
+# The text that each page with no hash had when first seen. Only this tells an edit from the copy just before.
+FIRST_TEXTS = Times("first-texts.jsonl", of_pages=False)
 AGENT_EDITS = Record("agent-edits.jsonl", as_time, dump=int)  # when an agent wrote to a page of the user's
 _USES = Record("uses", as_time, dump=int)
 

@@ -68,7 +68,7 @@ class Record(Generic[T]):
 
 
 class Times(Record[Any]):
-    """A time for each key. All of a file's keys share one line, which is far quicker to parse."""
+    """A number, usually a time, for each key. Keys that are written together share a line, for speed."""
 
     def __init__(self, file: str, *, of_pages: bool = True) -> None:
         super().__init__(file, dict, (lambda pair: pair[0]) if of_pages else None)
@@ -77,7 +77,7 @@ class Times(Record[Any]):
         return {key: at for line in self.load(root) for key, at in line.items() if type(at) in (int, float)}
 
     def encode(self, items: list[Any]) -> bytes:
-        return json.dumps(dict(items)).encode()
+        return f"\n{json.dumps(dict(items))}".encode()
 
 
 def parse_lines(data: bytes, parse: Callable[[Any], T]) -> Iterator[T]:

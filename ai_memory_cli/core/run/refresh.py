@@ -5,8 +5,9 @@ import os
 import time
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
 from ..cache.database import transaction
@@ -14,9 +15,11 @@ from ..cache.scrub import SCRUB_OWED
 from ..config import is_blank, read_config
 from ..disk.parallel import BATCH, in_batches
 from ..disk.scan import Scan
-from ..scores.age import GUESS, FileTimes, last_edit, needs_stamp
+from ..local import ledger
+from ..scores.age import GUESS, FileTimes, last_edit, may_hide_edit, needs_stamp, text_and_date
 from ..scores.model import Curve, model_for
 from ..scores.seal import is_ours
+from ..values.errors import MemError
 from ..values.links import index_keys, names
 from ..values.page import PAST_KEYS, Note, Page
 from ..values.paths import BOARDS, TRASH, fold
@@ -77,12 +80,14 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
         waiting = [(stamp, note) for stamp, (note, _, _) in stored if note.path not in reread]
         if not new_settings:
             dated = {note.path: (at, source) for _, (note, at, source) in stored if note.path not in reread}
+    unhashed: list[tuple[str, int]] = []
     settled = True
     if changed or waiting:
         maker = _RowMaker(run, started)
-        for done, (rows, notes, trusted) in in_batches(maker.read, changed):
+        for done, (rows, notes, texts, trusted) in in_batches(maker.read, changed):
             catalogue.put(rows)
             waiting += notes
+            unhashed += texts
             settled &= trusted
             run.progress("Reading pages", done, len(changed))
         times = run.ages.of([note for _, note in waiting])
@@ -92,6 +97,8 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
             ]
         for start in range(0, len(waiting), BATCH):
             catalogue.put(maker.rows(waiting[start : start + BATCH], times))
+    if unhashed:
+        _record_first_texts(run.root, unhashed)
     if gone and gone - {record.note.digest for record in catalogue.at(reread)}:
         catalogue.remember(SCRUB_OWED, True)  # another clone purged it, say
     if not is_blank(read_config(run.root)):
@@ -104,6 +111,21 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
         run.ages.remember_copy()
 
 
+def _record_first_texts(root: str, texts: list[tuple[str, int]]) -> None:
+    """Not in the cache, since deleting that must cost no page."""
+    if os.path.isdir(f"{root}/.mem"):  # a dry run on any other folder leaves no trace
+        known = ledger.FIRST_TEXTS.read(root)
+        with suppress(OSError, MemError):  # a read-only vault is no reason to fail
+            ledger.FIRST_TEXTS.add(root, [pair for pair in texts if pair[0] not in known])
+
+
+class _Batch(NamedTuple):
+    rows: list[Any]
+    waiting: list[tuple[int, Note]]  # for git
+    unhashed: list[tuple[str, int]]  # `text_and_date` of the pages in which an edit could hide
+    trusted: bool  # whether every stamp can be
+
+
 class _RowMaker:
     def __init__(self, run: Run, started: int) -> None:
         from ..pages.read import read_pages  # a warm dry run needs no YAML, and the workers share it
@@ -113,8 +135,7 @@ class _RowMaker:
         self.read_pages, self.journal = read_pages, run.journal
         self.without_git = run.ages.of(())
 
-    def read(self, files: Sequence[tuple[str, int]]) -> tuple[list[Any], list[tuple[int, Note]], bool]:
-        """Rows, the notes that must wait for git or the catalogue, and whether every stamp can be trusted."""
+    def read(self, files: Sequence[tuple[str, int]]) -> _Batch:
         ready, waiting, trusted = [], [], True
         pages = self.read_pages(self.root, [path for path, _ in files])
         for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
@@ -125,7 +146,8 @@ class _RowMaker:
             else:
                 ready.append((stamp, note))
         rows = list(map(tuple, self.rows(ready, self.without_git)))  # a plain tuple pickles faster
-        return rows, waiting, trusted
+        unhashed = [text_and_date(note) for _, note in ready + waiting if may_hide_edit(note)]
+        return _Batch(rows, waiting, unhashed, trusted)
 
     def _is_racy(self, status: os.stat_result) -> bool:
         """A second save within the same tick of the file system's clock would leave the stamp as it is."""

@@ -4,8 +4,10 @@ Editors do not update `updated_at`, and git resets file times, so no single sour
 """
 
 from collections.abc import Iterable
+from hashlib import sha256
 from math import floor
 from typing import NamedTuple
+from zlib import crc32
 
 from ..values.page import Note
 from ..values.times import DAY
@@ -62,8 +64,13 @@ def may_hide_edit(note: Note) -> bool:
     return keys.content_hash is None and keys.updated_at is not None and note.mtime > keys.updated_at + DAY
 
 
+def text_and_date(note: Note) -> tuple[str, int]:
+    """A digest of its path and `updated_at`, and one of its text. Editors change only the second."""
+    key = sha256(f"{note.path} {note.keys.updated_at}".encode(errors="replace")).hexdigest()[:12]
+    return key, crc32(note.digest.encode())
+
+
 def was_rewritten(note: Note, before: Note, source: str) -> bool:
-    """Whether its text has changed under the same `updated_at`. `source` is what dated it `before`."""
     same_date = note.keys.updated_at == before.keys.updated_at
     return same_date and (note.digest != before.digest or source == REWRITTEN)
 
