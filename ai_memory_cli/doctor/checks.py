@@ -18,6 +18,7 @@ from ..core.values.errors import Problem
 from ..core.values.links import is_attachment
 from ..core.values.page import PAST_KEYS
 from ..core.values.paths import BOARDS, CONFIG, TRASH, nfc, unnumbered
+from ..core.values.settings import Rule
 from ..core.values.times import iso_day
 from ..notes.attachments import Attachments
 from ..sweep.ground import feeds_sweeps, is_matching, protects
@@ -153,11 +154,18 @@ def check_settings(survey: Survey) -> Iterator[Finding]:
     settings = survey.run.settings
     for rule in settings.rules:
         if not is_matching(survey.view, rule):
-            # Its pages have lost their protection, or are no longer swept.
-            urgent = protects(rule, settings) or feeds_sweeps(rule, settings)
+            urgent = protects(rule, settings) or (
+                feeds_sweeps(rule, settings) and _seems_renamed(survey, rule)
+            )
             message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
-            remedy = "If its folder was renamed, correct the rule. Otherwise remove it. Its `match` is a .gitignore pattern."
+            remedy = "If its folder was renamed, correct its `match`, a .gitignore pattern. Else remove it."
             yield Finding("idle-rule", CONFIG, None, message, remedy, needs_action=urgent)
+
+
+def _seems_renamed(survey: Survey, rule: Rule) -> bool:
+    """Whether sweeps once took pages by this rule, or now have nothing at all to do."""
+    can_decay = any(group.tier in survey.terms.swept for group in survey.view.census())
+    return not can_decay or survey.view.has_match(rule, lambda note: True)
 
 
 def check_sweeps(survey: Survey) -> Iterator[Finding]:
