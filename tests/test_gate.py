@@ -135,7 +135,9 @@ def test_a_file_that_comes_back_after_a_purge_gets_a_whole_new_window(notes, tmp
     notes.use(181)
     if how != "backup":
         notes.commit(age=181)
-    assert paths(notes.vault.sweep(commit=how != "backup").purged) == ["x.md"]
+    assert paths(notes.vault.sweep().purged) == ["x.md"]
+    if how != "backup":
+        notes.commit()
     notes.wait(1)
     if how == "backup":
         shutil.copytree(tmp_path / "backup", notes.root / ".trash", dirs_exist_ok=True)
@@ -183,16 +185,17 @@ def test_nothing_is_purged_in_the_middle_of_a_rebase(notes):
 @pytest.mark.parametrize("swept_before", [True, False])
 @pytest.mark.parametrize("checkout", [["old"], ["--detach"]])
 def test_an_unattended_sweep_keeps_to_its_branch(notes, checkout, swept_before):
+    notes.configure("model = 'decay'")
     notes.page("read.md", age=70)
     notes.commit(age=70)
     notes.git("branch", "old")
     notes.configure("[sweep]\npurge = false")
     notes.commit()
     if swept_before:
-        notes.vault.sweep(commit=True)
+        notes.vault.sweep()
+        notes.git("checkout", ".")
     notes.vault.show("read")
     notes.page("x.md", age=100)
-    notes.git("stash", "-q")
     notes.git("checkout", "-q", *checkout)
     before, head = notes.snapshot(), notes.git("rev-parse", "HEAD")
     assert "branch" in notes.mem("sweep", "-q", "--commit", code=3).stderr
@@ -405,7 +408,7 @@ def test_an_open_task_holds_a_page_out_of_the_archive_for_180_days(notes):
 
 def test_a_query_holds_the_pages_that_it_reads_and_brings_them_back(notes):
     notes.configure(DAILY)
-    notes.write("daily/a.md", "Song:: Blue", age=100)
+    notes.write("daily/a.md", "A day.\n\nSong:: Blue", age=100)
     notes.write("daily/b.md", "Nothing.", age=100)
     notes.vault.sweep()
     notes.write("Songs.md", '```dataview\nTABLE Song FROM "daily"\n```\n')

@@ -1,6 +1,6 @@
 """What this machine remembers of the vault's sweeps and use. Losing it loses no page and no read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from ..values.times import DAY, FIRST, LAST
@@ -42,11 +42,13 @@ def uses(root: str) -> list[float]:
     return _USES.load(root)
 
 
-def record_uses(root: str, more: Iterable[float], now: float) -> None:
-    """One a day is enough."""
-    known = {at // DAY for at in uses(root)}
-    new = {at // DAY: at for at in sorted(more) if now - _REMEMBERED < at <= now and at // DAY not in known}
-    if new:
+def record_uses(root: str, more: Collection[float], now: float, *, by_agent: bool = False) -> None:
+    """One a day is enough. An agent's edit is recorded apart, since the page shows its time but not whose."""
+    if by_agent and int(now) in map(int, more):
+        AGENT_EDITS.add(root, [now])
+    known, agents = {at // DAY for at in uses(root)}, set(AGENT_EDITS.load(root))
+    recent = (at for at in sorted(more) if now - _REMEMBERED < at <= now and int(at) not in agents)
+    if new := {at // DAY: at for at in recent if at // DAY not in known}:
         _USES.add(root, new.values())
 
 

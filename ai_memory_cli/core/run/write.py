@@ -61,9 +61,7 @@ class Writer(Run):
         ledger.save_times(self.root, ledger.UNARCHIVED, self.unarchived, self.now)
         if self.events:
             log.append(self.root, self.events)
-        if self.vault.by_agent and floor(self.now) in self.uses:  # the page will show the time, but not whose
-            ledger.AGENT_EDITS.add(self.root, [self.now])
-        ledger.record_uses(self.root, self.uses.difference(ledger.AGENT_EDITS.load(self.root)), self.now)
+        ledger.record_uses(self.root, self.uses, self.now, by_agent=self.vault.by_agent)
         self.reads.drop_settled()
 
 
