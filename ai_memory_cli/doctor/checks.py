@@ -20,15 +20,9 @@ from ..core.values.page import PAST_KEYS
 from ..core.values.paths import BOARDS, CONFIG, TRASH, nfc, unnumbered
 from ..core.values.settings import Rule
 from ..core.values.times import iso_day
-<<<<<<< ours
-from ..notes.attachments import Attachments
+from ..notes.links import Attachments
 from ..sweep.ground import feeds_sweeps, is_matching, protects
 from ..sweep.holds import Case, is_conflict_copy, own_holds
-=======
-from ..notes.links import Attachments
-from ..sweep.ground import is_matching
-from ..sweep.holds import is_conflict_copy
->>>>>>> theirs
 from ..sweep.places import more_open_folders
 from ..sweep.plan import make_plan
 from ..sweep.survey import Survey
