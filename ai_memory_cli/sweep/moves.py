@@ -6,8 +6,8 @@ after it moves out, so the only state in between is a live page with trash keys.
 """
 
 import os
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from math import floor
 from pathlib import Path
@@ -68,28 +68,38 @@ class Mover:
 
     def trash(self, file: "PageFile", page: Page, reason: str) -> str:
         """Returns the page's place in the trash."""
-        from ..core.pages.values import with_fraction  # a warm dry run needs no YAML
-
-        run, page = self.run, adopt_tier(page)
-        if run.dry_run:
-            render(file, page)
+        if self.run.dry_run:
+            render(file, adopt_tier(page))
             if cause := self.refusal(page):
                 raise PageError(page.path, cause)
-            return free_place(run.root, page.path)
-        place = self.places.prepare(page.path)
+            return free_place(self.run.root, page.path)
+        with self.trashing(file, page, reason) as move:
+            return move()
+
+    @contextmanager
+    def trashing(self, file: "PageFile", page: Page, reason: str) -> Iterator[Callable[[], str]]:
+        """As `trash`, in the two steps of `files.replacing`. The page is untouched until the second."""
+        from ..core.pages.values import with_fraction  # a warm dry run needs no YAML
+
+        run, page, place = self.run, adopt_tier(page), self.places.prepare(page.path)
         data = render(file, mark_if_slow(run, as_trashed(page, run.now, reason, place)))
         data = with_fraction(data, run.now) if run.ages.in_git else data
-        files.replace(run.root, page.path, file.data, data, keys_only=True)
-        try:
-            self.places.move(page.path, place, (data, data))
-        except OSError:
-            with suppress(OSError, PageError):
-                files.replace(run.root, page.path, data, file.data, keys_only=True)
-            raise
-        run.wrote(page)
-        run.record("trashed", page.path, reason)
-        run.emptied[page.path] = floor(run.now)
-        return place
+
+        def move() -> str:
+            write_keys()
+            try:
+                self.places.move(page.path, place, (data, data))
+            except OSError:
+                with suppress(OSError, PageError):
+                    files.replace(run.root, page.path, data, file.data, keys_only=True)
+                raise
+            run.wrote(page)
+            run.record("trashed", page.path, reason)
+            run.emptied[page.path] = floor(run.now)
+            return place
+
+        with files.replacing(run.root, page.path, file.data, data, keys_only=True) as write_keys:
+            yield move
 
     def archive(self, file: "PageFile", page: Page, reason: str) -> str:
         """Returns the page's place in the archive."""
@@ -190,16 +200,3 @@ def check_destination(run: Run, path: str, ignore: tuple[str, ...] = ()) -> None
 
 def _occupied(path: str) -> PageError:
     return PageError(path, "another page has this path now; use `mem restore PAGE --to PATH`")
-
-
-# Until their callers have moved to `Mover`.
-
-
-def put_in_trash(run: Writer, file: "PageFile", page: Page, reason: str, places: Places) -> str:
-    mover = Mover(run)
-    mover.places = places
-    return mover.trash(file, page, reason)
-
-
-def take_from_trash(run: Writer, page: Page, path: str, rekey: Callable[[Page], Page]) -> None:
-    Mover(run, [page]).bring_back(page, path, rekey)

@@ -316,18 +316,3 @@ def mode_of(root: str, place: str) -> int | None:
     return (
         None if sys.platform == "win32" else os.stat(f"{root}/{place}").st_mode & _let_in(f"{root}/", place)
     )
-
-
-# Until their callers have moved to `Places`.
-
-
-def take_out(root: str, place: str, path: str) -> None:
-    Places(root).take_out(place, path, path)
-
-
-def delete(root: str, place: str) -> None:
-    Places(root).delete(place)
-
-
-def recreate(root: str, path: str, data: bytes, mode: int | None) -> None:
-    Places(root).create(path, path, data, mode=mode)

@@ -8,14 +8,14 @@ import errno
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import BinaryIO
 
 from ..values.errors import ChangedError, PageError
 from . import access
-from .system import EXCHANGE, NO_REPLACE, appender, flush, is_link, patiently
+from .system import EXCHANGE, NO_REPLACE, appender, flush, is_link, patiently, start_flush
 from .system import rename_with as _rename_with
 
 LOCAL = ".mem/local"
@@ -52,7 +52,8 @@ def create(root: str, path: str, data: bytes, *, mode: int | None = None) -> Non
     """Write a new file. Raises FileExistsError rather than overwrite."""
     make_parents(root, path)
     target = f"{root}/{path}"
-    with _temporary(root, data) as temporary:
+    with _temporary(root, data) as flushed:
+        temporary = flushed()
         if mode is not None:
             os.chmod(temporary, mode)
         access.give_to_folder(temporary, os.path.dirname(target))
@@ -62,8 +63,8 @@ def create(root: str, path: str, data: bytes, *, mode: int | None = None) -> Non
 def overwrite(root: str, path: str, data: bytes, audience: access.Audience = access.EVERYONE) -> None:
     """Write one of mem's own state files."""
     target = f"{root}/{path}"
-    with _temporary(root, data) as temporary:
-        audience.admit(temporary, os.path.dirname(target))
+    with _temporary(root, data) as flushed:
+        audience.admit(temporary := flushed(), os.path.dirname(target))
         patiently(os.replace, temporary, target)
 
 
@@ -90,8 +91,19 @@ def replace(root: str, path: str, old: bytes, new: bytes, *, keys_only: bool = F
     A write of `keys_only` is no edit. The file keeps its place in a list by modified time, and that time
     moves on just enough for git, an editor or a sync tool to notice.
     """
+    with replacing(root, path, old, new, keys_only=keys_only) as swap:
+        swap()
+
+
+@contextmanager
+def replacing(
+    root: str, path: str, old: bytes, new: bytes, *, keys_only: bool = False
+) -> Iterator[Callable[[], None]]:
+    """As `replace`, in two steps. Files written before any is swapped share the wait for the disk."""
     target = f"{root}/{path}"
-    with _temporary(root, new, like=target) as temporary:
+
+    def swap() -> None:
+        temporary = flushed()
         if keys_only:
             status = os.stat(target)
             os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns + _NUDGE))
@@ -105,7 +117,10 @@ def replace(root: str, path: str, old: bytes, new: bytes, *, keys_only: bool = F
             _rename_with(EXCHANGE, temporary, target)
             if not holds(temporary, new):  # saved yet again: that one is the latest
                 os.replace(temporary, target)
-    raise changed_meanwhile(path)
+        raise changed_meanwhile(path)
+
+    with _temporary(root, new, like=target) as flushed:
+        yield swap
 
 
 def _replace_if_same(temporary: str, target: str, old: bytes, path: str) -> None:
@@ -167,21 +182,28 @@ def holds(file: str, data: bytes) -> bool:
 
 
 @contextmanager
-def _temporary(root: str, data: bytes, like: str | None = None) -> Iterator[str]:
+def _temporary(root: str, data: bytes, like: str | None = None) -> Iterator[Callable[[], str]]:
+    """Gives a function that waits until the new file is on the disk, and returns its path."""
     if not os.path.isdir(folder := own_name(root, "tmp")):
         # Private, as the page's own folder may be. On Windows a page would keep that owner-only access list.
         os.mkdir(folder, 0o777 if sys.platform == "win32" else 0o700)
     path = f"{folder}/{os.urandom(8).hex()}"
+
+    def flushed() -> str:
+        flush(file.fileno())
+        file.close()
+        return path
+
     try:
         with open(path, "xb") as file:
             if like:  # before the bytes are written, so that the times move on
                 access.copy(like, path)
             file.write(data)
             file.flush()
-            flush(file.fileno())
-        yield path
+            start_flush(file.fileno())
+            yield flushed
     finally:
-        with suppress(FileNotFoundError):
+        with suppress(OSError):  # it has been renamed, or the next writer clears it away
             if sys.platform == "win32":  # it deletes no read-only file
                 os.chmod(path, 0o600)
             os.unlink(path)

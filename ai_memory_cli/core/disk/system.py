@@ -56,6 +56,12 @@ def flush(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
+def start_flush(descriptor: int) -> None:
+    """Have the disk begin on a file's bytes now, so that `flush` waits less. Linux takes this hint so."""
+    if sys.platform == "linux":
+        os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def copy_attributes(source: str, target: str) -> None:
     """The mode, the times, the access list and the extended attributes, such as Finder's tags."""
     if sys.platform == "darwin":

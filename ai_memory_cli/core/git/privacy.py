@@ -231,18 +231,3 @@ class Listing:
         name = re.sub(r"[\r\n]", "?", name)
         name = name.replace(" ", "\\ ") if self._kind == IGNORES else re.sub(r"[ \t]", "[[:space:]]", name)
         return [os.fsencode(spelling) for spelling in dict.fromkeys((name, nfc(name)))]
-
-
-# Until recover.py has moved to the mover.
-
-
-def list_for(place: str) -> str:
-    return place.rpartition("/")[0]
-
-
-def is_foreign(root: str, folder: str) -> bool:
-    return Listing(root, folder, IGNORES).is_users
-
-
-def add(root: str, place: str) -> None:
-    Listing(root, list_for(place), IGNORES).add(place, UNKNOWN)

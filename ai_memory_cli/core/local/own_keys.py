@@ -41,10 +41,6 @@ def record(root: str, pages: Iterable[Page]) -> None:
     """Of pages just written. Each one's note is as it was before."""
     had, added = [], []
     for page in pages:
-        if not isinstance(page, Page):  # until write.py gives pages
-            if page.keys.content_hash is None and (keys := set_fields(page.keys)):
-                had.append([path_id(page.home), *keys])
-            continue
         before = page.note.keys
         new = [key for key in CHOSEN if getattr(before, key) is None and getattr(page.keys, key) is not None]
         if before.content_hash is None or before.updated_at is None:

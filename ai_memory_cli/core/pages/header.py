@@ -83,11 +83,3 @@ def refuse_stray_pin(text: str, start: int) -> None:
     if pin := _PIN_LIKE.search(re.split(r"```|~~~", top, maxsplit=1)[0]):
         message = "this pin is outside the front matter, which must open the file between two `---` lines"
         raise UnreadableError(message, line_of(text, start + pin.start()))
-
-
-def __getattr__(name: str) -> Any:  # until their users import them from parser.py
-    if name not in ("HANDLER", "scalars"):
-        raise AttributeError(name)
-    from . import parser
-
-    return getattr(parser, name)

@@ -13,7 +13,7 @@ from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, Se
 from yaml.cyaml import CParser  # type: ignore[attr-defined]
 
 from ..values.errors import UnreadableError
-from .header import CONFLICT, KEY_LIKE, NULLS, OURS, SHARED, Header, Value, line_of, locate
+from .header import CONFLICT, KEY_LIKE, NULLS, OURS, SHARED, Value, line_of
 
 MAX_DEPTH = 64
 _TOO_DEEP = f"the front matter is nested deeper than {MAX_DEPTH}"
@@ -36,9 +36,6 @@ class NotAMappingError(Exception):
 
 class PageHandler(YAMLHandler):
     """python-frontmatter's YAML handler, made to keep positions and to leave values as text."""
-
-    def locate(self, text: str) -> Header:  # until its users call header.locate
-        return locate(text)
 
     def load(self, fm: str, **kwargs: object) -> dict[str, Entry]:
         """The top-level keys, in lower case. An error's line counts from the block's start."""
