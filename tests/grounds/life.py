@@ -280,12 +280,14 @@ class Life:
     def event_leave_an_old_branch_checked_out(self):
         self.commit()
         commit = self.random.choice(self.git("rev-list", "main").split())
+        self.oracle.on_main = False
         self.git("checkout", "-qf", *self.random.choice((["--detach"], ["-B", "old"])), commit)
         with self.blocked("it was on another branch"):
             for _ in range(2):
                 self.mem("show", "index.md")
                 self.wait(10)
                 self.cron()
+        self.oracle.on_main = True
         self.git("checkout", "-qf", "main")
 
     def event_stop_in_a_rebase(self):

@@ -68,6 +68,7 @@ class Oracle:
         self.first_trashed = {}  # by word, in any clone
         self.trashed_since = {}  # by clone and word
         self.seen = Counter()
+        self.on_main = True
 
     def owner_was_here(self):
         self.uses.append(self.clock())
@@ -75,6 +76,8 @@ class Oracle:
     def look(self, root):
         """After anything but a command of mem's: note the pages that have turned up in the trash."""
         pages = texts(root)
+        if not self.on_main:  # a look at another branch is no break in a page's time in the trash
+            return pages
         trashed = {word for word, paths in places(pages).items() if any(map(in_trash, paths))}
         for word in trashed:
             came_back = word in self.purged
@@ -113,7 +116,7 @@ class Oracle:
         if not in_trash(path):
             return "it was not in the trash"
         window = timedelta(days=settings["decay"]["hard_delete_after_days"])
-        if (lain := self.clock() - self.trashed_since[root, word]) < window - _SLACK:
+        if (lain := self.clock() - self.trashed_since.get((root, word), self.clock())) < window - _SLACK:
             return f"it had lain in the trash for only {lain.days} days"
         if word not in self.forgotten:
             if rule_for(home_of(path), settings).get("tier") != "episodic":
