@@ -15,8 +15,13 @@ REASON_STYLES = {
     "expired": "red",
     "warm": "green",
     "pinned": "magenta",
-    **dict.fromkeys(("protected-tier", "no-tier"), "dim"),
+    **dict.fromkeys(("protected-tier", "no-tier", "archived"), "dim"),
     "unreadable": "yellow",
+}
+_WENT = {
+    "cold": "because it had gone cold",
+    "expired": "because it had expired",
+    "forgotten": "because it was forgotten on request",
 }
 READING_ELSEWHERE = (
     "An edit keeps a page fresh, and so does reading it in mem, Obsidian, vim or Neovim. "
@@ -40,6 +45,8 @@ def ago(moment: datetime | None, now: datetime) -> str:
 
 def outlook(page: PageInfo, now: datetime) -> str:
     """What becomes of a page that is left alone."""
+    if page.archived:
+        return "It is in the archive, where it stays."
     if page.reason == "pinned":
         return "It is pinned, so it stays."
     if page.reason == "no-tier":
@@ -55,24 +62,16 @@ def outlook(page: PageInfo, now: datetime) -> str:
     if page.goes_at != page.cold_at:
         until = f" until {day(page.goes_at)}" if page.goes_at else ""
         return f"It is cold, but kept{until} ({page.reason})." if page.held else _held_later(page)
+    then = " It goes to the archive, not the trash." if page.when_cold == "archive" else ""
     if page.cold_at <= now:
-        return f"It has been cold since {day(page.cold_at)}."
-    return f"Left alone, it goes cold on {day(page.cold_at)}, in {span(days_between(now, page.cold_at))}."
+        return f"It has been cold since {day(page.cold_at)}.{then}"
+    wait = span(days_between(now, page.cold_at))
+    return f"Left alone, it goes cold on {day(page.cold_at)}, in {wait}.{then}"
 
 
 def _held_later(page: PageInfo) -> str:
     until = f"until {day(page.goes_at)}" if page.goes_at else "after that"
     return f"Left alone, it goes cold on {day(page.cold_at)}, and is still kept {until}."
-
-
-# How a trashed page's past and future are put into words.
-
-
-_WENT = {
-    "cold": "because it had gone cold",
-    "expired": "because it had expired",
-    "forgotten": "because it was forgotten on request",
-}
 
 
 def in_trash(call: Call, page: PageAnywhere) -> list[list[Part]]:

@@ -198,7 +198,11 @@ def decode(data: bytes) -> str:
 
 
 def load_settings(root: str) -> Settings:
-    return with_archives(root, parse_settings(decode(read_config(root) or b"")))
+    return with_archives(root, settings_as_written(root))
+
+
+def settings_as_written(root: str) -> Settings:
+    return parse_settings(decode(read_config(root) or b""))
 
 
 def archives_used(root: str) -> list[str]:

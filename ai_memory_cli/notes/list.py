@@ -64,7 +64,7 @@ def list_pages(
 
 
 def at_risk(vault: Base, within: Duration = "14d") -> tuple[PageInfo, ...]:
-    """The pages that a sweep would trash by then if left alone, as they stand today, weakest first."""
+    """The pages that a sweep would take by then if left alone, as they stand today, weakest first."""
     with begin(vault) as run:
         return tuple(describe(verdict, run.now) for verdict in going_within(Survey(run), within))
 
@@ -73,8 +73,8 @@ def going_within(survey: Survey, within: Duration) -> list[Verdict]:
     by = later(survey.run.now, within, "within")
     verdicts = survey.verdicts(survey.view.due(survey.terms.swept, by), thorough=True)
     # One that only a link keeps today goes with the page that links to it, and that page is listed.
-    going = [v for v in verdicts if v.trash or (v.goes_at < by and v.reason != "linked")]
-    return sorted(going, key=lambda verdict: (not verdict.trash, verdict.score.value, verdict.page.path))
+    going = [v for v in verdicts if v.goes or (v.goes_at < by and v.reason != "linked")]
+    return sorted(going, key=lambda verdict: (not verdict.goes, verdict.score.value, verdict.page.path))
 
 
 class Tag(NamedTuple):

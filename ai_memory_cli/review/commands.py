@@ -1,5 +1,6 @@
 """The commands status, explain and log."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Annotated, Any
@@ -12,7 +13,6 @@ from ..cli.charts import bar, draw_curve
 from ..cli.output import Part, count, day, is_terminal, say, score, table, warn
 from ..cli.words import ago, in_trash, outlook, reason, soon
 from ..core.values.errors import UsageError, param
-from ..sweep.policy import TRASHING
 from ..sweep.survey import BECAUSE
 from .explain import Explanation
 from .log import Log
@@ -39,10 +39,12 @@ def _print_status(call: Call, found: Status) -> None:
     if found.pages:
         say()
         tiers = [(name, f"{n:,}") for name, n in found.tiers.items()]
-        reasons = [
-            ("trash" if name in TRASHING else "keep", reason(name), f"{n:,}")
-            for name, n in found.reasons.items()
-        ]
+        verdicts = {
+            "keep": found.sweep.kept,
+            "archive": Counter(page.reason for page in found.sweep.archived),
+            "trash": Counter(page.reason for page in found.sweep.trashed),
+        }
+        reasons = [(to, reason(why), f"{n:,}") for to, whys in verdicts.items() for why, n in whys.items()]
         rows = [(*left, ("│", "dim"), *right) for left, right in _side_by_side(tiers, 2, reasons, 3)]
         table(("tier", "pages", "", "verdict", "why", "pages"), rows, right=(1, 5))
         say()
@@ -69,12 +71,13 @@ def _print_status(call: Call, found: Status) -> None:
             (call.command("sweep"), "cyan"),
             " brings them back.",
         )
-    if found.sweep.trashed:
+    moves = {"trash": found.sweep.trashed, "archive": found.sweep.archived}
+    if would := " and ".join(f"{verb} {count(len(pages))}" for verb, pages in moves.items() if pages):
         say()
-        say(
-            f"The next sweep would trash {count(len(found.sweep.trashed))}: ",
-            (call.command("review"), "cyan"),
-        )
+        say(f"The next sweep would {would}: ", (call.command("review"), "cyan"))
+    if found.sweep.notice:
+        say()
+        say((found.sweep.notice, "yellow"))
 
 
 def _charts(found: Status) -> None:
@@ -122,12 +125,11 @@ def _print_explanation(call: Call, page: Explanation) -> None:
         for line in in_trash(call, page):
             say(*line)
     else:
-        verdict = "Trash" if page.verdict == "trash" else "Keep"
-        say((verdict, "bold"), " (", reason(page.reason), f"): {_because(page)}.")
+        say((str(page.verdict).capitalize(), "bold"), " (", reason(page.reason), f"): {_because(page)}.")
     if page.score is None:
         return
-    said_all = page.trash_path or page.reason in ("pinned", "no-tier") or (page.held and not page.goes_at)
-    if not said_all:
+    stays = page.reason in ("pinned", "no-tier", "archived") or (page.held and not page.goes_at)
+    if not (page.trash_path or stays):
         say(outlook(page, page.at))
     say()
     queued = f" ({page.queued_reads} queued)" if page.queued_reads else ""
@@ -141,6 +143,8 @@ def _print_explanation(call: Call, page: Explanation) -> None:
         if page.cold_at
         else "never",
     }
+    if page.archived:
+        del facts["cold on"]
     for name, text in facts.items():
         say((f"  {name:9}", "dim"), text)
     for hold in page.holds:
@@ -156,6 +160,8 @@ def _because(page: Explanation) -> str:
     reasons = {
         "pinned": f"by {page.pinned_by}",
         "linked": f"it is cold, but {page.linked_from} links to it",
+        "open-task": f'it is cold, but has the open task "{page.holds[0].source if page.holds else ""}"',
+        "unmovable": f"it is cold, but {page.holds[0].source if page.holds else ''}",
         "warm": f"its score, {score(page.score)}, is not below {page.threshold:g}",
         "cold": f"its score, {score(page.score)}, is below {page.threshold:g}",
     }
@@ -191,7 +197,7 @@ def _fsrs(page: Explanation, t: Any) -> list[tuple[str, str]]:
 
 
 _A_SCREEN = 30  # events that a terminal gets unless it asks for more
-_STYLES = {"trashed": "yellow", "purged": "red"}
+_STYLES = {"trashed": "yellow", "archived": "blue", "purged": "red"}
 
 
 def log(
@@ -202,7 +208,7 @@ def log(
         bool, typer.Option("--clear", help="Delete this machine's log, with the names of purged pages.")
     ] = False,
 ) -> None:
-    """Show what was trashed, brought back and purged, and what is purged next.
+    """Show what was archived, trashed, brought back and purged, and what is purged next.
 
     \b
     mem log

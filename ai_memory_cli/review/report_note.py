@@ -15,7 +15,7 @@ from ..core.disk import files
 from ..core.git.privacy import Guards, satisfies
 from ..core.local import log
 from ..core.run.base import Base
-from ..core.run.run import Run
+from ..core.run.write import Writer
 from ..core.values.errors import PageError, SettingsError
 from ..core.values.page import Page, is_report, report_mark
 from ..core.values.paths import CONFIG, stem
@@ -34,7 +34,7 @@ If the days under "Going soon" have passed, sweeps are not running."""
 Section = list[tuple[Page, str]]  # each page with its line
 
 
-def update(run: Run, report: SweepReport) -> list[str]:
+def update(run: Writer, report: SweepReport) -> list[str]:
     """Gives the note's path if it had to be written. Needs the lock."""
     if not (path := run.settings.sweep.report):
         return []
@@ -54,12 +54,12 @@ def update(run: Run, report: SweepReport) -> list[str]:
     return [path]
 
 
-def _lines(run: Run, report: SweepReport, path: str) -> Iterator[str]:
-    sections = _sections(Survey(run), posixpath.dirname(path))
+def _lines(run: Writer, report: SweepReport, path: str) -> Iterator[str]:
+    sections = _sections(run, posixpath.dirname(path))
     may_name = _privacy_test(run.root, path, [page for section in sections.values() for page, _ in section])
     yield from (f"# {_plain(stem(path))}", "", _OPENING, "")
-    if report.notice:  # it can name a private page
-        yield from ("**Sweeps have stopped, or are held back.** Run `mem status` to see why.", "")
+    if report.notice:
+        yield from (f"**{_plain(report.notice.replace('`', ''))}**", "")
     for heading, section in sections.items():
         named = [line for page, line in section if may_name(page)][:MAX_LISTED]
         yield from (f"## {heading}", "", *(f"- {line}" for line in named))
@@ -68,8 +68,9 @@ def _lines(run: Run, report: SweepReport, path: str) -> Iterator[str]:
         yield "" if section else "Nothing.\n"
 
 
-def _sections(survey: Survey, folder: str) -> dict[str, Section]:
-    run, view = survey.run, survey.view
+def _sections(run: Writer, folder: str) -> dict[str, Section]:
+    survey = Survey(run)
+    view = survey.view
     since = run.now - 30 * DAY
 
     def link(page: Page) -> str:
@@ -82,7 +83,8 @@ def _sections(survey: Survey, folder: str) -> dict[str, Section]:
         place = "trash" if page.is_expired(verdict.goes_at + 1) else page.when_cold
         going.append((page, f"{when}, to the {place}: {link(page)}"))
 
-    moved = {e.path: e.at for e in log.load(run.root) if e.action == "archived" and e.at >= since}
+    events = (*log.load(run.root), *run.events)
+    moved = {e.path: e.at for e in events if e.action == "archived" and e.at >= since}
     archive = Archive(run).folder
     archived = view.at([f"{archive}/{path}" for path in moved])
     went = [(p, f"{iso_day(moved[p.live_path])}, archived: {link(p)}") for p in archived]

@@ -1,4 +1,4 @@
-"""review."""
+"""The command review: one sitting, with the pages that are left and the choices that were made."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ def review(
 ) -> None:
     """Step through the pages that are about to go, and decide on each.
 
-    One key decides: k keeps and renews, p pins, m makes semantic, t trashes, s skips, q quits. e edits, u undoes, f decides the rest of a folder, and ? explains. A preview is not a read. --json only lists the pages.
+    One key decides: k keeps and renews, p pins, m makes semantic, a archives, t trashes, s skips, q quits. e edits, u undoes, f decides the rest of a folder, and ? explains. A preview is not a read. --json only lists the pages.
 
     \b
     mem review
@@ -47,7 +47,7 @@ def review(
     finally:
         if done := session.tally():
             say(f"Reviewed {count(done.total())}: {', '.join(f'{n:,} {word}' for word, n in done.items())}.")
-        if done["trashed"]:
+        if done["trashed"] or done["archived"]:
             say(
                 (call.command("log"), "cyan"),
                 " lists what went, and ",
@@ -56,15 +56,13 @@ def review(
             )
 
 
-# One sitting of `mem review`: the pages that are left, the choices that were made, and the keys.
-
-
 _LONGEST = 100_000  # characters of a page that are shown. Laying text out is slow
 _LEAVING = ("q", "interrupt")
 _HELP = """\
 k  Keep the page. Its age starts again.
 p  Pin it. It stays until you unpin it.
 m  Make it semantic: a fact, which a sweep leaves.
+a  Archive it now.
 t  Trash it now.
 s  Skip it. A sweep takes it when its day comes.
 
@@ -87,6 +85,7 @@ _CHOICES = {
     "k": Choice("keep", "kept", "keep"),
     "p": Choice("pin", "pinned", "pin"),
     "m": Choice("make semantic", "made semantic", "promote"),
+    "a": Choice("archive", "archived", "archive"),
     "t": Choice("trash", "trashed", "trash"),
     "s": Choice("skip", "skipped", None),
 }
@@ -170,7 +169,8 @@ class Session:
         if done := [page for page in pages if page.path in paths]:
             self.left = [page for page in self.left if page.path not in paths]
             self.made.append(Made(choice, done, chosen))
-        self._tell(f"{choice.done.capitalize()}: {_named(done)}.", chosen.problems if chosen else ())
+        told = " ".join((f"{choice.done.capitalize()}: {_named(done)}.", *(chosen.notices if chosen else ())))
+        self._tell(told, chosen.problems if chosen else ())
 
     def _folder(self) -> None:
         """With the folders inside it, but at the top of the vault that would be every page."""

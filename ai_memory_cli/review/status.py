@@ -18,9 +18,9 @@ from ..core.values.page import TIERS
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
 from ..sweep.plan import Plan, make_plan
 from ..sweep.report import SweepReport, to_report
-from ..sweep.results import TrashEntry
+from ..sweep.results import SideEffects, TrashEntry
 from ..sweep.survey import Survey
-from ..sweep.trash import purged_soon
+from ..sweep.trash import next_purge_at, purged_soon
 
 WEEKS, WEEK = 12, 7 * DAY
 Item = TypeVar("Item")
@@ -73,7 +73,6 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
         tiers: Counter[str] = Counter()
         for group, count in view.census().items():
             tiers["unreadable" if group.unreadable else group.tier or "none"] += count
-        next_purge = min((fate.purge_at for fate in survey.trash if fate.purge_at is not None), default=None)
         return Status(
             vault=run.root,
             at=report.at,
@@ -81,13 +80,14 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             threshold=report.threshold,
             pages=tiers.total(),
             tiers={tier: tiers[tier] for tier in (*TIERS, "none", "unreadable") if tier in tiers},
-            verdicts={"keep": plan.kept.total(), "trash": len(plan.trash)},
-            reasons=report.kept | Counter(verdict.reason for verdict in plan.trash),
+            verdicts={"keep": plan.kept.total(), "trash": len(plan.trash)}
+            | +Counter(archive=len(plan.archive)),
+            reasons=report.kept | Counter(verdict.reason for verdict in plan.trash + plan.archive),
             histogram=_histogram(view, plan),
             going_cold=_going_cold(view, plan),
             trash=TrashSummary(
-                pages=len(survey.trash),
-                next_purge_at=maybe_datetime(next_purge),
+                pages=len(view.trash_places()),
+                next_purge_at=maybe_datetime(next_purge_at(survey)),
                 purged_soon=_seen(view, purged_soon(survey), _place),
             ),
             queued_reads=len(run.reads.all),
@@ -102,6 +102,9 @@ def _in_sight(view: View, report: SweepReport) -> SweepReport:
     """For an agent the counts are the whole vault's, but no page of another project is named."""
     return report._replace(
         trashed=_seen(view, report.trashed, _path),
+        archived=_seen(view, report.archived, _path),
+        side_effects=SideEffects() if view.run.vault.within is not None else report.side_effects,
+        failures=_seen(view, report.failures, _path),
         purged=_seen(view, report.purged, _place),
         revived=_seen(view, report.revived, _place),
         postponed=_seen(view, report.postponed, _place),

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..core.config import settings_as_written
 from ..core.git.repository import GitError
 from ..core.run.arguments import choice
 from ..core.run.base import Base
@@ -17,7 +18,6 @@ from ..core.values.page import TIERS, Page
 from ..core.values.paths import CONFIG, TRASH, fold, folded_tag, matcher, nfc, top_folder
 from ..core.values.selection import EVERY_PAGE, Selection
 from ..core.values.settings import Rule, Settings
-from ..sweep.policy import TRASHING
 from ..sweep.survey import Survey
 
 _ENOUGH = 20  # returns to a page. A miss rate from fewer would be chance
@@ -79,17 +79,17 @@ def adopt(
             when_cold=None if archive is None else "archive" if archive else "trash",
         )
 
-        def change(saved: Settings, *, dry_run: bool) -> Settings:
-            edit = remove_rules(_places(saved, rule)) if remove else add_rule(set_fields(rule))
+        def change(*, dry_run: bool) -> Settings:
+            edit = remove_rules(_places(vault.root, rule)) if remove else add_rule(set_fields(rule))
             with reporting([], CONFIG, alone=True):
                 return edit_config(vault.root, edit, dry_run=dry_run)
 
-        shown = run.saved.rules[_places(run.saved, rule)[-1]] if remove else rule
-        adopted = _effect(run.preview(change(run.saved, dry_run=True)), shown, removed=remove)
+        shown = [*_places(vault.root, rule).values()][-1] if remove else rule
+        adopted = _effect(run.preview(change(dry_run=True)), shown, removed=remove)
         if rule.match and not (remove or adopted.matched or adopted.in_trash or adopted.in_archive):
             _check_spelling(run, rule.match)
-        with writing(run, dry_run=dry_run) as run:
-            change(run.saved, dry_run=dry_run)
+        with writing(run, dry_run=dry_run):
+            change(dry_run=dry_run)
         return adopted._replace(dry_run=dry_run)
 
 
@@ -110,20 +110,20 @@ def _as_in(path: str, text: str) -> str:
     return found[0] if found else text
 
 
-def _places(settings: Settings, wanted: Rule) -> list[int]:
-    """Where the rules to remove stand."""
+def _places(root: str, wanted: Rule) -> dict[int, Rule]:
+    """The rules to remove, by their places in the file."""
 
     def scope(rule: Rule) -> tuple[str, ...]:
         return (rule.match or "").rstrip("/"), folded_tag(rule.tag or ""), (rule.property or "").lower()
 
-    places = [
-        place
-        for place, rule in enumerate(settings.rules)
+    places = {
+        place: rule
+        for place, rule in enumerate(settings_as_written(root).rules)
         if scope(rule) == scope(wanted)
         and wanted.tier in (None, rule.tier)
         and wanted.pinned in (None, rule.pinned)
         and wanted.when_cold in (None, rule.when_cold)
-    ]
+    }
     if not places:
         raise NotFoundError(f"There is no such rule for {wanted.label()}. `mem config rules` lists them.")
     return places
@@ -150,7 +150,7 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
         tier=rule.tier,
         matched=len(pages),
         own_tier=sum(page.tier != rule.tier for page in pages) if rule.tier and not removed else 0,
-        cold=sum(verdict.reason in TRASHING for verdict in survey.verdicts(pages)),
+        cold=sum(verdict.goes for verdict in survey.verdicts(pages)),
         problems=tuple(p for p in survey.view.problems() if p.path in paths or p == run.ages.trouble),
         folders=tuple(sorted({top_folder(page.path) for page in pages})),
         overridden=tuple(sorted(page.path for page in pages if loses_protection(page))),

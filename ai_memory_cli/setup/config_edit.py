@@ -11,7 +11,15 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Table
 
-from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config, with_archives
+from ..core.config import (
+    decode,
+    is_blank,
+    keep_copy,
+    parse_settings,
+    read_config,
+    settings_as_written,
+    with_archives,
+)
 from ..core.disk import files
 from ..core.editors.settings import COPY_MARK, PLACE_KEYS, EditorSettings
 from ..core.values.errors import SettingsError
@@ -133,7 +141,7 @@ def pin_archive(root: str, folder: str) -> None:
         if isinstance(rules := document["rules"], AoT):
             rules[-1].item("pinned").comment("only for mem 0.2, which would trash archived pages")
 
-    if pin not in parse_settings(decode(read_config(root) or b"")).rules:
+    if pin not in settings_as_written(root).rules:
         edit_config(root, edit)
 
 

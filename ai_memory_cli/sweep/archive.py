@@ -111,7 +111,7 @@ def move_for(root: str, folder: str, live_path: str) -> Move:
 def archived_by_mem(root: str, current: str = "") -> Iterator[tuple[str, str]]:
     """The archive and the live path of each page that mem put in one. `current` is `archive.folder`."""
     lists = _lists(root, current)
-    for folder in {fold(name): name for name in (*archives_used(root), current) if name}.values():
+    for folder in {fold(name): name for name in (current, *archives_used(root)) if name}.values():
         for path in files_under(f"{root}/{folder}") if (listed := lists.get(fold(folder), set())) else ():
             if _digest(path) in listed and not os.path.islink(f"{root}/{folder}/{path}"):
                 yield folder, path

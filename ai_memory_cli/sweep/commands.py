@@ -1,5 +1,7 @@
-"""sweep and sync."""
+"""The commands sweep and sync."""
 
+import re
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
@@ -7,14 +9,19 @@ import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
-from ..cli.output import count, day, say, score, span, table
+from ..cli.output import count, day, end_progress, say, score, span, table, warn
 from ..cli.words import ago, reason
+from ..core.values.days import day_of
 from ..core.values.page import TIERS
 from .commit import Commit
-from .report import BrakeError, SweepReport
+from .report import Archived, BrakeError, SweepReport, Trashed
 from .results import TrashEntry
 from .survey import BECAUSE
 from .sweep import SyncReport
+
+_RUN = 8  # dated notes in one folder, from which on they are not listed one by one
+_SHOWN = 20  # links or attachments
+_UNITS = ((10**9, "GB"), (10**6, "MB"), (10**3, "kB"))
 
 CommitOption = Annotated[
     bool, typer.Option("--commit", help="Make one git commit of what mem changed, and of nothing else.")
@@ -41,7 +48,7 @@ def sweep(
         str | None, typer.Option(metavar="HH:MM", help="Skip it if a sweep has run since this time of day.")
     ] = None,
 ) -> None:
-    """Move cold and expired pages to .trash, and purge the old trash.
+    """Move cold pages to the archive or the trash, and purge the old trash.
 
     It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault lies unused.
 
@@ -58,11 +65,13 @@ def sweep(
     except BrakeError as brake:
         if call.quiet or not call.can_ask:  # Task Scheduler gives a console that nobody watches
             raise
+        end_progress()
         render_sweep(brake.report)
         say()
         _render_brake(brake.report, "Stopped")
-        purge = f", and delete {len(brake.report.purged):,} for good" if brake.report.purged else ""
-        call.confirm(f"Trash {count(len(brake.report.trashed))}{purge}?")
+        if not typer.confirm(_question(brake.report), err=True):
+            warn("Nothing was trashed or purged.")
+            raise typer.Exit(brake.exit_code) from None
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
     if report is None:
         call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
@@ -72,13 +81,21 @@ def sweep(
         render_sweep(done)
         _next_steps(call, done, again, is_today=at is None and model is None)
 
+    if call.quiet and not call.json:  # cron mails whatever is printed
+        report = report._replace(problems=report.failures)
     call.report(report, render, failed=report.failed)
     if report.postponed and call.can_ask and not (report.dry_run or call.quiet):
         say()
         if typer.confirm(f"Delete the {count(len(report.postponed))} for good now?", err=True):
-            only = report._replace(trashed=(), purged=report.postponed)
+            only = report._replace(trashed=(), archived=(), purged=report.postponed)
             report = call.vault.sweep(yes=only, tier=tiers, commit=commit)
             call.report(report, lambda done: say(f"Purged {count(len(done.purged))}."), failed=report.failed)
+
+
+def _question(report: SweepReport) -> str:
+    archive = f", archive {len(report.archived):,}" if report.archived else ""
+    purge = f", and delete {len(report.purged):,} for good" if report.purged else ""
+    return f"Trash {count(len(report.trashed))}{archive}{purge}?"
 
 
 def _render_brake(report: SweepReport, lead: str) -> None:
@@ -105,14 +122,15 @@ def render_sweep(report: SweepReport) -> None:
         table((), [(reason(page.returns), page.path) for page in report.revived], indent=2)
     if report.trashed:
         heading("Would trash", "Trashed", count(len(report.trashed)))
-        rows = (
-            (score(p.score), span(p.age_days), ago(p.last_accessed_at, report.at), reason(p.reason), p.path)
-            for p in report.trashed
-        )
-        table(("score", "age", "last read", "why", "page"), rows, right=(0, 1, 2), indent=2)
-        if report.broken_links:
-            verb = "would break" if report.dry_run else "broke"
-            say((f"  That {verb} {count(report.broken_links, 'link')} from pages that stay.", "dim"))
+        _render_moved(report.trashed, report)
+        _render_lost_links(report)
+    if report.archived:
+        heading("Would archive", "Archived", count(len(report.archived)))
+        _render_moved(report.archived, report)
+    if files := report.side_effects.attachments:
+        total = _size(sum(file.bytes for file in files))
+        heading("Would leave", "Left", f"behind {count(len(files), 'attachment')} of those pages, {total}")
+        _render_some([(_size(file.bytes), file.path) for file in files], len(files), right=(0,))
     if report.purged:
         heading("Would purge", "Purged", f"{count(len(report.purged))} from the trash, for good")
         _render_trashed(report.purged)
@@ -132,6 +150,47 @@ def render_sweep(report: SweepReport) -> None:
     _render_commit(report.commit)
 
 
+def _render_moved(pages: Sequence[Trashed | Archived], report: SweepReport) -> None:
+    """A long run of dated notes takes one line, below the pages that call for a look."""
+    linked = {link.target for link in report.side_effects.links}
+    runs: dict[str, list[tuple[float, str]]] = {}
+    for page in pages if len(pages) >= _RUN else ():
+        is_plain = page.reason == "cold" and not page.last_accessed_at and page.path not in linked
+        if is_plain and (date := day_of(page.path)) is not None:
+            folder = re.sub(r"[^/]*\d.*|[^/]*$", "", page.path)  # without its years and months
+            runs.setdefault(folder, []).append((date, page.path))
+    long = [run for _, run in sorted(runs.items()) if len(run) >= _RUN]
+    gathered = {path for run in long for _, path in run}
+    rows = [
+        (score(p.score), span(p.age_days), ago(p.last_accessed_at, report.at), reason(p.reason), p.path)
+        for p in pages
+        if p.path not in gathered
+    ]
+    if rows:
+        table(("score", "age", "last read", "why", "page"), rows, right=(0, 1, 2), indent=2)
+    for run in long:
+        say(f"  {count(len(run), 'dated note')}, cold and never read: {min(run)[1]} to {max(run)[1]}")
+
+
+def _render_lost_links(report: SweepReport) -> None:
+    if report.broken_links:
+        verb = "would break" if report.dry_run else "broke"
+        say((f"  That {verb} {count(report.broken_links, 'link')} from pages that stay.", "yellow"))
+    if links := report.side_effects.links:
+        _render_some([(link.source, "links to", link.target) for link in links], report.broken_links)
+
+
+def _render_some(rows: Sequence[Sequence[str]], total: int, right: Sequence[int] = ()) -> None:
+    table((), rows[:_SHOWN], right=right, indent=2)
+    if total > _SHOWN:
+        say((f"  and {total - _SHOWN:,} more; see --json", "dim"))
+
+
+def _size(size: int) -> str:
+    unit, name = next((pair for pair in _UNITS if size >= pair[0]), (0, ""))
+    return f"{size / unit:,.1f} {name}" if unit else count(size, "byte")
+
+
 def _render_commit(commit: Commit | None) -> None:
     if commit and commit.id:
         say()
@@ -148,17 +207,22 @@ def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) 
     if report.brake and report.dry_run:
         _render_brake(report, "The brake would trip")
         say(("So a real sweep asks first, or needs --yes.", "yellow"))
-    if not (report.trashed or report.purged) and report.kept.keys() <= {"no-tier", "unreadable"}:
+    elif report.notice:
+        say((report.notice, "yellow"))
+    moved = report.trashed or report.archived
+    if not (moved or report.purged) and report.kept.keys() <= {"no-tier", "unreadable"}:
         say("No page has a tier, so nothing can decay. To start:")
         steps = [
-            ("adopt FOLDER/ --tier episodic", "let one folder decay"),
+            ("adopt FOLDER/ --archive", "archive a folder's old pages"),
+            ("adopt FOLDER/ --tier episodic", "or trash them"),
             ('new "A title"', "write a page that decays"),
         ]
-    elif not report.trashed:
+    elif not moved:
         say("Nothing to trash.")
         steps = [("status", "see what goes cold next")]
     elif not report.dry_run:
-        steps = [("restore --last", "bring them back"), ("trash", "see how long the trash keeps them")]
+        steps = [("restore --last", "bring them back")]
+        steps += [("trash", "see how long the trash keeps them")] if report.trashed else []
     else:
         say("Nothing was changed. Next:")
         steps = [("explain PAGE", "see why"), ("review", "choose page by page")]

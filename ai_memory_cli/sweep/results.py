@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..core.values.errors import Problem
 from ..core.values.json_values import to_json as to_json
 from ..core.values.times import maybe_datetime, to_datetime
-from .policy import TRASHING, Verdict
+from .policy import Verdict
 from .survey import Fate
 
 
@@ -91,9 +91,7 @@ def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
         last_accessed_at=maybe_datetime(keys.last_accessed_at),
         score=score if readable else None,
         cold_at=cold,
-        verdict=("keep" if reason not in TRASHING else "trash" if verdict.trash else "archive")
-        if settled
-        else None,
+        verdict=("trash" if verdict.trash else "archive" if verdict.archive else "keep") if settled else None,
         reason=reason if settled else None,
         expires_at=maybe_datetime(keys.expires_at),
         session=keys.session,
