@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -59,9 +58,11 @@ def sweep(
     """  # noqa: E501
     tiers = tier or ()
     again = "sweep" + "".join(f" --tier {name}" for name in tiers) + (" --commit" if commit else "")
-    run = call.vault.sweep if due is None else partial(call.vault.sweep_if_due, due)
+    if due is not None and not all(is_due(call.vault, due) for is_due in call.vault.offered("IS_DUE")):
+        call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
+        return
     try:
-        report = run(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
+        report = call.vault.sweep(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
     except BrakeError as brake:
         if call.quiet or not call.can_ask:  # Task Scheduler gives a console that nobody watches
             raise
@@ -73,9 +74,6 @@ def sweep(
             warn("Nothing was trashed or purged.")
             raise typer.Exit(brake.exit_code) from None
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
-    if report is None:
-        call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
-        return
 
     def render(done: SweepReport) -> None:
         render_sweep(done)
