@@ -33,6 +33,11 @@ def reason(name: str | None) -> Part:
     return (name or "cold", REASON_STYLES.get(name or "cold", "cyan"))  # any other is a hold
 
 
+def percent(share: float) -> str:
+    """Only zero shows as zero."""
+    return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
+
+
 def days_between(start: datetime, end: datetime) -> float:
     return (end - start).total_seconds() / DAY
 

@@ -15,21 +15,7 @@ from .scores.fsrs import scheduler
 from .values.errors import SettingsError
 from .values.page import TIERS, WHEN_COLD
 from .values.paths import ARCHIVED, CONFIG, is_page_path, matcher
-from .values.settings import (
-    MODELS,
-    AgentsSettings,
-    ArchiveSettings,
-    DailySettings,
-    DecaySettings,
-    FsrsSettings,
-    ReadsSettings,
-    Rule,
-    SearchSettings,
-    Settings,
-    SweepSettings,
-    archive_pin,
-    language_name,
-)
+from .values.settings import MODELS, Rule, Settings, SweepSettings, archive_pin, language_name
 
 SETTINGS_COPY = f"{LOCAL}/config-as-last-seen.toml"
 
@@ -242,14 +228,7 @@ def parse_settings(text: str) -> Settings:
         decay["rate"] = decay.pop("lambda")
     return Settings(
         **_checked("", data, SCHEMA[""]),
-        decay=DecaySettings(**decay),
-        fsrs=FsrsSettings(**tables["fsrs"]),
-        sweep=SweepSettings(**tables["sweep"]),
-        archive=ArchiveSettings(**tables["archive"]),
-        reads=ReadsSettings(**tables["reads"]),
-        daily=DailySettings(**tables["daily"]),
-        search=SearchSettings(**tables["search"]),
-        agents=AgentsSettings(**tables["agents"]),
+        **{name: Settings._field_defaults[name]._replace(**table) for name, table in tables.items()},
         rules=tuple(_rule(number, rule) for number, rule in enumerate(rules, 1)),
     )
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import zip_longest
 from typing import Annotated, Any
 
@@ -9,16 +10,19 @@ import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
-from ..cli.charts import bar, draw_curve
 from ..cli.output import Part, count, day, is_terminal, say, score, table, warn
 from ..cli.words import ago, in_trash, outlook, reason, soon
 from ..core.values.errors import UsageError, param
 from ..sweep.survey import BECAUSE
-from .explain import Explanation
+from .explain import Explanation, Point
 from .log import Log
 from .status import Band, Status
 
-_BAR = 14
+_BAR = 14  # columns
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_ROWS = 8  # of the curve
+_A_SCREEN = 30  # events that a terminal gets unless it asks for more
+_STYLES = {"trashed": "yellow", "archived": "blue", "purged": "red"}
 
 
 def status(call: Call, at: opt.At = None, model: opt.Model = None) -> None:
@@ -86,13 +90,13 @@ def _charts(found: Status) -> None:
         (
             _label(band),
             f"{band.pages:,}",
-            (bar(band.pages, most, _BAR), "blue" if band.low < found.threshold else "green"),
+            (_bar(band.pages, most, _BAR), "blue" if band.low < found.threshold else "green"),
         )
         for band in reversed(found.histogram)
     ]
     most = max(week.pages for week in found.going_cold)
     weeks = [
-        (day(week.start), f"{week.pages:,}", (bar(week.pages, most, _BAR), "cyan"))
+        (day(week.start), f"{week.pages:,}", (_bar(week.pages, most, _BAR), "cyan"))
         for week in found.going_cold
     ]
     rows = [(*left, *right) for left, right in _side_by_side(scores, 3, weeks, 3)]
@@ -153,7 +157,7 @@ def _print_explanation(call: Call, page: Explanation) -> None:
     say()
     table((), (_fsrs if page.model == "fsrs" else _decay)(page, page.terms), indent=2)
     say()
-    draw_curve(page.curve, page.threshold, page.at)
+    _draw_curve(page.curve, page.threshold, page.at)
 
 
 def _because(page: Explanation) -> str:
@@ -196,8 +200,38 @@ def _fsrs(page: Explanation, t: Any) -> list[tuple[str, str]]:
     ]
 
 
-_A_SCREEN = 30  # events that a terminal gets unless it asks for more
-_STYLES = {"trashed": "yellow", "archived": "blue", "purged": "red"}
+def _bar(value: float, most: float, width: int) -> str:
+    """Anything above zero shows."""
+    eighths = max(round(8 * width * value / most), 1) if value else 0
+    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip()
+
+
+def _draw_curve(points: Sequence[Point], threshold: float, now: datetime) -> None:
+    """A score over time, a column a point, against the threshold."""
+    top = max(points[0].score, threshold * 1.2, 1e-9)
+    bottom = min(points[-1].score, threshold * 0.9)
+
+    def row_of(value: float) -> int:
+        return round((value - bottom) / (top - bottom) * (_ROWS - 1))
+
+    today = min(range(len(points)), key=lambda column: abs(points[column].at - now))
+    labels = {_ROWS - 1: top, 0: round(bottom, 4), row_of(threshold): threshold}
+    for row in reversed(range(_ROWS)):
+        line: list[Part] = [(f"{labels[row]:8.3g} ┤" if row in labels else f"{'':8} │", "dim")]
+        for column, point in enumerate(points):
+            if row_of(point.score) == row:
+                colour = "blue" if point.score < threshold else "green"
+                line.append(("◆", f"bold {colour}") if column == today else ("•", colour))
+            else:
+                line.append(("╌" if row == row_of(threshold) else " ", "dim"))
+        if row == row_of(threshold):
+            line.append((" cold", "dim"))
+        while line[-1] == (" ", "dim"):
+            line.pop()
+        say(*line)
+    say((f"{'':8} └{'─' * len(points)}", "dim"))
+    middle = f"◆ {day(now)}".center(len(points) - 20)
+    say((f"{'':10}{day(points[0].at)}{middle}{day(points[-1].at)}", "dim"))
 
 
 def log(

@@ -84,7 +84,7 @@ class Choice(NamedTuple):
 _CHOICES = {
     "k": Choice("keep", "kept", "keep"),
     "p": Choice("pin", "pinned", "pin"),
-    "m": Choice("make semantic", "made semantic", "promote"),
+    "m": Choice("semantic", "made semantic", "promote"),
     "a": Choice("archive", "archived", "archive"),
     "t": Choice("trash", "trashed", "trash"),
     "s": Choice("skip", "skipped", None),

@@ -1,16 +1,19 @@
 """A whole terminal: fixed lines at the top and the bottom, and a text that scrolls between them."""
 
-import os
-import re
-import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from prompt_toolkit.input import create_input
+from prompt_toolkit.key_binding import KeyPress
 from rich.control import Control
 from rich.text import Text
 
 from ..cli.output import Part, clean, console
+
+_PATIENCE = 0.03  # seconds between looks at the keyboard and at the window's size
+_NAMES = {"c-m": "enter", "c-j": "enter", "c-c": "interrupt", "c-d": "interrupt"}
 
 
 class Frame(NamedTuple):
@@ -24,6 +27,7 @@ class Frame(NamedTuple):
 
 class Screen:
     def __init__(self) -> None:
+        self._keyboard = create_input()
         self._keys: list[str] = []
         self._wrapped: tuple[str, int, list[Text]] = ("", 0, [])
         self._size = (0, 0)
@@ -33,8 +37,14 @@ class Screen:
     def shown(self) -> Iterator[None]:
         """Afterwards the terminal is as it was."""
         self._keys, self._size = [], (0, 0)
-        with single_keys(), console().screen():
-            yield
+        with self._keyboard.raw_mode(), console().screen():
+            while self._keyboard.read_keys():  # what was typed before the first page was shown is no choice
+                pass
+            _mark_pastes("h")
+            try:
+                yield
+            finally:
+                _mark_pastes("l")
             if console().legacy_windows:  # it has no second screen
                 console().line()
 
@@ -43,14 +53,27 @@ class Screen:
         while True:
             self.draw(frame)
             while not self._keys and self._size == console().size:
-                self._keys = pressed()
+                self._keys = self._pressed()
             if self._keys:
                 page, whole = max(1, self._room - 1), len(self._wrapped[2])
                 moves = {"up": -1, "down": 1, "home": -whole, "end": whole}
-                moves |= {"page-up": -page, "b": -page, "page-down": page, " ": page}
+                moves |= {"pageup": -page, "b": -page, "pagedown": page, " ": page}
                 if (key := self._keys.pop(0)) not in moves:
                     return key
                 self._first += moves[key]
+
+    def _pressed(self) -> list[str]:
+        """Each key as its letter, or as a name such as `up`. A paste is one key."""
+        presses: list[KeyPress] = self._keyboard.read_keys()
+        if not presses:
+            time.sleep(_PATIENCE)  # Escape alone is known only once nothing has followed it
+            presses = self._keyboard.read_keys() or self._keyboard.flush_keys()
+        keys = [_NAMES.get(press.key, press.key.lower()) for press in presses]
+        if self._keyboard.closed:
+            return ["interrupt"]
+        # The letters after an Escape are Alt's, or part of some key's code, and are no choices.
+        first = keys.index("escape") + 1 if "escape" in keys else len(keys)
+        return keys[:first] + [key for key in keys[first:] if len(key) > 1]
 
     def draw(self, frame: Frame) -> None:
         out = console()
@@ -85,6 +108,12 @@ class Screen:
         return self._wrapped[2]
 
 
+def _mark_pastes(switch: str) -> None:
+    """Have the terminal mark what is pasted (`h`), or stop (`l`)."""
+    if not console().legacy_windows:
+        print(f"\x1b[?2004{switch}", end="", flush=True)
+
+
 def _legend(keys: dict[str, str], width: int) -> list[Text]:
     lines: list[Text] = []
     for key, label in keys.items():
@@ -98,87 +127,3 @@ def _legend(keys: dict[str, str], width: int) -> list[Text]:
 
 def _text(parts: Sequence[Part]) -> Text:
     return Text.assemble(*(clean(p) if isinstance(p, str) else (clean(p[0]), p[1]) for p in parts))
-
-
-# Reading single keys from a terminal. A key is its character, or a name such as `up`.
-
-
-_NAMES = {
-    "up": ("\x1b[A", "\x1bOA", "\xe0H", "\0H"),
-    "down": ("\x1b[B", "\x1bOB", "\xe0P", "\0P"),
-    "page-up": ("\x1b[5~", "\xe0I", "\0I"),
-    "page-down": ("\x1b[6~", "\xe0Q", "\0Q"),
-    "home": ("\x1b[H", "\x1bOH", "\x1b[1~", "\x1b[7~", "\xe0G", "\0G"),
-    "end": ("\x1b[F", "\x1bOF", "\x1b[4~", "\x1b[8~", "\xe0O", "\0O"),
-    "enter": ("\r", "\n"),
-    "interrupt": ("\x03", "\x04"),
-}
-_NAMED = {code: name for name, codes in _NAMES.items() for code in codes}
-# A paste, or the code of a key such as F1, is taken whole: its letters are no choices.
-_KEY = re.compile(r"\x1b\[200~.*?(?:\x1b\[201~|\Z)|\x1b+(?:\[\[?[ -?]*.|O.|.)?|.", re.DOTALL)
-_UNFINISHED = re.compile(rb"\x1b(?:\[[ -?]*|O)?\Z|\x1b\[200~(?!.*\x1b\[201~)", re.DOTALL)
-_PATIENCE = 0.2  # seconds: for a key, and for the rest of one
-
-
-def pressed() -> list[str]:
-    """The keys that come within a moment, so that the caller can watch the window's size meanwhile."""
-    return [_NAMED.get(code, code.lower()) for code in _codes()]
-
-
-if sys.platform == "win32":
-    import msvcrt
-    import queue
-    import threading
-
-    @contextmanager
-    def single_keys() -> Iterator[None]:
-        while msvcrt.kbhit():
-            msvcrt.getwch()
-        yield
-
-    _wanted = threading.Lock()  # held from the time a key is asked for until it is handed over
-    _read: queue.Queue[str] = queue.Queue()
-
-    def _wait_for_key() -> None:
-        first = msvcrt.getwch()
-        _read.put(first + msvcrt.getwch() if first in "\0\xe0" else first)
-
-    def _codes() -> list[str]:
-        """A read has no time limit, so a thread does it. It takes one key, and so none from an editor."""
-        if _wanted.acquire(blocking=False):
-            threading.Thread(target=_wait_for_key, daemon=True).start()
-        try:
-            code = _read.get(timeout=_PATIENCE)
-        except queue.Empty:
-            return []
-        _wanted.release()
-        return [code]
-
-else:
-    import select
-    import termios
-    import tty
-
-    @contextmanager
-    def single_keys() -> Iterator[None]:
-        """Keys come one by one and unseen. Those typed before this are dropped."""
-        before = termios.tcgetattr(sys.stdin)
-        try:
-            tty.setcbreak(sys.stdin)
-            modes = termios.tcgetattr(sys.stdin)
-            # Ctrl-Z would hand the shell a terminal in this state.
-            modes[tty.CC][termios.VSUSP] = os.fpathconf(sys.stdin.fileno(), "PC_VDISABLE")
-            termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
-            print("\x1b[?2004h", end="", flush=True)  # have the terminal mark what is pasted
-            yield
-        finally:
-            print("\x1b[?2004l", end="", flush=True)
-            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
-
-    def _codes() -> list[str]:
-        data = b""
-        while (not data or _UNFINISHED.search(data)) and select.select([sys.stdin], [], [], _PATIENCE)[0]:
-            if not (more := os.read(sys.stdin.fileno(), 2**16)):
-                return ["\x04"]
-            data += more
-        return _KEY.findall(data.decode(errors="replace"))

@@ -9,7 +9,7 @@ from ..core.run.view import View, query
 from ..core.values.links import index_keys, is_attachment, tails
 from ..core.values.page import Link, Page
 from ..core.values.paths import TRASH
-from ..notes.attachments import Attachments
+from ..notes.links import Attachments
 from ..sweep.results import LeftBehind, LostLink, SideEffects
 
 MAX_NAMED = 1000  # links

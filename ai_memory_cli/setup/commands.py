@@ -7,10 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from ..cli.call import Call
-from ..cli.charts import percent
 from ..cli.options import DryRun, Tier, offering
 from ..cli.output import count, quote, say, table
-from ..cli.words import READING_ELSEWHERE
+from ..cli.words import READING_ELSEWHERE, percent
 from ..core.config import KEYS
 from ..core.values.paths import CONFIG
 from .adopt import Adopted

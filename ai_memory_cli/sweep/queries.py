@@ -6,11 +6,14 @@ task where the query lists tasks. A query that names no folder finds a page in t
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from ..core.values.page import Note, Page
 from ..core.values.paths import fold
 
+MAX_QUERY = 20_000  # characters that are read of each
+_TASKS = "[ ]"  # stands for a page's open tasks among its fields
 _QUOTED = r"""["']([^"'\n]{1,500}+)["']"""
 # Each finds a folder and what negates it. The archive's path does not start with the folder, but includes it.
 _SOURCE = re.compile(rf"([!-]?)\s*+{_QUOTED}")
@@ -29,47 +32,47 @@ _ROOT = re.compile(r"\broot includes ([^\n)]{1,500}+)")
 _LISTS_TASKS = re.compile(r"(?i)\A\s*+task\b|\bfile\.tasks\b")
 
 
-class _Query(NamedTuple):
+class _Scope(NamedTuple):
     folders: tuple[str, ...]  # that a path must start with
     parts: tuple[str, ...]  # or that it must include
-    words: str  # all of its text, in which fields are looked for
-    lists_tasks: bool
 
-    def selects(self, path: str) -> bool:
-        path = fold(path)
-        return path.startswith(self.folders) or any(part in path for part in self.parts)
-
-    def reads(self, note: Note) -> bool:
-        has_field = any(f" {_words(field)} " in self.words for field in note.fields)
-        return has_field or (self.lists_tasks and bool(note.tasks))
+    def has(self, folded_path: str) -> bool:
+        return folded_path.startswith(self.folders) or any(part in folded_path for part in self.parts)
 
 
 def feeding(askers: Iterable[Note], pages: Sequence[Page]) -> Iterator[tuple[Page, str]]:
     """Each page that its move would drop from a query in one of `askers`, with that one's path."""
-    queries: dict[_Query, list[str]] = {}  # a template gives many pages the same one
+    queries: dict[_Scope, list[tuple[str, str]]] = {}  # a template gives each day much the same one
     for asker in askers:
-        for text in asker.queries:
-            queries.setdefault(_parsed(text), []).append(asker.path)
-    for query, paths in queries.items():
-        for page in pages if query.folders or query.parts else ():
-            is_lost = page.when_cold == "trash" or not query.selects(page.archive_path)
-            if is_lost and query.selects(page.note.home) and query.reads(page.note):
-                yield from ((page, path) for path in paths[:2] if path != page.path)
+        for scope, words in map(_parsed, asker.queries):
+            if scope.folders or scope.parts:
+                queries.setdefault(scope, []).append((words, asker.path))
+
+    @cache
+    def naming(scope: _Scope, field: str) -> list[str]:
+        return [path for words, path in queries[scope] if f" {field} " in words]
+
+    for page in pages if queries else ():
+        home, place, note = fold(page.note.home), fold(page.archive_path), page.note
+        fields = [*filter(None, map(_words, note.fields)), *[_TASKS] * bool(note.tasks)]
+        lost = (s for s in queries if s.has(home) and (page.when_cold == "trash" or not s.has(place)))
+        paths = (path for s in lost for field in fields for path in naming(s, field) if path != page.path)
+        if path := next(paths, None):
+            yield page, path
 
 
-def _parsed(query: str) -> _Query:
-    language, _, text = query.partition("\n")
+def _parsed(query: str) -> tuple[_Scope, str]:
+    """Where it looks, and its words with a space on either side of each."""
+    language, _, text = query[:MAX_QUERY].partition("\n")
     text = _values_of(text) if language == "base" else text
     sources = " ".join(clause or script for clause, script in _FROM.findall(text))
     named = [*_SOURCE.findall(sources), *_STARTS.findall(text), *(("", r) for r in _ROOT.findall(text))]
     folders = [fold(name).strip("/\\ ") for negated, name in named if not negated]
     parts = [fold(quoted or bare).strip() for negated, quoted, bare in _INCLUDES.findall(text) if not negated]
-    return _Query(
-        folders=tuple(f"{folder}{end}" for folder in folders if folder for end in ("/", ".md")),
-        parts=tuple(filter(None, parts)),
-        words=f" {_words(re.sub(r'file[.][a-z]++', ' ', text))} ",
-        lists_tasks=language == "tasks" or bool(_LISTS_TASKS.search(text)),
-    )
+    starts = tuple(f"{folder}{end}" for folder in folders if folder for end in ("/", ".md"))
+    tasks = _TASKS if language == "tasks" or _LISTS_TASKS.search(text) else ""
+    words = _words(re.sub(r"file\.[a-z]++", " ", text))
+    return _Scope(starts, tuple(filter(None, parts))), f" {words} {tasks} "
 
 
 def _values_of(base: str) -> str:

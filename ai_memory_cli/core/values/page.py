@@ -26,13 +26,13 @@ class Keys(NamedTuple):
     updated_at: float | None = None
     access_count: int | None = None
     last_accessed_at: float | None = None
-    opened_at: float | None = None  # the last read that was no mere search hit
+    opened_at: float | None = None  # the last read that was more than a search hit
     accessed_by: tuple[str, ...] | None = None
     expires_at: float | None = None
     session: str | None = None
     superseded_by: str | None = None  # the path of the page that corrects it
     marked_as: str | None = None  # `stale` or `wrong`, by feedback
-    outdated_at: float | None = None  # when either gave it an expiry, which is then not its own
+    outdated_at: float | None = None  # when a correction or feedback gave it an expiry
     content_hash: str | None = None
     restored_at: float | None = None
     revived_at: float | None = None  # when a hold or a rule brought it back, which is no renewal
@@ -181,7 +181,7 @@ class Page(NamedTuple):
 
     @property
     def protected_by_rule(self) -> bool:
-        """Whether it has only a rule to thank for a tier that is not swept."""
+        """Whether only a rule gives it a tier that is not swept."""
         return self.defaults.protects and self.keys.tier in (None, *self.defaults.swept)
 
     @property
@@ -209,7 +209,7 @@ class Page(NamedTuple):
 
     @property
     def present_since(self) -> float:
-        """A trashing before this time has been undone, and the page knows it."""
+        """Its last edit, renewal or revival. Any trashing before this time has been undone."""
         return max(self.age_start, self.keys.revived_at or self.age_start)
 
     @property

@@ -133,45 +133,35 @@ class Settings(NamedTuple):
         archive = self.archive.holding(home)
         live = note._replace(path=home[len(archive) + 1 :]) if archive else None
         rules = tuple([rule for rule in self.rules if rule.matches(note) or (live and rule.matches(live))])
+        kind = "archived" if archive else "session" if is_session(note) else "other"
         return _merge(
-            self.decay.salience_default,
-            self.sweep.tiers,
-            rules,
-            "archive" if archive or is_session(note) else "trash",
-            archive or self.archive.folder,
-            archive is not None,
+            rules, self.decay.salience_default, self.sweep.tiers, archive or self.archive.folder, kind
         )
 
 
 @lru_cache(maxsize=1024)
 def _merge(
-    salience_default: float,
-    swept: tuple[str, ...],
-    rules: tuple[Rule, ...],
-    when_cold: str,
-    archive: str,
-    in_archive: bool,
+    rules: tuple[Rule, ...], salience: float, swept: tuple[str, ...], folder: str, kind: str
 ) -> Defaults:
     said = {key: value for rule in rules for key, value in rule._asdict().items() if value is not None}
     pinning = [rule.label() for rule in rules if rule.pinned]
     return Defaults(
-        salience_default=salience_default,
+        salience_default=salience,
         tier=said.get("tier"),
         salience=said.get("salience"),
         pinned_by=pinning[-1] if said.get("pinned") else None,
         half_life_days=said.get("half_life_days"),
         keeps_links=said.get("keeps_links", True),
         swept=swept,
-        when_cold=said.get("when_cold", when_cold),
-        archive=archive,
-        in_archive=in_archive,
+        when_cold=said.get("when_cold", "trash" if kind == "other" else "archive"),
+        archive=folder,
+        in_archive=kind == "archived",
     )
 
 
-# The languages that `search.languages` can name.
-
-
 class Language(NamedTuple):
+    """One that `search.languages` can name."""
+
     codes: str  # ISO 639-1 and 639-2
     scripts: str = "LATIN"  # as the names of Unicode's letters begin. Empty where there is no stemmer
     is_usual: bool = False  # whether its script is taken for this language unless another is named
