@@ -1,4 +1,4 @@
-"""A vault shared with a clone that runs 0.1.0, which is taken from this project's history."""
+"""A vault shared with a clone that runs 0.1.0 or 0.2.0, which are taken from this project's history."""
 
 import os
 import subprocess
@@ -10,20 +10,29 @@ import pytest
 
 from ai_memory_cli.core.pages.document import Document
 
-from .clones import LONG, keys_of, pull, save
+from .clones import LONG, attempt, conflicts, keys_of, pull, save, settle
 from .crontabs import private_crontab
 from .notes import Notes, needs, theirs
 
-RELEASE = "44a13a7"
+RELEASES = {"0.1.0": "44a13a7", "0.2.0": "f6ab37c"}
 
 
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
+    return checked_out("0.1.0", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def second_release(tmp_path_factory):
+    return checked_out("0.2.0", tmp_path_factory)
+
+
+def checked_out(version, tmp_path_factory):
     needs("git")
     folder = tmp_path_factory.mktemp("release")
-    command = ["git", "archive", "-o", folder / "source.zip", RELEASE, "ai_memory_cli"]
+    command = ["git", "archive", "-o", folder / "source.zip", RELEASES[version], "ai_memory_cli"]
     if subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True).returncode:
-        pytest.skip(f"this copy's history lacks {RELEASE}, which is 0.1.0")
+        pytest.skip(f"this copy's history lacks {RELEASES[version]}, which is {version}")
     with zipfile.ZipFile(folder / "source.zip") as archive:
         archive.extractall(folder)
     return folder
@@ -130,3 +139,80 @@ def test_our_key_stays_ours_once_the_release_has_hashed_it(line):
     assert getattr(document.keys, key) and document.keys.vouch_for(document.digest)
     written = document.with_keys(document.keys._replace(**{key: None}))
     assert key not in written.text and written.keys.vouch_for(document.digest)
+
+
+# A journal that this version archives, and that 0.2.0 knows only as episodic.
+
+DAYS = {
+    "long": LONG,
+    "linked": f"{LONG}See [the plan](../plan.md).\n",
+    "tiny": "Hi.\n",
+    "tiered": f"---\ntier: episodic\n---\n{LONG.replace('page', 'day')}",
+}
+
+
+@pytest.fixture
+def shared(notes, second_release, tmp_path):
+    """A clone of each version."""
+    notes.write("plan.md", "The plan.\n", age=100)
+    for name, text in DAYS.items():
+        notes.write(f"daily/{name}.md", text.replace("Line", name), age=100)
+    notes.vault.adopt("daily/", archive=True)
+    notes.commit(age=100)
+    old = running(second_release, notes.clone(tmp_path / "old"))
+    assert "0.2.0" in old.mem("--version").stdout
+    notes.vault.git_install()
+    old.mem("git", "install")
+    return old, notes
+
+
+def archived(notes):
+    return {file.stem for file in notes.root.glob("Archive/**/*.md")}
+
+
+def test_the_second_release_leaves_the_archive_alone(shared):
+    old, new = shared
+    assert len(new.vault.sweep(yes=True).archived) == len(DAYS)
+    assert pull(old, new)
+    before = old.snapshot()
+    for _ in range(2):
+        old.wait(400)
+        old.mem("sweep", "--yes")
+    assert old.snapshot() == before
+
+
+def test_what_the_second_release_trashes_first_reaches_the_archive(shared):
+    old, new = shared
+    old.mem("sweep", "--yes")
+    assert trash(old) == set(DAYS)
+    assert pull(new, old)
+    for _ in range(2):
+        new.wait(1)
+        new.vault.sweep(yes=True)
+    assert pull(old, new)
+    assert (trash(old), archived(old)) == (set(), set(DAYS))
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("puller", ["0.2.0", "today"])
+def test_pages_that_one_archives_while_the_other_trashes_them_are_kept_once(shared, puller, how):
+    old, new = shared
+    wanted = texts(new)
+    old.mem("sweep", "--yes")
+    new.vault.sweep(yes=True)
+    first, second = (old, new) if puller == "0.2.0" else (new, old)
+    if not pull(first, second, how):
+        if first is new:
+            settle(new)
+        else:
+            settled = old.json("git", "resolve")
+            assert not conflicts(old) and attempt(old, settled["operation"], "--continue")
+    assert pull(second, first)
+    for _ in range(2):
+        new.wait(1)
+        new.vault.sweep(yes=True)
+    assert pull(old, new)
+    assert not trash(old)
+    new.vault.restore(everything=True)
+    assert texts(new).keys() == wanted.keys()
+    assert all(text.endswith(wanted[name].rpartition(b"---\n")[2]) for name, text in texts(new).items())
