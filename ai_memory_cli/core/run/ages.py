@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import cached_property, partial
 
 from ..cache.cache import Cache
-from ..cache.catalogue import Record
 from ..disk.scan import scan
 from ..git.history import live_path
 from ..git.repository import GitError, Repository, in_repository
 from ..git.times import NEVER, AllTimes, Times, WorkTree, committed, work_tree
+from ..local import ledger
 from ..scores.age import (
     APART,
     COMMIT,
@@ -21,7 +21,7 @@ from ..scores.age import (
     Span,
     copy_span,
     may_hide_edit,
-    was_rewritten,
+    text_and_date,
 )
 from ..values.errors import Problem
 from ..values.page import Note
@@ -45,7 +45,6 @@ class Ages:
         self.trouble: Problem | None = None  # why git could not be asked
         self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned
         self._span: Span | None = None
-        self._seen_before = False  # whether an earlier scan may have had these pages
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -93,7 +92,6 @@ class Ages:
     def scanned(self, mtimes: list[float]) -> None:
         """Take note of every file's time, which saves a walk of the vault."""
         self._mtimes, self._span = mtimes, None
-        self._seen_before = self.cache.recall(_COPIED) is not None
 
     def copy_moved_for(self, mtimes: Iterable[float]) -> bool:
         """Whether any of these times was taken for a copy's and no longer is, or the reverse."""
@@ -121,8 +119,8 @@ class Ages:
         return not self._copy.holds(mtime)
 
     def must_wait(self, note: Note) -> bool:
-        """Whether its times must come from `of`, which asks git and the catalogue."""
-        return (self.in_git or (self._seen_before and may_hide_edit(note))) and depends_on_file(note)
+        """Whether its times must come from `of`, which asks git."""
+        return self.in_git and depends_on_file(note)
 
     def of(self, notes: Sequence[Note]) -> Callable[[Note], FileTimes]:
         """Gives the times of any of these notes, after one question to git."""
@@ -133,13 +131,11 @@ class Ages:
                 tree = work_tree(self.repository, paths)
             except GitError as error:
                 self._failed(error)
-        seen = self.cache.last_seen([note.path for note in notes if may_hide_edit(note)])
-        return partial(self._times, tree, seen)
+        return partial(self._times, tree)
 
-    def _times(self, tree: WorkTree | None, seen: dict[str, Record], note: Note) -> FileTimes:
-        before = seen.get(note.path)
+    def _times(self, tree: WorkTree | None, note: Note) -> FileTimes:
         if not (self.in_git and depends_on_file(note)):
-            return self._or_apart(note, before, FileTimes(note.mtime))
+            return self._or_apart(note, FileTimes(note.mtime))
         if tree is None or self.repository is None:
             # There is a repository, and git will not say what changed. Doubt means keep.
             return FileTimes(note.mtime, GUESS, note.mtime)
@@ -155,9 +151,9 @@ class Ages:
             times = FileTimes(past.touched, COMMIT, past.changed or None)
             # The commit that adds a page may hold an edit, as a squash does. A later time is a checkout's.
             may_hold_edit = past.changed < past.added and past.changed < note.mtime <= past.added + DAY
-            return self._or_apart(note, before, times) if may_hold_edit else times
+            return self._or_apart(note, times) if may_hold_edit else times
         if change is None or change.status == "A":
-            return self._or_apart(note, before, FileTimes(note.mtime))
+            return self._or_apart(note, FileTimes(note.mtime))
         if change.source and change.status == "R100":
             return FileTimes(note.mtime, changed=self.committed(change.source).changed or None)
         return FileTimes(note.mtime, changed=note.mtime)
@@ -169,10 +165,15 @@ class Ages:
             return None
         return home if self.committed(home).exists and not self.committed(path).exists else None
 
-    def _or_apart(self, note: Note, before: Record | None, times: FileTimes) -> FileTimes:
+    @cached_property
+    def _first_texts(self) -> dict[str, float]:
+        return ledger.FIRST_TEXTS.read(self.root)
+
+    def _or_apart(self, note: Note, times: FileTimes) -> FileTimes:
         """Where git cannot tell, an edit shows as a change of text, or a time that stands apart."""
         if may_hide_edit(note) and depends_on_file(note):
-            if before and was_rewritten(note, before.note, before.age_source):
+            key, text = text_and_date(note)
+            if self._first_texts.get(key, text) != text:
                 return times._replace(changed=note.mtime, changed_source=REWRITTEN)
             if self._stands_apart(note.mtime):
                 return times._replace(changed=note.mtime, changed_source=APART)
