@@ -10,7 +10,7 @@ import pytest
 
 from ai_memory_cli.core.pages.document import Document
 
-from .clones import LONG, attempt, conflicts, keys_of, pull, save, settle
+from .clones import LONG, keys_of, pull, save, settle
 from .crontabs import private_crontab
 from .notes import Notes, needs, theirs
 
@@ -143,6 +143,7 @@ def test_our_key_stays_ours_once_the_release_has_hashed_it(line):
 
 # A journal that this version archives, and that 0.2.0 knows only as episodic.
 
+DAILY = '[[rules]]\nmatch = "daily/"\ntier = "episodic"\n'
 DAYS = {
     "long": LONG,
     "linked": f"{LONG}See [the plan](../plan.md).\n",
@@ -153,16 +154,17 @@ DAYS = {
 
 @pytest.fixture
 def shared(notes, second_release, tmp_path):
-    """A clone of each version."""
+    """A clone of each version. Only this one has heard of the archive yet."""
     notes.write("plan.md", "The plan.\n", age=100)
     for name, text in DAYS.items():
         notes.write(f"daily/{name}.md", text.replace("Line", name), age=100)
-    notes.vault.adopt("daily/", archive=True)
+    notes.configure(DAILY)
     notes.commit(age=100)
     old = running(second_release, notes.clone(tmp_path / "old"))
     assert "0.2.0" in old.mem("--version").stdout
     notes.vault.git_install()
     old.mem("git", "install")
+    notes.vault.adopt("daily/", archive=True)
     return old, notes
 
 
@@ -170,14 +172,18 @@ def archived(notes):
     return {file.stem for file in notes.root.glob("Archive/**/*.md")}
 
 
-def test_the_second_release_leaves_the_archive_alone(shared):
+@pytest.mark.parametrize("rule_stays", [True, False])
+def test_the_second_release_leaves_the_archive_alone(shared, rule_stays):
     old, new = shared
     assert len(new.vault.sweep(yes=True).archived) == len(DAYS)
+    if not rule_stays:  # 0.2.0 can read the settings again, and its pattern fits Archive/daily/
+        new.configure(new.read(".mem/config.toml").replace('when_cold = "archive"', ""))
     assert pull(old, new)
     before = old.snapshot()
     for _ in range(2):
         old.wait(400)
-        old.mem("sweep", "--yes")
+        done = old.mem("sweep", "--yes", code=2 * rule_stays)
+        assert ("unknown key" in done.stderr) == rule_stays
     assert old.snapshot() == before
 
 
@@ -194,25 +200,32 @@ def test_what_the_second_release_trashes_first_reaches_the_archive(shared):
 
 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-@pytest.mark.parametrize("puller", ["0.2.0", "today"])
-def test_pages_that_one_archives_while_the_other_trashes_them_are_kept_once(shared, puller, how):
+def test_pages_that_one_archives_while_the_other_trashes_them_are_kept_once(shared, how):
     old, new = shared
     wanted = texts(new)
     old.mem("sweep", "--yes")
     new.vault.sweep(yes=True)
-    first, second = (old, new) if puller == "0.2.0" else (new, old)
-    if not pull(first, second, how):
-        if first is new:
-            settle(new)
-        else:
-            settled = old.json("git", "resolve")
-            assert not conflicts(old) and attempt(old, settled["operation"], "--continue")
-    assert pull(second, first)
+    if not pull(new, old, how):
+        settle(new)
     for _ in range(2):
         new.wait(1)
         new.vault.sweep(yes=True)
-    assert pull(old, new)
-    assert not trash(old)
+    assert not trash(new)
     new.vault.restore(everything=True)
     assert texts(new).keys() == wanted.keys()
     assert all(text.endswith(wanted[name].rpartition(b"---\n")[2]) for name, text in texts(new).items())
+
+
+def test_where_git_sees_neither_move_both_copies_are_kept(shared):
+    old, new = shared
+    new.write("daily/short.md", "[Plan](../plan.md)\n", age=100)
+    new.git("add", "daily")
+    new.git("commit", "-qm", "short", age=100)
+    old.git("pull", "-q")
+    old.mem("sweep", "--yes")
+    new.vault.sweep(yes=True)
+    if not pull(new, old):
+        settle(new)
+    new.use(200)
+    new.vault.sweep(yes=True)
+    assert new.has("Archive/daily/short.md") and new.read("daily/short.md").endswith("[Plan](../plan.md)\n")

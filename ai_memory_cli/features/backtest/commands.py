@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from ...cli.call import Call
-from ...cli.charts import percent
 from ...cli.output import Part, count, day, say, table
+from ...cli.words import percent
 from .backtest import Backtest, Outcome
 from .tune import Tuned
 
