@@ -7,9 +7,13 @@ from itertools import count
 from math import floor
 from unicodedata import category
 
+import frontmatter
+
 from ..core.disk import files
 from ..core.disk.scan import may_hold_page
-from ..core.pages.read import compose
+from ..core.pages.document import BOM
+from ..core.pages.parser import HANDLER
+from ..core.pages.read import PageFile, from_text
 from ..core.run.lookup import as_on_disk, from_root
 from ..core.run.run import Run
 from ..core.run.write import Writer, render, reporting
@@ -25,7 +29,7 @@ _DEVICE = re.compile(r"(?i)(?:^|/)(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?
 def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: str, keys: Keys) -> Page:
     """Write a page with the user's keys (`title` at least) and mem's."""
     path = as_on_disk(run.root, _place(run, path, str(theirs["title"])))
-    file = compose(path, theirs, body)
+    file = _compose(path, theirs, body)
     defaults, now = run.settings.defaults_for(file.note), floor(run.now)
     tier = keys.tier or defaults.tier or "episodic"
     page = Page(file.note, keys._replace(tier=tier), defaults, now, "`updated_at`")
@@ -43,6 +47,14 @@ def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: st
             files.create(run.root, path, data)
             run.used(page)
     return page
+
+
+def _compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
+    """A page that is not on disk yet. The header comes first, so nothing in the body can set a key."""
+    post = frontmatter.Post("", HANDLER)
+    post.metadata.update(theirs, tier="episodic")  # so that a pin in the body is not taken for a stray one
+    body = body.removeprefix(BOM).replace("\r\n", "\n").strip("\n")
+    return from_text(path, f"{frontmatter.dumps(post)}\n" + (f"\n{body}\n" if body else ""))
 
 
 def _place(run: Run, path: str | None, title: str) -> str:

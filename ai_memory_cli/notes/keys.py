@@ -1,9 +1,9 @@
 """The commands that change a page's keys: pin, unpin, set, touch, keep, promote and feedback."""
 
 from collections.abc import Callable, Sequence
-from math import floor
+from math import floor, inf
 
-from ..core.run.arguments import Duration, checked_salience, choice, later
+from ..core.run.arguments import Duration, choice, later
 from ..core.run.base import Base
 from ..core.run.lookup import named_pages
 from ..core.run.run import Run, begin
@@ -34,6 +34,12 @@ def change(run: Run, names: Sequence[str], edit: Callable[[Page], Page], *, dry_
 def describe_alone(run: Run, page: Page) -> PageInfo:
     """Without a look at the other pages, so that a write takes the same time in a vault of any size."""
     return describe(Survey(run).alone(page), run.now, alone=True)
+
+
+def checked_salience(salience: float) -> float:
+    if not 0 <= salience < inf:
+        raise UsageError(f"{param('salience')}: `{salience}` is not a number from 0 up.")
+    return float(salience)
 
 
 def overridden(page: PageInfo, tier: str | None) -> str | None:

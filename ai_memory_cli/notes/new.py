@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import floor
 
 from ..core.disk.scan import may_hold_page
-from ..core.run.arguments import Duration, Many, as_tuple, checked_salience, choice, later
+from ..core.run.arguments import Duration, Many, as_tuple, choice, later
 from ..core.run.base import Base
 from ..core.run.lookup import from_root
 from ..core.run.run import Run, begin
@@ -14,7 +14,7 @@ from ..core.run.write import writing
 from ..core.values.errors import UsageError
 from ..core.values.page import TIERS, Keys, session_name
 from ..sweep.results import PageInfo
-from .keys import describe_alone, overridden
+from .keys import checked_salience, describe_alone, overridden
 from .supersede import create_superseding
 
 

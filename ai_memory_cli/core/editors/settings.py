@@ -31,7 +31,7 @@ _NAMING_TEMPLATES = (
     *(f"plugins/{name}/data.json" for name in ("calendar", "quickadd", "journals", "obsidian-kanban")),
 )
 _EDN_TOKEN = r'(?s)"(?:[^"\\]|\\.)*+"?|;[^\r\n]*|[][{}()]|[^][{}()\s,";]+'  # text, comment, bracket or word
-COPY_MARK = "unless your editor now differs from"  # the comment on a setting that `init` has copied
+COPY_MARK = "only a copy of your editor's"  # starts the comment on a setting that `init` has copied
 _COPY = rf"(?m)^(folder|format|template) *= *(.+?) *# {COPY_MARK} \2\r?$"
 _UNMARKED_COPIES = r"half_life_days, keeps_links\s+\[daily\]\r?\n"  # where 0.2.0's `init` put them
 

@@ -189,7 +189,7 @@ def _planned_days(text: str) -> list[float]:
 def _joined(first: Prose, second: Prose) -> Prose:
     """The first, with all that the second has but its HTML."""
     for ours, theirs in zip(first[1:], second[1:], strict=True):
-        ours.extend(theirs)  # type: ignore[arg-type]
+        ours.extend(theirs)  # type: ignore[attr-defined]
     return first
 
 

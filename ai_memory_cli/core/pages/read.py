@@ -3,11 +3,9 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
-
-import frontmatter
 
 from ..values.addresses import guesses, make_links
 from ..values.days import last_day_in
@@ -18,7 +16,7 @@ from .dialects import canvas_links, links_in, tag_links
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
 from .markdown import opens_with_title, read_prose, title_heading
-from .parser import HANDLER, scalars
+from .parser import scalars
 from .properties import Properties, field_names, one_line, read_properties
 
 _LOGSEQ_FOLDER = re.compile(r"(?:^|/)(?:pages|journals)/")
@@ -86,14 +84,6 @@ def parse_page(path: str, data: bytes, status: os.stat_result | None = None) -> 
         links = _unique(prose.links + links_in(path, text))
         return PageFile(note._replace(links=links, queries=_unique(prose.queries)), None, data, status)
     return PageFile(_note(path, document, status.st_mtime if status else 0.0), document, data, status)
-
-
-def compose(path: str, theirs: Mapping[str, object], body: str) -> PageFile:
-    """A page that is not on disk yet. The header comes first, so nothing in the body can set a key."""
-    post = frontmatter.Post("", HANDLER)
-    post.metadata.update(theirs, tier="episodic")  # so that a pin in the body is not taken for a stray one
-    body = body.removeprefix(BOM).replace("\r\n", "\n").strip("\n")
-    return from_text(path, f"{frontmatter.dumps(post)}\n" + (f"\n{body}\n" if body else ""))
 
 
 def from_text(path: str, text: str) -> PageFile:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from math import inf
 
 from ..values.errors import UsageError, param
 from ..values.times import FIRST, LAST, parse_duration, parse_time, to_datetime
@@ -28,12 +27,6 @@ def checked_limit(limit: int | None) -> int | None:
     if limit is not None and limit < 0:
         raise UsageError(f"{param('limit')}: `{limit}` is not a whole number from 0 up.")
     return limit
-
-
-def checked_salience(salience: float) -> float:
-    if not 0 <= salience < inf:
-        raise UsageError(f"{param('salience')}: `{salience}` is not a number from 0 up.")
-    return float(salience)
 
 
 def parsed(blamed: str, text: str, parse: Callable[[str], float]) -> float:
