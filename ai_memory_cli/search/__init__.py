@@ -21,6 +21,8 @@ TrashHit = here.search.TrashHit
 DamagedModelError = here.index.models.DamagedModelError
 ModelError = here.index.models.ModelError
 
+BUDGET = 2000  # tokens in a pack, unless another size is asked for
+
 COMMANDS = {
     "Every day": {"search": here.commands.search},
     "Setting up": {"embed": here.commands.embed},

@@ -1,7 +1,7 @@
 """The parts of a pack that answer a query: which passages of the hits go in, and how they are joined."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from ..core.run.run import Run
 from ..core.values.page import Page
 from ..notes.secrets import PRIVATE, STAND_IN, without_spans
 from .finder import Found
-from .index.passages import ANSWERED, ASKED, GOES_ON
-from .index.ranking import Match, Passage, Ranking
+from .index.fulltext import FullText, Section
+from .index.passages import ANSWERED, ASKED, GOES_ON, Passage
+from .index.ranking import Match, Ranking
 from .index.spelling import restore
-from .packing import Piece, fit, size
-from .pieces import redacted
+from .packing import Piece, fit, redacted, size
 
 # What any passage of an answer is worth, as a share of the turn's best: answers seldom repeat the question.
 _ANY_OF_AN_ANSWER = 0.7
@@ -21,13 +21,23 @@ _MISFITS = 12  # passages that are too large for the room that is left, before t
 _KEY_LINES = r"(?m)(?:^[ \t>]*+[A-Za-z0-9+/=]{16,}+[ \t\r]*+$\n?)++"
 
 
+class Quote(NamedTuple):
+    """A passage, with its text as the page has it."""
+
+    number: int  # its place among those of its section
+    passage: Passage
+    line: int
+    text: str
+    focus: int = 0  # where in the text the best match starts
+
+
 class Candidate(NamedTuple):
     """A section that matches. It becomes one part, with as many passages as earn their room."""
 
     page: Page
     is_weak: bool
-    needed: list[Passage]  # those that come with any other
-    offered: list[tuple[float, Passage]]  # each with its worth
+    needed: list[Quote]  # those that come with any other
+    offered: list[tuple[float, Quote]]  # each with its worth
 
 
 def candidates(found: Found, most: int) -> list[Candidate]:
@@ -38,44 +48,64 @@ def candidates(found: Found, most: int) -> list[Candidate]:
 
 
 def _candidate(ranking: Ranking, page: Page, match: Match) -> Candidate:
-    section, shares = match.section, ranking.passages(match)
+    section, scored = match.section, ranking.passages(match)
+    best, offered = max((score for _, score, _ in scored), default=0), []
+    for number, (passage, score, marks) in enumerate(scored):
+        share = max(0, score / best) if best > 0 else number == 0  # else only its title or its date matched
+        least = _ANY_OF_AN_ANSWER if passage.kind == ANSWERED or (passage.kind and share) else 0
+        if worth := least + (1 - least) * share:
+            focus = ranking.keywords.best_window(marks).focus
+            offered.append((match.score * worth, _quote(section, passage, number, focus)))
+    if not scored and section.properties:  # a page with no body
+        offered = [(match.score, Quote(0, Passage(0, 0), 1, restore(section.properties)))]
     needed = []
     if section.kind:  # a prompt never comes without its answer, nor an answer without its prompt
-        answers = [item for item in shares if item[0].kind == ANSWERED]
-        answer = max(answers, key=lambda item: item[1])[0] if answers else ranking.answer_after(section)
-        prompt = Passage(section.line, restore(section.heading), number=-1, kind=ASKED)
-        needed = [passage for passage in (prompt, answer) if passage and passage.text]
-    offered = []
-    for passage, share in shares:
-        least = _ANY_OF_AN_ANSWER if passage.kind == ANSWERED or (passage.kind and share) else 0
-        if least or share > 0:
-            offered.append((match.score * (least + (1 - least) * share), passage))
+        answers = [offer for offer in offered if offer[1].passage.kind == ANSWERED]
+        answer = max(answers, key=lambda offer: offer[0])[1] if answers else _later(ranking.index, section)
+        prompt = Quote(-1, Passage(0, 0, ASKED), section.line, restore(section.heading))
+        needed = [quote for quote in (prompt, answer) if quote and quote.text]
     return Candidate(page, not match.is_strong, needed, offered)
+
+
+def _quote(section: Section, passage: Passage, number: int, focus: int = 0) -> Quote:
+    text, before = (restore(section.body[passage.start : end]) for end in (passage.end, focus))
+    return Quote(number, passage, section.line_at(passage.start), text.rstrip(), len(before))
+
+
+def _later(index: FullText, section: Section) -> Quote | None:
+    """The opening of a turn's answer, where its prompt is so long that it lies in a later section."""
+    later = section
+    while (more := index.sections([later.id + 1])) and (later := more[0]).heading == section.heading:
+        for passage in later.passages():
+            if passage.kind == ANSWERED:
+                return _quote(later, passage, len(section.body))  # a number that puts it last
+    return None
 
 
 def filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None) -> list[Piece]:
     """The passages that are worth most, until the room is full. The best part comes first."""
 
     @cache
-    def body(path: str) -> str:
-        return run.read(path).body
+    def body(path: str) -> tuple[str, str]:
+        """With what is not private in it."""
+        return (text := run.read(path).body), without_spans(text, PRIVATE)
 
     @cache
-    def safe(number: int, passage: Passage) -> Piece:
-        return _without_secrets(page := given[number].page, body(page.path), passage)
+    def safe(number: int, quote: Quote) -> Piece:
+        return _without_secrets(given[number].page, quote, *body(given[number].page.path))
 
-    taken: dict[int, list[Passage]] = {}
+    taken: dict[int, list[Quote]] = {}
     pieces: dict[int, Piece] = {}
     sizes: dict[int, int] = {}
     misfits = 0
-    offers = [(worth, n, passage) for n, own in enumerate(given) for worth, passage in own.offered]
+    offers = [(worth, n, quote) for n, own in enumerate(given) for worth, quote in own.offered]
     for _, n, new in sorted(offers, key=lambda offer: -offer[0]):
         if n not in pieces and len(pieces) == limit:
             continue
-        passages = sorted({*taken.get(n, given[n].needed), new}, key=lambda passage: passage.number)
-        piece = _joined([(passage, safe(n, passage)) for passage in passages], new, given[n].is_weak)
+        quotes = sorted({*taken.get(n, given[n].needed), new})
+        piece = _joined([(quote, safe(n, quote)) for quote in quotes], new, given[n].is_weak)
         if (more := size([piece]) - sizes.get(n, 0)) <= room:
-            taken[n], pieces[n], sizes[n] = passages, piece, sizes.get(n, 0) + more
+            taken[n], pieces[n], sizes[n] = quotes, piece, sizes.get(n, 0) + more
             room -= more
         elif not pieces:
             return fit([piece], room)
@@ -84,46 +114,42 @@ def filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None) 
     return list(pieces.values())
 
 
-def _joined(parts: Sequence[tuple[Passage, Piece]], best: Passage, is_weak: bool) -> Piece:
-    """One piece from passages in their order, with a mark wherever text is left out between them."""
-    if parts[0][0].number < 0 and parts[1:] and parts[1][0].kind == ASKED and parts[1][0].opens:
+def _joined(parts: Sequence[tuple[Quote, Piece]], best: Quote, is_weak: bool) -> Piece:
+    """One piece from passages in their order. Its focus is that of the `best`."""
+    if parts[0][0].number < 0 and parts[1:] and parts[1][0].number == 0 and parts[1][0].passage.opens:
         parts = parts[1:]  # the prompt's opening is there already
-    text, focus, last = "", 0, None
-    for passage, piece in parts:
-        text += "".join(_before(passage, last))
-        focus = len(text) + piece.focus if passage == best else focus
+    is_turn, text, focus, last = bool(best.passage.kind), "", 0, None
+    for quote, piece in parts:
+        text += _between(last, quote)
+        focus = len(text) + piece.focus if quote == best else focus
         # A session's page quotes what was said, as the pack will. Blank lines would only cost tokens.
-        text += re.sub(r"(?m)^>(?: |$\n?)", "", piece.text).rstrip() if passage.kind else piece.text
-        last = passage
-    first, is_turn = parts[0][1], bool(best.kind)
-    note = first.page.note
-    return first._replace(
+        text += re.sub(r"(?m)^>(?: |$\n?)", "", piece.text).rstrip() if is_turn else piece.text
+        last = quote
+    page = parts[0][1].page
+    return parts[0][1]._replace(
         # A session's title is about its first turn, and would repeat or mislead.
-        page=first.page._replace(note=note._replace(title="Session")) if is_turn else first.page,
+        page=page._replace(note=page.note._replace(title="Session")) if is_turn else page,
         text=text,
         focus=min(focus, len(text)),
         reason="weak" if is_weak else "match",
-        truncated=is_turn and not parts[-1][0].closes,
+        truncated=is_turn and not parts[-1][0].passage.closes,
         redacted=tuple(kind for _, piece in parts for kind in piece.redacted),
     )
 
 
-def _before(passage: Passage, last: Passage | None) -> Iterator[str]:
-    """What stands between two passages."""
-    if last and last.kind == passage.kind and not (passage.kind and passage.opens):
-        lines = passage.line - last.line - last.text.count("\n")
-        yield "\n" * min(lines, 2) or " " if passage.number == last.number + 1 else f"\n{GOES_ON}\n"
-        return
-    if last:
-        yield "\n" if last.closes else f" {GOES_ON}\n"
-    if passage.kind:
-        yield f"{passage.kind}: " if passage.opens else f"{passage.kind}: {GOES_ON} "
+def _between(last: Quote | None, quote: Quote) -> str:
+    """The page's own white space, a mark where text is left out, or who speaks next."""
+    _, _, kind, opens, _ = quote.passage
+    if last and last.passage.kind == kind and not (kind and opens):
+        lines = quote.line - last.line - last.text.count("\n")
+        return ("\n" * min(lines, 2) or " ") if quote.number == last.number + 1 else f"\n{GOES_ON}\n"
+    ending = "" if not last else "\n" if last.passage.closes else f" {GOES_ON}\n"
+    return ending + (f"{kind}: " if opens else f"{kind}: {GOES_ON} ") if kind else ""
 
 
-def _without_secrets(page: Page, body: str, passage: Passage) -> Piece:
+def _without_secrets(page: Page, quote: Quote, body: str, public: str) -> Piece:
     """A passage may begin in the middle of a private key or of private text, where nothing marks it so."""
-    piece = Piece(page, passage.line, passage.text, "match", focus=passage.focus)
-    public = without_spans(body, PRIVATE)
+    piece = Piece(page, quote.line, quote.text, "match", focus=quote.focus)
     if public != body and without_spans(piece.text, PRIVATE) not in public:
         piece = piece._replace(text=STAND_IN, redacted=("private",))
     text, found = re.subn(_KEY_LINES, "[redacted private-key]\n", piece.text)

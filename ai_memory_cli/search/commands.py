@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,9 +10,12 @@ from ..cli import options as opt
 from ..cli.call import Call
 from ..cli.output import Part, clean, count, is_terminal, quote, say, warn
 from ..core.values.settings import MODES
-from .context import BUDGET, Pack
+from . import BUDGET
 from .embed import Embedded
 from .search import Hit, Results, TrashHit
+
+if TYPE_CHECKING:  # a search has no use for packs
+    from .context import Pack
 
 
 def search(
@@ -152,7 +155,7 @@ def context(
     mem context "why do invoices retry twice" --session billing
     """  # noqa: E501
 
-    def render(pack: Pack) -> None:
+    def render(pack: "Pack") -> None:
         sys.stdout.write(clean(pack.text, keep="\n\t") if is_terminal() else pack.text)
         if pack.redacted:
             warn((f"Redacted: {', '.join(pack.redacted)}.", "dim"))

@@ -15,15 +15,15 @@ from ..core.values.projects import is_session
 from ..core.values.selection import EVERY_PAGE, Selection
 from ..notes.projects import project_of
 from ..sweep.survey import Survey
+from . import BUDGET as BUDGET
 from .answers import Candidate, candidates, filling
 from .finder import Finder
-from .packing import Piece, count_tokens, fit, size
-from .pieces import LATEST_WORKING, newest_first, whole, without_query
+from .packing import LATEST_WORKING, Piece, count_tokens, fit, newest_first, size, whole, without_query
 
-BUDGET, MIN_BUDGET, MAX_BUDGET = 2000, 50, 10**8
+MIN_BUDGET, MAX_BUDGET = 50, 10**8
 _SMALLEST = 5  # tokens: no part takes fewer
 _TRASH_NAMED = 3
-_SECTIONS_A_PAGE, _MOST_SECTIONS = 6, 1000  # that a query's parts are chosen from
+_MOST_SECTIONS = 1000  # that a query's parts are chosen from
 
 
 class Part(NamedTuple):
@@ -131,9 +131,9 @@ def _found(
     """With the paths of the pages that may count as read, and of those that answer in the trash."""
     most = min(budget // 100 + 5, _MOST_SECTIONS // 2)  # enough, unless the pages are very short
     while True:
-        found = finder.find(view, most, sections=_SECTIONS_A_PAGE)
+        found = finder.find(view, most)
         own = [candidate for candidate in candidates(found, 2 * most) if is_ours(candidate.page)]
-        length = sum(len(passage.text) + len(c.page.path) for c in own for _, passage in c.offered)
+        length = sum(len(quote.text) + len(c.page.path) for c in own for _, quote in c.offered)
         if length >= 4 * budget or len(found.hits) < most or 2 * most >= _MOST_SECTIONS:
             top = {hit.page.path for hit in found.hits if found.is_top(hit)}
             return own, top, [hit.page.path for hit in found.in_trash]

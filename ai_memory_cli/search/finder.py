@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .index.vectors import Vectors
 
 _SPARE = 20  # pages scored from each shortlist, beyond those asked for
+_SECTIONS_A_PAGE = 6
 _ON_THE_SPOT = 64  # passages that a search embeds: a fraction of a second
 _TIE = 0.02  # the most that retention moves a score
 _AHEAD = 1e-6  # of a correction's score over that of the page it supersedes
@@ -84,15 +85,11 @@ class Finder:
                 self.notice = str(error)
         self.mode = "hybrid" if self.embedder else "keyword"
 
-    def find(self, view: View, limit: int | None, *, trash: bool = False, sections: int = 3) -> Found:
-        """It scores at most `sections` of each page from each shortlist."""
+    def find(self, view: View, limit: int | None, *, trash: bool = False) -> Found:
         depth, ranked = inf if limit is None else limit + _SPARE, None
         while ranked is None:
             index = full_text(view)
-            vectors, chooser = (
-                self._vectors(index),
-                _Chooser(view, index, self.wanted, depth, trash, sections),
-            )
+            vectors, chooser = self._vectors(index), _Chooser(view, index, self.wanted, depth, trash)
             with index.db:
                 index.db.execute("BEGIN")  # one view of the index, whatever other processes write
                 if index.version is not None:  # else one of them has just begun a long update
@@ -119,10 +116,8 @@ class Finder:
 class _Chooser:
     """Takes from a shortlist the first sections whose pages may be shown."""
 
-    def __init__(
-        self, view: View, index: FullText, wanted: Selection, depth: float, trash: bool, sections: int
-    ) -> None:
-        self.sections, self.took_all = sections, True
+    def __init__(self, view: View, index: FullText, wanted: Selection, depth: float, trash: bool) -> None:
+        self.took_all = True  # whether it has come to the end of every shortlist
         self.view, self.index, self.wanted, self.depth, self.trash = view, index, wanted, depth, trash
         self.verdicts: dict[int, Verdict] = {}  # by section
 
@@ -136,7 +131,7 @@ class _Chooser:
             for id in ids:
                 if verdict := verdicts.get(path := paths[id]):
                     side = taken[verdict.page.note.in_trash]
-                    if side[path] < self.sections and (side[path] or len(side) < self.depth):
+                    if side[path] < _SECTIONS_A_PAGE and (side[path] or len(side) < self.depth):
                         side[path] += 1
                         self.verdicts[id] = verdict
                         chosen.append(id)
@@ -165,10 +160,8 @@ class _Chooser:
     def _judged(self, paths: set[str]) -> dict[str, Verdict]:
         view = self.view
         pages = view.select(view.at([path for path in paths if not path.endswith(BOARDS)]), self.wanted)
-        verdicts = Survey(view.run).scored(pages)
-        return {
-            v.page.path: v for v in verdicts if (self.trash or not is_hidden(v)) and not v.page.note.is_report
-        }
+        verdicts = Survey(view.run).scored(page for page in pages if not page.note.is_report)
+        return {v.page.path: v for v in verdicts if self.trash or not is_hidden(v)}
 
 
 def _with_corrections(ranked: Iterable[Ranked], look_up: Callable[[str], Ranked | None]) -> list[Ranked]:

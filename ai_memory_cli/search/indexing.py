@@ -2,40 +2,45 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
 from ..core.cache.database import transaction
 from ..core.disk.parallel import BATCH, in_batches
-from ..core.editors.settings import EditorSettings, Journal
+from ..core.editors.settings import Journal
+from ..core.pages.header import locate
 from ..core.run.view import View, query
 from ..core.values.days import day_of
 from ..core.values.errors import UnreadableError
 from ..core.values.page import Note
 from ..core.values.paths import is_markdown, stem
-from .index.fulltext import File, FullText, Rows, Text, to_rows
+from .index.fulltext import PARTS, File, FullText, Rows
+from .index.passages import cuts
+from .index.spelling import prepare, words_within
+from .index.stems import Stems
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
 
 _AT_ONCE = 10_000  # pages. Readers outrun the one writer, and what they have read waits in memory
 _MAX_NAMES = 1000  # characters. Every section of a page repeats its names and labels
+_PROMPT_AS_NAME = 80  # characters
 _ZONED = re.compile(r"\d{9,}(?:\.\d+)?|.{,40}\d:\d\d.{,10}(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)", re.IGNORECASE)
 
 
 @query
 def full_text(view: View) -> FullText:
     run, catalogue = view.run, view.catalogue
-    index, languages = FullText(catalogue), run.settings.search.languages
-    journal = EditorSettings(run.root, view.scan.editor_folders).journal(run.settings.daily)
-    days = (journal.folder, journal.format)
-    if index.is_current(languages, days):
+    journal = run.journal
+    index = FullText(catalogue, (run.settings.search.languages, (journal.folder, journal.format)))
+    if index.version == (catalogue.version or ""):
         return index
 
     from ..core.pages.read import reread  # a warm search needs no YAML
 
     def read(pages: Sequence[tuple[File, Note]]) -> list[Rows]:
-        return [to_rows(file, _text(reread(run.root, note), journal), languages) for file, note in pages]
+        return [_rows(file, reread(run.root, note), index.stems, journal) for file, note in pages]
 
     def with_notes(files: Sequence[File]) -> list[tuple[File, Note]]:
         """Another process may have taken some out of the catalogue meanwhile."""
@@ -44,7 +49,6 @@ def full_text(view: View) -> FullText:
 
     # A few changes are one transaction, so that other searches never see a page missing.
     with transaction(catalogue.db):
-        index.set_up(languages, days)
         if len(missing := index.missing()) <= BATCH:
             index.finish(read(with_notes(missing)))
             return index
@@ -54,48 +58,45 @@ def full_text(view: View) -> FullText:
             index.put(rows)
             run.progress("Indexing", start + done, len(missing))
     with transaction(catalogue.db):
-        index.set_up(languages, days)
         index.finish(read(with_notes(index.missing())))
     return index
 
 
-def _text(file: "PageFile", journal: Journal) -> Text:
-    note, document = file.note, file.document
-    if not is_markdown(note.path):
-        return Text("", "", "", "", "", "", 1, None)
-    if document:
-        digest, block = document.digest, document.their_block()
-        text, start = document.text, document.header.body
-    else:  # whatever is wrong with it, its words can still be found
-        text = re.sub(r"\r\n?", "\n", file.text.replace("\0", ""))
-        block, start = _unread_header(text)
-        digest = sha256(file.data).hexdigest()
-    body, line = text[start:], text.count("\n", 0, start) + 1
-    names = "\n".join(dict.fromkeys((note.title, stem(note.home), *note.aliases)))
-    labels = "\n".join((note.home.rpartition("/")[0], *note.tags))
+def _rows(file: File, page: "PageFile", stems: Stems, journal: Journal) -> Rows:
+    """The costly part of indexing, which can run in another process."""
+    note = page.note
+    digest, block, body, line = _contents(page)
+    names = "\n".join(dict.fromkeys((note.title, stem(note.home), *note.aliases)))[:_MAX_NAMES]
+    labels = "\n".join((note.home.rpartition("/")[0], *note.tags))[:_MAX_NAMES]
+    if not is_markdown(note.path):  # a canvas, or a picture in the trash
+        names = labels = ""
     # Not `note.title`, which may be the file's name: a rename must leave the page's vectors as they are.
-    heading = re.search(r"(?im)^title:(.+)", block) or re.match(r"\s*#+ (.+)", body)
-    return Text(
-        digest,
-        names[:_MAX_NAMES],
-        labels[:_MAX_NAMES],
-        heading[1][:100].strip(" \r\"'") if heading else "",
-        _values(block),
-        body,
-        line,
-        *_day(file, journal),
-    )
+    titled = re.search(r"(?im)^title:(.+)", block) or re.match(r"\s*#+ (.+)", body)
+    heading, day = titled[1][:100].strip(" \r\"'") if titled else "", _day(page, journal)
+    names, labels, properties, body = map(prepare, (names, labels, _values(block), body))
+    rows = Rows(file, [], [], [])
+    for id, (start, end, kind, prompt, time) in enumerate(cuts(body), file.id * PARTS):
+        # Only the first turn goes by its session's names. Each later one goes by its own prompt.
+        own_names = " ".join(prompt.split())[:_PROMPT_AS_NAME] if kind and start else names
+        columns = [own_names, labels, "" if start else properties, body[start:end]]
+        columns.append(" ".join(words_within("\n".join(columns))))
+        facts = (*((time, True) if time else day), prompt if kind else heading, kind)
+        rows.sections.append((id, end - start, file.path, file.stamp, digest, line, *facts))
+        rows.texts.append((id, *columns))
+        rows.words.append((id, *map(stems.of, columns)))
+        line += body.count("\n", start, end)
+    return rows
 
 
-def _unread_header(text: str) -> tuple[str, int]:
-    """With where the body starts."""
-    from ..core.pages.header import locate  # only for a page that is read
-
-    try:
+def _contents(page: "PageFile") -> tuple[str, str, str, int]:
+    """Its digest, the user's part of its header, its body, and the line on which that starts."""
+    if document := page.document:
+        return document.digest, document.their_block(), document.body, document.body_line
+    # Whatever is wrong with it, its words can still be found.
+    text, start, end, body = re.sub(r"\r\n?", "\n", page.text.replace("\0", "")), 0, 0, 0
+    with suppress(UnreadableError):
         start, end, body = locate(text)
-    except UnreadableError:
-        return "", 0
-    return text[start:end], body
+    return sha256(page.data).hexdigest(), text[start:end], text[body:], text.count("\n", 0, body) + 1
 
 
 def _values(block: str) -> str:

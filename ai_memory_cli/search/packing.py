@@ -1,14 +1,35 @@
-"""Fitting pieces of pages into a budget of tokens."""
+"""Pieces of pages, without their secrets, fitted into a budget of tokens."""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
+from ..core.run.run import Run
 from ..core.values.page import Page
+from ..core.values.projects import is_session
 from ..core.values.times import iso_day
+from ..notes.secrets import withhold
+from ..notes.transcript import left_off
+from ..sweep.survey import Survey
+from .finder import is_hidden
 
+LATEST_WORKING = 3  # older ones are mostly handoffs that nobody closed
+PASSAGE = 250  # tokens: about the longest that search gives
+_MARGIN = 20_000  # characters kept beyond a cut until secrets are out, so that the cut halves none
 _WORTH_SHOWING = 80  # tokens: a heading and a sentence or two
+_TOKEN = re.compile(
+    r"""
+      [ ]?[A-Za-z][a-z]{0,4}(?![A-Z0-9])  # a short word, or the next piece of a long one
+    | [ ]?[A-Za-z]{1,2}(?![0-9])          # capitals and random letters split finely
+    | [ ]?[0-9]{1,2}
+    | [ ]?[!-~]
+    | [ ]{1,2}
+    | (?s:.)
+    """,
+    re.VERBOSE,
+)
 
 
 class Piece(NamedTuple):
@@ -31,6 +52,55 @@ class Piece(NamedTuple):
         day = f", {iso_day(self.page.edited_at)}" if self.dated else ""
         place = " ".join(self.page.path.splitlines())
         return "\n".join([f"## {title} ({place}:{self.line}{why}{day})", *lines, ""])
+
+
+def newest_first(pages: Iterable[Page]) -> list[Page]:
+    return sorted(pages, key=lambda page: (-page.edited_at, -page.note.mtime, page.path))
+
+
+def without_query(
+    run: Run,
+    working: Sequence[Page],
+    others: Iterable[Page],
+    budget: int,
+    limit: int | None = None,
+    *,
+    dated: bool = False,
+) -> list[Piece]:
+    """What a pack holds when nothing is asked: these working pages, then the pinned, then the strongest."""
+    current = (p for p in others if not (p.outdated or p.archived or p.note.problem or p.note.is_report))
+    verdicts = Survey(run).scored(page for page in current if page.tier != "working")
+    verdicts.sort(key=lambda verdict: (-verdict.score.value, verdict.page.path))
+    pinned = [v.page for v in verdicts if v.reason == "pinned"]
+    strong = [v.page for v in verdicts if v.reason != "pinned" and not is_hidden(v)]
+    first = chain(whole(run, working, "working", budget, dated), whole(run, pinned, "pinned", budget, dated))
+    pieces = fit(islice(first, limit), budget)
+    rest = islice(whole(run, strong, "strong", budget, dated), None if limit is None else limit - len(pieces))
+    return pieces + fit(rest, budget - size(pieces), max(PASSAGE, budget // 10))
+
+
+def whole(run: Run, pages: Sequence[Page], reason: str, budget: int, dated: bool = False) -> Iterator[Piece]:
+    """A page is opened only once the pack has room for it."""
+    most = 5 * budget  # characters: more than can ever fit
+    for page in pages:
+        if document := run.read(page.path).document:
+            body = document.body.lstrip("\r\n")
+            line = document.body_line + document.body.count("\n", 0, len(document.body) - len(body))
+            if is_session(page.note):
+                body = left_off(body, 2 * PASSAGE) or body
+            piece = redacted(Piece(page, line, body.rstrip()[: most + _MARGIN], reason, dated=dated))
+            yield piece._replace(text=piece.text[:most])
+
+
+def redacted(piece: Piece) -> Piece:
+    note = piece.page.note
+    text, title = withhold(piece.text), withhold(note.title)
+    return piece._replace(
+        page=piece.page._replace(note=note._replace(title=title.text)),
+        text=text.text,
+        focus=min(len(withhold(piece.text[: piece.focus]).text), len(text.text)),
+        redacted=(*piece.redacted, *text.kinds, *title.kinds),
+    )
 
 
 def size(pieces: Iterable[Piece]) -> int:
@@ -82,23 +152,8 @@ def _start_of(piece: Piece, room: int) -> Piece | None:
     return cut if cut.text and size([cut]) <= room else None
 
 
-# Counting a prompt's tokens without knowing whose tokenizer will read it. The count errs high.
-
-
-_TOKEN = re.compile(
-    r"""
-      [ ]?[A-Za-z][a-z]{0,4}(?![A-Z0-9])  # a short word, or the next piece of a long one
-    | [ ]?[A-Za-z]{1,2}(?![0-9])          # capitals and random letters split finely
-    | [ ]?[0-9]{1,2}
-    | [ ]?[!-~]
-    | [ ]{1,2}
-    | (?s:.)
-    """,
-    re.VERBOSE,
-)
-
-
 def count_tokens(text: str) -> int:
+    """Without knowing whose tokenizer will read it. The count errs high."""
     # Outside ASCII a character often takes several tokens: two for every three further bytes.
     extra = len(text.encode("utf-8", "replace")) - len(text)
     return max(_TOKEN.subn("", text)[1] + (2 * extra + 2) // 3, (len(text) + 3) // 4)

@@ -7,22 +7,20 @@ by its place among the second.
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
 from ...core.cache.catalogue import Catalogue
 from ...core.cache.database import IN_LIST, transaction
-from .passages import Place, cuts, passages, passages_by_entry
+from .passages import Passage, passages_in
 from .periods import Period
-from .spelling import CLOSE, OPEN, Span, parts, prepare, restore, words_within
-from .stems import Stems, stemmers_version, stems_for, tokenized, unaccented
+from .spelling import CLOSE, OPEN, Span, parts, restore
+from .stems import stemmers_version, stems_for, tokenized, unaccented
 
 PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in the page
 COLUMNS = ("names", "labels", "properties", "body")
 WEIGHTS = (4.0, 2.0, 1.0, 1.0)
 _STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
-_PROMPT_AS_NAME = 80  # characters
 _MOST_STEMS, _MOST_READ, _SAMPLES = 50, 2000, 3  # what `completions` looks at: see there
 _LAYOUT = 3  # raise it when the same page would give other rows
 
@@ -34,45 +32,27 @@ _SCHEMA = (
     "(digest TEXT, part INTEGER, keys BLOB, data BLOB, UNIQUE (digest, part))",
 )
 _ABSENT = f"NOT EXISTS (SELECT 1 FROM sections WHERE id = p.id * {PARTS})"
-_SAME_FILE = "p.path = s.path AND p.stamp = s.stamp"
-
-
-class Text(NamedTuple):
-    """What there is to search in one page."""
-
-    digest: str  # the same for pages whose `heading`, `properties` and `body` are
-    names: str  # one a line
-    labels: str
-    heading: str
-    properties: str
-    body: str
-    line: int  # of the file, where the body starts
-    day: float | None  # the date that the page is about, or was written
-    is_zoned: bool = False  # whether that is a moment, whose day depends on where the reader is
 
 
 class Section(NamedTuple):
     """Its text is spelled for the index: see `spelling.restore`."""
 
     id: int
-    digest: str
-    line: int
-    day: float | None
-    is_zoned: bool
+    digest: str  # the same for pages whose `heading`, `properties` and `body` are
+    line: int  # of the file
+    day: float | None  # the date that it is about, or was written
+    is_zoned: bool  # whether that is a moment, whose day depends on where the reader is
     heading: str  # the page's, or the opening of a turn's prompt
     kind: str  # of the entry that it begins in. Empty unless it is part of a turn
-    names: str
+    names: str  # one a line
     properties: str
     body: str
 
+    def passages(self) -> list[Passage]:
+        return list(passages_in(self.body, self.kind))
+
     def line_at(self, offset: int) -> int:
         return self.line + self.body.count("\n", 0, offset)
-
-    def places(self) -> list[Place]:
-        """Those of its passages."""
-        if self.kind:
-            return list(passages_by_entry(self.body, self.kind))
-        return [Place(*span) for span in passages(self.body)]
 
 
 class File(NamedTuple):
@@ -87,104 +67,66 @@ class Rows(NamedTuple):
     """A page, ready for each table."""
 
     file: File
-    languages: tuple[str, ...]
     sections: list[tuple[object, ...]]
     texts: list[tuple[object, ...]]
     words: list[tuple[object, ...]]
 
 
-def to_rows(file: File, text: Text, languages: tuple[str, ...]) -> Rows:
-    """The costly part of `put`, which can run in another process."""
-    page, path, stamp = file
-    names, labels, properties, body = map(prepare, (text.names, text.labels, text.properties, text.body))
-    rows, line, stems = Rows(file, languages, [], [], []), text.line, stems_for(languages)
-    for id, (start, end, kind, prompt, time) in enumerate(cuts(body), page * PARTS):
-        # Only the first turn goes by its session's names. Each later one goes by its own prompt.
-        own_names = " ".join(prompt.split())[:_PROMPT_AS_NAME] if kind and start else names
-        columns = [own_names, labels, "" if start else properties, body[start:end]]
-        columns.append(" ".join(words_within("\n".join(columns))))
-        dated = _moment(time) or (text.day, text.is_zoned)
-        facts = (text.digest, line, *dated, prompt if kind else text.heading, kind)
-        rows.sections.append((id, end - start, path, stamp, *facts))
-        rows.texts.append((id, *columns))
-        rows.words.append((id, *map(stems.of, columns)))
-        line += body.count("\n", start, end)
-    return rows
-
-
-def _moment(time: str) -> tuple[float, bool] | None:
-    """A turn's time as `Text.day` and `Text.is_zoned`."""
-    try:
-        return (datetime.fromisoformat(f"{time}Z").timestamp(), True) if time else None
-    except ValueError:  # it was changed by hand
-        return None
-
-
 class FullText:
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue, self.db = catalogue, catalogue.db
+    def __init__(self, catalogue: Catalogue, settings: tuple[tuple[str, ...], object] | None = None) -> None:
+        """`settings` are the languages, and how daily notes are named. By default, those it has."""
+        languages, days = settings or catalogue.recall("recipe")[:2]
+        self.catalogue, self.db, self.stems = catalogue, catalogue.db, stems_for(languages)
+        self._recipe = (languages, days, _LAYOUT, stemmers_version())  # under another, the rows would differ
 
     @property
-    def version(self) -> str | None:
+    def version(self) -> object:
         """That of the catalogue when the index last had every page. None while some are missing."""
-        version: str | None = self.catalogue.recall("words")
-        return version
-
-    @property
-    def languages(self) -> tuple[str, ...] | None:
-        """Those that its words were stemmed for."""
-        languages: tuple[str, ...] | None = self.catalogue.recall("languages")
-        return languages
-
-    @property
-    def stems(self) -> Stems:
-        return stems_for(self.languages or ())
-
-    @property
-    def usual_length(self) -> float:
-        """Of a section's body, when the index last had every page."""
-        length: float = self.catalogue.recall("usual length")
-        return length
-
-    @property
-    def _is_stemmed_alike(self) -> bool:
-        return bool(self.catalogue.recall("stemmed by") == (_LAYOUT, stemmers_version()))
-
-    def is_current(self, languages: tuple[str, ...], days: object) -> bool:
-        """Whether it has every page, with the stems that a query would get.
-
-        `days` stands for the way in which the names of daily notes were read.
-        """
-        has_all = self.version == (self.catalogue.version or "")
-        return has_all and self._is_set_up(languages, days) and self._is_stemmed_alike
-
-    def _is_set_up(self, languages: tuple[str, ...], days: object) -> bool:
-        return languages == self.languages and days == self.catalogue.recall("days")
-
-    def set_up(self, languages: tuple[str, ...], days: object) -> None:
-        """In a transaction. Other `languages` or `days` than before leave every page `missing`."""
-        if not self._is_set_up(languages, days):
-            self._start_again(languages)
-            self.catalogue.remember("days", days)
+        return self.catalogue.recall("words") if self.catalogue.recall("recipe") == self._recipe else None
 
     def missing(self) -> list[File]:
         """In a transaction: drop what is stale, and list the pages that must be `put`."""
-        self.drop_stale()
+        if self.catalogue.recall("recipe") != self._recipe:
+            self._start_again()
+        # A stamp of 0 vouches for nothing.
+        current = f"p.id = s.id / {PARTS} AND p.path = s.path AND p.stamp = s.stamp AND p.stamp != 0"
+        stale = f"SELECT id FROM sections s WHERE NOT EXISTS (SELECT 1 FROM pages p WHERE {current})"
+        ids = json.dumps(list(_ids(self.db, stale)))
+        texts = self.db.execute(f"SELECT * FROM texts WHERE id {IN_LIST}", (ids,))
+        self.db.executemany(  # FTS5 deletes a row by being told its stems
+            f"INSERT INTO words (words, rowid, {_STORED}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
+            ((id, *map(self.stems.of, columns)) for id, *columns in texts),
+        )
+        for table in ("texts", "sections"):
+            self.db.execute(f"DELETE FROM {table} WHERE id {IN_LIST}", (ids,))
+        self.catalogue.remember("words", None)
         absent = self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id")
         return list(map(File._make, absent))
 
-    def _start_again(self, languages: tuple[str, ...]) -> None:
+    def _start_again(self) -> None:
         """The vectors stay: they do not depend on stems."""
         for table in ("words", "texts", "sections"):
             self.db.execute(f"DROP TABLE IF EXISTS {table}")
         for statement in _SCHEMA:
             self.db.execute(statement)
-        options = f'content = texts, content_rowid = id, tokenize = "{stems_for(languages).tokenizer}"'
+        options = f'content = texts, content_rowid = id, tokenize = "{self.stems.tokenizer}"'
         self.db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_STORED}, {options})")
         # Fewer merges and larger leaves: a quarter off the time to write it.
         self.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 16), ('pgsz', 16000)")
-        self.catalogue.remember("languages", languages)
-        self.catalogue.remember("stemmed by", (_LAYOUT, stemmers_version()))
+        self.catalogue.remember("recipe", self._recipe)
+
+    def put(self, pages: Iterable[Rows]) -> None:
+        """Another process may have indexed, moved or purged any of these, or changed the languages."""
+        wanted = f"SELECT 1 FROM pages p WHERE id = ? AND path = ? AND stamp = ? AND {_ABSENT}"
+        with transaction(self.db):
+            if self.catalogue.recall("recipe") != self._recipe:
+                return
+            insert = self.db.executemany
+            new = [page for page in pages if self.db.execute(wanted, page.file).fetchone()]
+            insert(f"INSERT INTO sections VALUES (?{', ?' * 9})", (r for p in new for r in p.sections))
+            insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
+            words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
+            insert(words, (r for p in new for r in p.words))
 
     def finish(self, pages: Iterable[Rows]) -> None:
         """In the transaction that found these to be all that is `missing`."""
@@ -192,37 +134,6 @@ class FullText:
         [usual] = self.db.execute("SELECT avg(length) FROM sections").fetchone()
         self.catalogue.remember("usual length", usual)
         self.catalogue.remember("words", self.catalogue.version or "")
-
-    def drop_stale(self) -> None:
-        """FTS5 deletes a row by being told its stems, so they must come out as they did before."""
-        languages = self.languages or ()
-        if not self._is_stemmed_alike:
-            self._start_again(languages)
-        # A stamp of 0 vouches for nothing.
-        current = f"SELECT 1 FROM pages p WHERE p.id = s.id / {PARTS} AND {_SAME_FILE} AND p.stamp != 0"
-        ids = json.dumps(list(_ids(self.db, f"SELECT id FROM sections s WHERE NOT EXISTS ({current})")))
-        texts = self.db.execute(f"SELECT * FROM texts WHERE id {IN_LIST}", (ids,))
-        self.db.executemany(
-            f"INSERT INTO words (words, rowid, {_STORED}) VALUES ('delete', ?, ?, ?, ?, ?, ?)",
-            ((id, *map(stems_for(languages).of, columns)) for id, *columns in texts),
-        )
-        for table in ("texts", "sections"):
-            self.db.execute(f"DELETE FROM {table} WHERE id {IN_LIST}", (ids,))
-        self.catalogue.remember("words", None)
-
-    def put(self, pages: Iterable[Rows]) -> None:
-        """Another process may have indexed, moved or purged any of these, or changed the languages."""
-        wanted = f"SELECT 1 FROM pages p WHERE id = ? AND path = ? AND stamp = ? AND {_ABSENT}"
-        with transaction(self.db):
-            languages, insert = self.languages, self.db.executemany
-            new = [
-                p for p in pages if p.languages == languages and self.db.execute(wanted, p.file).fetchone()
-            ]
-            places = "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-            insert(places, (r for p in new for r in p.sections))
-            insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
-            words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
-            insert(words, (r for p in new for r in p.words))
 
     def size(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM sections").fetchone()[0])
@@ -246,11 +157,10 @@ class FullText:
         using = f"SELECT DISTINCT doc FROM uses WHERE term = ? LIMIT {_MOST_READ}"
         words: set[str] = set()
         for stem in stems:
-            texts = map(
-                " ".join, self.db.execute(f"SELECT {_STORED} FROM texts WHERE id IN ({using})", (stem,))
-            )
-            for found in islice(filter(None, (_words_from(start, text) for text in texts)), _SAMPLES):
-                words |= found
+            rows = self.db.execute(f"SELECT {_STORED} FROM texts WHERE id IN ({using})", (stem,))
+            texts = (text for text in map(" ".join, rows) if start in unaccented(text))
+            found = ({w.lower() for w in set(tokenized(t)) if unaccented(w).startswith(start)} for t in texts)
+            words.update(*islice(filter(None, found), _SAMPLES))
         return sorted(words)[: 2 * _MOST_STEMS]
 
     def pages_with(self, match: str) -> set[int]:
@@ -263,8 +173,9 @@ class FullText:
         return _ids(self.db, f"SELECT rowid FROM words(?) {dated} ORDER BY {order}", match, *between or ())
 
     def dated(self, period: Period) -> Iterator[int]:
-        within = f"day + ? * is_zoned >= ? AND day + ? * is_zoned < ? AND id % {PARTS} = 0"
-        query = f"SELECT id FROM sections WHERE {within} ORDER BY day DESC"
+        """The first sections of the pages of that time, and its turns."""
+        within = "day + ? * is_zoned >= ? AND day + ? * is_zoned < ?"
+        query = f"SELECT id FROM sections WHERE {within} AND (kind != '' OR NOT id % {PARTS}) ORDER BY -day"
         return _ids(self.db, query, period.offset, period.start, period.offset, period.end)
 
     def paths(self, ids: Sequence[int]) -> dict[int, str]:
@@ -294,18 +205,11 @@ class FullText:
 
 def scrub_index(catalogue: Catalogue) -> None:
     """In a transaction: leave no word or vector of a page that is gone, nor of a page's older text."""
-    if catalogue.db.execute("SELECT 1 FROM sqlite_master WHERE name = 'words'").fetchone():
-        FullText(catalogue).drop_stale()
+    if catalogue.recall("recipe"):
+        FullText(catalogue).missing()
         # FTS5 only marks a row as deleted. Its words stay until the index is merged.
         catalogue.db.execute("INSERT INTO words (words) VALUES ('optimize')")
         catalogue.db.execute("DELETE FROM vectors WHERE digest NOT IN (SELECT digest FROM pages)")
-
-
-def _words_from(start: str, text: str) -> set[str]:
-    """Those that begin so, whatever their case and accents."""
-    if start not in (text.lower() if text.isascii() else unaccented(text)):
-        return set()
-    return {word.lower() for word in set(tokenized(text)) if unaccented(word).startswith(start)}
 
 
 def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:
@@ -319,15 +223,11 @@ def _placed(columns: list[str], inner_words: str) -> list[list[Span]]:
         return found
     words, is_open = iter(inner_words.split()), False
     for column, spans in zip(columns, found, strict=True):
-        for span, word in zip(parts(_unmarked(column)), words, strict=False):
+        for span, word in zip(parts(column.replace(OPEN, "").replace(CLOSE, "")), words, strict=False):
             if is_open or OPEN in word:
                 spans.append(span)
                 is_open = CLOSE not in word  # a phrase goes on
     return found
-
-
-def _unmarked(marked: str) -> str:
-    return marked.replace(OPEN, "").replace(CLOSE, "")
 
 
 def _spans(marked: str) -> list[Span]:

@@ -134,7 +134,8 @@ class Keywords:
     def weigh(self, sections: Sequence[Section]) -> list[Evidence]:
         ids = [section.id for section in sections]
         found = [self.index.matches(term.match, ids) for term in self.terms]
-        usual, k1 = self.index.usual_length + 1, min(_MOST_K1, max(_K1, _SUBJECT / (self.length or 1)))
+        usual = self.index.catalogue.recall("usual length") + 1
+        k1 = min(_MOST_K1, max(_K1, _SUBJECT / (self.length or 1)))
         unscaled, evidence = [], []
         for section in sections:
             own = {n: matches[section.id] for n, matches in enumerate(found) if section.id in matches}

@@ -4,7 +4,10 @@ A recorded session is first cut into turns, so that a prompt is found and shown 
 """
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,8 +25,7 @@ GOES_ON = "[…]"  # where text is left out
 # The heading of an entry in a session's page, as `notes/transcript.py` writes it.
 _KINDS, _TIME = f"{ASKED}|Changed|{ANSWERED}|Summary so far", r"\d{4}-\d\d-\d\d \d\d:\d\d"
 _ENTRY = rf"(?m)^## ({_KINDS}), ({_TIME}) UTC$"
-_MOST_TURNS = 50_000  # with the longest page's further sections, fewer than a page has ids for
-_QUOTING = "> \n"
+_MOST_ENTRIES = 50_000  # with the longest page's further sections, fewer than a page has ids for
 _OPENING = 200  # characters of a prompt that stand for it
 
 _SNIPPET, _LEAD = 200, 60  # characters: in all, and before the match
@@ -51,10 +53,10 @@ class Cut(NamedTuple):
     end: int
     kind: str = ""  # of the entry that it begins in
     prompt: str = ""  # the opening of the turn's, as the page has it
-    time: str = ""  # of the turn, in UTC
+    time: float | None = None
 
 
-class Place(NamedTuple):
+class Passage(NamedTuple):
     """Where a passage lies in its section. The rest is for a passage of a turn."""
 
     start: int
@@ -67,25 +69,28 @@ class Place(NamedTuple):
 def cuts(text: str) -> Iterator[Cut]:
     """A page's sections. They cover the text, and there is always one."""
     entries = list(re.finditer(_ENTRY, text)) if " UTC" in text else []
-    if not entries or len(entries) > _MOST_TURNS:
+    if not entries or len(entries) > _MOST_ENTRIES:
         yield from (Cut(*span) for span in sections(text))
         return
     # A prompt that was interrupted has no answer of its own, and shares the next one's.
-    turns, is_answered = [entries[:1]], entries[0][1] == ANSWERED
-    for entry in entries[1:]:
-        if is_answered and entry[1] == ASKED:
+    turns: list[list[re.Match[str]]] = []
+    is_answered = False
+    for entry in entries:
+        if not turns or (is_answered and entry[1] == ASKED):
             turns.append([])
             is_answered = False
         turns[-1].append(entry)
         is_answered |= entry[1] == ANSWERED
     edges = [0, *(turn[0].start() for turn in turns[1:]), len(text)]
     for turn, (first, last) in zip(turns, pairwise(edges), strict=True):
-        said = text[turn[0].end() : turn[1].start() if turn[1:] else last].strip()
+        said, time = text[turn[0].end() : turn[1].start() if turn[1:] else last].strip(), None
         if len(said) > _OPENING:
-            said = f"{said[: _last_break(said, _OPENING // 2, _OPENING)].rstrip(_QUOTING)} {GOES_ON}"
+            said = said[: _last_break(said, _OPENING // 2, _OPENING)].rstrip("> \n") + f" {GOES_ON}"
+        with suppress(ValueError):  # it was changed by hand
+            time = datetime.fromisoformat(f"{turn[0][2]}Z").timestamp()
         for start, end in sections(text, first, last):
-            kind = next((entry[1] for entry in reversed(turn) if entry.start() <= start), turn[0][1])
-            yield Cut(start, end, kind, said if turn[0][1] == ASKED else "", turn[0][2])
+            entry = turn[bisect_right(turn, start, 1, key=re.Match.start) - 1]
+            yield Cut(start, end, entry[1], said if turn[0][1] == ASKED else "", time)
 
 
 def sections(text: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
@@ -98,15 +103,13 @@ def sections(text: str, start: int = 0, end: int | None = None) -> Iterator[Span
     yield start, last
 
 
-def passages_by_entry(text: str, kind: str) -> Iterator[Place]:
-    """Those of a section of a turn, which begins in an entry of this kind. They leave out the headings."""
+def passages_in(section: str, kind: str) -> Iterator[Passage]:
+    """`kind` is that of its `Cut`. Those of a turn keep within its entries, and leave out their headings."""
     start = 0
-    for entry in (*re.finditer(_ENTRY, text), None):
-        spans = list(passages(text[start : entry.start() if entry else len(text)]))
-        for number, (first, last) in enumerate(spans):
-            yield Place(
-                start + first, start + last, kind, bool(start) and not number, number == len(spans) - 1
-            )
+    for entry in (*(re.finditer(_ENTRY, section) if kind else ()), None):
+        spans = list(passages(section[start : entry.start() if entry else len(section)]))
+        for number, (first, last) in enumerate(spans, 1):
+            yield Passage(start + first, start + last, kind, start > 0 and number == 1, number == len(spans))
         if entry:
             start, kind = entry.end(), entry[1]
 

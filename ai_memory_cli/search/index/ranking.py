@@ -1,16 +1,15 @@
-"""One score for each page from its words, its meaning and its date, and the passages that earn it."""
+"""One score for each section from its words, its meaning and its date, and the passages that earn it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from heapq import nlargest
-from itertools import count
 from math import log
 from typing import TYPE_CHECKING, NamedTuple
 
 from .fulltext import FullText, Section
 from .keyword import Evidence, Keywords, Mark, Overlap
-from .passages import ANSWERED, Place, snippet, title_end, without_title
+from .passages import Passage, snippet, title_end, without_title
 from .query import Query, is_in_syllables, syllable_pairs
-from .spelling import Span, restore
+from .spelling import Span
 
 if TYPE_CHECKING:
     from .vectors import Embedder, Vector, Vectors
@@ -23,20 +22,10 @@ class Match(NamedTuple):
     """A section that matches."""
 
     section: Section
-    score: float = 0  # relative to the other pages
+    score: float = 0  # relative to the others
     is_strong: bool = False  # see `Floor`
     evidence: Evidence = Evidence()
     cosines: Sequence[float] = ()  # of its passages; none by keyword, or where the model cannot read them
-
-
-class Passage(NamedTuple):
-    line: int
-    text: str  # as the page has it
-    focus: int = 0  # where in it the best match starts
-    number: int = 0  # its place among the section's
-    kind: str = ""  # with `opens` and `closes`, as in its `Place`
-    opens: bool = True
-    closes: bool = True
 
 
 class Excerpt(NamedTuple):
@@ -137,62 +126,31 @@ class Ranking:
         cosines: list[float] = (own @ self.meaning).tolist()
         return cosines
 
-    def _scored(self, match: Match, places: Sequence[Place]) -> list[tuple[float, list[Mark]]]:
-        """How well each of a section's passages matches, and where."""
-        marks = [[mark for mark in match.evidence.marks if p.start <= mark.start < p.end] for p in places]
+    def passages(self, match: Match, skipped: int = 0) -> list[tuple[Passage, float, list[Mark]]]:
+        """Those past the first `skipped` characters, in order, each with its score and its matches."""
+        passages = [own._replace(start=max(own.start, skipped)) for own in match.section.passages()]
+        marks = [[mark for mark in match.evidence.marks if p.start <= mark.start < p.end] for p in passages]
         scores = [self.keywords.best_window(own).score for own in marks]
         if match.cosines:
             top = max(scores, default=0) or 1
             scores = [
                 _WORDS * s / top + (1 - _WORDS) * c for s, c in zip(scores, match.cosines, strict=False)
             ]
-        return list(zip(scores, marks, strict=True))
-
-    def passages(self, match: Match) -> list[tuple[Passage, float]]:
-        """In order, each with its share of the best one's score. A page with no body has its properties."""
-        section, found = match.section, []
-        if not (places := section.places()):
-            return [(Passage(1, restore(section.properties)), 1)] if section.properties else []
-        scored = self._scored(match, places)
-        best = max(score for score, _ in scored)
-        for number, (place, (score, marks)) in enumerate(zip(places, scored, strict=True)):
-            share = score / best if best > 0 else float(number == 0)  # only its title or its date matched
-            found.append((_passage(section, place, number, self.keywords.best_window(marks).focus), share))
-        return found
-
-    def answer_after(self, section: Section) -> Passage | None:
-        """The opening of a turn's answer, where its prompt is so long that it lies in a later section."""
-        for id in count(section.id + 1):
-            later = next(iter(self.index.sections([id])), None)
-            if not later or (later.heading, later.day) != (section.heading, section.day):
-                break
-            for place in later.places():
-                if place.kind == ANSWERED:
-                    return _passage(later, place, len(section.body))  # a number that puts it last
-        return None
+        return [item for item in zip(passages, scores, marks, strict=True) if item[0].start < item[0].end]
 
     def excerpt(self, match: Match, title: str) -> Excerpt:
         """It does not repeat the title."""
         section = match.section
-        skipped = title_end(section.body, title)
-        places = [Place(max(place.start, skipped), place.end) for place in section.places()]
-        both = zip(places, self._scored(match, places), strict=True)
-        if not (scored := [(score, own[:2], marks) for own, (score, marks) in both if own.start < own.end]):
+        if not (scored := self.passages(match, title_end(section.body, title))):
             text = without_title(section.properties, title)
             marks = [mark for mark in match.evidence.property_marks if text[mark.start : mark.end].strip()]
             focus = self.keywords.best_window(marks).focus
             return Excerpt(1, *snippet(text, [(m.start, m.end) for m in marks], focus, between=" · "))
-        _, (start, end), marks = max(scored, key=lambda item: item[0])
+        (start, end, *_), _, marks = max(scored, key=lambda item: item[1])
         focus = self.keywords.best_window(marks).focus if marks else start
         spans = [(a - start, b - start) for a, b, _ in marks]
         text = section.body[start : max([end, *(mark.end for mark in marks)])]
         return Excerpt(section.line_at(focus), *snippet(text, spans, focus - start))
-
-
-def _passage(section: Section, place: Place, number: int, focus: int = 0) -> Passage:
-    start, end, kind, opens, closes = place
-    text, before = restore(section.body[start:end]).rstrip(), restore(section.body[start:focus])
-    return Passage(section.line_at(start), text, len(before), number, kind, opens, closes)
 
 
 def _standing_in(evidence: Evidence, *, embedded: bool) -> float:

@@ -10,6 +10,8 @@ from functools import lru_cache
 from itertools import groupby
 from unicodedata import category, decimal, name, normalize, unidata_version
 
+import Stemmer
+
 from ...core.values.settings import written_in
 from .spelling import GAP, prepare
 
@@ -43,21 +45,16 @@ def tokenized(text: str) -> list[str]:
 
 
 def unaccented(word: str) -> str:
+    """In lower case too."""
+    if word.isascii():
+        return word.lower()
     decomposed = normalize("NFD", word.casefold()).replace("и\u0306", "й")  # a letter of its own
     return normalize("NFC", decomposed.translate(_PLAIN))
 
 
 def stemmers_version() -> str:
     """Under another, the same word may have another stem."""
-    import Stemmer
-
     return f"{Stemmer.version()} {unidata_version}"
-
-
-def _porter(words: list[str]) -> list[str]:
-    from Stemmer import Stemmer
-
-    return list(Stemmer("porter", 0).stemWords(words))
 
 
 class Stems:
@@ -89,7 +86,7 @@ class Stems:
     def each(self, words: Iterable[str]) -> list[str]:
         """The stems of lower-case words, English ones too, for comparing texts without the index."""
         stems = list(map(self._known, words))
-        return _porter(stems) if "porter" in self.tokenizer else stems
+        return Stemmer.Stemmer("porter", 0).stemWords(stems) if "porter" in self.tokenizer else stems
 
     def _between_spaces(self, text: str) -> str:
         if text.isalpha():
@@ -115,10 +112,8 @@ class Stems:
 
     def _stemmers_for(self, script: str) -> list[Callable[[str], str]]:
         if script not in self._stemmers:
-            from Stemmer import Stemmer
-
             names = [name for name in written_in(script, self.languages) if name != "english"]
-            self._stemmers[script] = [Stemmer(name, 0).stemWord for name in names]
+            self._stemmers[script] = [Stemmer.Stemmer(name, 0).stemWord for name in names]
         return self._stemmers[script]
 
 

@@ -40,16 +40,16 @@ _NOISE = re.compile(r"\]\([^()\s]*+\)|https?://\S+|\S{40,}(?<=[!-~]{40})|[\[\]*`
 _CODE_LIKE = re.compile(r"\S*\d\S*")  # an id or a date
 
 
-class _Block(NamedTuple):
-    """The vectors of some hundreds of sections."""
+class _Table(NamedTuple):
+    """Every passage's vector."""
 
-    ids: NDArray[np.int64]
-    starts: NDArray[np.int64]  # each section's first row
+    state: object  # of the index that they were read from
+    ids: list[int]
+    starts: list[int]  # each section's first row
     rows: NDArray[np.int8]
 
 
-# For a process that lives on: the state of the index that they were read from, and the blocks.
-_loaded: tuple[object, list[_Block]] = (None, [])
+_loaded: _Table | None = None  # kept for a process that lives on
 
 
 class Embedder:
@@ -108,7 +108,7 @@ def load_embedder(files: ModelFiles) -> Embedder:
 def texts_to_embed(section: Section) -> list[str]:
     """One for each passage, under the page's heading, and then one for the properties if they have words."""
     properties = [line for line in section.properties.split("\n") if not _CODE_LIKE.fullmatch(line)]
-    texts = [f"{section.heading}\n{section.body[place.start : place.end]}" for place in section.places()]
+    texts = [f"{section.heading}\n{section.body[own.start : own.end]}" for own in section.passages()]
     if any(properties):
         texts.append(". ".join(filter(None, properties))[:1000])
     return [" ".join(_NOISE.sub(" ", restore(text)).split()) for text in texts]
@@ -211,7 +211,7 @@ class Vectors:
                 self.db.executemany(insert, rows)
                 self._changed()
 
-    def _unpacked(self, data: bytes) -> NDArray[np.int8]:
+    def _unpacked(self, data: bytes | bytearray) -> NDArray[np.int8]:
         return np.frombuffer(data, np.int8).reshape(-1, self.embedder.dimensions)
 
     def of(self, section: Section) -> Vector | None:
@@ -226,27 +226,20 @@ class Vectors:
 
     def nearest(self, query: Vector, at_least: float) -> Iterator[int]:
         """The sections with a passage this close to the query, closest first."""
-        blocks = self._blocks()
-        if not blocks:
-            return iter(())
-        ids = np.concatenate([block.ids for block in blocks])
+        _, ids, starts, rows = self._table()
         # einsum casts a buffer at a time, so the vectors stay a quarter of the size of floats.
-        best = np.concatenate(
-            [np.maximum.reduceat(np.einsum("ij,j->i", block.rows, query), block.starts) for block in blocks]
-        )
+        best = np.maximum.reduceat(np.einsum("ij,j->i", rows, query), np.array(starts, int))
         close = np.flatnonzero(best >= at_least * _SCALE)
-        return map(int, ids[close[np.argsort(-best[close], kind="stable")]])
+        return (ids[number] for number in close[np.argsort(-best[close], kind="stable")])
 
-    def _blocks(self) -> list[_Block]:
+    def _table(self) -> _Table:
         global _loaded
-        state, (loaded_state, blocks) = self._state(), _loaded
-        if state != loaded_state:
-            blocks = []
-            cursor = self.db.execute(f"SELECT id, data FROM sections s CROSS JOIN vectors v ON {_OWN}")
-            while fetched := cursor.fetchmany(500):
-                if rows := [row for row in fetched if row[1]]:
-                    ids, blobs = zip(*rows, strict=True)
-                    starts = np.cumsum([0, *map(len, blobs[:-1])]) // self.embedder.dimensions
-                    blocks.append(_Block(np.array(ids), starts, self._unpacked(b"".join(blobs))))
-            _loaded = state, blocks
-        return blocks
+        if not (table := _loaded) or table.state != self._state():
+            ids, starts, rows = [], [], bytearray()
+            every = f"SELECT id, data FROM sections s CROSS JOIN vectors v ON {_OWN} WHERE length(data)"
+            for id, data in self.db.execute(every):
+                ids.append(id)
+                starts.append(len(rows) // self.embedder.dimensions)
+                rows += data
+            table = _loaded = _Table(self._state(), ids, starts, self._unpacked(rows))
+        return table
