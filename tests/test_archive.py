@@ -106,6 +106,9 @@ def test_the_first_move_pins_the_archive_for_older_versions_only(journal):
     journal.vault.adopt("daily/", remove=True)
     assert journal.read(".mem/config.toml").count("[[rules]]") == 1
     assert "/Archive/**" in journal.read(".mem/config.toml") and journal.vault.config()["rules"] == []
+    journal.configure(RULE)
+    archived(journal)
+    assert "/Archive/**" in journal.read(".mem/config.toml")
 
 
 @pytest.mark.parametrize(

@@ -203,7 +203,7 @@ def archives_used(root: str) -> list[str]:
 def with_archives(root: str, settings: Settings) -> Settings:
     """With the former archives, and without the pins that are there only for older versions."""
     used = archives_used(root)
-    pins = list(map(archive_pin, used))
+    pins = list(map(archive_pin, (settings.archive.folder, *used)))
     return settings._replace(
         archive=settings.archive._replace(former=tuple(f for f in used if f != settings.archive.folder)),
         rules=tuple(rule for rule in settings.rules if rule not in pins),

@@ -15,7 +15,7 @@ Adopted = here.adopt.Adopted
 Initialised = here.init.Initialised
 Indexed = here.init.Indexed
 
-BEFORE_ARCHIVING = here.config_edit.pin_archive
+PIN_ARCHIVE = here.config_edit.pin_archive
 
 COMMANDS = {
     "Setting up": {"init": here.commands.init, "adopt": here.commands.adopt, "config": here.commands.config},

@@ -132,8 +132,8 @@ def add_rule(rule: dict[str, Any]) -> Edit:
     return edit
 
 
-def pin_archive(root: str, folder: str) -> None:
-    """Add the rule that keeps mem 0.2 out of an archive, unless it is there. Needs the lock."""
+def pin_archive(root: str, folder: str) -> bool:
+    """Add the rule that keeps mem 0.2 out of an archive. False if it is there. Needs the lock."""
     pin = archive_pin(folder)
 
     def edit(document: tomlkit.TOMLDocument) -> None:
@@ -141,8 +141,9 @@ def pin_archive(root: str, folder: str) -> None:
         if isinstance(rules := document["rules"], AoT):
             rules[-1].item("pinned").comment("only for mem 0.2, which would trash archived pages")
 
-    if pin not in settings_as_written(root).rules:
+    if is_missing := pin not in settings_as_written(root).rules:
         edit_config(root, edit)
+    return is_missing
 
 
 def remove_rules(places: Collection[int]) -> Edit:

@@ -56,8 +56,7 @@ class Archive:
             old = file.read_bytes().split() if (file := Path(self.root, path)).exists() else []
             files.overwrite(self.root, path, b"\n".join([*old, *map(str.encode, new), b""]))
             listed.update(new)
-        for protect in self.run.vault.offered("BEFORE_ARCHIVING"):
-            protect(self.root, self.folder)
+        self._pin([self.folder])
         self.records += [CONFIG, *([path] if os.path.exists(f"{self.root}/{path}") else [])]
 
     def text_in(self, page: Page, text: str) -> str:
@@ -76,8 +75,9 @@ class Archive:
 
         It looks at every archived page, as another clone or a killed run may have moved some. Needs the lock.
         """
-        written = []
-        for folder, live_path in archived_by_mem(self.root, self.folder):
+        pages = list(archived_by_mem(self.root, self.folder))
+        written = [CONFIG] if self._pin({folder for folder, _ in pages}) else []  # the user may have cut it
+        for folder, live_path in pages:
             with suppress(OSError, PageError):  # it is being edited, so the next sweep mends it
                 old = Path(self.root, path := f"{folder}/{live_path}").read_bytes()
                 if (new := move_for(self.root, folder, live_path).mended(old)) != old:
@@ -97,6 +97,12 @@ class Archive:
                 found += filter(self.is_ours, self.run.pages(notes) if notes else ())
                 seen |= linked
         return found
+
+    def _pin(self, folders: Iterable[str]) -> list[str]:
+        """Gives those that had no pin for older versions yet."""
+        return [
+            name for pin in self.run.vault.offered("PIN_ARCHIVE") for name in folders if pin(self.root, name)
+        ]
 
     @cached_property
     def _lists(self) -> dict[str, set[str]]:
