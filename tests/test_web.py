@@ -277,7 +277,7 @@ def test_every_view_fits_a_narrow_dark_window(notes, pages, web, tab):
     notes.vault.forget("inbox/paint.md")
     tab.set_viewport_size({"width": 360, "height": 700})
     tab.emulate_media(color_scheme="dark")
-    for view in ("/", "/triage", "/page", "/search", "/trash"):
+    for view in ("/", "/triage", "/page", "/search", "/archive", "/trash"):
         tab.goto(web.url(view, path="wide.md", q="boiler" if view == "/search" else ""))
         assert tab.evaluate("[...document.querySelectorAll('html, main')].map(e => e.scrollWidth)") == [
             360,

@@ -216,3 +216,14 @@ def test_a_tag_selects_what_it_does_on_the_command_line(notes, web, tab):
     tab.select_option("[name=tag]", "work")
     expect(tab.locator(".row .name")).to_have_text(["0", "1", "2"])
     assert len(notes.vault.list(tag="work").pages) == 3
+
+
+def test_a_pages_view_follows_it_to_the_archive_and_back(notes, six, web, tab):
+    tab.goto(web.url("/page", path="Notes/a.md", look="yes"))
+    for key, fate in (("e", "In the archive"), ("u", "Goes at the next sweep"), ("e", "In the archive")):
+        press(tab, key)
+        expect(tab.locator(".fate")).to_have_text(fate)
+    tab.reload()
+    tab.get_by_role("button", name="Restore").click()
+    expect(tab.locator(".fate")).to_contain_text("Goes in")
+    assert notes.has("Notes/a.md")

@@ -31,6 +31,8 @@ GETS = [
     "/file",
     "/search",
     "/trash",
+    "/archive",
+    "/notice.json",
     "/static/shared.js",
     "/nowhere",
 ]

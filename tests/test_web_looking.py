@@ -17,7 +17,7 @@ def every_page_of(tab, items):
 
 
 def test_all_of_a_large_trash_can_be_reached_and_by_day(notes, web, tab, monkeypatch):
-    monkeypatch.setattr("ai_memory_cli.features.web.views._TRASH_ROWS", 3)
+    monkeypatch.setattr("ai_memory_cli.features.web.views._ROWS", 3)
     for day in "ab":
         notes.vault.forget(*(str(notes.page(f"{day}{number}.md")) for number in range(5)))
         notes.wait(days=1)
@@ -26,6 +26,14 @@ def test_all_of_a_large_trash_can_be_reached_and_by_day(notes, web, tab, monkeyp
     tab.select_option("[name=day]", "2026-06-01")
     expect(tab.locator(".pager")).to_contain_text("1 to 3 of 5")
     assert every_page_of(tab, "td a") == [f"a{number}" for number in range(5)]
+
+
+def test_all_of_a_searchs_hits_can_be_reached(notes, web, tab):
+    for number in range(65):
+        notes.page(f"{number}.md", "A boiler. " + "Other words. " * number)
+    tab.goto(web.url("/search", q="boiler"))
+    expect(tab.locator(".pager")).to_contain_text("1 to 30 of 65")
+    assert sorted(map(int, every_page_of(tab, ".hit b"))) == list(range(65))
 
 
 @pytest.mark.parametrize(
@@ -208,3 +216,33 @@ def test_blocks_and_sections_are_linked_and_embedded(notes, web, tab):
     note.get_by_text("far > ^key").click()
     expect(tab.locator("li:has(:target)")).to_have_text("The point.")
     expect(tab.locator("li:has(:target)")).to_be_in_viewport()
+
+
+def test_the_map_says_when_the_brake_would_stop_the_sweep(notes, web, tab):
+    for number in range(60):
+        notes.page(f"{number}.md", age=300)
+    report = notes.vault.sweep(dry_run=True)
+    assert report.brake
+    open_map(tab, web)
+    expect(tab.locator("#notice")).to_have_text(report.notice.replace("`", ""))
+
+
+def test_every_view_knows_the_archive(notes, web, tab):
+    notes.configure('[[rules]]\nmatch = "daily/"\ntier = "episodic"\nwhen_cold = "archive"\n')
+    for path in ("daily/one.md", "daily/two.md", "inbox/three.md"):
+        notes.page(path, "The boiler.", age=300)
+    notes.vault.choose("archive", "one")
+    open_map(tab, web)
+    expect(tab.locator("#subline")).to_contain_text("1 to the archive, and 1 to the trash")
+    expect(tab.locator("[data-mark=archived] b")).to_have_text("1")
+    assert painted(tab, "archived")["pixels"]
+    assert [page.reason for page in notes.vault.map(folder="Archive", rough_past=0).pages] == ["archived"]
+    tab.goto(web.url("/triage"))
+    expect(tab.locator(".row .quiet")).to_have_text(["cold, to the archive", "cold"])
+    expect(tab.locator("#preview")).to_contain_text("Goes to the archive at the next sweep")
+    tab.goto(web.url("/search", q="boiler"))
+    expect(tab.locator(".hit:has(.badge)")).to_contain_text(["Archive/daily/one.md"])
+    tab.get_by_role("link", name="Archive", exact=True).click()
+    tab.locator("tr", has_text="Archive/daily/one.md").get_by_role("button").click()
+    expect(tab.locator("#archived")).to_contain_text("The archive is empty")
+    assert notes.has("daily/one.md")

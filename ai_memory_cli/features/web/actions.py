@@ -1,6 +1,6 @@
 """Every POST. Each takes a JSON object, and gives the message to show."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
@@ -14,13 +14,14 @@ from ...api import Chosen, NotFoundError, Problem, UsageError, Vault
 from .words import count
 
 _UNDO_DEPTH = 100
-_DONE = {"keep": "Kept", "pin": "Pinned", "promote": "Promoted", "trash": "Trashed"}
+_DONE = {"keep": "Kept", "pin": "Pinned", "promote": "Promoted", "trash": "Trashed", "archive": "Archived"}
 Given = dict[str, Any]
 
 
 class Answer(NamedTuple):
     message: str = ""
     undoable: bool = False
+    moved: Mapping[str, str] = {}  # new paths by old, so that a page's view can follow it
 
 
 def endpoint(action: Callable[[Given], Answer]) -> Callable[[Request], Awaitable[Response]]:
@@ -58,7 +59,7 @@ class Actions:
             if len(self._chosen) > _UNDO_DEPTH:
                 del self._chosen[next(iter(self._chosen))]
         told = _told(_DONE[chosen.choice], chosen.paths, (*chosen.problems, *chosen.notices))
-        return Answer(told, bool(chosen.paths))
+        return Answer(told, bool(chosen.paths), {step.path: step.place for step in chosen.steps})
 
     def undo(self, given: Given) -> Answer:
         with self._turn:
@@ -67,7 +68,9 @@ class Actions:
                 return Answer("There is nothing to undo.")
             undone = self.vault.undo(chosen)
             self._chosen[name] = chosen._replace(paths=(), steps=())  # kept, so that a repeat is known
-        return Answer(_told(f"Undid {chosen.choice} for", undone.paths, undone.problems))
+        back = set(undone.paths)
+        moved = {step.place: step.path for step in chosen.steps if step.path in back}
+        return Answer(_told(f"Undid {chosen.choice} for", undone.paths, undone.problems), moved=moved)
 
     def unpin(self, given: Given) -> Answer:
         done = self.vault.unpin(self._exactly(given))
@@ -75,7 +78,8 @@ class Actions:
 
     def restore(self, given: Given) -> Answer:
         done = self.vault.restore(self._exactly(given))
-        return Answer(_told("Restored", [page.path for page in done.restored], done.problems))
+        moved = {page.trash_path: page.path for page in done.restored}
+        return Answer(_told("Restored", list(moved.values()), (*done.problems, *done.notices)), moved=moved)
 
     def save_half_life(self, given: Given) -> Answer:
         if type(days := given.get("days")) not in (int, float):

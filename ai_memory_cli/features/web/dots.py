@@ -21,9 +21,10 @@ OTHERS = "*"  # in place of a folder's name, for all the small ones together
 
 
 class Outlook(NamedTuple):
-    kind: str  # decays, protected or alone
+    kind: str  # decays, protected, archived or alone
     fades: int | None
     goes: int | None
+    archive: bool = False  # where it goes
 
     def order(self) -> tuple[bool, bool, float, float]:
         """From a folder's centre outwards, so that time wears it away from the edge."""
@@ -94,8 +95,8 @@ def _outlook(page: MapPage, now: datetime) -> Outlook:
     fades = days_until(page.fades_at, now) if page.fades_at else None
     goes = days_until(page.goes_at, now) if page.goes_at else None
     if fades is not None or goes is not None:
-        return Outlook("decays", fades, goes)
-    return Outlook("alone" if page.reason in LEFT_ALONE else "protected", None, None)
+        return Outlook("decays", fades, goes, page.archive)
+    return Outlook(LEFT_ALONE.get(page.reason, "protected"), None, None)
 
 
 def _fewer_folders(sizes: Counter[str]) -> dict[str, str]:

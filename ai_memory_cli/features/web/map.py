@@ -5,7 +5,7 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
-from ...core.cache.catalogue import LIVE, Catalogue
+from ...core.cache.catalogue import LIVE
 from ...core.run.base import Base
 from ...core.run.run import begin
 from ...core.run.view import View, query
@@ -16,10 +16,12 @@ from ...setup.half_life import with_half_life
 from ...sweep.policy import UNTOUCHABLE, Terms, Verdict, decide, standing
 from ...sweep.survey import Survey
 
-# What the catalogue's rows alone say of each live page, which is far quicker than loading the pages.
+_MAX_LINKERS = 500  # of one page. A thousand pages of one name, each linking to it, would make a million
 
 
-class Standing(NamedTuple):
+class _Row(NamedTuple):
+    """What the catalogue alone says of a live page, which is far quicker than loading the page."""
+
     path: str
     tier: str | None
     pinned: bool
@@ -28,24 +30,13 @@ class Standing(NamedTuple):
     expires: float | None
 
 
-def standings(catalogue: Catalogue, folder: str) -> list[Standing]:
-    """Of the pages whose paths start with `folder`."""
-    query = f"SELECT {', '.join(Standing._fields)} FROM pages WHERE +kind = {LIVE} AND instr(path, ?) = 1"
-    return list(map(Standing._make, catalogue.db.execute(query, (folder,))))
-
-
-# The whole vault at a glance: each page, the day that it would go, and the links between them.
-
-
-_MAX_LINKERS = 500  # of one page. A thousand pages of one name, each linking to it, would make a million
-
-
 class MapPage(NamedTuple):
     path: str
     title: str
     reason: str  # today's
     fades_at: datetime | None  # when it would go if nothing held it. None if never
     goes_at: datetime | None  # when a sweep would take it. For both, a time that has passed is given as now
+    archive: bool = False  # it would go to the archive. A rough map knows this only of those that go now
 
 
 class VaultMap(NamedTuple):
@@ -66,7 +57,7 @@ def vault_map(
     folder = f"{folder.strip('/')}/".lstrip("/")
     with begin(vault) as run:
         survey = Survey(with_half_life(run, half_life_days))
-        rows = _standings(survey.view, folder)
+        rows = _rows(survey.view, folder)
         if rough_past is not None and len(rows) > rough_past:
             return VaultMap(at=to_datetime(run.now), pages=_roughly(survey, rows), links=(), rough=True)
         pages = survey.view.at([row.path for row in rows])
@@ -79,17 +70,19 @@ def vault_map(
 
 
 @query
-def _standings(view: View, folder: str) -> list[Standing]:
-    return standings(view.catalogue, folder)
+def _rows(view: View, folder: str) -> list[_Row]:
+    sql = f"SELECT {', '.join(_Row._fields)} FROM pages WHERE +kind = {LIVE} AND instr(path, ?) = 1"
+    return list(map(_Row._make, view.catalogue.db.execute(sql, (folder,))))
 
 
-def _roughly(survey: Survey, rows: list[Standing]) -> tuple[MapPage, ...]:
+def _roughly(survey: Survey, rows: list[_Row]) -> tuple[MapPage, ...]:
     terms, wanted = survey.terms, {row.path for row in rows}
     due = [page for page in survey.view.due(terms.swept, terms.now) if page.path in wanted]
     judged = {verdict.page.path: _shown(verdict, terms) for verdict in survey.verdicts(due)}
 
-    def by_row(row: Standing) -> MapPage:
-        reason = standing(row.tier, row.pinned, row.unreadable, terms.swept)
+    def by_row(row: _Row) -> MapPage:
+        archived = survey.run.settings.archive.holding(row.path) is not None
+        reason = standing(row.tier, row.pinned, row.unreadable, terms.swept, archived)
         cold_at = row.due if reason == "warm" and row.due is not None else inf
         expiry = inf if reason in UNTOUCHABLE or row.expires is None else row.expires
         goes_at = _from_now(min(cold_at, expiry), terms)
@@ -99,13 +92,17 @@ def _roughly(survey: Survey, rows: list[Standing]) -> tuple[MapPage, ...]:
 
 
 def _shown(verdict: Verdict, terms: Terms) -> MapPage:
-    unheld = decide(verdict.page, verdict.score, (), terms) if verdict.holds else verdict
+    page = verdict.page
+    unheld = decide(page, verdict.score, (), terms) if verdict.holds else verdict
     return MapPage(
-        path=verdict.page.path,
-        title=verdict.page.note.title,
+        path=page.path,
+        title=page.note.title,
         reason=verdict.reason,
         fades_at=_from_now(unheld.goes_at, terms),
         goes_at=_from_now(verdict.goes_at, terms),
+        archive=page.when_cold == "archive"
+        and verdict.reason != "expired"
+        and verdict.goes_at != page.expiry,
     )
 
 

@@ -59,6 +59,7 @@ COLOURS = {
 
 # latex2mathml lines up `align*`, but not its relatives, and would number what Obsidian does not.
 _ALIGNED = re.compile(r"(\\(?:begin|end))\s*+\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
+_ALPHABET = re.compile(r"(\\math(?:bb|cal|frak|scr))(?: ++(\w)|\{(\w++)\})")  # Chromium needs `\mathbb{R}`
 _MACRO = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)")  # these can grow without end
 _LAYOUT = re.compile(  # the attributes that are kept. `\href` and `\style` would give others
     r"(?:math|column|row|display|line|script)[a-z]*|[lr]space|m(?:in|ax)size|accent|depth|fence|form|height"
@@ -153,13 +154,15 @@ def _formula(source: str, *, block: bool) -> str:
     if len(source) > _MAX_FORMULA or _MACRO.search(source):
         return as_written
     latex = _ALIGNED.sub(r"\1{align*}", source[1 + block : -1 - block])
+    latex = _ALPHABET.sub(lambda m: "{" + "".join(f"{m[1]}{{{one}}}" for one in m[2] or m[3]) + "}", latex)
     try:
         math = convert_to_element(latex, display="block" if block else "inline")
         for element in math.iter():
             text = element.text or ""  # what it does not know, it leaves as text
             if "\\" in text or text in ("&", "}") or len(element) != _PARTS.get(element.tag, len(element)):
                 return as_written
-            element.text = unescape(text)
+            is_function = element.tag == "mi" and len(text) > 1 and text.isalpha()
+            element.text = f"\N{THIN SPACE}{text}\N{THIN SPACE}" if is_function else unescape(text)
             element.attrib = {name: value for name, value in element.items() if _LAYOUT.fullmatch(name)}
         return tostring(math, encoding="unicode")
     except Exception:  # its errors share no other class

@@ -51,7 +51,7 @@ def arrange(vault: Base, asked: Filters) -> Queue:
     with begin(vault) as run:
         going = going_within(Survey(run), f"{asked.within}d")
     wanted = [verdict for verdict in going if asked.accepts(verdict.page.note)]
-    listed = [v for v in wanted if v.trash or (v.page.keys.restored_at or -inf) < run.now - DAY]
+    listed = [v for v in wanted if v.goes or (v.page.keys.restored_at or -inf) < run.now - DAY]
     by_folder: dict[str, list[Verdict]] = {}
     for verdict in listed:
         by_folder.setdefault(folder_of(verdict.page.path), []).append(verdict)
@@ -69,7 +69,7 @@ def arrange(vault: Base, asked: Filters) -> Queue:
             for name, own in sorted(by_folder.items())
         ],
         total=len(listed),
-        due=sum(verdict.trash for verdict in listed),
+        due=sum(verdict.goes for verdict in listed),
         kept=len(wanted) - len(listed),
         folder_names=sorted({parent for name in (*folders, asked.folder) for parent in with_parents(name)}),
         tags=sorted(filter(None, (spelled | {fold(f"{asked.tag}/"): asked.tag}).values()), key=fold),

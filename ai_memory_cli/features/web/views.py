@@ -1,6 +1,7 @@
 """Every GET. None of them changes a page or counts a read."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from starlette.requests import Request
@@ -13,7 +14,7 @@ from .site import Site
 
 _ROUGH_PAST = 3000  # pages. A larger map is drawn roughly first, and then exactly
 _HITS = 30
-_TRASH_ROWS = 300
+_ROWS = 300
 _LOG_ROWS = 100
 
 
@@ -33,6 +34,10 @@ class Views:
             rough_past=_ROUGH_PAST if _text(request, "rough") else None,
         )
         return JSONResponse(dots.draw(found))
+
+    def notice(self, request: Request) -> Response:
+        """Asked for once the map is drawn, so that the map does not wait for it."""
+        return JSONResponse(self.vault.sweep(dry_run=True).notice)
 
     def backtest(self, request: Request) -> Response:
         outcome = self.vault.backtest(half_life_days=_number(request, "half_life")).decaying
@@ -89,34 +94,43 @@ class Views:
         )
 
     def search(self, request: Request) -> Response:
-        query, results, mistake = _text(request, "q"), None, None
+        query, start, results, mistake = _text(request, "q"), int(_number(request, "start") or 0), None, None
         try:
-            results = self.vault.search(query, limit=_HITS, track=False) if query.strip() else None
-            if results and not results.hits and query[-1].isalnum():  # the last word may be just begun
-                results = self.vault.search(f"{query}*", limit=_HITS, track=False)
+            if query.strip():
+                results = self.vault.search(query, limit=_HITS, offset=start, track=False)
         except MemError as error:  # a query is often half typed
             mistake = str(error)
-        return self.site.render("search.html", query=query, results=results, mistake=mistake)
+        return self.site.render(
+            "search.html", query=query, results=results, mistake=mistake, start=start, step=_HITS
+        )
 
     def trash(self, request: Request) -> Response:
-        query, day, start = _text(request, "q"), _text(request, "day"), int(_number(request, "start") or 0)
+        query, day = _text(request, "q"), _text(request, "day")
         named = [p for p in self.vault.trash().pages if fold(query) in fold(f"{p.title} {p.path}")]
         days = [page.trashed_at.date().isoformat() if page.trashed_at else "unknown" for page in named]
         pages = [page for page, own in zip(named, days, strict=True) if day in ("", own)]
-        start = start if start < len(pages) else 0
         events = self.vault.log(limit=_LOG_ROWS + 1).events
         return self.site.render(
             "trash.html",
             query=query,
             day=day,
             days=Counter(days),
-            start=start,
-            step=_TRASH_ROWS,
-            total=len(pages),
-            pages=pages[start : start + _TRASH_ROWS],
+            **_some_of(pages, request),
             events=events[:_LOG_ROWS],
             more_events=len(events) > _LOG_ROWS,
         )
+
+    def archive(self, request: Request) -> Response:
+        query, listed = _text(request, "q"), self.vault.list(archived=True, sort="path", reverse=True).pages
+        pages = [page for page in listed if fold(query) in fold(f"{page.title} {page.path}")]
+        return self.site.render("archive.html", query=query, **_some_of(pages, request))
+
+
+def _some_of(pages: Sequence[object], request: Request) -> dict[str, Any]:
+    """As many as one screen lists, from the address's `start`."""
+    start = int(_number(request, "start") or 0)
+    start = start if start < len(pages) else 0
+    return {"pages": pages[start : start + _ROWS], "start": start, "step": _ROWS, "total": len(pages)}
 
 
 def _text(request: Request, name: str) -> str:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from ...api import Explanation, Hit, PageInfo
+from ...api import Explanation, Hit, PageInfo, TrashHit
 from ...core.values.links import loose
 from ...core.values.paths import stem
 from ...core.values.times import DAY
+from ...sweep.policy import TRASHING
 from ...sweep.survey import BECAUSE
 
-_STAYS = {"pinned": "Pinned", "protected-tier": "Protected", "no-tier": "No tier", "unreadable": "Unreadable"}
-LEFT_ALONE = ("no-tier", "unreadable")
+_STAYS = {"warm": "Stays", "protected-tier": "Protected", "no-tier": "No tier", "archived": "In the archive"}
+LEFT_ALONE = {"no-tier": "alone", "unreadable": "alone", "archived": "archived"}  # marks, by reason
 SOON, LATER = 14, 60  # days left, at which a page's colour changes
 _LEFT, _RIGHT, _TOP, _BOTTOM = 4, 296, 18, 104  # the box in which curve.html draws
 
@@ -49,22 +50,28 @@ def when(moment: datetime, now: datetime) -> str:
 
 def mark(page: PageInfo, now: datetime) -> str:
     """The class of the page's mark, which is the shape and colour that it has on the map."""
-    if page.verdict == "trash":
+    if page.reason in TRASHING:
         return "due"
     if page.held:
         return "held"
     if page.goes_at is None:
-        return "alone" if page.reason in LEFT_ALONE else "far" if page.reason == "warm" else "protected"
+        return LEFT_ALONE.get(page.reason or "", "far" if page.reason == "warm" else "protected")
     left = days_until(page.goes_at, now)
     return "soon" if left <= SOON else "later" if left <= LATER else "far"
 
 
+def is_for_archive(page: PageInfo) -> bool:
+    """A page that expires goes to the trash, whatever its rule says."""
+    return page.when_cold == "archive" and page.reason != "expired" and page.goes_at != page.expires_at
+
+
 def fate(page: PageInfo, now: datetime) -> str:
-    if page.verdict == "trash":
-        return "Goes at the next sweep"
+    goes = "Goes to the archive" if is_for_archive(page) else "Goes"
+    if page.reason in TRASHING:
+        return f"{goes} at the next sweep"
     if page.goes_at:
-        return f"{'Held, and goes' if page.held else 'Goes'} {when(page.goes_at, now)}"
-    return "Held" if page.held else _STAYS.get(page.reason or "", "Stays")
+        return f"{f'Held, and {goes.lower()}' if page.held else goes} {when(page.goes_at, now)}"
+    return "Held" if page.held else _STAYS.get(page.reason or "", (page.reason or "").capitalize())
 
 
 def because(reason: str) -> str:
@@ -88,7 +95,7 @@ def with_parents(path: str) -> list[str]:
     return [path[: end + 1] for end, char in enumerate(path) if char == "/"]
 
 
-def highlighted(hit: Hit) -> Markup:
+def highlighted(hit: Hit | TrashHit) -> Markup:
     parts, done = [], 0
     for start, end in hit.highlights:
         parts += [escape(hit.snippet[done:start]), Markup("<mark>%s</mark>") % hit.snippet[start:end]]

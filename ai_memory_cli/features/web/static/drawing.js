@@ -119,7 +119,8 @@ function stamp(mark, radius, size) {
   pen.translate(size / 2, size / 2);
   pen.fillStyle = pen.strokeStyle = colour(mark);
   if (mark === "due") pen.rotate(Math.PI / 4);
-  if (mark === "due" || mark === "protected") pen.rect(-0.88 * radius, -0.88 * radius, 1.76 * radius, 1.76 * radius);
+  if (mark === "archived") pen.scale(1, 0.55);
+  if (["due", "protected", "archived"].includes(mark)) pen.rect(-0.88 * radius, -0.88 * radius, 1.76 * radius, 1.76 * radius);
   else pen.arc(0, 0, radius * ({ alone: 0.65, held: 0.78, gone: 0.8 }[mark] ?? 1), 0, 2 * Math.PI);
   pen.lineWidth = mark === "held" ? radius * 0.45 : Math.max(0.6, radius * 0.14);
   if (mark === "held" || mark === "gone") pen.stroke();

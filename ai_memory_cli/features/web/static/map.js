@@ -96,7 +96,10 @@ function showDay() {
   $("#date").textContent = slider.ariaValueText = date(day);
   $("#ahead").textContent = day ? `in ${count(day, "day")}, if nothing is read or edited` : "Today. Drag to see a later day.";
   $("#headline").textContent = `${gone ? count(gone) : "No pages"} ${verb}`;
-  $("#subline").textContent = total ? `${(total - gone).toLocaleString("en")} of ${count(total)} stay.` : "";
+  const archived = goneBy({ tally: map.tally.filter(({ archive }) => archive) });
+  const where = archived ? `${archived.toLocaleString("en")} to the archive, and ${(gone - archived).toLocaleString("en")} to the trash. ` : "";
+  $("#subline").textContent = total ? `${where}${(total - gone).toLocaleString("en")} of ${count(total)} stay.` : "";
+  $("#notice").hidden = map !== savedMap;
   $("#no-tiers").hidden = !total || counts.alone !== total;
   $("#to-triage").hidden = !gone || map !== savedMap;
   $("#to-triage").href = url("/triage", { within: day, folder });
@@ -134,11 +137,12 @@ function losses(disc) {
   return `Loses ${lost.toLocaleString("en")} of ${count(pages)} ${day ? "by then" : "at the next sweep"}`;
 }
 
-function fate({ mark, goes, on }) {
-  const fixed = { protected: "Pinned or protected", alone: "No tier, left alone", due: "Goes at the next sweep" }[mark];
+function fate({ mark, goes, on, archive }) {
+  const fixed = { protected: "Pinned or protected", alone: "No tier, left alone", archived: "In the archive" }[mark];
   if (fixed) return fixed;
   if (goes === null) return mark === "held" ? "Cold, but held" : "Stays";
-  return `${{ gone: "Gone", held: "Cold, but held. Goes" }[mark] ?? "Goes"} on ${date(0, "long", on)}`;
+  const when = goes ? `on ${date(0, "long", on)}` : "at the next sweep";
+  return `${{ gone: "Gone", held: "Cold, but held. Goes" }[mark] ?? "Goes"} ${archive ? "to the archive " : ""}${when}`;
 }
 
 /** The folder whose name or disc is under the pointer, and the dot of that folder, if the pointer is on one. */
@@ -193,7 +197,12 @@ slider.addEventListener("change", remember);
 new ResizeObserver(() => map && arrange(true)).observe(canvas);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 
-load().catch((error) => {
+async function showNotice() {
+  const notice = await (await request(url("/notice.json"))).json(); // such as that the brake would stop the sweep
+  $("#notice").replaceChildren(...(notice ?? "").split("`").map((text, i) => (i % 2 ? element("code", {}, text) : text)).filter(Boolean));
+}
+
+load().then(showNotice, (error) => {
   $("#failed .message").textContent = error.message;
   $("#failed").hidden = false;
   $("#loading").hidden = true;
