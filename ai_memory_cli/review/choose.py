@@ -68,7 +68,7 @@ def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None
         named_pages(run, pages) if seen is None else _as_seen(run, pages, seen) as (run, opened, problems),
     ):
         survey, mover = Survey(run), Mover(run, [page for _, page in opened])
-        forget = forgetting(run, [page.path for _, page in opened]) if choice == "trash" else None
+        forget = forgetting(mover) if choice == "trash" else None
         staying = _not_to_archive(survey, [page for _, page in opened]) if choice == "archive" else {}
         for file, page in run.counting("Writing pages", opened):
             with reporting(problems, page.path, alone=len(pages) == 1):
