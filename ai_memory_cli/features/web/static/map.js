@@ -4,7 +4,7 @@ import { Camera } from "/static/camera.js";
 import { dotRadius, drawBars, drawMap, folderName, markOf } from "/static/drawing.js";
 import { offerTrial } from "/static/half-life.js";
 import { layOut } from "/static/layout.js";
-import { $, $$, asked, count, latest, onKeys, request, url } from "/static/shared.js";
+import { $, $$, asked, count, latest, onKeys, request, toast, url } from "/static/shared.js";
 
 const LISTED = 5;
 const DOTS_FROM = 4; // the scale below which dots are too small to aim at, so a click means their folder
@@ -202,7 +202,8 @@ async function showNotice() {
   $("#notice").replaceChildren(...(notice ?? "").split("`").map((text, i) => (i % 2 ? element("code", {}, text) : text)).filter(Boolean));
 }
 
-load().then(showNotice, (error) => {
+load().then(showNotice).catch((error) => {
+  if (map) return toast(error.message);
   $("#failed .message").textContent = error.message;
   $("#failed").hidden = false;
   $("#loading").hidden = true;

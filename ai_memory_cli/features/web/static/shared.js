@@ -117,8 +117,8 @@ export function change(path, values) {
   changes = changes.then(async () => {
     const done = await post(path, values).catch((error) => ({ message: error.message, failed: true }));
     for (const page of pages) saving.delete(page);
-    const path = done.moved?.[asked("path")];
-    if (path) history.replaceState(null, "", url(location.pathname, { path, look: "yes" }));
+    const moved = done.moved?.[asked("path")]; // a page's view follows its page
+    if (moved) history.replaceState(null, "", url(location.pathname, { path: moved, look: "yes" }));
     const trouble = await refresh().catch((error) => error.message);
     toast(trouble && !done.failed ? `${done.message}\n${trouble}` : done.message, done.undoable ? id : "");
     return done.failed ? null : done;
