@@ -12,7 +12,7 @@ from ...core.values.addresses import make_links
 from ...core.values.errors import NotFoundError
 from ...core.values.links import is_attachment
 from ...core.values.page import Link
-from ...notes.attachments import Attachments, visible_file
+from ...notes.links import Attachments, visible_file
 from ...notes.show import examine, find_anywhere
 from ...review.choose import state
 from ...sweep.survey import Survey

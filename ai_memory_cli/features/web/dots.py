@@ -5,7 +5,6 @@ A day is a whole number from today. `goes` is the first on which a sweep would t
 """
 
 from collections import Counter
-from collections.abc import Collection
 from datetime import datetime
 from itertools import groupby
 from math import ceil, inf
@@ -45,7 +44,7 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
     order = sorted(range(len(pages)), key=lambda i: (number_of[folders[i]], rank[outlooks[i]]))
 
     per_dot = 1 if len(pages) <= MAX_DOTS else ceil(2 * len(pages) / MAX_DOTS)
-    dots: list[tuple[Any, ...]] = []
+    dots: list[dict[str, Any]] = []
     dot_of = {}
     for _, alike in groupby(order, lambda i: (folders[i], outlooks[i].kind, outlooks[i].goes is None)):
         members = list(alike)
@@ -55,9 +54,8 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
             dot_of[middle] = len(dots)
             page = pages[middle]
             on = page.goes_at and page.goes_at.date().isoformat()
-            dots.append(
-                (number_of[folders[middle]], page.path, page.title, len(group), on, *outlooks[middle])
-            )
+            dot = {"folder": number_of[folders[middle]], "path": page.path, "title": page.title, "on": on}
+            dots.append(dot | outlooks[middle]._asdict() | {"pages": len(group)})
 
     losses: dict[str, Counter[int]] = {folder: Counter() for folder in sizes}
     for folder, outlook in zip(folders, outlooks, strict=True):
@@ -76,19 +74,11 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
         "rough": vault_map.rough,
         "perDot": per_dot,
         "folders": [{"name": name, "pages": size, "losses": losses[name]} for name, size in sizes.items()],
-        "dots": _table(("folder", "path", "title", "pages", "on", *Outlook._fields), dots),
-        "tally": _table(
-            (*Outlook._fields, "pages"), [(*outlook, number) for outlook, number in tally.items()]
-        ),
+        "dots": dots,
+        "tally": [outlook._asdict() | {"pages": number} for outlook, number in tally.items()],
         "links": [(dot_of[start], dot_of[end]) for start, end in vault_map.links] if per_dot == 1 else [],
-        "bridges": _table(
-            ("from", "to", "links"), [(*ends, n) for ends, n in bridges.most_common(_MAX_BRIDGES)]
-        ),
+        "bridges": [{"from": a, "to": b, "links": n} for (a, b), n in bridges.most_common(_MAX_BRIDGES)],
     }
-
-
-def _table(columns: tuple[str, ...], rows: Collection[tuple[Any, ...]]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def _outlook(page: MapPage, now: datetime) -> Outlook:

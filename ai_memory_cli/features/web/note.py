@@ -13,10 +13,9 @@ from urllib.parse import unquote
 import nh3
 from markupsafe import Markup
 
-from ...api import Address, Target
+from ...api import Address, Target, Vault
 from ...core.values.paths import stem
-from .obsidian import COLOURS, MARK, PARSER, Aside, anchor, part_named, to_html
-from .site import Site
+from .obsidian import MARK, PARSER, Aside, anchor, part_named, to_html
 
 MAX_SHOWN = 300_000  # characters, with those of embedded pages
 _MAX_EMBEDS = 30
@@ -31,6 +30,7 @@ _CLEANER = nh3.Cleaner(
     attributes={
         "a": {"href", "data-to"},
         "img": {"src", "data-to", "alt", "width"},
+        "blockquote": {"data-kind"},
         "details": {"open"},
         "div": {"id"},
         "input": {"checked"},
@@ -39,12 +39,7 @@ _CLEANER = nh3.Cleaner(
         "th": {"colspan", "rowspan"},
     },
     set_tag_attribute_values={"input": {"type": "checkbox", "disabled": ""}},
-    allowed_classes={
-        "blockquote": {"callout", *COLOURS.values()},
-        "div": {"footnote-definition"},
-        "dl": {"properties"},
-        "p": {"callout-title"},
-    },
+    allowed_classes={"div": {"footnote-definition"}, "dl": {"properties"}, "p": {"callout-title"}},
     link_rel=None,
 )
 _LIST_UNDER_HEADING = re.compile(r"^(#.*\n)\t(?=- )", re.MULTILINE)  # Logseq's; CommonMark would call it code
@@ -85,17 +80,17 @@ class _Tag(NamedTuple):
 
 
 class Renderer:
-    """For one page, and the pages that it embeds. `look` goes into their links."""
+    """For one page, and the pages that it embeds. `url` makes an address on our server."""
 
-    def __init__(self, site: Site, look: str) -> None:
-        self.site, self.look = site, look
+    def __init__(self, vault: Vault, url: Callable[..., str]) -> None:
+        self.vault, self.url = vault, url
         self.room, self.embeds_left = MAX_SHOWN, _MAX_EMBEDS
         self.asides: dict[str, Aside] = {}
         self.within: list[tuple[str, str]] = []  # the pages and parts being drawn, which none may embed again
 
     def render(self, page: str, title: str, markdown: str, part: str = "") -> Markup:
         """A first heading that only repeats `title` is left out."""
-        properties = {} if self.within else self.site.vault.properties(page)
+        properties = {} if self.within else self.vault.properties(page)
         markdown = markdown[: self.room].replace("\r\n", "\n")
         self.room -= len(markdown)
         prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown)
@@ -120,7 +115,7 @@ class Renderer:
             for name, attributes, text in _TAG.findall(html)
         ]
         links = list({link for tag in tags if (link := tag.link)})
-        targets: dict[Address, Target] = self.site.vault.targets(page, links) if links else {}
+        targets: dict[Address, Target] = self.vault.targets(page, links) if links else {}
         seen: Counter[str] = Counter()
         for tag in tags:
             seen[tag.name] += 1
@@ -131,6 +126,8 @@ class Renderer:
                 text = _label(tag, target)
             elif tag.name == "img":
                 yield self._picture(tag, target, in_link)
+            elif kind := tag.attributes.get("data-kind"):
+                yield f'<blockquote class="callout {anchor(kind)}">'
             elif tag.name == "div":
                 name = tag.attributes.get("class") and tag.attributes.get("id")
                 yield f'<div class="footnote" id="{anchor(name)}">' if name else "<div>"
@@ -161,7 +158,7 @@ class Renderer:
             return f'<a href="{fragment}">'
         if target is None:
             return '<a class="broken" title="Nothing in the vault has this name">'
-        href = self.site.url("/file" if target.kind == "file" else "/page", path=target.path, look=self.look)
+        href = self.url("/file" if target.kind == "file" else "/page", path=target.path)
         trashed = ' class="trashed" title="In the trash"' if target.kind == "trash" else ""
         return f'<a href="{escape(href + fragment)}"{trashed}>'
 
@@ -169,7 +166,7 @@ class Renderer:
         alt, address = tag.attributes.get("alt", ""), tag.address
         size = _WIDTH.fullmatch(tag.attributes.get("width") or alt.rpartition("|")[2])
         if target and target.kind == "file" and picture_type(target.path):
-            source = self.site.url("/file", path=target.path)
+            source = self.url("/file", path=target.path)
         elif _INLINE_PICTURE.match(address):
             source = address
         else:  # a picture on the web, an embedded page, or a file that is missing
@@ -196,7 +193,7 @@ class Renderer:
         if not page or (page, part) in self.within or not self.embeds_left:
             return ""
         self.embeds_left -= 1
-        text = part_named(self.site.vault.text(page)[:MAX_SHOWN], part)
+        text = part_named(self.vault.text(page)[:MAX_SHOWN], part)
         return str(self.render(page, stem(page), text, part)) if len(text) <= self.room else ""
 
 

@@ -45,17 +45,6 @@ _SYNTAX = re.compile(
 )
 _HEADING = re.compile(r"^(`{3,}+|~{3,}+)(?s:.*?)(?:^\1|\Z)|^(?P<level>#{1,6}) (?P<title>.*+)", re.MULTILINE)
 _CALLOUT = re.compile(r"<blockquote>\n<p>\[!([\w-]++)(?:\|[^\]\n]*+)?\]([+-]?) *+(.*?)(?:<br />)?(\n|</p>)")
-COLOURS = {
-    kind: colour
-    for colour, kinds in {
-        "green": "success check done tip hint important",
-        "orange": "question help faq warning caution attention",
-        "red": "failure fail missing danger error bug",
-        "violet": "example",
-        "grey": "quote cite",
-    }.items()
-    for kind in kinds.split()
-}
 
 # latex2mathml lines up `align*`, but not its relatives, and would number what Obsidian does not.
 _ALIGNED = re.compile(r"(\\(?:begin|end))\s*+\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
@@ -134,10 +123,7 @@ def _as_callout(indent: str, kind: str, head: str, text: str) -> str:
 
 def _callout(found: re.Match[str]) -> str:
     kind, fold, title, end = found.groups()
-    opening, title = (
-        f'<blockquote class="callout {COLOURS.get(kind.lower(), "")}">',
-        title or kind.capitalize(),
-    )
+    opening, title = f'<blockquote data-kind="{kind.lower()}">', title or kind.capitalize()
     rest = "<p>" if end == "\n" else ""
     if fold:  # the end of the quote closes it
         return f"{opening}<details{' open' * (fold == '+')}><summary>{title}</summary>{rest}"

@@ -23,7 +23,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...api import MemError, Vault
 from .actions import Actions, endpoint
-from .site import Site
 from .views import Views
 
 LOOPBACK = "127.0.0.1"
@@ -52,10 +51,10 @@ class Server:
             cause = (error.strerror or "").partition(" (while")[0]
             raise MemError(f"Cannot listen on port {port}: {cause}. Try another port.") from None
         port = self._socket.getsockname()[1]
-        site = Site(vault, token_urlsafe(24), read_only)
-        self.address = f"http://{LOOPBACK}:{port}{site.url('/')}"
+        views = Views(vault, token_urlsafe(24), read_only)
+        self.address = f"http://{LOOPBACK}:{port}{views.url('/')}"
         config = uvicorn.Config(
-            Guard(_application(site), site),
+            Guard(_application(views), views),
             log_level="error",
             access_log=False,  # it would hold the token
             lifespan="off",
@@ -75,11 +74,11 @@ class Server:
         self._uvicorn.should_exit = True
 
 
-def _application(site: Site) -> Starlette:
+def _application(views: Views) -> Starlette:
     # Windows' registry may say otherwise, and a browser would refuse them.
     for ending, kind in ((".js", "text/javascript"), (".css", "text/css"), (".svg", "image/svg+xml")):
         mimetypes.add_type(kind, ending)
-    views, actions = Views(site), Actions(site.vault)
+    actions = Actions(views.vault)
     routes = [
         Route("/", views.map),
         Route("/map.json", views.map_data),
@@ -100,14 +99,14 @@ def _application(site: Site) -> Starlette:
         Route("/half-life", endpoint(actions.save_half_life), methods=["POST"]),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
     ]
-    failures = dict.fromkeys((MemError, HTTPException, Exception), site.failure)
+    failures = dict.fromkeys((MemError, HTTPException, Exception), views.failure)
     return Starlette(routes=routes, exception_handlers=failures)
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, site: Site) -> None:
-        self.app, self.site = app, site
-        self.headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(imports=site.imports_hash)}
+    def __init__(self, app: ASGIApp, views: Views) -> None:
+        self.app, self.views = app, views
+        self.headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(imports=views.imports_hash)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -124,11 +123,11 @@ class Guard:
         host, looking = request.headers.get("host", ""), request.method in ("GET", "HEAD")
         if not _OWN_HOST.fullmatch(host):
             return "mem answers only at 127.0.0.1 and localhost."
-        if not compare_digest(request.query_params.get("token", "").encode(), self.site.token.encode()):
+        if not compare_digest(request.query_params.get("token", "").encode(), self.views.token.encode()):
             return "Open the whole address that `mem web` printed. It is a new one at each start."
         # A browser names the origin of every write, and of a GET only when another site asks.
         if request.headers.get("origin") not in (f"http://{host}", *([None] if looking else [])):
             return "mem answers only its own pages."
-        if self.site.read_only and not looking:
+        if self.views.read_only and not looking:
             return "This server is read-only. Start `mem web` without --read-only to change pages."
         return None

@@ -1,38 +1,80 @@
-"""Every GET. None of them changes a page or counts a read."""
+"""Every GET, and how a failure is shown. None of them changes a page or counts a read."""
 
+import json
+import re
+from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
 
-from ...api import Explanation, MemError, UsageError
+from ...api import Explanation, MemError, UsageError, Vault
 from ...core.values.paths import fold
+from ...core.values.times import to_datetime
 from . import contents, dots, note, triage, words
-from .site import Site
 
 _ROUGH_PAST = 3000  # pages. A larger map is drawn roughly first, and then exactly
 _HITS = 30
 _ROWS = 300
 _LOG_ROWS = 100
+_STATUSES = {"not-found": 404, "usage": 400, "locked": 503}
 
 
 class Views:
-    def __init__(self, site: Site) -> None:
-        self.site, self.vault = site, site.vault
+    def __init__(self, vault: Vault, token: str, read_only: bool) -> None:
+        self.vault, self.token, self.read_only = vault, token, read_only
+        # A script's `import` would not carry the token, so the browser is given each module's address.
+        scripts = [f"/static/{file.name}" for file in Path(__file__).with_name("static").glob("*.js")]
+        imports = json.dumps({"imports": {script: self.url(script) for script in scripts}})
+        self.imports_hash = f"'sha256-{b64encode(sha256(imports.encode()).digest()).decode()}'"
+        self._templates = Environment(
+            loader=PackageLoader(__name__.rpartition(".")[0]),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.globals.update(url=self.url, words=words, imports=imports, read_only=read_only)
+        self._templates.globals["vault_name"] = Path(vault.root).name
+
+    def url(self, view: str, /, **query: str) -> str:
+        """Empty values are left out."""
+        given = {name: value for name, value in query.items() if value != ""}
+        return f"{view}?{urlencode({**given, 'token': self.token}, safe='/')}"
+
+    def _render(self, template: str, status: int = 200, **values: Any) -> Response:
+        html = self._templates.get_template(template).render(now=to_datetime(self.vault.now()), **values)
+        return HTMLResponse(html.encode("utf-8", "replace"), status)
+
+    def failure(self, request: Request, error: Exception) -> Response:
+        """A whole page for a person, and plain text for our scripts to show."""
+        if isinstance(error, MemError):
+            status, message = _STATUSES.get(error.code, 409), str(error)
+        elif isinstance(error, HTTPException):
+            status, message = error.status_code, "There is nothing at this address."
+        else:
+            status, message = 500, "mem failed. The terminal that runs `mem web` has the details."
+        if "text/html" in request.headers.get("accept", ""):
+            return self._render("failure.html", status, message=message, missing=status == 404)
+        return PlainTextResponse(message.encode("utf-8", "replace"), status)
 
     def map(self, request: Request) -> Response:
         settings = self.vault.config()
         half_life = f"{settings['decay.half_life_days']:.4g}" if settings["model"] == "decay" else None
-        return self.site.render("map.html", half_life=half_life, folder=_text(request, "folder"))
+        return self._render("map.html", half_life=half_life, folder=_text(request, "folder"))
 
     def map_data(self, request: Request) -> Response:
-        found = self.vault.map(
-            folder=_text(request, "folder"),
-            half_life_days=_number(request, "half_life"),
-            rough_past=_ROUGH_PAST if _text(request, "rough") else None,
-        )
+        folder, half_life = _text(request, "folder"), _number(request, "half_life")
+        rough_past = _ROUGH_PAST if _text(request, "rough") else None
+        found = self.vault.map(folder=folder, half_life_days=half_life, rough_past=rough_past)
         return JSONResponse(dots.draw(found))
 
     def notice(self, request: Request) -> Response:
@@ -41,42 +83,32 @@ class Views:
 
     def backtest(self, request: Request) -> Response:
         outcome = self.vault.backtest(half_life_days=_number(request, "half_life")).decaying
-        return JSONResponse(
-            {"miss_rate": outcome.miss_rate, "misses": outcome.misses, "returns": outcome.returns}
-        )
+        return JSONResponse({name: getattr(outcome, name) for name in ("miss_rate", "misses", "returns")})
 
     def triage(self, request: Request) -> Response:
-        within = _number(request, "within")
-        asked = triage.Filters(
-            within=14 if within is None else int(within),
-            q=_text(request, "q"),
-            folder=_text(request, "folder"),
-            tag=_text(request, "tag"),
+        within, *texts = (
+            _number(request, "within"),
+            *(_text(request, name) for name in ("q", "folder", "tag")),
         )
-        queue = triage.arrange(self.vault, asked)
-        return self.site.render("triage.html", asked=asked, **queue._asdict())
+        asked = triage.Filters(14 if within is None else int(within), *texts)
+        return self._render("triage.html", asked=asked, **triage.arrange(self.vault, asked)._asdict())
 
     def preview(self, request: Request) -> Response:
         page = self.vault.explain(_exact_path(request))
-        return self.site.render("preview.html", page=page, **self._contents(page, look="yes"))
+        return self._render("preview.html", page=page, **self._contents(page, look="yes"))
 
     def page(self, request: Request) -> Response:
         state = contents.state_of(self.vault, _exact_path(request))  # first, so that it is never the newer
         page = self.vault.explain(_exact_path(request))
-        return self.site.render(
-            "page.html",
-            page=page,
-            state=state,
-            curve=words.curve(page),
-            links=None if page.trash_path else self.vault.links(page.path),
-            **self._contents(page, look=_text(request, "look")),
-        )
+        links = None if page.trash_path else self.vault.links(page.path)
+        shown = self._contents(page, look=_text(request, "look"))
+        return self._render("page.html", page=page, state=state, links=links, **shown)
 
     def _contents(self, page: Explanation, look: str) -> dict[str, Any]:
         path = page.trash_path or page.path
         text = self.vault.text(path)
         return {
-            "text": note.Renderer(self.site, look).render(path, page.title, text),
+            "text": note.Renderer(self.vault, partial(self.url, look=look)).render(path, page.title, text),
             "look": look,  # it is being decided about, so opening it or its links is no read
             "cut": len(text) > note.MAX_SHOWN,
         }
@@ -100,37 +132,32 @@ class Views:
                 results = self.vault.search(query, limit=_HITS, offset=start, track=False)
         except MemError as error:  # a query is often half typed
             mistake = str(error)
-        return self.site.render(
+        return self._render(
             "search.html", query=query, results=results, mistake=mistake, start=start, step=_HITS
         )
 
     def trash(self, request: Request) -> Response:
-        query, day = _text(request, "q"), _text(request, "day")
-        named = [p for p in self.vault.trash().pages if fold(query) in fold(f"{p.title} {p.path}")]
-        days = [page.trashed_at.date().isoformat() if page.trashed_at else "unknown" for page in named]
-        pages = [page for page, own in zip(named, days, strict=True) if day in ("", own)]
-        events = self.vault.log(limit=_LOG_ROWS + 1).events
-        return self.site.render(
-            "trash.html",
-            query=query,
-            day=day,
-            days=Counter(days),
-            **_some_of(pages, request),
-            events=events[:_LOG_ROWS],
-            more_events=len(events) > _LOG_ROWS,
-        )
+        pages, day = _named(self.vault.trash().pages, request), _text(request, "day")
+        days = [page.trashed_at.date().isoformat() if page.trashed_at else "unknown" for page in pages]
+        some = _some_of([page for page, own in zip(pages, days, strict=True) if day in ("", own)], request)
+        events = self.vault.log(limit=_LOG_ROWS).events
+        return self._render("trash.html", day=day, days=Counter(days), events=events, **some)
 
     def archive(self, request: Request) -> Response:
-        query, listed = _text(request, "q"), self.vault.list(archived=True, sort="path", reverse=True).pages
-        pages = [page for page in listed if fold(query) in fold(f"{page.title} {page.path}")]
-        return self.site.render("archive.html", query=query, **_some_of(pages, request))
+        pages = _named(self.vault.list(archived=True, sort="path", reverse=True).pages, request)
+        return self._render("archive.html", **_some_of(pages, request))
+
+
+def _named(pages: Sequence[Any], request: Request) -> list[Any]:
+    query = fold(_text(request, "q"))
+    return [page for page in pages if query in fold(f"{page.title} {page.path}")]
 
 
 def _some_of(pages: Sequence[object], request: Request) -> dict[str, Any]:
     """As many as one screen lists, from the address's `start`."""
-    start = int(_number(request, "start") or 0)
-    start = start if start < len(pages) else 0
-    return {"pages": pages[start : start + _ROWS], "start": start, "step": _ROWS, "total": len(pages)}
+    start = int(asked) if (asked := _number(request, "start") or 0) < len(pages) else 0
+    place = {"start": start, "step": _ROWS, "total": len(pages), "query": _text(request, "q")}
+    return {"pages": pages[start : start + _ROWS], **place}
 
 
 def _text(request: Request, name: str) -> str:
@@ -143,11 +170,6 @@ def _exact_path(request: Request) -> str:
 
 
 def _number(request: Request, name: str) -> float | None:
-    if not (text := _text(request, name)):
-        return None
-    try:
-        if 0 <= (number := float(text)) <= 1e6:
-            return number
-    except ValueError:
-        pass
-    raise UsageError(f"`{name}` in the address is not a number from 0 to a million.")
+    if (text := _text(request, name)) and not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", text):
+        raise UsageError(f"`{name}` in the address is not a number below a million.")
+    return float(text) if text else None

@@ -1,31 +1,18 @@
-"""What the templates call: days, counts and a page's standing in words, and its score as a curve."""
+"""How the templates put days, counts and a page's standing into words."""
 
-import re
 from datetime import datetime
 from math import ceil
-from typing import NamedTuple
 
-from markupsafe import Markup, escape
-
-from ...api import Explanation, Hit, PageInfo, TrashHit
 from ...core.values.links import loose
 from ...core.values.paths import stem
 from ...core.values.times import DAY
 from ...sweep.policy import TRASHING
+from ...sweep.results import PageInfo
 from ...sweep.survey import BECAUSE
 
 _STAYS = {"warm": "Stays", "protected-tier": "Protected", "no-tier": "No tier", "archived": "In the archive"}
 LEFT_ALONE = {"no-tier": "alone", "unreadable": "alone", "archived": "archived"}  # marks, by reason
 SOON, LATER = 14, 60  # days left, at which a page's colour changes
-_LEFT, _RIGHT, _TOP, _BOTTOM = 4, 296, 18, 104  # the box in which curve.html draws
-
-
-class Curve(NamedTuple):
-    line: str  # SVG points
-    area: str
-    threshold_y: float
-    today_x: float
-    today_y: float
 
 
 def count(number: int, noun: str = "page") -> str:
@@ -93,35 +80,3 @@ def folder_of(path: str) -> str:
 def with_parents(path: str) -> list[str]:
     """`a/b/` gives `a/` and `a/b/`."""
     return [path[: end + 1] for end, char in enumerate(path) if char == "/"]
-
-
-def highlighted(hit: Hit | TrashHit) -> Markup:
-    parts, done = [], 0
-    for start, end in hit.highlights:
-        parts += [escape(hit.snippet[done:start]), Markup("<mark>%s</mark>") % hit.snippet[start:end]]
-        done = end
-    return Markup().join([*parts, hit.snippet[done:]])
-
-
-def with_code(message: object) -> Markup:
-    """One of mem's messages, with its `quoted` parts set as code."""
-    return Markup(re.sub(r"`([^`]++)`", r"<code>\1</code>", str(escape(message))))
-
-
-def curve(page: Explanation) -> Curve | None:
-    if not page.curve or page.score is None:
-        return None
-    start, end = page.curve[0].at, page.curve[-1].at
-    highest = max(page.threshold * 2, *(point.score for point in page.curve)) or 1
-
-    def x(moment: datetime) -> float:
-        share = (moment - start) / (end - start) if end > start else 0
-        return round(_LEFT + (_RIGHT - _LEFT) * share, 1)
-
-    def y(score: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * score / highest, 1)
-
-    line = " ".join(f"{x(point.at)},{y(point.score)}" for point in page.curve)
-    return Curve(
-        line, f"{_LEFT},{_BOTTOM} {line} {_RIGHT},{_BOTTOM}", y(page.threshold), x(page.at), y(page.score)
-    )
