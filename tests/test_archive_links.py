@@ -1,6 +1,7 @@
 """Respelling a page's relative links for the archive, and back."""
 
 import posixpath
+import re
 from urllib.parse import unquote
 
 import pytest
@@ -84,3 +85,34 @@ def test_a_link_follows_its_target_in_and_out_and_ends_as_it_began(source, targe
     assert moving.mended(archived) == written
     files ^= {other, f"Old/Notes/{other}"}
     assert moving.mended(written) == archived
+
+
+def check_any_page(data):
+    """Whatever the bytes, only the start of an address changes. The fuzzer calls this too."""
+    moving = move()
+    for changed in (moving.text_in(data), moving.text_out(data), moving.mended(data)):
+        assert re.sub(rb"%64|[./]|daily|aily|d", b"", changed) == re.sub(rb"%64|[./]|daily|aily|d", b"", data)
+    moving.linked_in_archive(data)
+
+
+PIECES = [
+    b"](",
+    b")",
+    b"[[",
+    b"../",
+    b"./",
+    b"next.md",
+    b"daily/",
+    b"`",
+    b"\n",
+    b"\xff",
+    b"\0",
+    b"<",
+    b">",
+    b"src=",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=20).map(b"".join))
+def test_any_page_changes_only_in_its_addresses(data):
+    check_any_page(data)

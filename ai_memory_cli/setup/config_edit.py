@@ -111,7 +111,8 @@ def _mark_copies(document: tomlkit.TOMLDocument, keys: Collection[str]) -> None:
     """Say which daily settings are only the editor's. The table's comment shows that each one is marked."""
     if isinstance(table := document.get("daily"), Table):
         table.comment(table.trivia.comment or "where `mem today` writes")
-        for item in map(table.item, keys):
+        items: list[Any] = [table.item(key) for key in keys]
+        for item in items:
             item.comment(f"{COPY_MARK} {item.as_string()}")
 
 
