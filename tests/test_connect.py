@@ -189,6 +189,7 @@ def test_a_server_made_by_hand_keeps_its_options_and_a_strangers_is_not_replaced
     [
         "",
         "[tui]\na = 1",
+        "#:schema a.json\nmcp_optional_startup_grace_ms = 5000\n",
         "[tui]\r\na = 1\r\n",
         "mcp_servers.db.a = 1\n[tui]\n",
         "mcp_servers = {db = {command = 'db'}}\n[tui]\n",
@@ -288,6 +289,7 @@ def test_codex_gets_its_server_and_loses_nothing_however_its_tables_are_written(
     (file := tmp_path / "config.toml").write_bytes(theirs.encode())
     notes.vault.connect("codex")
     values = tomllib.loads(file.read_text("utf-8"))
+    assert values.pop("mcp_optional_startup_grace_ms") == 5000
     assert "mcp" in values["mcp_servers"].pop("mem")["args"] and values == tomllib.loads(theirs)
     notes.vault.connect("codex", remove=True)
     assert file.read_bytes() == theirs.encode()

@@ -1,6 +1,9 @@
 """`mem import claude-sessions` and its like: the clients' transcripts, as the hooks would have kept them."""
 
 import json
+import random
+import shutil
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -10,6 +13,7 @@ from ai_memory_cli import MemError
 from .hooks import Session, repository
 from .made_up_secrets import made_up
 from .notes import Notes
+from .test_readers_fuzz import damaged
 from .transcripts import CLIENTS, write_transcript
 
 TURNS = [
@@ -117,3 +121,25 @@ def test_an_excluded_project_is_skipped_and_connect_counts_the_transcripts(notes
     notes.configure("[agents]\nexclude = ['diary']")
     done = notes.json("import", "gemini-sessions")
     assert (len(done["imported"]), done["skipped"]) == (1, 1) and "diary" not in everything(notes)
+
+
+def check_transcript(root, client, file):
+    """Returns how many pages it gave."""
+    notes = Notes(root)
+    with suppress(MemError):
+        notes.vault.import_from(f"{client}-sessions", file)
+    listing = notes.vault.list()
+    assert listing.problems == () and all(page.tier == "episodic" for page in listing.pages)
+    assert all(page.path.count("/") == 1 and page.session for page in listing.pages)
+    shutil.rmtree(root)
+    return len(listing.pages)
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_damaged_transcript_gives_an_error_or_pages_that_mem_can_read(notes, tmp_path, home, shop, client):
+    file = write_transcript(home, client, "one", shop, notes.now, TURNS[::2])
+    rng, data, pages = random.Random(1), file.read_bytes(), 0
+    for _ in range(40):
+        file.write_bytes(damaged(rng, data))
+        pages += check_transcript(tmp_path / "vault", client, file)
+    assert pages

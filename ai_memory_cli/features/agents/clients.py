@@ -8,6 +8,9 @@ from ...notes.transcript import ANSWERED, ASKED, CHANGED, SUMMARY
 
 SERVER = "mem"  # its name in a client's settings
 TOML_SERVERS, JSON_SERVERS = "mcp_servers", "mcpServers"
+# Codex waits one second for its servers, then begins without their tools. On a slow machine mem needs more.
+GRACE, GRACE_MS = "mcp_optional_startup_grace_ms", 5000
+GRACE_LINE = f"{GRACE} = {GRACE_MS}  # added by `mem connect`"
 AT_PROMPT, NO_CAPTURE = "--at-prompt", "--no-capture"  # options of `mem hook`
 
 
@@ -72,8 +75,7 @@ CLIENTS = {
             start="SessionStart",
             recording=(_PROMPT, Hook("PostToolUse", _TOOL, "apply_patch"), _STOP),
             transcripts="*sessions/**/rollout-*.jsonl",
-            next_step="Start a new session, and trust the hooks in /hooks: until then Codex skips them.\n"
-            "If its first turn lacks mem's tools, set mcp_optional_startup_grace_ms = 0 in config.toml.",
+            next_step="Start a new session, and trust the hooks in /hooks: until then Codex skips them.",
         ),
         Client(
             name="gemini",

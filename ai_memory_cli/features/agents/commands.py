@@ -37,7 +37,7 @@ def connect(
 ) -> None:
     """Make this vault the memory of a coding agent.
 
-    It adds an MCP server and hooks to your own settings for that client, and changes nothing else there. Each session is then recorded as a page, and the next one is told where it left off.
+    It adds an MCP server and hooks to your own settings for that client, and keeps all that is there. Each session is then recorded as a page, and the next one is told where it left off.
 
     \b
     mem connect claude --dry-run

@@ -10,7 +10,18 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...core.disk.places import program
-from .clients import AT_PROMPT, JSON_SERVERS, NO_CAPTURE, SERVER, TOML_SERVERS, Client, Hook
+from .clients import (
+    AT_PROMPT,
+    GRACE,
+    GRACE_LINE,
+    GRACE_MS,
+    JSON_SERVERS,
+    NO_CAPTURE,
+    SERVER,
+    TOML_SERVERS,
+    Client,
+    Hook,
+)
 from .settings_file import ClientSettingsError, SettingsFile
 
 
@@ -59,6 +70,8 @@ class Connection:
             raise ClientSettingsError(file.path, f"another program has the server name `{SERVER}`; rename it")
         if self.client.name == "gemini":  # or `gemini -p` would offer no tool
             file.values[self.servers_key][SERVER].setdefault("trust", True)
+        if self.client.name == "codex":
+            file.values.setdefault(GRACE, GRACE_MS)
 
     def set_hooks(self, root: str, *, capture: bool) -> None:
         client, values = self.client, self.hooks_file.values
@@ -89,9 +102,12 @@ class Connection:
     def remove(self, unwanted: Callable[[Command], bool]) -> None:
         self._remove_hooks(unwanted)
         if (server := self._server()) and unwanted(server):
-            del self.servers_file.values[self.servers_key][SERVER]
-            if not self.servers_file.values[self.servers_key]:
-                del self.servers_file.values[self.servers_key]
+            values = self.servers_file.values
+            del values[self.servers_key][SERVER]
+            if not values[self.servers_key]:
+                del values[self.servers_key]
+            if GRACE_LINE in self.servers_file.text.splitlines():
+                values.pop(GRACE, None)
 
     def _remove_hooks(self, unwanted: Callable[[Command], bool]) -> None:
         """A list or table that this empties goes too."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...core.values.errors import MemError
 from . import json_text
-from .clients import SERVER, TOML_SERVERS
+from .clients import GRACE, GRACE_LINE, SERVER, TOML_SERVERS
 
 _MAX_BYTES = 256 * 2**20  # Claude Code keeps its history in the same file
 _BOM = "\ufeff"
@@ -117,6 +117,11 @@ def _rewritten_toml(text: str, new: dict[str, Any]) -> str | None:
 
     is_crlf = 0 < text.count("\n") == text.count("\r\n")
     text = text.replace("\r\n", "\n") if is_crlf else text
+    if GRACE not in new:
+        text = text.replace(f"{GRACE_LINE}\n", "")
+    elif GRACE not in tomllib.loads(text):  # a key of no table must come first, after any `#:schema` line
+        at = text.find("\n") + 1 if text.startswith("#:") else 0
+        text = f"{text[:at]}{GRACE_LINE}\n{text[at:]}"
     before, after = (values.get(TOML_SERVERS, {}).get(SERVER) for values in (tomllib.loads(text), new))
 
     def table(entry: Any) -> str:
