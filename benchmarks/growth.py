@@ -26,10 +26,9 @@ from typing import NamedTuple
 import msgpack
 
 from ai_memory_cli import MemError, Vault
-from ai_memory_cli.core.editors import records as logseq
-from ai_memory_cli.core.editors import records as obsidian
-from ai_memory_cli.core.editors import records as vim
-from ai_memory_cli.core.editors.look import MAX_BYTES, Look
+from ai_memory_cli.core.editors import records
+from ai_memory_cli.core.editors.look import Look
+from ai_memory_cli.core.editors.settings import MAX_BYTES
 from ai_memory_cli.core.pages.dialects import canvas_links
 from ai_memory_cli.core.pages.header import MAX_HEADER_BYTES
 from ai_memory_cli.core.pages.read import parse_page, read_page
@@ -77,7 +76,7 @@ def header(text: str) -> None:
 
 def editors(text: str) -> None:
     canvas_links("a.canvas", text)
-    for source in (*obsidian.sources("."), *logseq.sources("."), vim.sources()[0]):
+    for source in (*records.obsidian_files("."), *records.logseq_files("."), records.vim_files()[0]):
         for whole in (text, f'{{"lastOpenFiles": [{text}0], "left": [{text}0]}}'):
             with suppress(ValueError, RecursionError):
                 source.read(whole.encode())

@@ -18,8 +18,7 @@ from ...notes import transcript
 from ...notes.projects import Project
 from ...notes.secrets import withhold
 from ...notes.transcript import ANSWERED, ASKED, CHANGED
-from ...search.packing import Piece, count_tokens, size
-from ...search.pieces import LATEST_WORKING, newest_first, redacted, without_query
+from ...search.packing import LATEST_WORKING, Piece, count_tokens, newest_first, redacted, size, without_query
 from .pages import drafts, names_in, waiting
 
 # Tokens. Codex takes 2,500, and Claude Code 10,000 characters, which is at least as many.

@@ -16,7 +16,7 @@ from ...core.run.view import View, query
 from ...core.run.write import Writer, reporting
 from ...core.values.errors import MemError, PageError, Problem, UsageError, param
 from ...core.values.page import Note, clean_actor
-from ...core.values.projects import GLOBAL, SESSIONS, is_agents, is_session
+from ...core.values.projects import SESSIONS, is_session
 from ...core.values.times import parse_time
 from ...notes import transcript
 from ...notes.projects import Project, project_of
@@ -29,6 +29,7 @@ from .pages import Spooled
 
 MAX_BYTES = 2**31  # of a transcript, which is read a line at a time
 _WORKING = Text("", "")  # a call of some other tool. What the agent said before it was no final answer
+_PROJECT = r"\w[\w.-]*@[0-9a-f]{8}"
 _AROUND_SUMMARY = (
     r"(?s)\AThis session is being continued.*?\bSummary:\n"
     r"|\n+(?:If you need specific details from before|(?:Please c|C)ontinue the conversation from where).*"
@@ -167,7 +168,8 @@ def _read_gemini(found: _Transcript) -> None:
                 return
             found.session = text_in(record, "sessionId")
             # Both programs know a folder by the digest of its path.
-            if not folder and is_agents(own := f"{home.name[:40]}@{text_in(record, 'projectHash')[:8]}"):
+            own = f"{home.name[:40].lower()}@{text_in(record, 'projectHash')[:8]}"
+            if not folder and re.fullmatch(_PROJECT, own):
                 found.project = Project((own,), "")
         words, key = _words(record.get("content")), text_in(record, "id")
         if (
@@ -194,7 +196,7 @@ class SessionImport:
 
     def __init__(self, run: Writer, kind: str, project: str | None, known: set[str]) -> None:
         """`known` has the ids of the events that came before, and gains those that come now."""
-        if project and (project == GLOBAL or not is_agents(project)):
+        if project and not re.fullmatch(_PROJECT, project):
             raise UsageError(f"{param('project')}: a session belongs to a folder's project. Give the folder.")
         self.run, self.client, self.known = run, CLIENTS[kind.removesuffix("-sessions")], known
         self.notes, self.problems, self.redacted = list[Note](), list[Problem](), set[str]()
