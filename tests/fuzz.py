@@ -29,6 +29,7 @@ with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli.core.values.times import maybe_datetime
 
     from . import test_daily_notes as daily
+    from . import test_import_sessions, transcripts
     from . import test_readers_fuzz as checks
     from . import test_reading_properties as properties
 
@@ -152,6 +153,20 @@ def importers(folder):
     return one_of(sorted(files.items()), check)
 
 
+def sessions(folder):
+    start, turns = Notes(folder / "notes").now, test_import_sessions.TURNS[::2]
+    files = {
+        client: transcripts.write_transcript(folder, client, "one", folder / "shop", start, turns)
+        for client in transcripts.CLIENTS
+    }
+
+    def check(client, data):
+        write(files[client], data)
+        test_import_sessions.check_transcript(folder / "vault", client, files[client])
+
+    return one_of([(client, file.read_bytes()) for client, file in files.items()], check)
+
+
 def redaction(folder):
     lines = [line for line, _ in made_up().values()]
     return lines, lambda data: checks.check_redaction(data.decode("utf-8", "replace"))
@@ -166,6 +181,7 @@ READERS = {
     "daily-notes": daily_notes,
     "hooks": hooks,
     "importers": importers,
+    "sessions": sessions,
     "redaction": redaction,
 }
 

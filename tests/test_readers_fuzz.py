@@ -15,8 +15,8 @@ from ai_memory_cli.core.editors.look import Look
 from ai_memory_cli.core.pages.read import parse_page
 from ai_memory_cli.core.values.errors import MemError
 from ai_memory_cli.core.values.paths import is_page_path
-from ai_memory_cli.features.agents import spool
 from ai_memory_cli.features.agents.hook import handle_event
+from ai_memory_cli.features.agents.pages import waiting
 from ai_memory_cli.notes.secrets import Redacted, redact
 
 from .hooks import CLIENTS, Session
@@ -118,7 +118,7 @@ def check_event(notes, client, data):
     """Returns how many sessions have a page."""
     with suppress(MemError):
         json.loads(handle_event(str(notes.root), client, data, notes.now.timestamp()) or "0")
-    assert not spool.waiting(str(notes.root)), "an event is stuck"
+    assert not waiting(str(notes.root)), "an event is stuck"
     pages = [parse_page(file.name, file.read_bytes()).note for file in notes.root.rglob("*.md")]
     assert all(page.keys.tier == "episodic" and not page.keys.pinned for page in pages)
     return len(pages)
