@@ -1,8 +1,12 @@
 """Recorded sessions in search and in packs, and pages in the archive or the trash."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
+from ai_memory_cli.search.index.passages import SECTION, cuts, passages_in
+from ai_memory_cli.search.packing import count_tokens
 
 from .hooks import Session, repository
 from .test_context import reads
@@ -114,3 +118,33 @@ def test_every_hit_can_be_reached_a_page_at_a_time(notes):
     assert {page.total for page in pages} == {141} and notes.vault.search("otter").total is None
     with pytest.raises(MemError, match="from 0 up"):
         notes.vault.search("otter", offset=-1)
+
+
+def check_cuts(text):
+    """Sections lose no text, and passages lie within theirs in order. The fuzzer calls this too."""
+    own = list(cuts(text))
+    assert "".join(text[cut.start : cut.end] for cut in own) == text
+    for cut in own:
+        edges = [edge for passage in passages_in(text[cut.start : cut.end], cut.kind) for edge in passage[:2]]
+        assert edges == sorted(edges) and max(edges, default=0) <= cut.end - cut.start <= SECTION
+
+
+HEADINGS = [f"\n## {kind}, 2026-03-01 09:00 UTC\n" for kind in ("Asked", "Changed", "Answered")]
+SCRAPS = ["\n## Asked, 2026-13-45 99:00 UTC\n", "> walrus 北京\n", ">\n", "\n", f"> {FILLER * 60}", "walrus "]
+
+
+@settings(max_examples=60)
+@given(st.lists(st.sampled_from(HEADINGS + SCRAPS), max_size=25).map("".join), st.integers(50, 900))
+def test_a_session_edited_in_any_way_packs_within_its_budget(notes, text, budget):
+    check_cuts(text)
+    notes.page("a.md", text)
+    pack = notes.vault.context("walrus", budget=budget, track=False)
+    assert count_tokens(pack.text) <= pack.tokens <= budget
+    assert pack.parts or "walrus" not in text
+
+
+def test_private_text_in_a_prompt_stays_out_of_its_turns_part(notes):
+    prompt = f"> Keep <private>zebra {FILLER.strip() * 200} zebra</private> to yourself.\n"
+    notes.page("a.md", f"{HEADINGS[0]}\n{prompt}{HEADINGS[2]}\n> The walrus is safe.\n")
+    pack = notes.vault.context("walrus")
+    assert "The walrus is safe." in pack.text and "zebra" not in pack.text and "Plain" not in pack.text
