@@ -63,23 +63,24 @@ def beside_qmd(folder, options):
         return keyword()
 
     first = medians({"qmd": first_index, "mem": first_search}, 3)
-    embedding = run(MEM, "embed", "--vault", root)
     cases = {
         "update": lambda: qmd("update"),
         "search": lambda: qmd("search", next(asked), "-n", 10, "--json"),
         "keyword": keyword,
-        "hybrid": searching(root, QUERIES, "--mode", "hybrid"),
     }
-    update, search, keyword, hybrid = (timing.seconds for timing in medians(cases, options.repeat).values())
+    if options.hybrid:
+        embedding = run(MEM, "embed", "--vault", root)
+        print(f"`mem embed` took {embedding.seconds:.0f} s and {embedding.megabytes:.0f} MB.")
+        cases["hybrid"] = searching(root, QUERIES, "--mode", "hybrid")
+    update, search, keyword, *hybrid = (timing.seconds for timing in medians(cases, options.repeat).values())
     print_head("mem", "seconds", "qmd", "seconds", "mem is faster by")
     for ours, own, theirs, other in (
         ("first search, with its index", first["mem"].seconds, "first index", first["qmd"].seconds),
         ("keyword search", keyword, "`update` and `search`", update + search),
         ("keyword search", keyword, "`search` alone", search),
-        ("hybrid search", hybrid, "`update` and `search`", update + search),
+        *(("hybrid search", own, "`update` and `search`", update + search) for own in hybrid),
     ):
         print_row(ours, f"{own:.2f}", theirs, f"{other:.2f}", f"{other / own:.1f}x")
-    print(f"\n`mem embed` took {embedding.seconds:.0f} s and {embedding.megabytes:.0f} MB.")
 
 
 def at_scale(folder, pages, options):
@@ -108,6 +109,7 @@ def main():
     peer, scale = kinds.add_parser("qmd"), kinds.add_parser("scale")
     peer.add_argument("notes", type=Path)
     peer.add_argument("--qmd", default="qmd")
+    peer.add_argument("--hybrid", action="store_true", help="also embed the notes, which takes minutes")
     peer.add_argument("--pages", type=int, default=6500)
     scale.add_argument("--pages", type=int, nargs="+", default=[100, 10_000, 100_000])
     scale.add_argument("--shape", choices=SHAPES, default="usual")
