@@ -84,9 +84,9 @@ def blob(root: str, name: str) -> bytes:
     return git(root, "cat-file", "blob", name)
 
 
-def stage(root: str, paths: Iterable[str]) -> None:
+def stage(root: str, paths: Iterable[str], env: dict[str, str] | None = None) -> None:
     """Make the index hold these paths as they are on disk, present or not."""
-    git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=joined(paths))
+    git(root, "update-index", "--add", "--remove", "-z", "--stdin", stdin=joined(paths), env=env)
 
 
 def unmerged(root: str) -> dict[str, list[str | None]]:
@@ -189,14 +189,20 @@ def check_identity(root: str) -> None:
 
 def commit(root: str, known: Sequence[str], new: Sequence[str], message: str) -> str:
     """Returns the commit's id. The user's hooks and signing apply, and a failure leaves nothing staged."""
-    stage(root, new)
+    # `git commit --only` would try every path on every file, so the commit gets an index of its own.
+    paths, own_index = [*known, *new], {"GIT_INDEX_FILE": f"{Repository.at(root).index_file}.mem"}
     try:
-        paths = joined(f":(literal){path}" for path in (*known, *new))
-        git(root, "commit", "--quiet", "--only", *PATHS_FROM_STDIN, "--message", message, stdin=paths)
+        git(root, "read-tree", "-i", "--reset", f"--index-output={own_index['GIT_INDEX_FILE']}", "HEAD")
+        stage(root, paths, own_index)
+        stage(root, paths)
+        git(root, "commit", "--quiet", "--message", message, env=own_index)
     except BaseException:
         with suppress(GitError):
-            git(root, "update-index", "--force-remove", "-z", "--stdin", stdin=joined(new))
+            git(root, "reset", "--quiet", *PATHS_FROM_STDIN, stdin=joined(paths))
         raise
+    finally:
+        with suppress(OSError):
+            os.unlink(own_index["GIT_INDEX_FILE"])
     return git(root, "rev-parse", "HEAD").decode().strip()
 
 
