@@ -58,14 +58,8 @@ def log(vault: Base, *, since: Moment | Duration | None = None, limit: int | Non
         events += (event for key, event in by_key.items() if key not in known)
         events += _unknown(committed, events)
         latest = sorted((event for event in events if event.at >= start), key=lambda event: event.at)[::-1]
-        return Log(
-            events=tuple(
-                Event(at=to_datetime(e.at), action=e.action, path=e.path, reason=e.reason)
-                for e in latest[:limit]
-            ),
-            purged_soon=purged_soon(survey),
-            notices=tuple(notices),
-        )
+        shown = (Event(to_datetime(e.at), e.action, e.path, e.reason) for e in latest[:limit])
+        return Log(events=tuple(shown), purged_soon=purged_soon(survey), notices=tuple(notices))
 
 
 def clear_log(vault: Base) -> None:
@@ -101,23 +95,21 @@ def _from_git(run: Run) -> tuple[list[Logged], list[Logged]]:
     since = f"--since={iso(to_datetime(max(DAY, run.now - own_log.KEPT)))}"
     history = list(commits(run.root, since, "HEAD", archive=run.settings.archive))
     dated, committed = [], [event for commit in history for event in _by_paths(run, commit)]
-    for_trash = [(commit, left) for commit in history if (left := _left_trash(commit))]
-    texts = {text for commit, left in for_trash for text in (*(c.old for c in left), *_arrivals(commit))}
-    versions = read_versions(run.root, list(filter(None, texts)), True) if texts else {}
-    for commit, left in for_trash:
+    emptying = [commit for commit in history if any(map(_left_trash, commit.changes))]
+    changes = (change for commit in emptying for change in commit.changes)
+    texts = {text for c in changes if (text := c.old if _left_trash(c) else not c.old and c.new)}
+    versions = read_versions(run.root, list(texts), True) if texts else {}
+    for commit in emptying:
         # `restore --to` gives a page another path, and only its text shows that.
-        back_at = {
-            versions[text].digest: path for text, path in _arrivals(commit).items() if text in versions
-        }
-        for change in left:
+        added = (c for c in commit.changes if not (c.old or c.path.startswith(TRASH)))
+        back_at = {versions[c.new].digest: c.path for c in added if c.new in versions}
+        for change in filter(_left_trash, commit.changes):
             version = versions.get(change.old or "")
-            if not version or not is_ours(note := Note(change.source or change.path, version.keys, "")):
-                continue
-            dated.append(_trashing(note))
-            if path := change.path if change.source else back_at.get(version.digest):
-                committed.append(Logged(commit.authored_at, "restored", path, None))
-            else:
-                committed.append(Logged(commit.authored_at, "purged", note.home, note.keys.trashed_reason))
+            if version and is_ours(note := Note(change.source or change.path, version.keys, "")):
+                dated.append(_trashing(note))
+                path = change.path if change.source else back_at.get(version.digest)
+                deed = ("restored", path, None) if path else ("purged", note.home, note.keys.trashed_reason)
+                committed.append(Logged(commit.authored_at, *deed))
     return dated, committed
 
 
@@ -130,19 +122,10 @@ def _by_paths(run: Run, commit: Commit) -> Iterator[Logged]:
             yield Logged(commit.authored_at, "restored", path, None)
         elif not (new or path.startswith(TRASH)) and commit.subject.startswith("mem sweep: "):
             # It went to a place that git ignores.
-            action = (
-                "archived"
-                if run.settings.defaults_for(Note(path, Keys(), "")).when_cold == "archive"
-                else "trashed"
-            )
-            yield Logged(commit.authored_at, action, path, None)
+            when_cold = run.settings.defaults_for(Note(path, Keys(), "")).when_cold
+            yield Logged(commit.authored_at, "archived" if when_cold == "archive" else "trashed", path, None)
 
 
-def _left_trash(commit: Commit) -> list[Change]:
-    moved_or_gone = (c for c in commit.changes if not (c.new and c.path.startswith(TRASH)))
-    return [change for change in moved_or_gone if (change.source or change.path).startswith(TRASH)]
-
-
-def _arrivals(commit: Commit) -> dict[str, str]:
-    """The path of each new page, by its text's id."""
-    return {c.new: c.path for c in commit.changes if c.new and not (c.old or c.path.startswith(TRASH))}
+def _left_trash(change: Change) -> bool:
+    is_there = change.new and change.path.startswith(TRASH)
+    return (change.source or change.path).startswith(TRASH) and not is_there

@@ -1,7 +1,7 @@
 """When each path last changed, by git's history and by what is not committed yet."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..values.paths import TRASH, nfc
@@ -106,14 +106,10 @@ def work_tree(repository: Repository, paths: Sequence[str], *, whole: bool = Fal
     rows = [row.partition("\t") for row in fields(git(root, "ls-files", "-v", "--stage", "-z", "--", *scope))]
     # Any tag but H marks a file whose changes git has been told not to look for.
     unwatched = {nfc(path): head.split()[2] for head, _, path in rows if head[0] != "H"}
-    if unwatched:
-        for path in _differing(root, [path for path in paths if nfc(path) in unwatched], unwatched):
-            uncommitted[path] = Uncommitted("M")
+    doubtful = [path for path in paths if nfc(path) in unwatched and os.path.exists(f"{root}/{path}")]
+    for start in range(0, len(doubtful), _PATHS_A_COMMAND):
+        some = doubtful[start : start + _PATHS_A_COMMAND]
+        for path, text in zip(some, git(root, "hash-object", "--", *some).decode().split(), strict=True):
+            if text != unwatched[nfc(path)]:
+                uncommitted[nfc(path)] = Uncommitted("M")
     return WorkTree({nfc(path) for _, _, path in rows}, uncommitted)
-
-
-def _differing(root: str, paths: list[str], blobs: dict[str, str]) -> Iterator[str]:
-    for start in range(0, len(paths), _PATHS_A_COMMAND):
-        some = [path for path in paths[start : start + _PATHS_A_COMMAND] if os.path.exists(f"{root}/{path}")]
-        hashes = git(root, "hash-object", "--", *some).decode().split()
-        yield from (path for path, now in zip(map(nfc, some), hashes, strict=True) if now != blobs[path])

@@ -30,17 +30,15 @@ from ..values.settings import ArchiveSettings
 from ..values.times import DAY
 
 _COPIED = "copied"
-_USUAL = ArchiveSettings()
 
 
 class Ages:
     """Asks git only about pages that need it, and keeps the history in the cache."""
 
     def __init__(
-        self, root: str, cache: Cache, ignore: tuple[str, ...], now: float, archive: ArchiveSettings = _USUAL
+        self, root: str, cache: Cache, ignore: tuple[str, ...], now: float, archive: ArchiveSettings
     ) -> None:
-        self.root, self.cache, self.now = root, cache, now
-        self.ignore, self.archive = ignore, archive
+        self.root, self.cache, self.ignore, self.archive = root, cache, ignore, archive
         self.in_git = in_repository(root)
         self.trouble: Problem | None = None  # why git could not be asked
         self._mtimes: list[float] | None = None  # of every file, once the vault has been scanned

@@ -110,17 +110,12 @@ def cost_for(run: Run, matches: Callable[[Note], bool], loaded: Sequence[Page] =
 
 
 def _cost(run: Run, pages: list[Subject], matches: Callable[[Note], bool] = lambda note: True) -> Cost:
-    spent = []
-    for page, gaps in zip(pages, as_swept(run, pages), strict=True):
-        if matches(page.page.note):
-            spent.append(cost(gaps, run.model) if page.can_decay else kept(gaps))
-    return total(spent)
+    replayed = (pair for pair in zip(pages, as_swept(run, pages), strict=True) if matches(pair[0].page.note))
+    return total(cost(gaps, run.model) if page.can_decay else kept(gaps) for page, gaps in replayed)
 
 
 def _policy(name: str, spent: Cost, days: float | None = None) -> PolicyOutcome:
-    return PolicyOutcome(
-        name=name, size=spent.size, miss_rate=spent.miss_rate, misses=spent.misses, days=days
-    )
+    return PolicyOutcome(name, spent.size, spent.miss_rate, spent.misses, days)
 
 
 def _folders(rows: list[_Row]) -> tuple[Folder, ...]:
@@ -130,14 +125,5 @@ def _folders(rows: list[_Row]) -> tuple[Folder, ...]:
     folders = []
     for name, group in sorted(groups.items()):
         now, episodic = total(row.as_set for row in group), total(row.if_episodic for row in group)
-        folders.append(
-            Folder(
-                name=name,
-                pages=len(group),
-                returns=now.returns,
-                size=now.size,
-                miss_rate=now.miss_rate,
-                if_episodic=Outcome.of(episodic),
-            )
-        )
+        folders.append(Folder(name, len(group), now.returns, now.size, now.miss_rate, Outcome.of(episodic)))
     return tuple(folders)

@@ -17,7 +17,7 @@ from ...core.values.errors import MemError, UnreadableError
 from ...core.values.paths import TRASH
 from ...core.values.settings import ArchiveSettings
 from .merging import Conflict, merge, read
-from .threads import Merge, merge_bases
+from .threads import Merge, bases_of
 
 
 class _TwoPagesError(Exception):
@@ -84,13 +84,10 @@ def _commits() -> tuple[list[str], str] | None:
     """The bases and the commit being merged. A merge names it in the environment, a rebase in its log."""
     merged = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     if merged:
-        return (merge_bases(".", "HEAD", merged[0]), merged[0]) if len(merged) == 1 else None
+        return (bases_of(".", *merged), merged[0]) if len(merged) == 1 else None
     log = Path(os.fsdecode(git(".", "rev-parse", "--git-path", "rebase-merge/done"))[:-1])
     picked = re.search(rb"(?m)^pick ([0-9a-f]+).*\n\Z", log.read_bytes()) if log.exists() else None
-    if not picked:
-        return None
-    commit = picked[1].decode()
-    return git(".", "rev-parse", f"{commit}^@").decode().split(), commit
+    return picked and (bases_of(".", picked[1].decode(), is_merge=False), picked[1].decode())
 
 
 def _write(file: Path, data: bytes) -> None:

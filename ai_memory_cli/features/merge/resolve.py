@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...core.disk import files
 from ...core.git.history import ever_trashed, removal
 from ...core.git.privacy import exposed
-from ...core.git.repository import Repository, git, ignored, stage, unmerged
+from ...core.git.repository import Repository, ignored, stage, unmerged
 from ...core.pages.document import Document
 from ...core.pages.read import PageFile
 from ...core.run.base import Base
@@ -24,12 +24,13 @@ from ...core.values.page import Keys, Note, Page
 from ...core.values.paths import TRASH, is_page_path
 from ...sweep.moves import Mover
 from .merging import merge, merge_keys, read
-from .threads import ARCHIVED, TRASHED, Copy, Merge, Thread, likeness, merge_bases
+from .threads import ARCHIVED, TRASHED, Copy, Merge, Thread, bases_of, likeness
 
 _INCOMING = ("MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 _MARKER = re.compile(rb"(?m)^([<|=>])\1{6}")
 # What a merge writes that no version has: git's markers, and mem's keys.
 _FROM_MERGE = re.compile(rb"([<|=>])\1{6}|(%s):" % "|".join(Keys._fields).encode())
+_EDITED = "it has been edited since the merge stopped"
 _YOURS = "settle it yourself, then `git add` it"
 
 
@@ -59,9 +60,7 @@ def git_resolve(vault: Base, *, dry_run: bool = False) -> Resolved:
             if done and not dry_run:
                 stage(run.root, done - ignored(run.root, done))
     left = tuple(problem for problem in problems if problem.path not in done)
-    return Resolved(
-        dry_run=dry_run, kept=tuple(sorted(kept)), problems=left, operation=repository.operation()
-    )
+    return Resolved(dry_run, tuple(sorted(kept)), left, repository.operation())
 
 
 class _Resolver:
@@ -70,12 +69,7 @@ class _Resolver:
         self.unmerged, self.mover = unmerged(run.root), Mover(run)
         incoming = repository.first_ref(_INCOMING)
         self.commits = ["HEAD", incoming] if incoming else ["HEAD"]
-        if incoming == "MERGE_HEAD":
-            bases = merge_bases(self.root, *self.commits)
-        else:
-            bases = (
-                git(self.root, "rev-parse", f"{incoming}^@").decode().split()[:1] if incoming else ["base"]
-            )
+        bases = bases_of(self.root, incoming, is_merge=incoming == "MERGE_HEAD") if incoming else ["base"]
         archive, load = run.settings.archive, repository.checked_out
         self.merge = Merge(self.root, archive, bases, incoming or "theirs", checked_out=load)
         if not incoming:  # as after `git stash pop`, where only the index has the other two versions
@@ -98,12 +92,8 @@ class _Resolver:
             results = {copy.place: self._result(thread, copy, on_disk[copy.place]) for thread, copy in placed}
         except UnreadableError as error:
             file = self._read(path)
-            if (
-                file.status
-                and file.note.problem
-                and None in self.unmerged[path][1:]
-                and self._was_swept(path)
-            ):
+            is_unreadable = file.status and file.note.problem and None in self.unmerged[path][1:]
+            if is_unreadable and TRASH + path in self._ever_trashed:
                 return [path], {path}  # it cannot be merged, so both copies stay
             raise PageError(path, f"{error}; {_YOURS}") from None
         taken_in = {copy.place for thread, copy in placed if self._may_hold_work(thread, copy)}
@@ -111,9 +101,7 @@ class _Resolver:
             if place in results and place in conflicts and not file.status:
                 raise PageError(place, "it is gone from here; `git rm` it if that is right")
             if file.status and place not in taken_in and not self._is_untouched(file, known):
-                raise PageError(
-                    place, "it has been edited since the merge stopped; finish, then `git add` it"
-                )
+                raise PageError(place, f"{_EDITED}; finish, then `git add` it")
         if not self.run.dry_run:
             self._write(results, on_disk)
         kept = [copy.place for thread, copy in placed if thread.changed]
@@ -126,7 +114,7 @@ class _Resolver:
         while more:
             families |= more
             conflicts = {path for family in families for path in self._conflicts.get(family, ())}
-            trees = map(self.merge.tree, (*self.merge.bases, "HEAD", self.merge.incoming))
+            trees = map(self.merge.tree, self.merge.commits)
             own = {text for tree in trees for family in families for text in tree.get(family, {}).values()}
             # A version that these families lack has come from another path. A page that the sides moved
             # to two places has no base at either, and the same merged text at both.
@@ -156,28 +144,19 @@ class _Resolver:
         version = read(last.data) if last else None
         version = version if version and likeness(version, base.document) else base.document
         page = self._page(base.place, version)
-        for place, state in ((TRASH + base.place, TRASHED), (page.archive_path, ARCHIVED)):  # ignored by git
-            local = self._read(place)
-            is_swept = local.note.keys.trashed_at is not None or state == ARCHIVED
-            if local.document and is_swept and self._is_same(local.document, version, place):
-                return thread._replace(**{side: Copy(place, base.home, state, local.document)})
-        if not self._was_swept(base.place, page):
-            raise UnreadableError("one side changed it, and the other deleted it without mem")
-        return thread._replace(**{side: Copy("", base.home, TRASHED, version)})
-
-    def _is_same(self, local: Document, version: Document, place: str) -> bool:
-        """Whether a file that neither side has committed is this version, moved."""
-        trees = (self.merge.tree(commit).get(self.merge.family(place), ()) for commit in self.commits)
-        return self.merge.as_live(local, place).digest == version.digest and not any(
-            place in t for t in trees
-        )
-
-    def _was_swept(self, path: str, page: Page | None = None) -> bool:
-        """Whether a sweep may have taken the page from this path, to a place that git does not show."""
-        homes = {TRASH + path: path, page.archive_path: path} if page and page.tier else {}
-        return TRASH + path in self._ever_trashed or bool(
-            ignored(self.root, homes) or exposed(self.root, homes)
-        )
+        places = {TRASH + base.place: TRASHED, page.archive_path: ARCHIVED}
+        trees = [self.merge.tree(each).get(self.merge.family(base.place), ()) for each in self.commits]
+        for place, state in places.items():  # it may lie there, ignored by git
+            local = self._read(place).document
+            is_swept = local and (local.keys.trashed_at is not None or state == ARCHIVED)
+            is_same = local and self.merge.as_live(local, place).digest == version.digest
+            if local and is_swept and is_same and not any(place in tree for tree in trees):
+                return thread._replace(**{side: Copy(place, base.home, state, local)})
+        # Another clone's sweep looks like a deletion if git does not see the place that it moves pages to.
+        homes = dict.fromkeys(places, base.place) if page.tier else {}
+        if TRASH + base.place in self._ever_trashed or ignored(self.root, homes) or exposed(self.root, homes):
+            return thread._replace(**{side: Copy("", base.home, TRASHED, version)})
+        raise UnreadableError("one side changed it, and the other deleted it without mem")
 
     @cached_property
     def _ever_trashed(self) -> set[str]:
@@ -195,7 +174,7 @@ class _Resolver:
             [left], now = self._staged(copy.place), file.readable()
             joined = document if now.digest == document.digest else merge(left, now, document)
             if not isinstance(joined, Document):
-                raise UnreadableError("it has been edited since the merge stopped")
+                raise UnreadableError(_EDITED)
             if now.data != left.data:  # with no base, counts are not added: an earlier run may have done so
                 document = joined.with_keys(merge_keys(None, now.keys, document.keys, in_trash=in_trash))
         page = self._page(copy.place, document)

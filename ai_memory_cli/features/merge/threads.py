@@ -8,8 +8,9 @@ the files that have one path once the trash's or the archive's folder is taken o
 
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from typing import NamedTuple
 
@@ -58,9 +59,11 @@ class Thread(NamedTuple):
         return len(self.sides) < 2 and not self.changed
 
 
-def merge_bases(root: str, *commits: str) -> list[str]:
-    """Of the first commit and a merge of the others."""
-    return ask(root, "merge-base", "--all", *commits)[1].decode().split()
+def bases_of(root: str, *incoming: str, is_merge: bool = True, into: str = "HEAD") -> list[str]:
+    """A merge's common ancestors. A rebase or a cherry-pick starts from the incoming commit's parent."""
+    if is_merge:
+        return ask(root, "merge-base", "--all", into, *incoming)[1].decode().split()
+    return git(root, "rev-parse", f"{incoming[0]}^@").decode().split()[:1]
 
 
 class Merge:
@@ -80,7 +83,7 @@ class Merge:
         checked_out: Callable[[str, str], bytes] | None = None,
     ) -> None:
         self.root, self.archive, self.bases, self.incoming = root, archive, bases, incoming
-        self._near = near
+        self.commits, self._near = (*bases, "HEAD", incoming), near
         self.load = cache(checked_out or (lambda text, place: blob(root, text)))
         self.trees: dict[str, Tree] = {}
         self._read, self._exists = cache(self._read_copy), cache(self._exists_afterwards)
@@ -90,15 +93,15 @@ class Merge:
 
     def families_with(self, texts: Collection[str]) -> set[str]:
         """Those in which one of these texts lies at a place that a side lacks, as after a rename."""
-        ours, theirs = self.tree("HEAD"), self.tree(self.incoming)
-        return {
-            family
-            for commit in (*self.bases, "HEAD", self.incoming)
-            if texts
-            for family, places in self.tree(commit).items()
-            for place, text in places.items()
-            if text in texts and not (place in ours.get(family, ()) and place in theirs.get(family, ()))
-        }
+        return {family for text in texts for family in self._moved.get(text, ())}
+
+    @cached_property
+    def _moved(self) -> dict[str, set[str]]:
+        ours, theirs, found = self.tree("HEAD"), self.tree(self.incoming), defaultdict(set)
+        for family, places in (item for commit in self.commits for item in self.tree(commit).items()):
+            for place in places.keys() - (ours.get(family, {}).keys() & theirs.get(family, {}).keys()):
+                found[places[place]].add(family)
+        return found
 
     def tree(self, commit: str) -> Tree:
         if commit not in self.trees:
@@ -167,9 +170,9 @@ class Merge:
         """Whether both sides have this file, or one has added it."""
         if f"/{path}/".startswith("/../") or not path.isprintable():
             return os.path.exists(f"{self.root}/{path}")
-        names = "".join(f"{commit}:./{path}\n" for commit in ("HEAD", self.incoming, *self.bases))
+        names = "".join(f"{commit}:./{path}\n" for commit in self.commits)
         rows = git(self.root, "cat-file", "--batch-check", stdin=names.encode()).splitlines()
-        ours, theirs, *bases = (not row.endswith(b" missing") for row in rows)
+        *bases, ours, theirs = (not row.endswith(b" missing") for row in rows)
         return (ours and theirs) or ((ours or theirs) and not any(bases))
 
     def _copies(self, commit: str, families: Collection[str]) -> list[Copy]:
@@ -189,7 +192,7 @@ class Merge:
         """Clones that pull from each other crosswise have several bases, which are merged into one."""
         if len(commits) < 2:
             return self._copies(commits[0], families) if commits else []
-        base = self._joined(merge_bases(self.root, *commits), families)
+        base = self._joined(bases_of(self.root, *commits[1:], into=commits[0]), families)
         threads = _threads(base, self._copies(commits[0], families), self._joined(commits[1:], families))
         return [copy for _, copy in self.placed(threads)]
 
