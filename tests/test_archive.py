@@ -163,6 +163,26 @@ def test_pages_archived_on_different_nights_keep_their_links(journal):
     assert pages(journal) == before
 
 
+def test_eject_gives_back_a_page_that_was_archived_and_then_forgotten(journal):
+    journal.write("daily/a.md", "![](../x.png)\n", age=200)
+    before = pages(journal)
+    archived(journal)
+    journal.vault.forget("Archive/daily/a.md")
+    journal.vault.eject(yes=True)
+    assert journal.snapshot() == before
+
+
+def test_a_renamed_archive_is_still_known(journal):
+    journal.write("daily/a.md", "![](../x.png)\n", age=200)
+    before = pages(journal)
+    archived(journal)
+    (journal.root / "Archive").rename(journal.root / "Attic")
+    journal.vault.config("archive.folder", "Attic")
+    assert archived(journal) == []
+    journal.vault.restore(everything=True)
+    assert pages(journal) == before
+
+
 def test_a_page_does_not_leave_the_folder_that_its_editor_sees(journal):
     journal.write("graph/logseq/config.edn", "{}")
     journal.write("graph/daily/a.md", "A day.\n", age=200)

@@ -78,6 +78,7 @@ def test_it_names_no_page_that_is_more_private(notes):
     for path in ("open.md", "ignored/secret.md", "closed/secret.md"):
         notes.write(path, "- [ ] see the doctor\n" if "secret" in path else "Soon.\n", age=75)
     notes.write("ignored/secret-2.md", "Old.\n", age=200)
+    notes.page("agents-secret.md", age=75, project="shop@3f2a1c9b")
     notes.write(".gitignore", "/ignored/\n")
     (notes.root / "closed").chmod(0o700)
     for _ in range(2):

@@ -19,6 +19,7 @@ from ..core.run.write import Writer
 from ..core.values.errors import PageError, SettingsError
 from ..core.values.page import Page, is_report, report_mark
 from ..core.values.paths import CONFIG, stem
+from ..core.values.projects import is_visible
 from ..core.values.times import DAY, iso_day
 from ..notes.list import going_within
 from ..sweep.archive import Archive
@@ -39,7 +40,7 @@ def update(run: Writer, report: SweepReport) -> list[str]:
     if not (path := run.settings.sweep.report):
         return []
     old = run.read(path) if os.path.lexists(f"{run.root}/{path}") else None
-    if old and old.data.strip() and not is_report(old.body):
+    if old and (old.note.problem or old.data.strip()) and not old.note.is_report:
         raise PageError(
             path, "has text of your own, so the report was not written; move it, or change `sweep.report`"
         )
@@ -102,14 +103,14 @@ def _sections(run: Writer, folder: str) -> dict[str, Section]:
 
 
 def _privacy_test(root: str, report: str, pages: list[Page]) -> Callable[[Page], bool]:
-    """A page is named only if whoever can read the report, here or through git, can read the page."""
+    """A page is named only if whoever can read the report, by git or as an agent too, can read the page."""
     guards = Guards(root, [report, *(path for page in pages for path in (page.path, page.live_path))])
     readers = (mode_of(root, report if os.path.exists(f"{root}/{report}") else CONFIG) or 0) & 0o044
 
     def may_name(page: Page) -> bool:
         guard = guards.of(page.live_path) or guards.of(page.path)
         with suppress(OSError):
-            is_open = not readers & ~(mode_of(root, page.path) or 0)
+            is_open = not readers & ~(mode_of(root, page.path) or 0) and is_visible(page.note.project, ())
             return is_open and (guard is None or satisfies(guards.of(report), guard))
         return False
 

@@ -140,7 +140,7 @@ def pin_archive(root: str, folder: str) -> bool:
     def edit(document: tomlkit.TOMLDocument) -> None:
         add_rule(set_fields(pin))(document)
         if isinstance(rules := document["rules"], AoT):
-            rules[-1].item("pinned").comment("only for mem 0.2, which would trash archived pages")
+            rules[-1].comment("only for mem 0.2, which would trash archived pages")
 
     if is_missing := pin not in settings_as_written(root).rules:
         edit_config(root, edit)

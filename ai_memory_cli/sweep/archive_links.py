@@ -136,7 +136,8 @@ def _with_addresses(data: bytes, respell: Callable[[str, bool], str], *, rooted:
         is_ours = not _NOT_RELATIVE.match(old) or (rooted and old.startswith("/assets/"))
         if is_ours and (new := respell(old, found.lastgroup == "wiki")) != old:
             changes.append((*found.span(found.lastindex or 0), new.encode(errors="surrogateescape")))
-    code, pieces, done = _code(data) if changes else [], [], 0
+    code, done = _code(data) if changes else [], 0
+    pieces: list[bytes] = []
     for start, end, address in changes:
         while code and code[-1][1] <= start:
             code.pop()
