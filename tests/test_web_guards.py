@@ -201,6 +201,8 @@ $\\unknown <script>{run}</script>$ ==<script>{run}</script>== {origin}/"onfocus=
 title: <img src=x onerror={run}>
 ```
 
+<img alt="<h1>x</h1><script>{run}</script><p>
+"><blockquote data-kind='"><script>'></blockquote>
 <div id="toast" class="row"><button data-choice="trash">five</button></div>
 """
     name = f"<img src=x onerror={run}>\"'" if sys.platform != "win32" else "x'&amp;"

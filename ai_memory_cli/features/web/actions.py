@@ -1,7 +1,7 @@
 """Every POST. Each takes a JSON object, and gives the message to show."""
 
+import os
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -89,7 +89,7 @@ class Actions:
 
     def _exactly(self, given: Given) -> str:
         """The one page that was given, which must still be there, or its name might find another."""
-        if not Path(self.vault.root, path := _pages(given)[0]).is_file():
+        if not os.path.isfile(os.path.join(self.vault.root, path := _pages(given)[0])):
             raise NotFoundError(f"{path} is no longer there.")
         return f"./{path}"
 

@@ -1,9 +1,10 @@
 """The whole vault at a glance: each page, the day that it would go, and the links between them."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...core.cache.catalogue import LIVE
 from ...core.run.base import Base
@@ -17,17 +18,6 @@ from ...sweep.policy import UNTOUCHABLE, Terms, Verdict, decide, standing
 from ...sweep.survey import Survey
 
 _MAX_LINKERS = 500  # of one page. A thousand pages of one name, each linking to it, would make a million
-
-
-class _Row(NamedTuple):
-    """What the catalogue alone says of a live page, which is far quicker than loading the page."""
-
-    path: str
-    tier: str | None
-    pinned: bool
-    unreadable: bool
-    due: float | None  # when it goes cold
-    expires: float | None
 
 
 class MapPage(NamedTuple):
@@ -59,51 +49,39 @@ def vault_map(
         survey = Survey(with_half_life(run, half_life_days))
         rows = _rows(survey.view, folder)
         if rough_past is not None and len(rows) > rough_past:
-            return VaultMap(at=to_datetime(run.now), pages=_roughly(survey, rows), links=(), rough=True)
-        pages = survey.view.at([row.path for row in rows])
-        return VaultMap(
-            at=to_datetime(run.now),
-            pages=tuple(_shown(verdict, survey.terms) for verdict in survey.verdicts(pages, thorough=True)),
-            links=_links(survey.view, pages),
-            rough=False,
-        )
+            return VaultMap(to_datetime(run.now), tuple(_roughly(survey, rows)), links=(), rough=True)
+        pages = survey.view.at([path for path, *_ in rows])
+        shown = tuple(_shown(verdict, survey.terms) for verdict in survey.verdicts(pages, thorough=True))
+        return VaultMap(to_datetime(run.now), shown, links=_links(survey.view, pages), rough=False)
 
 
 @query
-def _rows(view: View, folder: str) -> list[_Row]:
-    sql = f"SELECT {', '.join(_Row._fields)} FROM pages WHERE +kind = {LIVE} AND instr(path, ?) = 1"
-    return list(map(_Row._make, view.catalogue.db.execute(sql, (folder,))))
+def _rows(view: View, folder: str) -> list[Any]:
+    """What the catalogue alone says of each live page, which is far quicker than loading the pages."""
+    columns = "path, tier, pinned, unreadable, due, expires"
+    sql = f"SELECT {columns} FROM pages WHERE +kind = {LIVE} AND instr(path, ?) = 1"
+    return view.catalogue.db.execute(sql, (folder,)).fetchall()
 
 
-def _roughly(survey: Survey, rows: list[_Row]) -> tuple[MapPage, ...]:
-    terms, wanted = survey.terms, {row.path for row in rows}
-    due = [page for page in survey.view.due(terms.swept, terms.now) if page.path in wanted]
-    judged = {verdict.page.path: _shown(verdict, terms) for verdict in survey.verdicts(due)}
-
-    def by_row(row: _Row) -> MapPage:
-        archived = survey.run.settings.archive.holding(row.path) is not None
-        reason = standing(row.tier, row.pinned, row.unreadable, terms.swept, archived)
-        cold_at = row.due if reason == "warm" and row.due is not None else inf
-        expiry = inf if reason in UNTOUCHABLE or row.expires is None else row.expires
+def _roughly(survey: Survey, rows: list[Any]) -> Iterator[MapPage]:
+    terms, archive, wanted = survey.terms, survey.run.settings.archive, {path for path, *_ in rows}
+    going = [page for page in survey.view.due(terms.swept, terms.now) if page.path in wanted]
+    judged = {verdict.page.path: _shown(verdict, terms) for verdict in survey.verdicts(going)}
+    for path, tier, pinned, unreadable, due, expires in rows:
+        reason = standing(tier, pinned, unreadable, terms.swept, archive.holding(path) is not None)
+        cold_at = due if reason == "warm" and due is not None else inf
+        expiry = inf if reason in UNTOUCHABLE or expires is None else expires
         goes_at = _from_now(min(cold_at, expiry), terms)
-        return MapPage(path=row.path, title=stem(row.path), reason=reason, fades_at=goes_at, goes_at=goes_at)
-
-    return tuple(judged.get(row.path) or by_row(row) for row in rows)
+        yield judged.get(path) or MapPage(path, stem(path), reason, goes_at, goes_at)
 
 
 def _shown(verdict: Verdict, terms: Terms) -> MapPage:
     page = verdict.page
     unheld = decide(page, verdict.score, (), terms) if verdict.holds else verdict
-    return MapPage(
-        path=page.path,
-        title=page.note.title,
-        reason=verdict.reason,
-        fades_at=_from_now(unheld.goes_at, terms),
-        goes_at=_from_now(verdict.goes_at, terms),
-        archive=page.when_cold == "archive"
-        and verdict.reason != "expired"
-        and verdict.goes_at != page.expiry,
-    )
+    fades_at, goes_at = _from_now(unheld.goes_at, terms), _from_now(verdict.goes_at, terms)
+    expires = verdict.reason == "expired" or verdict.goes_at == page.expiry  # which means the trash
+    archive = page.when_cold == "archive" and not expires
+    return MapPage(page.path, page.note.title, verdict.reason, fades_at, goes_at, archive)
 
 
 def _from_now(time: float, terms: Terms) -> datetime | None:

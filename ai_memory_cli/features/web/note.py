@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from html import escape, unescape
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -20,10 +21,7 @@ from .obsidian import MARK, PARSER, Aside, anchor, part_named, to_html
 MAX_SHOWN = 300_000  # characters, with those of embedded pages
 _MAX_EMBEDS = 30
 _MAX_DEPTH = 400  # of tags within tags. An HTML parser's time grows with its square
-_PICTURES = {name: name for name in ("png", "jpeg", "gif", "webp", "avif", "bmp")} | {
-    "jpg": "jpeg",
-    "svg": "svg+xml",
-}
+_PICTURES = ("png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "svg")
 
 _CLEANER = nh3.Cleaner(
     tags=nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"} | {"input"},
@@ -55,7 +53,6 @@ _WIDTH = re.compile(r"([0-9]{1,4})(?:x[0-9]+)?")  # `![[plan.png|300]]`
 # These are for nh3's output alone, where `<` in text and `"` in a value are always escaped.
 _TAG = re.compile(r'(?:<(/?[a-z0-9]++)((?: [a-z-]++="[^"]*+")*+)>|\A)([^<]*+)')
 _ATTRIBUTE = re.compile(r' ([a-z-]++)="([^"]*+)"')
-_HEADING = re.compile(r"<(h[1-6])>(?=(.{0,2000}?)</\1>)")
 _BLOCKS = r"blockquote|br|d[dlt]|details|div|fig\w+|h[1-6r]|li|[ou]l|p|pre|summary|t(?:[dhr]|able|body|head)"
 _BETWEEN_BLOCKS = re.compile(rf"(</?(?:{_BLOCKS})\b[^>]*+>)\n++|(?<!\n)\n++(?=</?(?:{_BLOCKS})\b|\Z)")
 _BARE_ADDRESS = re.compile(r"\bhttps?://(?:[\w/#@=+~%$-]|&amp;|\([\w%-]*+\)|[.,:;!?*']++(?=[\w/#]))++")
@@ -99,11 +96,8 @@ class Renderer:
         if _too_deep(html):
             html = f"<pre>{escape(markdown)}</pre>"
         # nh3 would take `[[Plan: May]]` for an address with an unknown scheme, and drop it.
-        html = _CLEANER.clean(
-            html.replace('<a href="', '<a data-to="').replace('<img src="', '<img data-to="')
-        )
-        html = _BETWEEN_BLOCKS.sub(r"\1", html)  # each line's end that is left is one that the writer meant
-        html = _HEADING.sub(lambda m: f'<{m[1]} id="{self._id(m[2])}">', html)
+        html = html.replace('<a href="', '<a data-to="').replace('<img src="', '<img data-to="')
+        html = _BETWEEN_BLOCKS.sub(r"\1", _CLEANER.clean(html))  # each line break that is left was meant
         self.within.append((page, part))
         html = "".join(self._rewritten(page, html))
         self.within.pop()
@@ -117,7 +111,7 @@ class Renderer:
         links = list({link for tag in tags if (link := tag.link)})
         targets: dict[Address, Target] = self.vault.targets(page, links) if links else {}
         seen: Counter[str] = Counter()
-        for tag in tags:
+        for place, tag in enumerate(tags):
             seen[tag.name] += 1
             text, target = tag.text, targets.get(link) if (link := tag.link) else None
             in_link = seen["a"] > seen["/a"]
@@ -126,6 +120,10 @@ class Renderer:
                 text = _label(tag, target)
             elif tag.name == "img":
                 yield self._picture(tag, target, in_link)
+            elif re.fullmatch("h[1-6]", tag.name):
+                inside = takewhile(lambda one: one.name[:2] != "/h", tags[place : place + 100])
+                title = self._source(unescape("".join(one.text for one in inside)))
+                yield f'<{tag.name} id="{anchor(title)}">'
             elif kind := tag.attributes.get("data-kind"):
                 yield f'<blockquote class="callout {anchor(kind)}">'
             elif tag.name == "div":
@@ -145,9 +143,6 @@ class Renderer:
     def _source(self, text: str, written: Callable[[str], str] = str) -> str:
         """With what was set aside put back as the note has it."""
         return MARK.sub(lambda mark: written(self.asides[mark[0]].source), text)
-
-    def _id(self, heading: str) -> str:
-        return anchor(self._source(unescape(re.sub("<[^>]*+>", "", heading))))
 
     def _opening(self, address: str, target: Target | None) -> str:
         """The `<a>` for a link."""
@@ -176,19 +171,15 @@ class Renderer:
             link = f"{self._opening(address, target)}{label}</a>"
             if embedded := self._embedded(address, target):
                 return f'<div class="embedded">{link}{embedded}</div>'
-            return (
-                f'<span class="embed">{"Web picture, not loaded: " * bool(_WEB.match(address))}{link}</span>'
-            )
+            kind = "Web picture, not loaded: " if _WEB.match(address) else ""
+            return f'<span class="embed">{kind}{link}</span>'
         width = f' width="{size[1]}"' if size else ""
         return f'<img src="{escape(source)}" alt="{escape(alt)}" loading="lazy"{width}>'
 
     def _embedded(self, address: str, target: Target | None) -> str:
         """The page, heading or block that `![[address]]` shows. Empty where it can only be a link."""
-        page = (
-            self.within[-1][0]
-            if address.startswith("#")
-            else target and target.kind == "page" and target.path
-        )
+        linked = target.path if target and target.kind == "page" else None
+        page = self.within[-1][0] if address.startswith("#") else linked
         part = unquote(address.rpartition("#")[2]) if "#" in address else ""
         if not page or (page, part) in self.within or not self.embeds_left:
             return ""
@@ -198,8 +189,8 @@ class Renderer:
 
 
 def picture_type(path: str) -> str | None:
-    kind = _PICTURES.get(path.rpartition(".")[2].lower())
-    return kind and f"image/{kind}"
+    kind = path.rpartition(".")[2].lower()
+    return "image/" + {"jpg": "jpeg", "svg": "svg+xml"}.get(kind, kind) if kind in _PICTURES else None
 
 
 def _table(properties: dict[str, tuple[str, ...]]) -> str:

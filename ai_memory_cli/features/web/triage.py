@@ -1,7 +1,7 @@
 """The pages at risk as the triage list shows them: filtered, and under their folders."""
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...core.run.base import Base
 from ...core.run.run import begin
@@ -11,7 +11,7 @@ from ...core.values.times import DAY
 from ...notes.list import going_within
 from ...review.choose import state
 from ...sweep.policy import Verdict
-from ...sweep.results import PageInfo, describe
+from ...sweep.results import describe
 from ...sweep.survey import Survey
 from .words import folder_of, with_parents
 
@@ -32,22 +32,8 @@ class Filters(NamedTuple):
         )
 
 
-class Folder(NamedTuple):
-    name: str
-    rows: list[tuple[PageInfo, str]]  # each page with its state, which a choice must give back
-    more: dict[str, str]  # the states of the pages that have no row. A choice for the folder takes them too
-
-
-class Queue(NamedTuple):
-    folders: list[Folder]
-    total: int
-    due: int
-    kept: int  # pages that are not listed, since they were kept or restored within the last day
-    folder_names: list[str]  # what the filters offer
-    tags: list[str]
-
-
-def arrange(vault: Base, asked: Filters) -> Queue:
+def arrange(vault: Base, asked: Filters) -> dict[str, Any]:
+    """The values for triage.html. A page that was kept or restored within the last day is only counted."""
     with begin(vault) as run:
         going = going_within(Survey(run), f"{asked.within}d")
     wanted = [verdict for verdict in going if asked.accepts(verdict.page.note)]
@@ -59,18 +45,17 @@ def arrange(vault: Base, asked: Filters) -> Queue:
     folders = {folder_of(verdict.page.path) for verdict in going}
     tags = {tag for verdict in going for tag in verdict.page.note.tags}
     spelled = {fold(parent): parent[:-1] for tag in sorted(tags) for parent in with_parents(f"{tag}/")}
-    return Queue(
-        folders=[
-            Folder(
-                name=name,
-                rows=[(describe(verdict, run.now), state(verdict)) for verdict in own[:rows]],
-                more={verdict.page.path: state(verdict) for verdict in own[rows:]},
-            )
-            for name, own in sorted(by_folder.items())
-        ],
-        total=len(listed),
-        due=sum(verdict.goes for verdict in listed),
-        kept=len(wanted) - len(listed),
-        folder_names=sorted({parent for name in (*folders, asked.folder) for parent in with_parents(name)}),
-        tags=sorted(filter(None, (spelled | {fold(f"{asked.tag}/"): asked.tag}).values()), key=fold),
-    )
+    return {
+        "folders": [_folder(name, own, rows, run.now) for name, own in sorted(by_folder.items())],
+        "total": len(listed),
+        "due": sum(verdict.goes for verdict in listed),
+        "kept": len(wanted) - len(listed),
+        "folder_names": sorted({above for name in (*folders, asked.folder) for above in with_parents(name)}),
+        "tags": sorted(filter(None, (spelled | {fold(f"{asked.tag}/"): asked.tag}).values()), key=fold),
+    }
+
+
+def _folder(name: str, verdicts: list[Verdict], rows: int, now: float) -> dict[str, Any]:
+    """Each page has its state, which a choice must give back. `more` has those of the pages with no row."""
+    shown = [(describe(verdict, now), state(verdict)) for verdict in verdicts[:rows]]
+    return {"name": name, "rows": shown, "more": {v.page.path: state(v) for v in verdicts[rows:]}}

@@ -91,7 +91,7 @@ class Views:
             *(_text(request, name) for name in ("q", "folder", "tag")),
         )
         asked = triage.Filters(14 if within is None else int(within), *texts)
-        return self._render("triage.html", asked=asked, **triage.arrange(self.vault, asked)._asdict())
+        return self._render("triage.html", asked=asked, **triage.arrange(self.vault, asked))
 
     def preview(self, request: Request) -> Response:
         page = self.vault.explain(_exact_path(request))
