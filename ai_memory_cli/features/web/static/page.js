@@ -9,3 +9,7 @@ onPress("[data-post]", (button) => change(button.dataset.post, { pages: [page().
 if (!readOnly && !asked("look") && performance.getEntriesByType("navigation")[0].type === "navigate") {
   post("/read", { pages: [page().path] }).then(refresh);
 }
+
+// Firefox forgets the place in a page that it may not store.
+addEventListener("scrollend", () => history.replaceState({ place: scrollY }, ""));
+if (history.state?.place) scrollTo(0, history.state.place);
