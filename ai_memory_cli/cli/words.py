@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from ..core.values.paths import TRASH
 from ..core.values.times import DAY
-from ..notes.show import PageAnywhere
 from ..sweep.results import PageInfo, TrashEntry
 from .call import Call
 from .output import Part, count, day, quote, span
+
+if TYPE_CHECKING:  # a dry run loads this file
+    from ..notes.show import PageAnywhere
 
 REASON_STYLES = {
     "cold": "blue",
@@ -79,7 +82,7 @@ def _held_later(page: PageInfo) -> str:
     return f"Left alone, it goes cold on {day(page.cold_at)}, and is still kept {until}."
 
 
-def in_trash(call: Call, page: PageAnywhere) -> list[list[Part]]:
+def in_trash(call: Call, page: "PageAnywhere") -> list[list[Part]]:
     """A line each: when and why it went, what becomes of it, and how to get it back."""
     went = f"since {day(page.trashed_at)}" if page.trashed_at else f"at {page.trash_path}"
     if page.trashed_reason:

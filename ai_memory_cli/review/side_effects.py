@@ -9,7 +9,6 @@ from ..core.run.view import View, query
 from ..core.values.links import index_keys, is_attachment, tails
 from ..core.values.page import Link, Page
 from ..core.values.paths import TRASH
-from ..notes.links import Attachments
 from ..sweep.results import LeftBehind, LostLink, SideEffects
 
 MAX_NAMED = 1000  # links
@@ -33,6 +32,8 @@ def _left_behind(view: View, going: list[Page]) -> Iterator[LeftBehind]:
     """The largest first, of the files that only these pages use."""
     if not (links := {link for page in going for link in page.note.links if is_attachment(link)}):
         return
+    from ..notes.links import Attachments  # few dry runs get this far
+
     attachments, paths = Attachments(view.run.root), {page.path for page in going}
     files = {path for reached in attachments.destinations(links).values() for path in reached}
     others = [page.note for page in view.at(_may_use(view, files) - paths) if not page.note.in_trash]

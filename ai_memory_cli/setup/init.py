@@ -1,9 +1,9 @@
-"""Making a folder a vault, changing its settings, and building its cache anew."""
+"""Making a folder a vault, changing or trying its settings, and building its cache anew."""
 
 import posixpath
 import re
 from datetime import datetime
-from math import log
+from math import inf, log
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..core.cache.database import cache_file, discard
@@ -13,10 +13,10 @@ from ..core.editors.settings import PLACE_KEYS, EditorSettings, Journal
 from ..core.local.lock import vault_lock
 from ..core.run.base import Base
 from ..core.run.lost_settings import check_settings, lost_settings
-from ..core.run.run import begin
+from ..core.run.run import Run, begin
 from ..core.run.view import View
 from ..core.run.write import reporting
-from ..core.values.errors import Problem
+from ..core.values.errors import Problem, UsageError, param
 from ..core.values.json_values import set_fields
 from ..core.values.page import Keys, Note
 from ..core.values.paths import CONFIG, literal
@@ -25,6 +25,8 @@ from ..notes.today import find_day, settings_notices
 
 if TYPE_CHECKING:
     from .config_edit import Edit
+
+_SHORTEST = 1e-6  # days of half-life
 
 
 class Initialised(NamedTuple):
@@ -108,6 +110,15 @@ def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, 
 
         edit_settings(vault, set_key(fitting[0], value))
     return {fitting[0]: _flat(vault.root)[fitting[0]]}
+
+
+def with_half_life(run: Run, days: float | None) -> Run:
+    """The run as it would be with `decay.half_life_days` set to this, or as it is for None."""
+    if days is None:
+        return run
+    if not _SHORTEST <= days < inf:
+        raise UsageError(f"{param('half_life_days')}: `{days}` is not a number of days above 0.")
+    return run.preview(run.settings._replace(decay=run.settings.decay._replace(rate=log(2) / days)))
 
 
 def edit_settings(vault: Base, edit: "Edit", *, after_loss: bool = False) -> None:
