@@ -64,6 +64,11 @@ def test_syllables_of_other_words_are_no_answer(notes):
     assert strong(notes, "Ai đã sao lưu dữ liệu của công ty?") == strong(notes, "ổ đĩa") == ["1.md"]
 
 
+def test_a_list_of_short_words_still_answers_to_any_two_of_them(notes):
+    notes.page("shop.md", "milk " + "eggs ham jam bread rum figs " * 10 + "salt")
+    assert strong(notes, "salt milk") == ["shop.md"]
+
+
 @pytest.mark.parametrize("day_format", ["YYYY/MM-MMMM/DD", "YY-MM-DD", "DDMMYYYY"])
 def test_today_is_found_in_any_format_even_one_set_after_the_index_was_built(notes, day_format):
     settings = json.dumps({"folder": "days", "format": day_format})

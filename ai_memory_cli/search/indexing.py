@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from ..core.cache.database import transaction
 from ..core.disk.parallel import BATCH, in_batches
 from ..core.editors.settings import Journal
-from ..core.pages.header import locate
 from ..core.run.view import View, query
 from ..core.values.days import day_of
 from ..core.values.errors import UnreadableError
@@ -92,6 +91,8 @@ def _contents(page: "PageFile") -> tuple[str, str, str, int]:
     """Its digest, the user's part of its header, its body, and the line on which that starts."""
     if document := page.document:
         return document.digest, document.their_block(), document.body, document.body_line
+    from ..core.pages.header import locate  # a warm search reads no page
+
     # Whatever is wrong with it, its words can still be found.
     text, start, end, body = re.sub(r"\r\n?", "\n", page.text.replace("\0", "")), 0, 0, 0
     with suppress(UnreadableError):

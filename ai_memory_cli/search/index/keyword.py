@@ -22,6 +22,7 @@ _WHOLE, _PASSAGE, _NAME = 0.8, 0.2, 0.5  # shares of the score
 _OTHER_ACCENTS = 0.2  # of a match: `côté` for `côte` may be a slip, but is more often another word
 _GUESSED = 0.5  # of a word: what a syllable counts for, or a pair of characters in unspaced text
 _SYLLABLES = 0.6  # their share of an overlap, beside that of their pairs
+_KEYWORDS = 3  # pairs. A query with no more may be a row of keywords, in any order
 _PART = 0.5  # of a word: what `mail` counts for in `set up the mail-server`
 
 
@@ -60,9 +61,9 @@ class Overlap(NamedTuple):
     def is_whole(self) -> bool:
         return self.anywhere >= 1 - 1e-9
 
-    def with_pairs(self, pairs: "Overlap") -> "Overlap":
-        """For a query in syllables, given how much the section has of their pairs."""
-        if self.together >= 1 - 1e-9:
+    def with_pairs(self, pairs: "Overlap", count: int) -> "Overlap":
+        """For a query in syllables, given how much the section has of their `count` pairs."""
+        if self.together >= 1 - 1e-9 or (self.is_whole and count <= _KEYWORDS):
             return self
         own = self._replace(rare_words=_GUESSED * self.rare_words)
         return Overlap(*(_SYLLABLES * a + (1 - _SYLLABLES) * b for a, b in zip(own, pairs, strict=True)))

@@ -111,7 +111,9 @@ class Ranking:
         if not (is_in_syllables(sample) and (terms := syllable_pairs(self.query.text, self.index.stems))):
             return overlaps
         paired = Keywords(self.index, Query(self.query.text, terms)).weigh(sections)
-        return [own.with_pairs(pairs.overlap) for own, pairs in zip(overlaps, paired, strict=True)]
+        return [
+            own.with_pairs(pairs.overlap, len(terms)) for own, pairs in zip(overlaps, paired, strict=True)
+        ]
 
     def _can_read(self, sections: Sequence[Section], cosines: list[list[float]]) -> bool:
         """A query is too short to tell its language by, so the passage closest to it speaks too."""
