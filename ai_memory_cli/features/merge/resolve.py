@@ -164,7 +164,8 @@ class _Resolver:
 
     def _may_hold_work(self, thread: Thread, copy: Copy) -> bool:
         """Whether git left one side's version as it was, so that the user may have gone on writing in it."""
-        left = [v.data for v in self._staged(copy.place) if None in self.unmerged[copy.place][1:]]
+        base, *sides = self.unmerged.get(copy.place, [None])
+        left = [version.data for version in self._staged(copy.place) if base and None in sides]
         return any(side.place == copy.place and left == [side.document.data] for side in thread.sides)
 
     def _result(self, thread: Thread, copy: Copy, file: PageFile) -> Copy:
