@@ -10,7 +10,7 @@ from ...core.values.page import Note, Page
 from ...core.values.paths import top_folder
 from ...core.values.settings import MODELS
 from ...core.values.times import DAY, to_datetime
-from ...setup.half_life import with_half_life
+from ...setup.init import with_half_life
 from .replay import Cost, Untouched, cost, foresight, kept, total
 from .subjects import Subject, as_swept, subjects
 
