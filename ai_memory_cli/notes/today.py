@@ -57,7 +57,6 @@ def today(
     if journal.template and not os.path.lexists(f"{vault.root}/{path}"):
         start = _from_template(vault.root, journal, stem(path), now, notices)
     done = add_text(vault, path, text, start=start, under=settings.daily.heading if under is None else under)
-    notices += done.notices
     if settings.archive.holding(path) and not settings.archive.holding(journal.path_of(now)):
         notices.append("The day's note is in the archive. `mem restore PAGE` brings it back.")
     if editor:

@@ -82,12 +82,6 @@ class Prose(NamedTuple):
     queries: list[str]
 
 
-class _Disguised(NamedTuple):
-    prose: list[str]  # callouts and indented lists
-    others: list[str]  # queries, diagrams and the like, which may have links but have no tags or tasks
-    queries: list[str]  # as `Note.queries` has them
-
-
 def read_prose(path: str, body: str, depth: int = 0) -> Prose:
     if len(body) > MAX_PARSED or depth > _MAX_DEPTH:
         # A link or a task in code counts past this point, which errs toward keeping.
@@ -116,13 +110,13 @@ def read_prose(path: str, body: str, depth: int = 0) -> Prose:
     if "li" in elements:
         _add_tasks(found, _RENDERED_TASK.findall(html))
     if "code" in elements:
-        blocks, roles = _disguised(body, html), _MYST_ROLE.findall(html)
-        links += guesses(links_in(path, "\n".join(blocks.others)))
-        links += guesses([link for url in roles for link in make_links(path, url, form="relative")])
-        found.queries.extend(blocks.queries)
+        texts, others = _disguised(body, html, found.queries)
+        links += guesses(links_in(path, "\n".join(others)))
+        for url in _MYST_ROLE.findall(html):
+            links += guesses(make_links(path, url, form="relative"))
         found.queries.extend(f"dataviewjs\n{_unescaped(code)}" for code in _INLINE_QUERY.findall(html))
-        for block in blocks.prose:
-            _joined(found, read_prose(path, block, depth + 1))
+        for text in texts:
+            _joined(found, read_prose(path, text, depth + 1))
     return found
 
 
@@ -193,28 +187,27 @@ def _joined(first: Prose, second: Prose) -> Prose:
     return first
 
 
-def _disguised(body: str, html: str) -> _Disguised:
-    """The blocks of a rendered page that are no real code."""
-    found, unnamed = _Disguised([], [], []), []
+def _disguised(body: str, html: str, queries: list[str]) -> tuple[list[str], list[str]]:
+    """The blocks that are no real code: callouts and indented lists, and others that can only have links."""
+    prose, others, unnamed = [], [], []
     for language, block in _BLOCK.findall(html):
-        if not language:
+        if not (language := language.lower()):
             unnamed.append(block)
         elif _CALLOUT.match(language):
-            found.prose.append(unescape(block))
-        elif language.lower().partition(":")[0] not in _LANGUAGES:
-            found.others.append(unescape(block))
-            if language.lower() in _QUERIES:
-                found.queries.append(f"{language.lower()}\n{unescape(block)}")
+            prose.append(unescape(block))
+        elif language.partition(":")[0] not in _LANGUAGES:
+            others.append(unescape(block))
+            queries += [f"{language}\n{others[-1]}"] if language in _QUERIES else []
     if len(body) > _MAX_EXAMINED:
-        found.others.extend(map(unescape, unnamed))
+        others += map(unescape, unnamed)
     elif unnamed and ("\t" in body or "    " in body):
         may_be_text = bool(_INDENTS_TEXT.search(body))
         for block in _indented(body):
             if _LIST_ITEM.search(block):
-                found.prose.append(block)
+                prose.append(block)
             elif may_be_text:
-                found.others.append(block)
-    return found
+                others.append(block)
+    return prose, others
 
 
 def _indented(body: str) -> list[str]:
