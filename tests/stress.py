@@ -7,6 +7,7 @@
 import argparse
 import os
 import random
+import re
 import shutil
 import signal
 import tempfile
@@ -19,14 +20,18 @@ from ai_memory_cli import MemError
 
 from .notes import Notes, theirs
 
-PAGES = 60
+PAGES, DAYS = 60, 12
 rng = random.Random(1)
 
 
 def build(root):
-    """Cold pages, read pages, and a trash. Returns each page's text by name."""
+    """Cold pages, read pages, a trash, and a journal that is archived. Returns each page's text by name."""
     shutil.rmtree(root, ignore_errors=True)
-    notes = Notes(root)
+    notes = Notes(root, '[[rules]]\nmatch = "journal/**"\ntier = "episodic"\nwhen_cold = "archive"\n')
+    notes.write("people/ann.md", "Ann.\n")
+    for number in range(DAYS):
+        text = f"Met [Ann](../people/ann.md), as on [another day](day-{number // 2}.md). " * 20
+        notes.write(f"journal/day-{number}.md", text, age=300)
     for number in range(PAGES):
         notes.page(f"{number % 3}/{number}.md", f"Page {number}. " * 200, age=100, mine="yes  # kept")
     notes.vault.forget(*(f"0/{number}.md" for number in range(0, PAGES, 3)))
@@ -38,7 +43,12 @@ def build(root):
 def pages(root):
     files = list(root.rglob("*.md"))
     assert len(files) == len({file.name for file in files}), "a page is doubled"
-    return {file.name: theirs(file.read_bytes()) for file in files}
+    return {file.name: as_written(theirs(file.read_bytes())) for file in files}
+
+
+def as_written(data):
+    """With the links as they are outside the archive."""
+    return data.replace(b"../../journal/", b"").replace(b"../../", b"../")
 
 
 def commands(vault):
@@ -51,6 +61,7 @@ def commands(vault):
         lambda: vault.promote(*live),
         lambda: vault.undo(vault.choose("trash", *(path for path in live if path[0] == "2"))),
         lambda: vault.restore(everything=True),
+        lambda: vault.sweep(yes=True) and vault.restore("journal/"),
         lambda: vault.restore(*(f"0/{number}.md" for number in range(0, PAGES, 3))),
     ]
 
@@ -62,6 +73,9 @@ def check(notes, before):
     assert all(b"access_count: 1\n" in file.read_bytes() for file in notes.root.glob("**/1/*.md")), (
         "a read is lost"
     )
+    for file in notes.root.glob("**/journal/*.md"):
+        links = re.findall(r"\]\((.+?)\)", file.read_text())
+        assert all((file.parent / link).exists() for link in links), "a link is broken"
     assert not list(notes.root.glob(".mem/local/tmp/*")), "a temporary file stays"
 
 
@@ -115,7 +129,7 @@ def race(folder, rounds):
     for _ in range(rounds):
         notes, _ = build(folder / "vault")
         notes.vault.sync()
-        buffers = {file: file.read_bytes() + b"Typed.\n" for file in notes.root.glob("[12]/*.md")}
+        buffers = {file: file.read_bytes() + b"Typed.\n" for file in notes.root.glob("[12j]*/*.md")}
         pid = in_child(lambda vault=notes.vault: vault.sweep(yes=True))
         for file in rng.sample(sorted(buffers), len(buffers)):
             time.sleep(rng.uniform(0, 0.003))

@@ -59,6 +59,6 @@ def test_a_walk_on_two_cores_finds_the_same_in_the_same_order(notes, monkeypatch
     notes.write("5/.obsidian/app.json", "{}")
     alone = scan(str(notes.root), ("4/",))
     monkeypatch.setattr("ai_memory_cli.core.disk.scan._WORTH_SHARING", 5)
-    monkeypatch.setattr("ai_memory_cli.core.disk.scan.can_fork", lambda: sys.platform == "linux")
+    monkeypatch.setattr("ai_memory_cli.core.disk.scan.cores", lambda: 1 + (sys.platform == "linux"))
     assert scan(str(notes.root), ("4/",)) == alone
     assert (len(alone.paths), alone.editor_folders) == (52, ["5/.obsidian"])

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ai_memory_cli.core.pages.document import Document
-from ai_memory_cli.core.pages.flat import read_flat
+from ai_memory_cli.core.pages.header import read_flat
 from ai_memory_cli.core.values.errors import UnreadableError
 from ai_memory_cli.core.values.page import TIERS, Keys, clean_actor
 

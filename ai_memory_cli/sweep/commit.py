@@ -114,6 +114,8 @@ def _beside_pages(
         for path in found
         if nfc(path) in applier.clean or (path not in shared and os.path.lexists(f"{root}/{path}"))
     }
+    if not applier.clean:  # nothing has been committed yet
+        return set()
     unchanged = tracked_paths(Repository.at(root)).clean if found else set()
     return {path for path in found - {*moves, *moves.values()} if nfc(path) not in unchanged}
 

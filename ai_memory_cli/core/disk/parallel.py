@@ -1,62 +1,68 @@
-"""Spreading batches of parsing over the machine's cores."""
+"""Spreading work over the machine's cores. A pool from `multiprocessing` takes too long to start."""
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
-
-from .second_core import can_fork
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import cycle
+from typing import BinaryIO, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 BATCH, WORTH_FORKING, MAX_WORKERS = 500, 2000, 8
 
-_work: Callable[[int], Any]  # set before the fork, so that nothing but numbers and results is pickled
+
+def cores() -> int:
+    """Forking is safe only on Linux and with one thread. Spawning would import the caller's script again."""
+    if sys.platform == "linux" and threading.active_count() == 1:
+        return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
+    return 1
 
 
 def in_batches(work: Callable[[Sequence[T]], R], items: Sequence[T]) -> Iterator[tuple[int, R]]:
     """Each batch's result in order, with the number of items done so far."""
     starts = range(0, len(items), BATCH)
+    jobs = [partial(work, items[start : start + BATCH]) for start in starts]
     done = (min(start + BATCH, len(items)) for start in starts)
-
-    def batch(start: int) -> R:
-        return work(items[start : start + BATCH])
-
-    if sys.platform == "linux" and len(items) >= WORTH_FORKING and can_fork():
-        yield from zip(done, _forked(batch, starts, len(os.sched_getaffinity(0))), strict=True)
-    else:
-        yield from zip(done, map(batch, starts), strict=True)
-
-
-def _forked(batch: Callable[[int], R], starts: range, cores: int) -> Iterator[R]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    if multiprocessing.current_process().daemon:
-        yield from map(batch, starts)
+    if len(items) < WORTH_FORKING or cores() == 1:
+        yield from zip(done, (job() for job in jobs), strict=True)
         return
-    global _work
-    _work = batch
-    pool = ProcessPoolExecutor(min(cores, MAX_WORKERS), multiprocessing.get_context("fork"), _tie_to_parent)
-    try:
-        yield from pool.map(_call, starts)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with forked(jobs, cores()) as results:
+        yield from zip(done, results, strict=True)
 
 
-def _tie_to_parent() -> None:
-    """A worker inherits the vault's lock, so it must not outlive a parent that is killed."""
-    import ctypes
-    import signal
+@contextmanager
+def forked(jobs: Sequence[Callable[[], R]], workers: int) -> Iterator[Iterator[R]]:
+    """Start the jobs in other processes, and give their results in order.
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    set_parent_death_signal = 1  # PR_SET_PDEATHSIG
-    ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
-    import multiprocessing
+    A worker inherits the vault's lock. It ends when its pipe closes, so it outlives a killed parent by at
+    most one job.
+    """
+    import pickle
 
-    if (parent := multiprocessing.parent_process()) and parent.pid != os.getppid():
-        os._exit(1)
+    def result(job: Callable[[], R], pipe: BinaryIO) -> R:
+        try:
+            return pickle.load(pipe)  # type: ignore[no-any-return]
+        except (EOFError, pickle.UnpicklingError):  # the worker failed. Here its error can be raised
+            return job()
 
-
-def _call(start: int) -> Any:
-    return _work(start)
+    assert sys.platform == "linux"
+    pipes: list[BinaryIO] = []
+    with ExitStack() as children, ExitStack() as opened:
+        for number in range(workers):
+            reading, writing = os.pipe()
+            pipes.append(opened.enter_context(open(reading, "rb")))
+            with open(writing, "wb") as out, suppress(OSError):  # there may be no room for a process
+                if child := os.fork():
+                    children.callback(os.waitpid, child, 0)
+                    continue
+                try:
+                    opened.close()
+                    for job in jobs[number::workers]:
+                        out.write(pickle.dumps(job()))
+                        out.flush()
+                finally:
+                    os._exit(0)
+        yield map(result, jobs, cycle(pipes))

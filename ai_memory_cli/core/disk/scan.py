@@ -19,7 +19,7 @@ from ..values.paths import (
     matcher,
     well_formed,
 )
-from .second_core import both, can_fork
+from .parallel import cores, forked
 from .system import is_link
 
 _WORTH_SHARING = 5000  # files, found with more folders to go
@@ -43,10 +43,11 @@ def scan(root: str, ignore: tuple[str, ...], entering: Callable[[str], object] |
     """Every page and board, and every file in the trash. `entering` is told of each folder first."""
     folders = [""]
     found = _walk(root, ignore, entering, folders, until=_WORTH_SHARING)
-    if len(folders) > 1 and not entering and can_fork():
+    if len(folders) > 1 and not entering and cores() > 1:
         # The walk takes folders from the end, so the pages come in the same order as from one process.
         half = len(folders) // 2
-        rest = both(*(partial(_walk, root, ignore, None, some) for some in (folders[half:], folders[:half])))
+        with forked([partial(_walk, root, ignore, None, folders[:half])], workers=1) as other_half:
+            rest = [_walk(root, ignore, None, folders[half:]), *other_half]
     else:
         rest = [_walk(root, ignore, entering, folders)]
     for part in rest:

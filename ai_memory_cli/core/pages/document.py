@@ -10,7 +10,6 @@ from typing import Any
 
 from ..values.errors import UnreadableError
 from ..values.page import MAX_PAGE_BYTES, Keys
-from .flat import read_flat
 from .foreign import Foreign, find_foreign
 from .header import (
     HASH,
@@ -22,6 +21,7 @@ from .header import (
     Value,
     line_of,
     locate,
+    read_flat,
     refuse_stray_pin,
 )
 from .parser import HANDLER, Entry, NotAMappingError

@@ -1,4 +1,4 @@
-"""Finding a page's front matter. It loads no YAML parser, so the quickest commands can use it."""
+"""Finding a page's front matter, and reading the plainest kind. It loads no YAML parser."""
 
 import re
 from typing import Any, NamedTuple
@@ -30,6 +30,20 @@ _HASH_LIKE = re.compile(
 )
 NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 
+# Lines that YAML can read in one way alone. A property test holds them and the parser to the same result.
+_W = r"a-z0-9\w"  # the same as `\w`, and quicker: most characters are spared the look at Unicode's tables
+_PLAIN = rf"[{_W}][{_W}./+()'?!&,-]*+(?:(?:[ ]++|:)[{_W}./+()'?!&,-]++)*+"
+_ITEM = rf"[{_W}][{_W}./-]*+(?:[ ][{_W}./-]++)*+"
+_QUOTED = rf"[{_W} .,/:+()\[\]#|?!&-]*+"
+_KEY_AND_VALUE = re.compile(
+    rf"""(([A-Za-z][{_W}-]{{0,80}}+):(?:\ ({_PLAIN})\n
+    | \ ("{_QUOTED}"|'{_QUOTED}'|\[(?:{_ITEM}(?:,\ {_ITEM})*+)?\])\n
+    | \n((?:-\ {_ITEM}\n)++|(?:\ \ -\ {_ITEM}\n)*+)))
+    | [\s\S]++""",
+    re.VERBOSE,
+)
+_NULL_WORDS = NULLS - {""}
+
 # A value: text, a list of texts, None for blank, or `...` for any other shape.
 Value = Any
 
@@ -56,6 +70,32 @@ def locate(text: str) -> Header:
     if not closing or (end * 4 > MAX_HEADER_BYTES and len(text[start:end].encode()) > MAX_HEADER_BYTES):
         raise UnreadableError("the front matter is over 256 KiB, or has no closing `---` line", 1)
     return Header(start, end, closing.end())
+
+
+def read_flat(block: str) -> tuple[dict[str, Value], str] | None:
+    """The values, and the block without the keys in `OURS`. None if it is not plain.
+
+    The YAML parser is a third of the cost of indexing a page, and nearly every header is spared it here.
+    """
+    values: dict[str, Value] = {}
+    theirs = ""
+    for lines, key, plain, wrapped, items in _KEY_AND_VALUE.findall(block):
+        if not key or (key := key.lower()) in values or plain in _NULL_WORDS:
+            return None
+        if key not in OURS:
+            theirs += lines
+        if plain:
+            values[key] = plain
+        elif wrapped and wrapped[0] != "[":
+            values[key] = wrapped[1:-1]
+        elif wrapped or items:
+            listed = (
+                wrapped[1:-1].split(", ") if wrapped else [item.lstrip()[2:] for item in items.split("\n")]
+            )
+            values[key] = [item for item in listed if item not in NULLS]
+        else:
+            values[key] = "" if key == "title" else None
+    return values, theirs
 
 
 def may_have_hash(text: str) -> bool:

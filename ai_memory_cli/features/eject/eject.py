@@ -18,16 +18,7 @@ from ...core.config import archives_used, load_settings
 from ...core.disk import files
 from ...core.disk.parallel import in_batches
 from ...core.disk.scan import scan
-from ...core.git.repository import (
-    PATHS_FROM_STDIN,
-    GitError,
-    Repository,
-    git,
-    ignored,
-    in_repository,
-    joined,
-    tracked,
-)
+from ...core.git.repository import GitError, Repository, ignored, in_repository, stage, tracked
 from ...core.local.lock import vault_lock
 from ...core.local.own_keys import OwnKeys, Seen
 from ...core.pages.document import Document
@@ -228,7 +219,7 @@ class _Ejection:
         try:
             known = tracked(self.root)
             if paths := {path for path in paths - ignored(self.root, paths) if nfc(path) not in known}:
-                git(self.root, "add", "--intent-to-add", *PATHS_FROM_STDIN, stdin=joined(paths))
+                stage(self.root, paths)
         except GitError as error:
             self.notices.append(f"Add the restored pages to git yourself. {error}")
 
