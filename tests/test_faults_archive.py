@@ -64,7 +64,8 @@ def test_the_same_command_finishes_the_way_back(notes, written, faults, way):
     for _ in faults(command := partial(WAYS_BACK[way], notes.vault)):
         check_each_is_whole_in_one_place(notes)
         assert command().problems == ()
-        assert {path: data for path, data in pages(notes).items() if "Archive/" not in path} == written
+        assert pages(notes).items() >= written.items()
+        assert not list(notes.root.glob("Archive/**/*.md"))
 
 
 @pytest.mark.parametrize("save", ["in place", "by rename"])

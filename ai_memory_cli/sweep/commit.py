@@ -71,7 +71,7 @@ def commit_changes(applier: Applier, command: str, also: Iterable[str] = ()) -> 
         if not (new := new - ignored(root, new)) and not known:
             return made
         id = commits.commit(root, known, sorted(new), _message(command, names))
-    except GitError as error:
+    except (GitError, OSError) as error:
         message = f"the pages were changed but not committed, so commit them yourself. {error}"
         applier.failures.append(Problem(".", None, message))
         return made

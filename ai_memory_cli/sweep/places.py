@@ -54,12 +54,13 @@ class Places:
         """Why this page cannot go into the folder `top`: the trash, or the archive with its slash."""
         if cause := self._cannot_close(home.rpartition("/")[0], top):
             return cause
-        target = top + home
-        if top != TRASH or self._beside(target)[0].is_users:  # else no answer of git's could stop the move
-            try:
-                self._protection(home, home, target)
-            except PageError as error:
-                return error.problem.message
+        try:
+            if top != TRASH or self._beside(top + home)[0].is_users:  # else git cannot stop the move
+                self._protection(home, home, top + home)
+        except PageError as error:
+            return error.problem.message
+        except OSError as error:
+            return f"it stays, because {error.filename} cannot be read: {error.strerror}"
         return None
 
     def prepare(self, home: str, top: str = TRASH) -> str:
@@ -148,8 +149,9 @@ class Places:
         return self._listings(folder, IGNORES), self._listings(folder, ATTRIBUTES)
 
     def _unlist(self, path: str) -> None:
-        for listing in self._beside(path):
-            listing.remove(path)
+        with suppress(OSError):  # a name too many does no harm
+            for listing in self._beside(path):
+                listing.remove(path)
 
     def _guard(self, source: str, home: str) -> str | None:
         """What kept the page out of git when it left home, or does so today."""
@@ -178,7 +180,9 @@ class Places:
             if guard.startswith(FILTER) and self._guards.of(source) == guard and not attributes.is_users:
                 return attributes, guard, True
             if going_away and guard in (UNKNOWN, NESTED):
-                cause = "git cannot be run" if guard == UNKNOWN else "it belongs to another repository"
+                cause = (
+                    "git's rules cannot be read" if guard == UNKNOWN else "it belongs to another repository"
+                )
                 raise PageError(home, f"it stays, because {cause}")
             if going_away and guard.startswith(FILTER):
                 raise PageError(home, _would_publish(target, f"have {attributes.path} give it `{guard}`"))

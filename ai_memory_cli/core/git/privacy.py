@@ -21,7 +21,7 @@ from .repository import GitError, fields, git, ignored, in_repository, joined, t
 # A guard is one of these, or `filter=NAME`.
 IGNORED = "ignored"
 NESTED = "nested"  # the page is in a submodule, or in another repository inside the vault
-UNKNOWN = "unknown"  # git could not be asked
+UNKNOWN = "unknown"  # git could not be asked, or a file of rules could not be read
 UNSTATED = "private"  # listed by mem 0.2.0, which did not note why
 FILTER = "filter="
 
@@ -112,7 +112,10 @@ class _RuleFiles:
 
     def guard(self, path: str) -> str | None:
         folder = path.rpartition("/")[0]
-        is_ignored, filters = self._rules(folder)
+        try:
+            is_ignored, filters = self._rules(folder)
+        except OSError:
+            return UNKNOWN
         if not (is_ignored or filters):
             return None
         whole = _from_top(self._root, path)
@@ -140,11 +143,10 @@ class _RuleFiles:
 
 
 def _lines(folder: str, name: str) -> list[str]:
-    with suppress(OSError):
-        if os.path.isfile(file := os.path.join(folder, name)):
-            with open(file, "rb") as opened:
-                return re.split(r"\r?\n", opened.read(MAX_RULES_BYTES).decode("utf-8-sig", "replace"))
-    return []
+    if not os.path.isfile(file := os.path.join(folder, name)):
+        return []
+    with open(file, "rb") as opened:
+        return re.split(r"\r?\n", opened.read(MAX_RULES_BYTES).decode("utf-8-sig", "replace"))
 
 
 def _from_top(folder: str, path: str) -> str:
@@ -173,10 +175,7 @@ class Listing:
         self.path = f"{folder}/{kind}".lstrip("/")
         self._file, self._kind, self._opening = f"{root}/{self.path}", kind, _OPENINGS[kind]
         self._entries: dict[bytes, list[tuple[str, int, int]]] = {}  # by name: the guard, its start and end
-        try:
-            data = Path(self._file).read_bytes()
-        except OSError:
-            data = b"?" * os.path.lexists(self._file)
+        data = Path(self._file).read_bytes() if os.path.isfile(self._file) else b""
         data = data.replace(b"\r\n", b"\n") if (crlf := b"\r\n" in data[:100]) else data
         # A file of the user's own is never written to: git may well publish it.
         self.is_users = os.path.islink(self._file) or not self._opening.startswith(data[: len(self._opening)])
@@ -210,15 +209,14 @@ class Listing:
         if not self.guard(path):
             return
         entries = [entry for name in self._names(path) for entry in self._entries.pop(name, ())]
-        with suppress(OSError):
-            self._undo_conversion()
-            if not self._entries:
-                os.unlink(self._file)
-                return
-            with open(self._file, "r+b") as file:
-                for _, start, end in entries:
-                    file.seek(start)
-                    file.write(b"\n" * (end - start))
+        self._undo_conversion()
+        if not self._entries:
+            os.unlink(self._file)
+            return
+        with open(self._file, "r+b") as file:
+            for _, start, end in entries:
+                file.seek(start)
+                file.write(b"\n" * (end - start))
 
     def _undo_conversion(self) -> None:
         if self._converted:

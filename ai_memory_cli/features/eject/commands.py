@@ -8,7 +8,6 @@ from .eject import Ejected
 _PARTS = {
     "schedule": "the scheduled sweep",
     "git": "the merge driver",
-    "report": "the report note",
     "cache": "the cache",
     ".mem": ".mem, with the settings",
 }
@@ -47,7 +46,7 @@ def _render(done: Ejected) -> None:
     for client in done.clients:
         step("Would disconnect", "Disconnected", client)
     for part in done.removed:
-        step("Would remove", "Removed", _PARTS[part])
+        step("Would remove", "Removed", _PARTS.get(part, part))
     if done.problems:
         say((".mem stays until what follows is mended. Then run `mem eject` again.", "yellow"))
     elif not (done.restored or done.cleaned or done.clients or done.removed):

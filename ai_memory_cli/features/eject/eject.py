@@ -26,6 +26,7 @@ from ...core.pages.header import may_have_hash
 from ...core.pages.read import PageFile, read_pages, reread
 from ...core.run.base import Base
 from ...core.run.lost_settings import lost_settings
+from ...core.run.run import as_mem_error
 from ...core.run.write import reporting
 from ...core.values.errors import MemError, PageError, Problem, UnreadableError, UsageError, param
 from ...core.values.page import MAX_PAGE_BYTES, Note
@@ -44,7 +45,7 @@ class Ejected(NamedTuple):
     dry_run: bool
     restored: tuple[str, ...]  # pages that came back from the trash or the archive, by their paths now
     cleaned: tuple[str, ...]  # pages that lost mem's keys
-    removed: tuple[str, ...]  # of `schedule`, `git`, `report`, `cache` and `.mem`
+    removed: tuple[str, ...]  # of `schedule`, `git`, `cache` and `.mem`, and the report note by its path
     clients: tuple[str, ...]  # that were connected
     problems: tuple[Problem, ...]  # with any, `.mem` stays for the next try
     notices: tuple[str, ...]
@@ -66,7 +67,8 @@ def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
     if job.repository and (operation := job.repository.operation()):
         raise GitBusyError(f"A git {operation} is under way, so nothing changed. Finish or abort it first.")
     had_folder = os.path.lexists(f"{root}/.mem")
-    with nullcontext() if dry_run else vault_lock(root, vault.lock_timeout, vault.while_waiting):
+    lock = nullcontext() if dry_run else vault_lock(root, vault.lock_timeout, vault.while_waiting)
+    with as_mem_error(vault), lock:
         job.stop_callers()
         job.free_pages()
     if not job.problems:  # with the lock let go, since its file is in there
