@@ -111,6 +111,7 @@ class Places:
                 files.move(root, target, source)
                 raise files.changed_meanwhile(source)
         else:
+            finish_move(root)
             staged = files.own_name(root, _STAGED)
             label = json.dumps([target, sha256(old).hexdigest()]).encode()
             files.overwrite(root, staged.removeprefix(f"{root}/"), label + b"\n" + new, access.OWNER)
@@ -118,9 +119,11 @@ class Places:
             try:
                 files.replace(root, target, old, new, keys_only=True)
             except (OSError, PageError):
-                files.move(root, target, source)
-                raise
-            os.unlink(staged)
+                if not files.holds(f"{root}/{target}", new):
+                    files.move(root, target, source)
+                    raise
+            with suppress(OSError):
+                os.unlink(staged)
         self._unlist(source)
 
     def create(
