@@ -28,10 +28,12 @@ with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli.core.values.settings import MODELS, Settings
     from ai_memory_cli.core.values.times import maybe_datetime
 
+    from . import test_archive_links, test_queries
     from . import test_daily_notes as daily
     from . import test_import_sessions, transcripts
     from . import test_readers_fuzz as checks
     from . import test_reading_properties as properties
+    from . import test_turns as turns
 
 from .made_up_secrets import made_up
 from .notes import Notes
@@ -177,12 +179,21 @@ READERS = {
     "header": header,
     "links": lambda folder: (LINKS, check_prose),
     "tasks": lambda folder: (TASKS, check_prose),
+    "archive": lambda folder: ([*LINKS, "[a](next.md) [b]: ../c.md"], test_archive_links.check_any_page),
+    "queries": lambda folder: (
+        ['TABLE Song FROM "Daily"', test_queries.BASE.format("not", 'file.inFolder("Daily")')],
+        lambda data: [
+            test_queries.fed(kind, data.decode(errors="replace").replace("\0", ""), "archive")
+            for kind in ("base", "dataview")
+        ],
+    ),
     "editors": editors,
     "daily-notes": daily_notes,
     "hooks": hooks,
     "importers": importers,
     "sessions": sessions,
     "redaction": redaction,
+    "turns": lambda folder: (turns.HEADINGS, lambda data: turns.check_cuts(data.decode("utf-8", "replace"))),
 }
 
 
