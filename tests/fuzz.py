@@ -17,7 +17,7 @@ import atheris
 
 with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli import to_json
-    from ai_memory_cli.core.pages.flat import read_flat
+    from ai_memory_cli.core.pages.header import read_flat
     from ai_memory_cli.core.pages.read import parse_page
     from ai_memory_cli.core.scores.age import FileTimes, last_edit
     from ai_memory_cli.core.scores.events import count_read
@@ -28,9 +28,8 @@ with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli.core.values.settings import MODELS, Settings
     from ai_memory_cli.core.values.times import maybe_datetime
 
-    from . import test_archive_links, test_queries
+    from . import test_archive_links, test_import_sessions, test_queries, transcripts
     from . import test_daily_notes as daily
-    from . import test_import_sessions, transcripts
     from . import test_readers_fuzz as checks
     from . import test_reading_properties as properties
     from . import test_turns as turns
@@ -174,6 +173,14 @@ def redaction(folder):
     return lines, lambda data: checks.check_redaction(data.decode("utf-8", "replace"))
 
 
+def shown_notes(folder):
+    from .web import SYNTAX, check_shown  # it needs the `web` extra
+
+    notes = Notes(folder / "notes")
+    notes.write("a.md", "# A\n\nText. ^b\n")
+    return ["".join(SYNTAX), *SYNTAX], lambda data: check_shown(notes.vault, data.decode("utf-8", "replace"))
+
+
 # Each takes an empty folder, and gives whole inputs to start from and the check of one input.
 READERS = {
     "header": header,
@@ -194,6 +201,7 @@ READERS = {
     "sessions": sessions,
     "redaction": redaction,
     "turns": lambda folder: (turns.HEADINGS, lambda data: turns.check_cuts(data.decode("utf-8", "replace"))),
+    "shown-notes": shown_notes,
 }
 
 
