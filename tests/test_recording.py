@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -258,3 +259,17 @@ def test_the_other_engram_is_named(notes, tmp_path):
     for source in (tmp_path, tmp_path / "export.json"):
         with pytest.raises(MemError, match="the other Engram, zanfiel/engram"):
             notes.vault.import_from("engram", source)
+
+
+def test_an_agent_at_work_is_no_sign_that_the_owner_is_there(notes, shop):
+    for number in range(30):
+        notes.page(f"daily/{number}.md")
+    for number in range(24):
+        notes.wait(days=14)
+        Session(notes, "claude", shop, f"s{number}").turn("Add a basket page", "Done.")
+        if number % 12 == 0:
+            with connect(notes.root, notes.env(), cwd=shop) as agent:
+                agent("remember", title=f"Fact {number}", body="It holds.")
+        with suppress(MemError):
+            notes.vault.sweep()
+    assert len(list(notes.root.glob("daily/*.md"))) == 30
