@@ -50,7 +50,7 @@ _ECHO = (
     r"|## .{0,400}\.md:\d+(?:, [\w ,-]{1,60})?\)\n(?:[>|].*\n?)+)\s*"
 )
 # Colours, controls, and characters that are invisible or reverse the text that follows.
-_UNPRINTABLE = re.compile(
+_UNPRINTABLE = (
     "\x1b\\[[0-9;]{0,40}m|[\0-\x08\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
@@ -73,7 +73,7 @@ Section = Entry | str  # what the user has added or reshaped stays text
 
 def entry(kind: str, text: str, at: float) -> Entry | None:
     """What may be kept of an event's text. None if that is nothing."""
-    text = _UNPRINTABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    text = re.sub(_UNPRINTABLE, "", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
     text = _without_context(kind, without_spans(text, PRIVATE, STAND_IN))
     text = shortened(redact(shortened(text, MAX_CHARS + 2 * _MARGIN)).text, MAX_CHARS)
     if kind == CHANGED:

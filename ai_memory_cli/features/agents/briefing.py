@@ -58,13 +58,12 @@ def briefing(root: str, project: Project, session: str, now: float) -> str:
         records = newest_first(records + run.pages([file.note for file in unwritten.values()]))
         shown = _handoffs(_sessions(run, records, unwritten, session), session)
         recent = _recent(records, {each.page.keys.session for each in shown})
-        room = BUDGET - count_tokens(f"{opening}\n{_left_out(len(facts))}\n{recent}\n{transcript.CLOSING}")
+        room = BUDGET - count_tokens(f"{opening}\n{_left_out(len(facts), 0)}\n{recent}\n{transcript.CLOSING}")
         # The facts get what the handoffs leave of half the room, and then the handoffs what the facts leave.
         working = newest_first(page for page in facts if page.tier == "working")[:LATEST_WORKING]
-        pieces = without_query(
-            run, working, facts, room - size(_fitted(shown, session, room // 2)), dated=True
-        )
-        left_out = _left_out(len(facts) - len(pieces))
+        for_facts = room - size(_fitted(shown, session, room // 2)) if facts else 0
+        pieces = without_query(run, working, facts, for_facts, dated=True) if facts else []
+        left_out = _left_out(len(facts), len(pieces))
         pieces[:0] = _fitted(shown, session, room - size(pieces))
     parts = [opening, *(piece.markdown() for piece in pieces), left_out, recent, transcript.CLOSING]
     return "\n".join(filter(None, parts)) if pieces or notice else ""
@@ -155,8 +154,9 @@ def _handoff(session: _Session, reason: str, room: int) -> Piece | None:
     return None
 
 
-def _left_out(count: int) -> str:
-    return f"Other memories of this project, left out for lack of room: {count}.\n" if count else ""
+def _left_out(facts: int, shown: int) -> str:
+    count = f"{facts - shown}" + " or more" * (facts >= _MOST_FACTS)
+    return f"Other memories of this project, left out for lack of room: {count}.\n" if facts > shown else ""
 
 
 def _recent(records: Sequence[Page], shown: set[str | None]) -> str:

@@ -133,7 +133,8 @@ def _settings(root: str) -> tuple[tuple[str, ...], str]:
 def is_excluded(exclude: Iterable[str], folder: str, project: Project) -> bool:
     """Each item is a project's name, or a folder with all below it and, for a repository, its worktrees."""
     for item in exclude:
-        if os.path.isabs(path := os.path.expanduser(item)):
+        if re.search(r"[/\\].|^[/~]", item):
+            path = os.path.join(os.path.expanduser("~"), os.path.expanduser(item))
             path, named = os.path.realpath(path), project_of(path)
             here = os.path.normcase(os.path.join(os.path.realpath(folder), ""))
             if here.startswith(os.path.normcase(os.path.join(path, ""))):
