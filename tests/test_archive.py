@@ -1,6 +1,8 @@
 """The archive from end to end: what moves, what it is safe from, and what comes back."""
 
 import importlib
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -228,3 +230,19 @@ def test_the_dry_run_gathers_dated_notes_and_names_what_is_lost(notes):
     assert said.index("daily/ideas.md") < said.index(run)
     assert "index.md  links to  daily/2025/2025-01-07.md" in said
     assert "2.5 kB  files/only.pdf" in said and "shared.png" not in said
+
+
+def test_a_clone_with_0_2_0_goes_on_working_and_leaves_archived_sessions(notes, tmp_path):
+    needs("git")
+    command = ["git", "archive", "-o", tmp_path / "old.zip", "f6ab37c", "ai_memory_cli"]
+    if subprocess.run(command, cwd=Path(__file__).parent.parent, capture_output=True).returncode:
+        pytest.skip("this copy's history lacks 0.2.0")
+    shutil.unpack_archive(tmp_path / "old.zip", tmp_path / "old")
+    notes.page("agent-sessions/shop/a.md", age=200, session="a", project="shop@3f2a1c9b")
+    assert archived(notes) == ["agent-sessions/shop/a.md"]
+    notes.vault.adopt("*")
+    notes.page("scrap.md", age=200)
+    notes.wait(400)
+    old = {"PYTHONPATH": str(tmp_path / "old"), "XDG_CACHE_HOME": str(tmp_path / "old-cache")}
+    report = notes.json("sweep", "--yes", env=old)
+    assert "archived" not in report and [page["path"] for page in report["trashed"]] == ["scrap.md"]
