@@ -1,12 +1,38 @@
-"""Looking a vault over. Nothing is changed."""
+"""Looking over the pages and the settings, and changing nothing. Each feature adds a check of its own."""
 
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from math import inf
 from typing import NamedTuple
 
+from ..core.git.history import ever_trashed
+from ..core.git.privacy import exposed
+from ..core.git.repository import GitError, Repository
+from ..core.pages.foreign import find_foreign
+from ..core.pages.read import read_pages
 from ..core.run.base import Base
+from ..core.run.clocks import CLOCK_SLACK
+from ..core.run.lost_settings import lost_settings
 from ..core.run.run import begin
+from ..core.values.errors import Problem
+from ..core.values.links import is_attachment, loose
+from ..core.values.page import PAST_KEYS
+from ..core.values.paths import BOARDS, CONFIG, TRASH, is_markdown, nfc, unnumbered
+from ..core.values.settings import Rule
+from ..core.values.times import iso_day
+from ..notes.links import Attachments
+from ..sweep.archive import files_under
+from ..sweep.ground import feeds_sweeps, is_matching, protects
+from ..sweep.holds import Case, is_conflict_copy, own_holds
+from ..sweep.places import more_open_folders
+from ..sweep.plan import make_plan
 from ..sweep.survey import Survey
-from .checks import CHECKS
 from .finding import Finding
+
+_OWN_KEY = re.compile(r"(?im)^\s*(?:tier|pinned)\s*:")
 
 
 class Checkup(NamedTuple):
@@ -18,7 +44,198 @@ def doctor(vault: Base) -> Checkup:
     """What is wrong or odd in the pages, the rules, git and the schedule, each with its remedy."""
     with begin(vault) as run:
         survey = Survey(run)
-        found = [finding for check in (*CHECKS, *vault.offered("CHECK")) for finding in check(survey)]
+        checks = (check_pages, check_headers, check_links, check_attachments, check_settings, check_privacy)
+        found = [finding for check in (*checks, *vault.offered("CHECK")) for finding in check(survey)]
         count = survey.view.census().total()
     found.sort(key=lambda finding: (not finding.needs_action, finding.kind))
     return Checkup(pages=count, findings=tuple(found))
+
+
+# Pages that are stuck, and keys that cannot be right.
+
+
+def check_pages(survey: Survey) -> Iterator[Finding]:
+    yield from _stuck(survey)
+    latest = survey.run.now + CLOCK_SLACK
+    for path in sorted(filter(is_conflict_copy, survey.view.scan.paths)):
+        if not path.startswith(TRASH):
+            remedy = "Move any text that you need into the page that it is a copy of, then delete it."
+            yield Finding(
+                "sync-conflict", path, None, "a sync tool's conflict copy", remedy, needs_action=True
+            )
+    for page in sorted(survey.view.dated_after(latest), key=lambda page: page.path):
+        keys = page.keys
+        if keys.expires_at is not None and page.pinned:
+            message = f"pinned by {page.pinned_by}, so its expiry of {iso_day(keys.expires_at)} has no effect"
+            remedy = "`mem set PAGE --ttl none` to drop the expiry, or unpin the page to let it go."
+            yield Finding("pin-with-expiry", page.path, None, message, remedy)
+        future = {f"`{key}`": time for key in PAST_KEYS if (time := getattr(keys, key)) and time > latest}
+        if page.edited_at > latest and page.tier and keys.updated_at is None:
+            future[page.age_source] = page.edited_at
+        for name, time in future.items():
+            remedy = "Correct the time, or this machine's clock. A future time counts as today."
+            yield Finding("future-time", page.path, None, f"{name} is {iso_day(time)}", remedy)
+
+
+def _stuck(survey: Survey) -> Iterator[Finding]:
+    for problem in survey.view.problems():
+        if problem != survey.run.ages.trouble:  # that has a finding of its own
+            remedy = "Mend it. Until then mem leaves it alone."
+            yield Finding("unreadable", *problem, remedy, needs_action=_matters(survey, problem))
+    for problem in survey.view.problems(trashed=True):
+        yield Finding("unreadable-in-trash", *problem, "mem never purges these. Mend or delete them by hand.")
+    for fate in survey.trash_until(-inf):
+        if fate.returns == "changed":
+            message = "it was edited, read or pinned after it was trashed"
+            yield Finding(
+                "changed-in-trash", fate.page.path, None, message, "The next `mem sweep` brings it back."
+            )
+        elif fate.stranded:
+            message = "it changed in the trash, and another page has its path"
+            yield Finding(
+                "stranded", fate.page.path, None, message, "`mem restore PAGE --to PATH`", needs_action=True
+            )
+
+
+def _matters(survey: Survey, problem: Problem) -> bool:
+    """Not for a template, nor for a page with a bad header that mem would leave alone in any case."""
+    pages = survey.view.at([problem.path])
+    if not pages or problem.line is None:
+        return True
+    if any(hold.reason == "template" for _, hold in own_holds(Case(survey.run, survey.view, pages))):
+        return False
+    return bool(pages[0].tier or _OWN_KEY.search(survey.run.read(problem.path).text))
+
+
+# Pages on which mem's keys stand above another program's header, where mem 0.1.0 put them.
+
+
+def check_headers(survey: Survey) -> Iterator[Finding]:
+    for file in read_pages(survey.run.root, sorted(survey.view.adopted())):
+        document = file.document
+        if document and not document.their_block().strip() and (hidden := find_foreign(document.body)):
+            message = f"mem's keys stand above {hidden.kind}, which other programs then do not see"
+            remedy = "Delete the first `---` block, after `mem restore PAGE` if the page is in the trash."
+            yield Finding("stacked-header", file.note.path, 1, message, remedy, needs_action=True)
+
+
+# Links that lead nowhere, or into the trash.
+
+
+def check_links(survey: Survey) -> Iterator[Finding]:
+    notes = survey.view.doubtful_linkers()
+    live = survey.view.destinations({link for note in notes for link in note.links})
+    trashed = survey.view.destinations({link for link, paths in live.items() if not paths}, trashed=True)
+    lost = [link for link, places in trashed.items() if not (places or link.guess or is_attachment(link))]
+    broken = {link for link, files in Attachments(survey.run.root).destinations(lost).items() if not files}
+    for note in notes:
+        for place in dict.fromkeys(places[0] for link in note.links if (places := trashed.get(link))):
+            remedy = "`mem restore PAGE`, or remove the link."
+            yield Finding("link-into-trash", note.path, None, f"links to {place}", remedy)
+        for target in dict.fromkeys(link.target for link in note.links if link in broken):
+            message = f"links to `{target}`, which is no page"
+            yield Finding("broken-link", note.path, None, message, "Correct the link, or write the page.")
+
+
+# Attachments that only trashed pages use. mem never moves one.
+
+
+_REMEDY = "mem never moves or deletes an attachment. Delete it by hand once you are sure of the page."
+
+
+def check_attachments(survey: Survey) -> Iterator[Finding]:
+    root, attachments = survey.run.root, Attachments(survey.run.root)
+    names = files_under(root) if survey.view.trash_places() else ()
+    endings = {loose(name.rpartition("/")[2].rpartition(".")[2]) for name in names if not is_markdown(name)}
+    linking = survey.view.linking_to(tuple(endings))
+    users = {link: note.path for note in linking if note.in_trash for link in note.links}
+    unused = {path: users[link] for link, paths in attachments.destinations(users).items() for path in paths}
+    notes = [note for note in linking if unused and not note.in_trash]
+    in_use = attachments.destinations({link for note in notes for link in note.links})
+    for path in sorted(unused.keys() - {path for paths in in_use.values() for path in paths}):
+        if not path.endswith(BOARDS):
+            with suppress(OSError):
+                size = _size(os.path.getsize(f"{root}/{path}"))
+                message = f"{size}, used only by trashed pages, such as {unused[path]}"
+                yield Finding("attachment-of-trashed", path, None, message, _REMEDY)
+
+
+def _size(count: int) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if count >= scale:
+            return f"{count / scale:.1f} {unit}"
+    return f"{count} bytes"
+
+
+# Settings that are lost, rules that cover nothing, and whatever else stops sweeps.
+
+
+def check_settings(survey: Survey) -> Iterator[Finding]:
+    if lost := lost_settings(survey.run.root):
+        message, remedy = str(lost).split("\n")
+        yield Finding("lost-settings", None, None, message, remedy, needs_action=True)
+    settings = survey.run.settings
+    for rule in settings.rules:
+        if not is_matching(survey.view, rule):
+            urgent = protects(rule, settings) or (
+                feeds_sweeps(rule, settings) and _seems_renamed(survey, rule)
+            )
+            message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
+            remedy = "If its folder was renamed, correct its `match`, a .gitignore pattern. Else remove it."
+            yield Finding("idle-rule", CONFIG, None, message, remedy, needs_action=urgent)
+    yield from _stopped(survey)
+
+
+def _seems_renamed(survey: Survey, rule: Rule) -> bool:
+    """Whether sweeps once took pages by this rule, or now have nothing at all to do."""
+    can_decay = any(group.tier in survey.terms.swept for group in survey.view.census())
+    return not can_decay or survey.view.has_match(rule, lambda note: True)
+
+
+def _stopped(survey: Survey) -> Iterator[Finding]:
+    plan = make_plan(survey)
+    for cause in plan.causes or plan.against_purging:
+        remedy = (
+            "Mend that, or run `mem sweep --dry-run` to see what would go and `mem sweep --yes` to go ahead."
+        )
+        stopped = "sweeps" if plan.causes else "purges"
+        yield Finding(
+            "sweeps-stopped", None, None, f"{stopped} are stopped: {cause.message}", remedy, needs_action=True
+        )
+
+
+# Trashed pages that more people can read than could before.
+
+
+_IN_TRASH = "`mem restore` or `mem purge` it. If it was committed, git's history still has its text."
+_IN_HISTORY = "Remove the path from the history, with git-filter-repo say, wherever it was pushed."
+
+
+def check_privacy(survey: Survey) -> Iterator[Finding]:
+    homes = {place: place.removeprefix(TRASH) for place in survey.view.trash_places()}
+    homes |= {page.path: page.note.home for page in survey.view.at([p for p in homes if "~" in p])}
+    found = list(_to_users(survey.run.root, homes))
+    with suppress(GitError):  # the git check reports that
+        if repository := survey.run.ages.repository:
+            found += _to_git(repository, homes)
+    yield from sorted(found, key=lambda finding: finding.path or "")
+
+
+def _to_users(root: str, homes: dict[str, str]) -> Iterator[Finding]:
+    too_open = cache(lambda folder: more_open_folders(root, f"{folder}/"))
+    for place, home in homes.items():
+        if "/" in home and (folders := too_open(home.rpartition("/")[0])):
+            message = f"{TRASH}{folders[0]} is open to more users than {folders[0]}"
+            yield Finding(
+                "exposed", place, None, message, "Give both the same mode and owner.", needs_action=True
+            )
+
+
+def _to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
+    for place, guard in exposed(repository.root, homes).items():
+        yield Finding("exposed", place, None, f"{guard}, but not this copy", _IN_TRASH, needs_action=True)
+    left = ever_trashed(repository.root, ["HEAD"]) - set(map(nfc, homes)) if repository.head else ()
+    homes = {place: unnumbered(place).removeprefix(TRASH) for place in left}
+    for place, guard in exposed(repository.root, homes).items():
+        message = f"{guard}, but a copy in the trash was once committed"
+        yield Finding("exposed-in-history", place, None, message, _IN_HISTORY)

@@ -115,9 +115,8 @@ def destinations(
 def doubtful(catalogue: Catalogue) -> list[Note]:
     """The live pages and boards with a link that may lead nowhere, or into the trash. No other has one."""
     keys = set(catalogue.lines("links", LIVE, BOARD))
-    unsure = unanswered(keys, catalogue.lines("names", LIVE)) | keys & keys_of(
-        catalogue.lines("names", TRASHED)
-    )
+    unsure = unanswered(keys, catalogue.lines("names", LIVE))
+    unsure |= keys_of(answering(keys).intersection(catalogue.lines("names", TRASHED)))
     rows = catalogue.mentioning("links", unsure - {""}, f"+kind != {TRASHED}")
     return sorted(
         (record.note for record in catalogue.at(path for path, _ in rows)), key=lambda note: note.path

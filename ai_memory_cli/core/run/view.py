@@ -230,6 +230,13 @@ class View:
         return places.union(links.maybe_linked_in_trash(catalogue, linking))
 
     @query
+    def linking_to(self, endings: tuple[str, ...]) -> list[Note]:
+        """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
+        keys = set(self.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
+        rows = self.catalogue.mentioning("links", {key for key in keys if key.endswith(endings)})
+        return [record.note for record in self.catalogue.at(path for path, _ in rows)]
+
+    @query
     def with_queries(self) -> list[Note]:
         return [record.note for record in self.catalogue.records("has_query")]
 
