@@ -1,7 +1,8 @@
 """Carrying out a plan's steps. Each page is read again first, and one page's failure stops no other."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from math import floor
 from typing import TYPE_CHECKING
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from ..core.pages.read import PageFile
 
 STRAY_READ_DAYS = 180  # a page may be away that long, on another branch, and still get its reads
+_GROUP = 64  # pages whose new files are written together, and so wait for the disk only once
 _DOING = {
     "archive": "Archiving",
     "trash": "Trashing",
@@ -50,24 +52,28 @@ class Applier:
         self.clean, self.dirty = tracked_paths(Repository.at(run.root)) if to_commit else (set(), set())
 
     def _each(self, step: str, pages: Sequence[Page], act: Callable[["PageFile", Page], object]) -> set[str]:
+        for page in self.run.counting(_DOING[step], pages):
+            with self._trying(page):
+                act(self._unchanged(page), page)
+                self.done[step].append(page)
+        return {page.path for page in self.done[step]}
+
+    @contextmanager
+    def _trying(self, page: Page) -> Iterator[None]:
+        with reporting(self.failures, page.path):
+            try:
+                yield
+            except ChangedError as error:
+                self.skipped.append(error.problem)
+
+    def _unchanged(self, page: Page) -> "PageFile":
+        """The page's file, read again, since the cache only proposes."""
         from ..core.pages.read import reread  # a warm dry run needs no YAML
 
-        done = set()
-        for page in self.run.counting(_DOING[step], pages):
-            with reporting(self.failures, page.path):
-                try:
-                    file, note = reread(self.run.root, page.note), page.note  # the cache only proposes
-                    if not file.document or (file.document.digest, file.document.keys) != (
-                        note.digest,
-                        note.keys,
-                    ):
-                        raise files.changed_meanwhile(page.path)
-                    act(file, page)
-                    done.add(page.path)
-                    self.done[step].append(page)
-                except ChangedError as error:
-                    self.skipped.append(error.problem)
-        return done
+        file, note = reread(self.run.root, page.note), page.note
+        if not file.document or (file.document.digest, file.document.keys) != (note.digest, note.keys):
+            raise files.changed_meanwhile(page.path)
+        return file
 
     def _mover(self, pages: Sequence[Page]) -> Mover:
         self._movers.append(mover := Mover(self.run, pages))
@@ -106,12 +112,27 @@ class Applier:
         """To the `trash` or the `archive`."""
         reasons = {verdict.page.path: verdict.reason for verdict in verdicts}
         mover = self._mover(pages := [verdict.page for verdict in verdicts])
-        move = mover.trash if to == "trash" else mover.archive
 
-        def act(file: "PageFile", page: Page) -> None:
-            self.places[page.path] = move(file, page, reasons[page.path])
+        def begin(file: "PageFile", page: Page) -> AbstractContextManager[Callable[[], str]]:
+            arguments = file, page, reasons[page.path]
+            return (
+                mover.trashing(*arguments)
+                if to == "trash"
+                else nullcontext(partial(mover.archive, *arguments))
+            )
 
-        done = self._each(to, pages, act)
+        for start in range(0, len(pages), _GROUP):
+            with ExitStack() as stack:
+                moves = []
+                for page in pages[start : start + _GROUP]:
+                    with self._trying(page):
+                        moves.append((page, stack.enter_context(begin(self._unchanged(page), page))))
+                for count, (page, move) in enumerate(moves, start):
+                    self.run.progress(_DOING[to], count, len(pages))
+                    with self._trying(page):
+                        self.places[page.path] = move()
+                        self.done[to].append(page)
+        done = {page.path for page in self.done[to]}
         if to == "archive":  # even with no move here, since another clone may have made one
             with reporting(self.failures, "."):
                 mover.finish()
