@@ -25,7 +25,7 @@ from ..core.values.settings import Rule
 from ..core.values.times import iso_day
 from ..notes.links import Attachments
 from ..sweep.archive import files_under
-from ..sweep.ground import feeds_sweeps, is_matching, protects
+from ..sweep.brake import feeds_sweeps, is_matching, protects
 from ..sweep.holds import Case, is_conflict_copy, own_holds
 from ..sweep.places import more_open_folders
 from ..sweep.plan import make_plan

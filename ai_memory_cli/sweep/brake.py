@@ -1,51 +1,220 @@
-"""The brake on a sweep that would trash most of the pages that can decay. It slows, or else it stops."""
+"""The brake: why a sweep stops or slows. The view is not whole, the branch is wrong, or too many would go."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from hashlib import sha256
-from math import floor, inf
+from math import floor, inf, log
+from typing import NamedTuple
 
+from ..core.disk.places import upwards
+from ..core.disk.scan import may_hold_page
+from ..core.editors.settings import EditorSettings
+from ..core.git.repository import GitError, ask, fields, git, left_out
 from ..core.local import ledger
-from ..core.scores.seal import went_for
+from ..core.run.run import Run
+from ..core.run.view import View
+from ..core.scores.seal import FORGOTTEN, went_for
+from ..core.values.errors import CANNOT_OPEN, Problem
+from ..core.values.page import MAX_PAGE_BYTES
+from ..core.values.paths import CONFIG, TRASH
 from ..core.values.projects import is_agents
-from .ground import Cause
+from ..core.values.settings import Rule, Settings
 from .policy import TRASHING, Verdict
-from .survey import Survey
 
-BRAKE_PAGES = 20  # no fewer are too many, and so many may go for each day of use
+BRAKE_PAGES = 20  # this many are never too many, and may go for each day of use
+_LOCKED = "is encrypted"
 
 
-def brake(survey: Survey, going: Sequence[Verdict], can_decay: int) -> tuple[int, Cause | None]:
+class Cause(NamedTuple):
+    """Why a sweep stops."""
+
+    message: str  # the end of a sentence
+    brief: str  # the same, with no page's name
+    keys: frozenset[str] = frozenset()  # by which it is remembered, once the user has accepted it
+    # Another checkout can see what this one cannot. Then even an accepted gap leaves purging to that one.
+    seen_elsewhere: bool = False
+
+
+def gaps(view: View) -> list[Cause]:
+    """Why the view is not whole. What is out of sight may link to a page, or be what a rule protected."""
+    run, found = view.run, []
+    for state, paths in _unseen(view).items():
+        keys = [state] if state == _LOCKED else paths
+        found.append(_gap(f"{_some(paths)} {state}", keys, seen_elsewhere=state == _LOCKED))
+    if absent := left_out(run.root, run.settings.ignore):
+        found.append(_gap(f"a sparse checkout leaves out {_some(absent)}", ["sparse"], seen_elsewhere=True))
+    if empty := _empty_submodules(run):
+        found.append(_gap(f"the submodule {_some(empty)} is not checked out", empty, seen_elsewhere=True))
+    for rule in run.settings.rules:
+        if protects(rule, run.settings) and not is_matching(view, rule):
+            message = (
+                f"the rule for {rule.label()} in {CONFIG} {'pins' if rule.pins() else 'protects'} no page"
+            )
+            found.append(Cause(message, message, _digests([message])))
+    return found
+
+
+def unaccepted(run: Run, found: list[Cause]) -> list[Cause]:
+    accepted = set(ledger.last_run(run.root).accepted.split())
+    return [gap for gap in found if not gap.keys <= accepted]
+
+
+def _gap(what: str, keys: list[str], *, seen_elsewhere: bool) -> Cause:
+    return Cause(
+        f"{what}, so links from there are not seen",
+        "part of the vault cannot be read",
+        _digests(keys),
+        seen_elsewhere,
+    )
+
+
+def _digests(keys: list[str]) -> frozenset[str]:
+    return frozenset(sha256(key.encode(errors="replace")).hexdigest()[:12] for key in keys)
+
+
+def _some(paths: list[str]) -> str:
+    return paths[0] + f" and {len(paths) - 1:,} more" * (len(paths) > 1)
+
+
+def _unseen(view: View) -> dict[str, list[str]]:
+    """The files that can hold links or bookmarks and cannot be read, under the words for what is wrong."""
+    found: dict[str, list[str]] = {}
+    for each in filter(None, (view, view.around)):
+        for problem in each.problems():
+            if not problem.path.startswith(TRASH) and (state := _why_unseen(each.run.root, problem)):
+                path = os.path.relpath(f"{each.run.root}/{problem.path}", view.run.root)
+                found.setdefault(state, []).append(path.replace(os.sep, "/"))
+    for file in (
+        *view.editors.unreadable,
+        *EditorSettings(view.run.root, view.scan.editor_folders).unreadable,
+    ):
+        found.setdefault("cannot be read", []).append(
+            os.path.relpath(file, view.run.root).replace(os.sep, "/")
+        )
+    return found
+
+
+def _why_unseen(root: str, problem: Problem) -> str | None:
+    """Most pages with a problem, such as a bad header, still have their links read."""
+    if problem.message.startswith(CANNOT_OPEN):
+        return "cannot be opened"
+    with suppress(OSError), open(f"{root}/{problem.path}", "rb") as file:
+        if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
+            return "is over 16 MiB"
+        if file.read(10) == b"\0GITCRYPT\0":
+            return _LOCKED
+    return None
+
+
+def _empty_submodules(run: Run) -> list[str]:
+    if run.ages.in_git and any(os.path.isfile(f"{folder}/.gitmodules") for folder in upwards(run.root)):
+        with suppress(GitError):
+            rows = fields(git(run.root, "ls-files", "--stage", "-z"))
+            folders = (row.partition("\t")[2] for row in rows if row.startswith("160000"))
+            ours = (f for f in folders if may_hold_page(run.root, f"{f}/page.md", run.settings.ignore))
+            return [folder for folder in ours if not os.path.lexists(f"{run.root}/{folder}/.git")]
+    return []
+
+
+# Rules that have lost their pages, as they do when a folder is renamed.
+
+
+def protects(rule: Rule, settings: Settings) -> bool:
+    """Whether the pages of a rule would fare worse without it."""
+    decay = settings.decay
+    return (
+        rule.pins()
+        or rule.tier not in (None, *settings.sweep.tiers)
+        or rule.when_cold == "archive"
+        or (rule.half_life_days or 0) * decay.rate > log(2)
+        or (rule.salience or 0) > decay.salience_default
+    )
+
+
+def feeds_sweeps(rule: Rule, settings: Settings) -> bool:
+    return not rule.pins() and (rule.tier in settings.sweep.tiers or rule.when_cold is not None)
+
+
+def is_matching(view: View, rule: Rule) -> bool:
+    """Whether a rule has a page, or else has its folder still, which mem may have emptied."""
+    settings, folder = view.run.settings, (rule.match or "").rstrip("*").strip("/")
+    has_folder = bool(folder) and os.path.isdir(f"{view.run.root}/{folder}")
+    if feeds_sweeps(rule, settings):  # what it swept keeps the old path, and so would hide a rename
+        return has_folder or view.has_match(
+            rule, lambda n: not (n.in_trash or settings.archive.holding(n.path))
+        )
+    reasons = ("cold", "expired", FORGOTTEN) if has_folder else ("cold",)  # a cold one will come back
+    return view.has_match(rule, lambda note: not note.in_trash or note.keys.trashed_reason in reasons)
+
+
+# Another branch may have older settings, and what is committed on no branch is soon lost.
+
+
+def current_branch(run: Run) -> str | None:
+    """Empty on a detached HEAD, and None where there is no repository or git will not say."""
+    with suppress(GitError):
+        if run.ages.in_git:
+            name = os.fsdecode(ask(run.root, "symbolic-ref", "--quiet", "HEAD")[1])
+            return name.strip().removeprefix("refs/heads/")
+    return None
+
+
+def wrong_branch(run: Run) -> Cause | None:
+    """Before the first sweep, or once its branch is gone, the usual one is that with the latest commit."""
+    branch, usual = current_branch(run), ledger.last_run(run.root).branch
+    if branch is None or (branch and branch == usual):
+        return None
+    message = "git has no branch checked out"
+    if branch:
+        rows = git(
+            run.root, "for-each-ref", "--format=%(refname:lstrip=2) %(committerdate:unix)", "refs/heads"
+        )
+        times = {name: int(at) for name, at in map(str.split, os.fsdecode(rows).splitlines())}
+        if usual not in times:
+            usual = max(times, key=lambda name: (times[name], name == branch)) if branch in times else branch
+        if usual == branch:
+            return None
+        message = f"the branch `{branch}` is checked out, and sweeps run on `{usual}`"
+    return Cause(message, message)
+
+
+# A sweep that would trash most of the pages that can decay.
+
+
+def too_many(
+    view: View, going: Sequence[Verdict], can_decay: int, swept: tuple[str, ...]
+) -> tuple[int, Cause | None]:
     """How many of these pages may go to the trash now, or why the sweep must stop and ask."""
-    run, view, tonight = survey.run, survey.view, len(going)
+    run, tonight = view.run, len(going)
     last = ledger.last_run(run.root)
     approved = last.approved_at if last.approved_at is not None and last.approved_at <= run.now else -inf
     # Finding out who was here takes a pass over the vault, which a usual night can do without.
-    if not tonight or not _is_too_many(tonight, len(view.trashed_between(approved + 1, run.now)), can_decay):
+    if not tonight or not _is_most(tonight, len(view.trashed_between(approved + 1, run.now)), can_decay):
         return tonight, None
     presence = view.anyone if all(is_agents(v.page.note.project) for v in going) else view.person
-    unseen = _swept_since(survey, max(approved + 1, presence.last_use))
-    if not _is_too_many(tonight, unseen, can_decay):
+    unseen = _swept_since(view, max(approved + 1, presence.last_use))
+    if not _is_most(tonight, unseen, can_decay):
         return tonight, None
-    if presence.is_there and last.settings == settings_digest(survey):
-        return max(0, BRAKE_PAGES - _swept_since(survey, max(approved + 1, presence.last_visit))), None
+    if presence.is_there and last.settings == settings_digest(run.settings, swept):
+        return max(0, BRAKE_PAGES - _swept_since(view, max(approved + 1, presence.last_visit))), None
     cause = f"this sweep would trash {tonight:,} of the {can_decay:,} pages that can decay"
     cause += f", and {unseen:,} more have gone since the vault was last used" * bool(unseen)
     return tonight, Cause(cause, "most of the pages that can decay would go to the trash")
 
 
-def settings_digest(survey: Survey) -> str:
+def settings_digest(s: Settings, swept: tuple[str, ...]) -> str:
     """Of the settings that decide which pages go. While it stays the same, pages go cold merely by time."""
-    s = survey.run.settings
     decay = s.decay._replace(hard_delete_after_days=0)
-    sweep = s.sweep._replace(tiers=survey.terms.swept, purge=True, idle_days=0, report="")
+    sweep = s.sweep._replace(tiers=swept, purge=True, idle_days=0, report="")
     return sha256(repr((s.model, s.ignore, decay, s.fsrs, sweep, s.rules)).encode()).hexdigest()[:12]
 
 
-def _is_too_many(tonight: int, unseen: int, can_decay: int) -> bool:
+def _is_most(tonight: int, unseen: int, can_decay: int) -> bool:
     """`unseen` pages were swept since the vault was last used. They could decay too."""
     return tonight + unseen > max(BRAKE_PAGES, (can_decay + unseen) / 2)
 
 
-def _swept_since(survey: Survey, time: float) -> int:
-    files = survey.view.trashed_between(floor(time) if time > -inf else time, survey.run.now)
-    return sum(went_for(page) in TRASHING for page in survey.view.at([place for place, _ in files]))
+def _swept_since(view: View, time: float) -> int:
+    files = view.trashed_between(floor(time) if time > -inf else time, view.run.now)
+    return sum(went_for(page) in TRASHING for page in view.at([place for place, _ in files]))

@@ -9,7 +9,7 @@ from ..core.scores.seal import FORGOTTEN, has_changed, is_ours, went_for
 from ..core.values.page import Page
 from ..core.values.settings import Settings
 from ..core.values.times import DAY
-from .ground import Cause, gaps, unaccepted
+from .brake import Cause, gaps, unaccepted
 from .policy import Verdict
 
 

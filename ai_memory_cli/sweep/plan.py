@@ -9,10 +9,10 @@ from ..core.scores.events import revive
 from ..core.values.errors import Problem
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
-from .brake import BRAKE_PAGES, brake
+from ..core.values.settings import Rule
+from .brake import BRAKE_PAGES, Cause, feeds_sweeps, gaps, is_matching, too_many, unaccepted, wrong_branch
 from .from_git import lost_copies
 from .gate import Fate, Gate
-from .ground import Cause, feeds_sweeps, gaps, is_matching, unaccepted, wrong_branch
 from .moves import Mover
 from .policy import Verdict, standing
 from .survey import Survey
@@ -34,10 +34,12 @@ class Plan(NamedTuple):
     judged: list[Verdict]  # every page that was loaded; the rest are only counted
     broken_links: int
     problems: list[Problem]
-    off_ground: list[Cause]  # why a real sweep changes nothing, unless it is told to go ahead
-    too_many: Cause | None  # why it trashes and purges nothing, likewise
-    against_purging: list[Cause]  # accepted gaps that still postpone purges
-    trouble: str | None = None  # one line, if sweeps are stopped or have nothing left to match
+    # Why a real sweep stops, unless it is told to go ahead. After the first two it changes nothing at all.
+    wrong_branch: Cause | None
+    gaps: list[Cause]
+    too_many: Cause | None
+    against_purging: list[Cause]  # gaps that were accepted, and still postpone purges
+    unmatched: list[Rule]  # rules that fed sweeps, and have nothing left to match
 
     @property
     def is_empty(self) -> bool:
@@ -45,15 +47,25 @@ class Plan(NamedTuple):
 
     @property
     def causes(self) -> list[Cause]:
-        return [self.too_many, *self.off_ground] if self.too_many else self.off_ground
+        return [cause for cause in (self.too_many, *self.gaps, self.wrong_branch) if cause]
+
+    @property
+    def trouble(self) -> str | None:
+        """One line, if sweeps cannot do their job. It names no page, since any user of the vault may read it."""
+        if self.causes:
+            return f"Sweeps are stopped: {self.causes[0].brief}. `mem sweep` says more, and asks what to do."
+        if self.against_purging:
+            return f"Purges are stopped: {self.against_purging[0].brief}. `mem purge` says more."
+        if self.unmatched:
+            return f"Sweeps have nothing left to match for {self.unmatched[0].label()}. See `mem doctor`."
+        return None
 
     @property
     def notice(self) -> str | None:
-        slowed = (
-            f"Sweeps trash {BRAKE_PAGES} pages for each day of use, "
-            f"and {self.kept['waiting']:,} more are waiting. `mem sweep --yes` takes them all."
-        )
-        return self.trouble or (slowed if self.kept["waiting"] else None)
+        if self.trouble or not (waiting := self.kept["waiting"]):
+            return self.trouble
+        rate = f"Sweeps trash {BRAKE_PAGES} pages for each day of use"
+        return f"{rate}, and {waiting:,} more are waiting. `mem sweep --yes` takes them all."
 
 
 def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
@@ -65,7 +77,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     archive = [verdict for verdict in going if verdict.archive]
     trash = [verdict for verdict in going if verdict.trash and verdict.page.path not in refused]
     standings, can_decay = _standings(survey)
-    allowed, too_many = brake(survey, trash, can_decay)
+    allowed, wave = too_many(view, trash, can_decay, survey.terms.swept)
     trash, waiting = (trash, []) if attended else (trash[:allowed], trash[allowed:])
 
     recover = list(lost_copies(run))
@@ -75,8 +87,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     due = [] if recover else due_by(in_trash, run.now)  # the recovered pages' links are not known yet
 
     # The plan is what the sweep would do if it were told to go ahead in spite of these gaps.
-    found = gaps(view) if archive or trash or due else []
-    asking = Gate(view).gaps if attended and due else unaccepted(run, found)
+    asking = Gate(view).gaps if attended and due else unaccepted(run, gaps(view)) if going or due else []
     gate = Gate(view, asked=attended, despite=[gap.message for gap in asking])
     purge = [fate for fate in due if not gate.objection(fate)]
     postponed = [fate for fate in due if gate.objection(fate)]
@@ -87,7 +98,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     held_back = Counter(private=len(refused), waiting=len(waiting))
     refused |= {v.page.path: v.holds[0].source for v in judged if v.reason == "private"}
     stranded = "changed in the trash, but its path is taken; use `mem restore PAGE --to PATH`"
-    plan = Plan(
+    return Plan(
         recover=recover,
         revive=returning,
         update=update,
@@ -104,26 +115,14 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
             *(Problem(path, None, cause) for path, cause in refused.items()),
             *(Problem(fate.page.path, None, stranded) for fate in fates if fate.stranded),
         ],
-        off_ground=asking if archive or trash or purge else [],
-        too_many=too_many,
+        wrong_branch=wrong_branch(run),
+        gaps=asking if archive or trash or purge else [],
+        too_many=wave,
         against_purging=gate.gaps if postponed else [],
+        unmatched=[
+            r for r in run.settings.rules if feeds_sweeps(r, run.settings) and not is_matching(view, r)
+        ],
     )
-    if not plan.is_empty and (branch := wrong_branch(run)):
-        plan = plan._replace(off_ground=[branch, *plan.off_ground])
-    return plan._replace(trouble=trouble(survey, plan.causes, plan.against_purging))
-
-
-def trouble(survey: Survey, causes: list[Cause], against_purging: list[Cause]) -> str | None:
-    """It names no page, since it is kept where any of the vault's users can read it."""
-    if causes:
-        return f"Sweeps are stopped: {causes[0].brief}. `mem sweep` says more, and asks whether to go ahead."
-    if against_purging:
-        return f"Purges are stopped: {against_purging[0].brief}. `mem purge` says more."
-    settings = survey.run.settings
-    for rule in settings.rules:
-        if feeds_sweeps(rule, settings) and not is_matching(survey.view, rule):
-            return f"Sweeps have nothing left to match for {rule.label()}. `mem doctor` says more."
-    return None
 
 
 def is_unsaved(page: Page) -> bool:

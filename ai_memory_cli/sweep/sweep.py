@@ -4,7 +4,7 @@ import os
 from collections.abc import Container
 from contextlib import suppress
 from math import floor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..core.local import ledger
 from ..core.run.arguments import Many, Moment, as_tuple, choice
@@ -17,12 +17,11 @@ from ..core.scores import events
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import TIERS
 from .apply import Applier
-from .brake import settings_digest
+from .brake import current_branch, gaps, settings_digest
 from .commit import Commit, GitBusyError, check_can_commit, check_git, commit_changes
 from .gate import Gate
-from .ground import current_branch, gaps, wrong_branch
 from .moves import tidy
-from .plan import Plan, is_unsaved, make_plan, trouble
+from .plan import Plan, is_unsaved, make_plan
 from .report import BrakeError, SweepReport, to_report
 from .survey import Survey
 
@@ -75,37 +74,37 @@ def _sweep(run: Run, tiers: tuple[str, ...], yes: bool | SweepReport, *, commit:
             )
             raise
         tidy(run)
-        survey = Survey(run, tiers)
+        survey, applier = Survey(run, tiers), Applier(run, to_commit=commit)
         plan = _approved(make_plan(survey, attended=bool(yes)), yes)
-        applier = Applier(run, to_commit=commit)
-        accepted = (
-            [cause.message for cause in plan.causes] if yes is True else (yes and yes.brake_causes) or ()
-        )
-        off_ground = any(cause.message not in accepted for cause in plan.off_ground)
+        named = yes.brake_causes if isinstance(yes, SweepReport) else [c.message for c in plan.causes if yes]
+        gate = Gate(survey.view, asked=bool(yes), despite=named)
         stopped = None
-        if off_ground or (plan.too_many and not yes):
-            # Too many pages are no reason to leave the rest undone.
-            stopped = _preview(survey, plan if off_ground else plan._replace(**_NOTHING))
-            plan = plan._replace(trash=[], purge=[])
-            _remember(run, stopped_at=floor(run.now), notice=plan.trouble)
-        if not off_ground:
-            gate = Gate(survey.view, asked=bool(yes), despite=accepted)
-            plan = _apply(survey, applier, plan, gate)
-        if not stopped:
-            plan = _went_ahead(survey, plan, yes, accepted)
-        if not wrong_branch(run):
-            _tell_features(
-                applier, to_report(run, plan._replace(**_NOTHING) if off_ground else plan, applier)
+        if any(cause and cause.message not in named for cause in (plan.wrong_branch, *plan.gaps)):
+            stopped, done = plan, _only_taking(plan)._replace(trash=[], purge=[])
+        elif plan.too_many and not yes:  # which is no reason to leave the rest undone
+            stopped, done = (
+                _only_taking(plan),
+                _apply(survey, applier, plan._replace(trash=[], purge=[]), gate),
             )
-    made = (
-        commit_changes(applier, "sweep", applier.also_written) if commit else None
-    )  # a git hook may need the lock
-    if stopped:
-        raise BrakeError(stopped._replace(problems=(*stopped.problems, *applier.problems)))
-    return to_report(run, plan, applier)._replace(commit=made)
+        else:
+            done = _apply(survey, applier, plan, gate)._replace(wrong_branch=None, gaps=[], too_many=None)
+            _remember_ground(survey, yes, named)
+        _remember(run, notice=done.trouble, **{"stopped_at" if stopped else "swept_at": floor(run.now)})
+        question = stopped and _preview(survey, stopped)
+        for hook in () if done.wrong_branch else run.vault.offered("AFTER_SWEEP"):
+            with reporting(applier.failures, "."):
+                applier.also_written += hook(run, to_report(run, done, applier))
+    # Only now, since a git hook may need the lock.
+    made = commit_changes(applier, "sweep", applier.also_written) if commit else None
+    causes = tuple(cause.message for cause in plan.causes)
+    if question:
+        raise BrakeError(question._replace(problems=(*question.problems, *applier.problems)))
+    return to_report(run, done, applier)._replace(commit=made, brake=bool(causes), brake_causes=causes)
 
 
-_NOTHING: dict[str, Any] = {"revive": [], "update": [], "stamp": [], "archive": []}
+def _only_taking(plan: Plan) -> Plan:
+    """With no steps but trashing and purging."""
+    return plan._replace(revive=[], update=[], stamp=[], archive=[])
 
 
 def _preview(survey: Survey, plan: Plan) -> SweepReport:
@@ -150,39 +149,24 @@ def _apply(survey: Survey, applier: Applier, plan: Plan, gate: Gate) -> Plan:
             _remember(run, trashed_at=floor(run.now))
 
 
-def _went_ahead(survey: Survey, plan: Plan, yes: bool | SweepReport, accepted: Container[str]) -> Plan:
-    """Remember the ground that this sweep stood on. Returns the plan with only the trouble that is left."""
-    run, last, now = survey.run, ledger.last_run(survey.run.root), floor(survey.run.now)
-    if plan.causes:
-        plan = plan._replace(trouble=trouble(survey, [], []))
-    changes: dict[str, object] = {"swept_at": now, "notice": plan.trouble}
+def _remember_ground(survey: Survey, yes: bool | SweepReport, named: Container[str]) -> None:
+    """What a sweep that went ahead stood on, so that later ones can tell what has changed."""
+    run, last = survey.run, ledger.last_run(survey.run.root)
+    changes: dict[str, object] = {"branch": current_branch(run) or last.branch}
     if yes:
-        changes["approved_at"] = now
-    if yes or last.accepted:  # a gap that has closed is forgotten, so that it stops a sweep if it opens again
-        known = set(last.accepted.split())
-        keys = (
-            gap.keys if yes is True or gap.message in accepted else gap.keys & known
-            for gap in gaps(survey.view)
-        )
+        changes["approved_at"] = floor(run.now)
+    if survey.terms.swept == run.settings.sweep.tiers:
+        changes["settings"] = settings_digest(run.settings, survey.terms.swept)
+    if yes or last.accepted:  # a gap that has closed is forgotten, and so stops a sweep if it opens again
+        found, known = gaps(survey.view), set(last.accepted.split())
+        keys = (gap.keys if yes is True or gap.message in named else gap.keys & known for gap in found)
         changes["accepted"] = " ".join(sorted(set[str]().union(*keys)))
-    off_branch = wrong_branch(run)
-    if (branch := current_branch(run)) and (not off_branch or yes is True or off_branch.message in accepted):
-        changes["branch"] = branch
-    if survey.terms.swept == run.settings.sweep.tiers and not off_branch:
-        changes["settings"] = settings_digest(survey)
     _remember(run, **changes)
-    return plan
 
 
 def _remember(run: Run, **changes: object) -> None:
     with suppress(OSError):  # on a full disk, what was done must still be reported
         ledger.record_run(run.root, **changes)
-
-
-def _tell_features(applier: Applier, report: SweepReport) -> None:
-    for hook in applier.run.vault.offered("AFTER_SWEEP"):
-        with reporting(applier.failures, "."):
-            applier.also_written += hook(applier.run, report)
 
 
 # Writing queued reads to their pages, without a sweep.

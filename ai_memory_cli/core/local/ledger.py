@@ -29,14 +29,6 @@ def save_times(root: str, record: Times, times: dict[str, float], now: float) ->
     record.replace(root, [(path, at) for path, at in times.items() if at >= now - _REMEMBERED])
 
 
-def times(root: str, name: str) -> dict[str, float]:
-    return Times(f"{name}.json").read(root)
-
-
-def record_times(root: str, name: str, paths: dict[str, float], now: float) -> None:
-    save_times(root, Times(f"{name}.json"), paths, now)
-
-
 def uses(root: str) -> list[float]:
     """When a person edited or read a page. The page itself remembers only the last time."""
     return _USES.load(root)

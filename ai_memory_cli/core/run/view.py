@@ -91,10 +91,6 @@ class View:
         return self.select(self.run.from_records(self.catalogue.of_kind(TRASHED)), wanted)
 
     @query
-    def boards(self) -> list[Note]:
-        return [record.note for record in self.catalogue.of_kind(BOARD)]
-
-    @query
     def at(self, paths: Sequence[str] | set[str]) -> list[Page]:
         """Live or trashed. A board comes as a page with no tier."""
         return self.run.from_records(self.catalogue.at(paths)) if paths else []

@@ -1,3 +1,0 @@
-"""Until its importers have moved."""
-
-from ..core.run.clocks import CLOCK_SLACK as CLOCK_SLACK
