@@ -442,3 +442,29 @@ def test_a_note_that_was_only_written_gets_no_keys(notes):
     notes.write("daily/old.md", "Read today.", age=30)
     notes.write(".obsidian/workspace.json", json.dumps({"lastOpenFiles": ["daily/today.md", "daily/old.md"]}))
     assert notes.vault.sweep().updated == ("daily/old.md",)
+
+
+@pytest.mark.parametrize(
+    ("wider", "stops"), [("", False), ("[[rules]]\nmatch = '*'\ntier = 'episodic'\n", True)]
+)
+def test_a_folder_that_is_all_archived_is_taken_for_renamed_only_under_a_rule_that_trashes(
+    notes, wider, stops
+):
+    notes.configure(wider + ARCHIVING.replace("daily/", "/daily/"))
+    notes.write("daily/a.md", "Text.", age=100)
+    notes.vault.sweep()
+    shutil.rmtree(notes.root / "daily", ignore_errors=True)
+    notes.page("x.md", age=100)
+    assert (nightly(notes) is None) == stops
+
+
+def test_a_cold_page_that_a_fast_clock_trashed_waits_one_window_and_no_longer(notes):
+    notes.page("x.md", age=100)
+    notes.wait(3650)
+    notes.vault.sweep()
+    notes.wait(-3650)
+    assert notes.vault.sweep().revived == ()
+    notes.use(179)
+    assert notes.vault.sweep().purged == ()
+    notes.use(1)
+    assert paths(notes.vault.sweep().purged) == ["x.md"]

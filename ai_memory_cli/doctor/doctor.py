@@ -189,7 +189,7 @@ def check_settings(survey: Survey) -> Iterator[Finding]:
 def _seems_renamed(survey: Survey, rule: Rule) -> bool:
     """Whether sweeps once took pages by this rule, or now have nothing at all to do."""
     can_decay = any(group.tier in survey.terms.swept for group in survey.view.census())
-    return not can_decay or survey.view.has_match(rule, lambda note: True)
+    return not can_decay or survey.view.has_match(rule, rule.matches)
 
 
 def _stopped(survey: Survey) -> Iterator[Finding]:

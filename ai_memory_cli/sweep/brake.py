@@ -16,7 +16,7 @@ from ..core.run.run import Run
 from ..core.run.view import View
 from ..core.scores.seal import FORGOTTEN, went_for
 from ..core.values.errors import CANNOT_OPEN, Problem
-from ..core.values.page import MAX_PAGE_BYTES
+from ..core.values.page import MAX_PAGE_BYTES, Note
 from ..core.values.paths import CONFIG, TRASH
 from ..core.values.projects import is_agents
 from ..core.values.settings import Rule, Settings
@@ -47,7 +47,7 @@ def gaps(view: View) -> list[Cause]:
     if empty := _empty_submodules(run):
         found.append(_gap(f"the submodule {_some(empty)} is not checked out", empty, seen_elsewhere=True))
     for rule in run.settings.rules:
-        if protects(rule, run.settings) and not is_matching(view, rule):
+        if protects(rule, run.settings) and not (is_matching(view, rule) or _is_all_archived(view, rule)):
             message = (
                 f"the rule for {rule.label()} in {CONFIG} {'pins' if rule.pins() else 'protects'} no page"
             )
@@ -140,12 +140,32 @@ def is_matching(view: View, rule: Rule) -> bool:
     """Whether a rule has a page, or else has its folder still, which mem may have emptied."""
     settings, folder = view.run.settings, (rule.match or "").rstrip("*").strip("/")
     has_folder = bool(folder) and os.path.isdir(f"{view.run.root}/{folder}")
-    if feeds_sweeps(rule, settings):  # what it swept keeps the old path, and so would hide a rename
-        return has_folder or view.has_match(
-            rule, lambda n: not (n.in_trash or settings.archive.holding(n.path))
-        )
     reasons = ("cold", "expired", FORGOTTEN) if has_folder else ("cold",)  # a cold one will come back
-    return view.has_match(rule, lambda note: not note.in_trash or note.keys.trashed_reason in reasons)
+
+    def is_live(note: Note) -> bool:
+        return not (note.in_trash or settings.archive.holding(note.path)) and rule.matches(note)
+
+    def is_protected(note: Note) -> bool:
+        return (not note.in_trash or note.keys.trashed_reason in reasons) and rule.matches(note)
+
+    if feeds_sweeps(rule, settings):  # what it has swept keeps the old path, and would hide a rename
+        return has_folder or view.has_match(rule, is_live)
+    return view.has_match(rule, is_protected)
+
+
+def _is_all_archived(view: View, rule: Rule) -> bool:
+    """Git drops a folder that sweeps have emptied. Under a rule that trashes, it may have been renamed."""
+    settings = view.run.settings
+    rest = settings._replace(rules=tuple(other for other in settings.rules if other != rule))
+
+    def counts(note: Note) -> bool:
+        folder = settings.archive.holding(note.path)
+        if not (folder and rule.matches(live := note._replace(path=note.path[len(folder) + 1 :]))):
+            return False
+        without = rest.defaults_for(live)
+        return without.tier not in without.swept or without.when_cold == "archive"
+
+    return rule.when_cold == "archive" and view.has_match(rule, counts)
 
 
 # Another branch may have older settings, and what is committed on no branch is soon lost.

@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from math import inf
 from typing import NamedTuple
 
 from ..core.editors.settings import EditorSettings, as_page, is_logseq_page
+from ..core.run.reads import identity
 from ..core.run.returns import revived_abroad
 from ..core.run.run import Run
 from ..core.run.view import View
@@ -232,13 +234,25 @@ _TEMPLATE = 5  # pages that share a line. The trash counts too, or trashing some
 def _tasks(case: Case) -> Holds:
     # A list in the record of an agent's session is a plan that nobody will come back to tick.
     pages = [page for page in case.pages if page.note.tasks and not is_session(page.note)]
-    counts = case.view.task_counts() if pages else {}
+    counts = case.view.task_counts() if pages else Counter()
+    newest = _newest_copies(case) if any(count >= _TEMPLATE for count in counts.values()) else {}
     for page in pages:
         # As the trash is purged, a template's line is shared by fewer and fewer pages.
         shared = 2 if page.note.in_trash else _TEMPLATE
-        if task := next((task for task in page.note.tasks if counts.get(task, 0) < shared), None):
+        itself = identity(page.note)
+        own = (task for task in page.note.tasks if counts[task] < shared or newest.get(task) == itself)
+        if task := next(own, None):
             until = page.age_start + _STALE_TASK if page.when_cold == "archive" else None
             yield page, Hold("open-task", task, until)
+
+
+def _newest_copies(case: Case) -> dict[str, str]:
+    """The identity of each task's newest page, if that is live. A task may be rolled on from day to day."""
+    pages = case.view.with_tasks()
+    pages.sort(key=lambda page: (day_of(page.note.home) or page.edited_at, page.path))
+    in_templates = {task for page, _ in _templates(case._replace(pages=pages)) for task in page.note.tasks}
+    newest = {task: page for page in pages for task in page.note.tasks if task not in in_templates}
+    return {task: identity(page.note) for task, page in newest.items() if not page.note.in_trash}
 
 
 def _template_paths(case: Case) -> list[str]:

@@ -51,7 +51,7 @@ class Plan(NamedTuple):
 
     @property
     def trouble(self) -> str | None:
-        """One line, if sweeps cannot do their job. It names no page, since any user of the vault may read it."""
+        """One line, if sweeps cannot do their job. It names no page, since anyone may read it."""
         if self.causes:
             return f"Sweeps are stopped: {self.causes[0].brief}. `mem sweep` says more, and asks what to do."
         if self.against_purging:

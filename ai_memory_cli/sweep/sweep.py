@@ -119,7 +119,7 @@ def _approved(plan: Plan, yes: bool | SweepReport) -> Plan:
     """Without the pages that a report given as `yes` does not list."""
     if not isinstance(yes, SweepReport):
         return plan
-    going = {page.path for page in (*yes.trashed, *yes.archived)}
+    going = {page.path for page in yes.trashed} | {page.path for page in yes.archived}
     purged = {page.trash_path for page in yes.purged}
     return plan._replace(
         trash=[verdict for verdict in plan.trash if verdict.page.path in going],

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..values.errors import MemError
-from .catalogue import Catalogue, Record
+from .catalogue import Catalogue
 from .database import MEMORY, cache_file, discard, is_busy
 
 
@@ -47,12 +47,6 @@ class Cache:
         with suppress(sqlite3.DatabaseError):
             return self.catalogue().recall(key)
         return None
-
-    def last_seen(self, paths: list[str]) -> dict[str, Record]:
-        """These pages as the catalogue was left with them."""
-        with suppress(sqlite3.DatabaseError):
-            return {record.note.path: record for record in self.catalogue().at(paths)} if paths else {}
-        return {}
 
     def remember(self, key: str, value: Any) -> None:
         with suppress(sqlite3.DatabaseError):

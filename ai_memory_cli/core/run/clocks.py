@@ -5,6 +5,7 @@
 | is fast   | a vault that nobody has used for a long time | nothing is purged: `presence.py`          |
 | was fast  | a use that is still to come                  | that use does not count: `believable`     |
 | was fast  | a `trashed_at` that is still to come         | the page is judged again: `trashed_early` |
+| was fast  | the same, on a page that is cold anyhow      | its window runs by today's clock: `Stays` |
 | is slow   | a use that is still to come                  | a trashed page records it: `mark_if_slow` |
 | was slow  | a `trashed_at` before a use that it followed | the page's window starts again: `redated` |
 """

@@ -42,7 +42,8 @@ def maybe_linked_in_trash(catalogue: Catalogue, also: Iterable[Note]) -> list[st
 
 def from_outside(catalogue: Catalogue, notes: Iterable[Note]) -> dict[str, set[str]]:
     """For each of these pages, the live files that link to it in a catalogue that does not list it."""
-    owners, found = _owners(notes), defaultdict(set)
+    owners = _owners(notes)
+    found: dict[str, set[str]] = defaultdict(set)
     for link, sources in _sources(catalogue, keys_of(owners), frozenset()).items():
         for path in (path for name in resolve(link, owners) for path in owners[name]):
             found[path].update(source for source in sources if not source.startswith(TRASH))

@@ -121,18 +121,21 @@ class Stays:
         self._recorded_at = self._since.get("", -inf)
 
     def start(self, place: str, trashed_at: float) -> float:
-        now = self._run.latest_known
-        since = self._since.get(
-            _key(place, trashed_at), trashed_at if trashed_at >= self._recorded_at else now
-        )
-        if self._run.ages.in_git:
-            since = _put_back_at(self._run, place, since + CLOCK_SLACK) or since
-        return max(trashed_at, min(since, now))
+        return min(self._starts(place, trashed_at).values())
 
     def record(self, files: Iterable[tuple[str, float]]) -> None:
         """Each file's place and `trashed_at`. Needs the vault's lock."""
-        since = [(_key(*file), floor(self.start(*file))) for file in files]
-        ledger.IN_TRASH.replace(self._run.root, [("", floor(self._run.now)), *since])
+        starts = [(key, floor(at)) for file in files for key, at in self._starts(*file).items()]
+        ledger.IN_TRASH.replace(self._run.root, [("", floor(self._run.now)), *starts])
+
+    def _starts(self, place: str, trashed_at: float) -> dict[str, float]:
+        run, key = self._run, _key(place, trashed_at)
+        since = self._since.get(key, trashed_at if trashed_at >= self._recorded_at else run.latest_known)
+        since = max(trashed_at, _put_back_at(run, place, since + CLOCK_SLACK) or since)
+        if since <= run.now + CLOCK_SLACK:
+            return {key: since}
+        # Either that clock was fast or this one is slow. A window that passes by this one has passed anyhow.
+        return {key: since, f"{key}+": self._since.get(f"{key}+", run.now)}
 
 
 def _key(place: str, trashed_at: float) -> str:

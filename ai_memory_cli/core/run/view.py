@@ -252,16 +252,21 @@ class View:
         return self.catalogue.task_counts()
 
     @query
+    def with_tasks(self) -> list[Page]:
+        """The pages, live or trashed, that have an open task."""
+        return self.run.from_records(self.catalogue.records("tasks IS NOT NULL"))
+
+    @query
     def named(self, names: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
         return self.catalogue.named(names, trashed=trashed)
 
     @query
-    def has_match(self, rule: Rule, counts: Callable[[Note], bool]) -> bool:
-        """Whether a rule covers any page, live or trashed, that `counts`."""
+    def has_match(self, rule: Rule, matches: Callable[[Note], bool]) -> bool:
+        """Whether any page, live or trashed, `matches` for this rule."""
         catalogue, key = self.catalogue, f"a match for {rule.label()}"
         last = catalogue.recall(key)  # trying that page first spares a search of the vault
         records = chain(catalogue.at([last] if last else []), catalogue.live(), catalogue.of_kind(TRASHED))
-        found = next((note for note, _, _ in records if rule.matches(note) and counts(note)), None)
+        found = next((note for note, _, _ in records if matches(note)), None)
         if found and found.path != last and not found.in_trash:
             self.run.cache.remember(key, found.path)
         return found is not None

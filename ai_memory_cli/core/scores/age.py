@@ -70,11 +70,6 @@ def text_and_date(note: Note) -> tuple[str, int]:
     return key, crc32(note.digest.encode())
 
 
-def was_rewritten(note: Note, before: Note, source: str) -> bool:
-    same_date = note.keys.updated_at == before.keys.updated_at
-    return same_date and (note.digest != before.digest or source == REWRITTEN)
-
-
 def last_edit(note: Note, file: FileTimes) -> tuple[float, str]:
     """The time, and its source in words. Other sources are cut to the second, as `updated_at` will be."""
     keys = note.keys
