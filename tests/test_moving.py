@@ -293,3 +293,12 @@ def test_eject_empties_the_archive_of_all_that_mem_put_there(notes, journal, set
     assert notes.vault.eject(yes=True).restored == ("journal/one.md", "journal/two.md")
     assert pages(notes) == journal
     assert notes.git("status", "--porcelain") == ""
+
+
+@on_posix
+def test_since_a_date_is_the_user_s_own_day(notes):
+    notes.wait(hours=6)  # 03:00 on the 2nd in Tokyo
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    for zone, count in {"UTC0": 0, "JST-9": 1}.items():
+        assert len(notes.json("restore", "--since", "2026-06-02", env={"TZ": zone})["restored"]) == count

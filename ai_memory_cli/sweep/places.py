@@ -17,13 +17,13 @@ from ..core.disk import access, files
 from ..core.disk.system import patiently
 from ..core.git.privacy import (
     ATTRIBUTES,
-    FILTER,
     IGNORED,
     IGNORES,
     NESTED,
     UNKNOWN,
     Guards,
     Listing,
+    is_filter,
     satisfies,
 )
 from ..core.local.own_keys import path_id
@@ -161,39 +161,40 @@ class Places:
         if (listed := self._beside(source)[0].guard(source)) not in (None, UNKNOWN):
             return listed
         # A trash that git ignores does not make its pages private, but a filter there does.
-        here = self._guards.of(source) or ""
-        return here if here.startswith(FILTER) else self._guards.of(home)
+        here = self._guards.of(source)
+        return here if is_filter(here) else self._guards.of(home)
 
     def _protection(self, source: str, home: str, target: str) -> tuple[Listing, str, bool] | None:
         """The listing that is to name the page at `target`, its guard, and whether that must be in force."""
-        going_away = source == home != target
-        guard = self._guard(source, home)
-        to_archive = going_away and not target.startswith(TRASH)
-        if to_archive and guard != IGNORED == self._guards.of(target) and nfc(home) in self._guards.in_index:
-            raise PageError(home, f"it stays, because git ignores {target}, so other clones would lose it")
+        guard, going_away = self._guard(source, home), source == home != target
+        if going_away and not target.startswith(TRASH):
+            self._check_archive(home, target, guard)
         if guard is None or (guard == UNKNOWN and not going_away):
             return None
-        ignores, attributes = self._beside(target)
-        if guard != UNKNOWN and satisfies(self._guards.of(target), guard):
+        (ignores, attributes), there = self._beside(target), self._guards.of(target)
+        if guard != UNKNOWN and satisfies(there, guard):
             # The rule that covers its new place may change, so the page is listed all the same.
-            in_force = not (self._guards.of(target) or "").startswith(FILTER)
-            return (ignores, guard, in_force) if going_away and not ignores.is_users else None
-        if not target.startswith(TRASH):
-            # The archive is shared, so an encrypted page stays in git, and under the same filter.
-            if guard.startswith(FILTER) and self._guards.of(source) == guard and not attributes.is_users:
-                return attributes, guard, True
-            if going_away and guard in (UNKNOWN, NESTED):
-                cause = (
-                    "git's rules cannot be read" if guard == UNKNOWN else "it belongs to another repository"
-                )
-                raise PageError(home, f"it stays, because {cause}")
-            if going_away and guard.startswith(FILTER):
-                raise PageError(home, _would_publish(target, f"have {attributes.path} give it `{guard}`"))
+            return (ignores, guard, not is_filter(there)) if going_away and not ignores.is_users else None
+        keeps_filter = is_filter(guard) and self._guards.of(source) == guard and not target.startswith(TRASH)
+        if keeps_filter and not attributes.is_users:
+            return attributes, guard, True
         if nfc(target) in self._guards.in_index:
             raise PageError(home, _would_publish(target, "commit that path's removal first"))
         if ignores.is_users:
             raise PageError(home, _would_publish(target, f"have {ignores.path} ignore it"))
         return ignores, guard, True
+
+    def _check_archive(self, home: str, target: str, guard: str | None) -> None:
+        """The archive is for keeping, so a page that is in git must be in git there too."""
+        there, attributes = self._guards.of(target), self._beside(target)[1]
+        if guard == UNKNOWN:
+            raise PageError(home, "it stays, because git's rules for it cannot be read")
+        if guard == NESTED and there != NESTED:
+            raise PageError(home, "it stays, because it belongs to another repository")
+        if there == IGNORED and nfc(home) in self._guards.in_index:
+            raise PageError(home, f"it stays, because git ignores {target}, so other clones would lose it")
+        if is_filter(guard) and there != guard and attributes.is_users:
+            raise PageError(home, _would_publish(target, f"have {attributes.path} give it `{guard}`"))
 
     def _protect(self, source: str, home: str, target: str) -> None:
         """Before the page arrives."""
@@ -320,6 +321,6 @@ def _let_in(start: str, path: str) -> int:
 
 def mode_of(root: str, place: str) -> int | None:
     """A file's mode, less what its folders deny. The log keeps it for a purged page. Windows has none."""
-    return (
-        None if sys.platform == "win32" else os.stat(f"{root}/{place}").st_mode & _let_in(f"{root}/", place)
-    )
+    if sys.platform == "win32":
+        return None
+    return os.stat(f"{root}/{place}").st_mode & _let_in(f"{root}/", place)

@@ -160,9 +160,8 @@ class _Wanted:
     def add_named(self, names: Sequence[str], *, moving: bool) -> None:
         """A name is tried as a trashed page, an archived page, a folder or a pattern, and a page in git."""
         found = dict(zip(names, find_in_trash(self.view, names), strict=True))
-        elsewhere = self._outside_trash(
-            [n for n, copies in found.items() if isinstance(copies, NotFoundError)]
-        )
+        missing = [name for name, copies in found.items() if isinstance(copies, NotFoundError)]
+        elsewhere = self._outside_trash(missing)
         for name, copies in found.items():
             page = elsewhere.get(name)
             with reporting(self.problems, name, alone=len(names) == 1):

@@ -1,4 +1,4 @@
-"""Finding a vault's folder. A hook does this before anything else is loaded."""
+"""Finding a vault's folder, and mem's own program. A hook does this before anything else is loaded."""
 
 import os
 import sys
@@ -21,10 +21,7 @@ def upwards(folder: str) -> Iterator[str]:
         folder, name = os.path.split(folder)
 
 
-# How another program, such as cron or an agent's client, starts this installation of mem.
-
-
 def program() -> list[str]:
-    """Absolute, since the other program may not have the user's PATH."""
+    """The command by which cron or an agent's client starts this mem. It may not have the user's PATH."""
     script = os.path.join(sysconfig.get_path("scripts"), "mem.exe" if sys.platform == "win32" else "mem")
     return [script] if os.access(script, os.X_OK) else [sys.executable, "-P", "-m", "ai_memory_cli"]

@@ -31,7 +31,7 @@ _OPENINGS = {
     # It ignores itself, as a name can be a secret.
     IGNORES: b"# Written by mem: these pages were private before they were trashed.\n/.gitignore\n",
     ATTRIBUTES: b"# Written by mem: these pages keep the filter that they had before they moved.\n"
-    b"/.gitattributes merge=union !filter !diff\n",
+    b"/.gitattributes merge=union -text !filter !diff\n",
 }
 # A comment with the guard, then the page's name. A name that is commented out only records the guard.
 _ENTRY = re.compile(rb"(?m)^(?:# (\S+)\n)?#?/(.+?)(?: filter=\S+ diff=\S+)?\n")
@@ -70,13 +70,17 @@ class Guards:
         return dict.fromkeys(paths) | nested | filters | dict.fromkeys(unseen, IGNORED)
 
 
+def is_filter(guard: str | None) -> bool:
+    return bool(guard and guard.startswith(FILTER))
+
+
 def satisfies(there: str | None, guard: str) -> bool:
     """Whether a path whose guard is `there` is private enough for a page that had `guard`."""
     return there in (guard, IGNORED) or (guard == UNSTATED and there not in (None, UNKNOWN))
 
 
 def in_words(guard: str, path: str) -> str:
-    if guard.startswith(FILTER):
+    if is_filter(guard):
         return f"git passes {path} through the filter `{guard.removeprefix(FILTER)}`"
     return f"{path} belongs to another repository" if guard == NESTED else f"git ignores {path}"
 
@@ -176,10 +180,8 @@ class Listing:
         self._file, self._kind, self._opening = f"{root}/{self.path}", kind, _OPENINGS[kind]
         self._entries: dict[bytes, list[tuple[str, int, int]]] = {}  # by name: the guard, its start and end
         data = Path(self._file).read_bytes() if os.path.isfile(self._file) else b""
-        data = data.replace(b"\r\n", b"\n") if (crlf := b"\r\n" in data[:100]) else data
         # A file of the user's own is never written to: git may well publish it.
         self.is_users = os.path.islink(self._file) or not self._opening.startswith(data[: len(self._opening)])
-        self._converted = data if crlf and not self.is_users else None  # a checkout changed its line ends
         for entry in () if self.is_users else _ENTRY.finditer(data, len(self._opening)):
             guard = os.fsdecode(entry[1]) if entry[1] else UNSTATED
             self._entries.setdefault(entry[2], []).append((guard, *entry.span()))
@@ -192,7 +194,6 @@ class Listing:
     def add(self, path: str, guard: str, *, in_force: bool = True) -> None:
         """Before the page arrives. An entry that is not `in_force` only records the guard."""
         rule = f" {guard} diff={guard.removeprefix(FILTER)}" if self._kind == ATTRIBUTES else ""
-        self._undo_conversion()
         with open(self._file, "ab") as file:
             file.write(self._opening[file.tell() :] or b"\n")  # the line end closes a line that a crash tore
             for name in self._names(path):
@@ -209,7 +210,6 @@ class Listing:
         if not self.guard(path):
             return
         entries = [entry for name in self._names(path) for entry in self._entries.pop(name, ())]
-        self._undo_conversion()
         if not self._entries:
             os.unlink(self._file)
             return
@@ -217,11 +217,6 @@ class Listing:
             for _, start, end in entries:
                 file.seek(start)
                 file.write(b"\n" * (end - start))
-
-    def _undo_conversion(self) -> None:
-        if self._converted:
-            Path(self._file).write_bytes(self._converted)
-            self._converted = None
 
     def _names(self, path: str) -> list[bytes]:
         """As patterns. On macOS git sees the composed spelling."""

@@ -90,7 +90,6 @@ class _Ejection:
         self.vault, self.root, self.dry_run = vault, vault.root, dry_run
         self.moved: dict[str, str] = {}  # where each page went, from its place in the trash or the archive
         self.taken: set[str] = set()  # the paths that those pages have now
-        self._tried: set[str] = set()
         self.cleaned: list[str] = []
         self.removed: list[str] = []
         self.clients: list[str] = []
@@ -116,12 +115,11 @@ class _Ejection:
         if not self.dry_run:
             finish_move(self.root)
         notes = self._written_by_mem()
-        self._unarchive()
         # Of a path that was trashed twice, the latest copy gets it back.
         trashed = [note for note in notes if note.in_trash and note.keys.trashed_at]
         trashed.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
         self._restore({note.path: note.home for note in trashed})
-        self._unarchive()  # what went to the trash from the archive
+        self._unarchive()  # only now, as a page may have gone to the trash from the archive
         stuck = {note.path for note in trashed} - self.moved.keys()
         notes = [note for note in notes if note.path not in stuck]
         past = {} if self.dry_run else self._originals({*map(self._home, notes), *self.taken})
@@ -132,18 +130,15 @@ class _Ejection:
                 if note.unwritable:
                     raise PageError(path, _BY_HAND)
                 if not self.dry_run:
-                    self._clean(
-                        reread(self.root, note._replace(path=path)), past.get(home), own_keys.of(home)
-                    )
+                    file = reread(self.root, note._replace(path=path))
+                    self._clean(file, past.get(home), own_keys.of(home))
                 self.cleaned.append(path)
         if past:
             self._track_again(self.taken & past.keys())
 
     def _unarchive(self) -> None:
-        archived = {
-            f"{folder}/{path}": path for folder, path in archived_by_mem(self.root, self.archive.folder)
-        }
-        archived = {place: path for place, path in archived.items() if place not in self._tried}
+        found = archived_by_mem(self.root, self.archive.folder)
+        archived = {f"{folder}/{path}": path for folder, path in found}
         self._restore(archived)
         for folder in () if self.dry_run else {place.removesuffix(path) for place, path in archived.items()}:
             for above in reversed(files.folders_above(folder)):
@@ -153,7 +148,6 @@ class _Ejection:
     def _restore(self, homes: dict[str, str]) -> None:
         """Given each page's place in the trash or the archive, and the path that it had."""
         places = Places(self.root, (*homes, *homes.values()))
-        self._tried.update(homes)
         for place, home in self._counting("Restoring", list(homes.items())):
             path, number = home, 1
             while os.path.lexists(f"{self.root}/{path}") or path in self.taken:
@@ -176,7 +170,7 @@ class _Ejection:
         self.notices += places.notices
 
     def _now_at(self, path: str) -> str:
-        path = self.moved.get(path, path) if path.startswith(TRASH) else path
+        path = self.moved.get(path, path)  # it may have moved twice
         return self.moved.get(path, path)
 
     def _home(self, note: Note) -> str:

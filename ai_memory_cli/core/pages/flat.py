@@ -1,3 +1,0 @@
-"""Until the fuzzer imports it from header.py."""
-
-from .header import read_flat as read_flat
