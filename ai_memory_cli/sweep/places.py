@@ -205,7 +205,8 @@ class Places:
         listing, guard, in_force = protection
         listing.add(target, guard, in_force=in_force)
         if source != home and not target.startswith(TRASH):
-            self.notices.append(f"{target} was private, and its path is not. {listing.path} now covers it.")
+            notice = f"{target} was private, but no rule covers its path now. {listing.path} keeps it so."
+            self.notices.append(notice)
 
     def _mirror_folders(self, home: str, top: str) -> None:
         """Each folder under `top` gets the owner and the mode of the folder that it stands for."""
