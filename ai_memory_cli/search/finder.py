@@ -21,6 +21,7 @@ from .index.models import ModelError
 from .index.query import parse_query
 from .index.ranking import Match, Ranking
 from .indexing import full_text
+from .packing import is_hidden
 
 if TYPE_CHECKING:
     from .index.vectors import Vectors
@@ -61,11 +62,6 @@ class Found(NamedTuple):
     def is_top(self, hit: Ranked) -> bool:
         """Only such a hit counts as a read."""
         return hit.is_answer and hit.score >= _CLOSE * self.hits[0].score
-
-
-def is_hidden(verdict: Verdict) -> bool:
-    """An expired page is out of search and packs, unless it has just been renewed."""
-    return verdict.reason == "expired" and not verdict.page.is_expired(verdict.page.keys.restored_at or -inf)
 
 
 class Finder:
