@@ -100,6 +100,16 @@ def test_forgetting_a_page_twice_takes_no_other_of_its_name(notes):
     assert notes.has("Projects/Ideas.md")
 
 
+def test_today_says_when_sweeps_have_stopped(notes):
+    notes.vault.adopt("kept/", tier="semantic")
+    notes.page("kept/a.md", age=OLD)
+    notes.vault.sweep()
+    assert notes.vault.today("a").notices == ()
+    (notes.root / "kept").rename(notes.root / "renamed")
+    notes.mem("sweep", code=3)
+    assert "stopped" in notes.mem("today", "b").stderr
+
+
 def test_new_takes_its_body_from_stdin_for_a_dash(notes):
     notes.mem("new", "Note", "--body", "-", stdin="The text.\n")
     assert notes.read("note.md").endswith("\nThe text.\n")
@@ -118,6 +128,19 @@ def test_a_note_that_was_only_written_gets_no_keys(notes):
 def test_a_task_with_any_mark_keeps_its_page(notes, mark):
     notes.page("x.md", f"- [{mark}] renew the passport", age=OLD)
     assert notes.reasons() == {"x.md": "open-task"}
+
+
+@pytest.mark.parametrize("from_template", [False, True])
+def test_a_task_that_is_rolled_forward_keeps_its_newest_note(notes, from_template):
+    for day in range(1, 6):
+        notes.page(f"2025-01-0{day}.md", f"Day {day}.\n\n- [ ] Ring the bank", age=OLD + day)
+    if from_template:
+        notes.configure('daily.template = "Day"')
+        notes.write("Day.md", "- [ ] Ring the bank\n", age=900)
+    notes.vault.sweep()
+    assert list(notes.reasons()) == ["Day.md" if from_template else "2025-01-05.md"]
+    notes.page("2025-01-05.md", "- [x] Ring the bank")
+    assert notes.vault.sweep().revived == ()
 
 
 def test_a_task_is_kept_in_its_own_words():
