@@ -3,6 +3,7 @@
 import argparse
 import os
 import shutil
+from functools import partial
 
 from readers import add_editors
 from timing import MEM, baseline, medians, print_head, print_row, run, vault, workspace
@@ -47,6 +48,19 @@ def dry_runs(folder, pages, shape, repeat):
     )
 
 
+def with_trash(folder, pages, repeat):
+    """Half of the pages in the trash, beside none."""
+    os.environ["XDG_CACHE_HOME"] = str(folder / "cache")
+    roots = {shape: vault(folder, pages, shape) for shape in ("usual", "trash")}
+    for command in (("sweep", "--dry-run"), ("status",), ("doctor",)):
+        cases = {
+            shape: partial(run, MEM, *command, "--json", "--vault", root) for shape, root in roots.items()
+        }
+        medians(cases, 1)
+        usual, trash = (timing.seconds for timing in medians(cases, repeat).values())
+        print(f"{' '.join(command)}, {pages:,} pages, half trashed: {trash:.2f} s, {trash / usual:.2f}x")
+
+
 def real_sweep(folder, pages):
     root = folder / "all-cold"
 
@@ -73,6 +87,7 @@ if __name__ == "__main__":
     parser.add_argument("--against", metavar="MEM", help="another mem program, to time in the same run")
     parser.add_argument("--repeat", type=int, default=7)
     parser.add_argument("--real", type=int, default=10_000, help="pages in the real sweep; 0 skips it")
+    parser.add_argument("--trash", action="store_true", help="also time a large trash beside none")
     options = parser.parse_args()
     with workspace(options.folder) as place:
         heads = ("pages", "loop", "floor", "warm", "no cache", "memory", "status", "the other mem, warm")
@@ -80,5 +95,7 @@ if __name__ == "__main__":
         for size in options.pages:
             for shape in options.shapes:
                 dry_runs(place, size, shape, options.repeat)
+        for size in options.pages if options.trash else ():
+            with_trash(place, size, options.repeat)
         if options.real:
             real_sweep(place, options.real)

@@ -36,6 +36,7 @@ class Survey:
         """`tiers` replaces `sweep.tiers`."""
         self.run, self.view = run, View(run)
         self.terms = Terms(tiers or run.settings.sweep.tiers, run.model.threshold, run.now)
+        self._fates: dict[frozenset[str], list[Fate]] = {}  # `status` and `doctor` ask more than once
         self._sources = in_force(run.settings)
         self._own_merits = [source for source in self._sources if not source.last_resort]
         self._last_resorts = [source for source in self._sources if source.last_resort]
@@ -141,8 +142,10 @@ class Survey:
     def trash_until(self, time: float) -> list[Fate]:
         """Of the files that may come back, or whose window may end by then. It loads few of the others."""
         due = self.view.trashed_between(end=time - window_end(0, self.run.settings))
-        places = self._may_return.union(place for place, _ in due if self.run.settings.sweep.purge)
-        return self.fates(self.view.at(sorted(places)))
+        places = frozenset(self._may_return.union(p for p, _ in due if self.run.settings.sweep.purge))
+        if places not in self._fates:
+            self._fates[places] = self.fates(self.view.at(sorted(places)))
+        return self._fates[places]
 
     @cached_property
     def _may_return(self) -> set[str]:

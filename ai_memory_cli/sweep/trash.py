@@ -10,7 +10,7 @@ from ..core.run.lookup import named_in_trash, named_pages
 from ..core.run.run import begin
 from ..core.run.selection import Filters, selection
 from ..core.run.view import View
-from ..core.run.write import Writer, reporting, writing
+from ..core.run.write import reporting, writing
 from ..core.scores.events import lapse
 from ..core.scores.seal import FORGOTTEN
 from ..core.values.errors import MemError, PageError, Problem, UsageError, param
@@ -54,9 +54,8 @@ def forget(vault: Base, *pages: str, dry_run: bool = False) -> Forgotten:
     return Forgotten(dry_run=dry_run, trashed=tuple(trashed), problems=tuple(problems))
 
 
-def forgetting(mover: Mover | Writer, paths: list[str] | None = None) -> Callable[["PageFile", Page], str]:
+def forgetting(mover: Mover) -> Callable[["PageFile", Page], str]:
     """A function that trashes any one of the mover's pages, and returns its place."""
-    mover = mover if isinstance(mover, Mover) else Mover(mover)
     run = mover.run
     if not (run.dry_run or ledger.uses(run.root)):  # only the other pages can show that the clock is slow
         run.uses.update(View(run).uses(by_person=True))
@@ -71,7 +70,6 @@ def forgetting(mover: Mover | Writer, paths: list[str] | None = None) -> Callabl
 
 
 SOON = 14 * DAY
-_BATCH = 1000  # pages
 
 
 class Trash(NamedTuple):
@@ -94,14 +92,13 @@ def purged_soon(survey: Survey) -> tuple[TrashEntry, ...]:
 
 
 def next_purge_at(survey: Survey) -> float | None:
-    """Windows end in about the order of trashing, so it looks no further than it must."""
-    files, soonest = survey.view.trashed_between(), inf
-    for start in range(0, len(files) if survey.run.settings.sweep.purge else 0, _BATCH):
-        if window_end(files[start][1], survey.run.settings) >= soonest:
-            break
-        fates = survey.fates(survey.view.at([place for place, _ in files[start : start + _BATCH]]))
-        soonest = min([soonest, *(fate.purge_at for fate in fates if fate.purge_at is not None)])
-    return None if soonest == inf else soonest
+    """It looks further ahead step by step, so that most of a large trash is never loaded."""
+    for by in (survey.run.now + ahead for ahead in (SOON, 4 * SOON, inf)):
+        if ends := [
+            fate.purge_at for fate in due_by(survey.trash_until(by), by) if fate.purge_at is not None
+        ]:
+            return min(ends)
+    return None
 
 
 class Purged(NamedTuple):
