@@ -69,13 +69,13 @@ def restore(
     pages: opt.TrashedArgument = None,
     last: Annotated[bool, typer.Option("--last", help="All that the latest sweep took.")] = False,
     since: Annotated[
-        str | None, typer.Option(metavar="TIME", help="All that was trashed since a date, or 7d ago.")
+        str | None, typer.Option(metavar="TIME", help="All that went since a date, or 7d ago.")
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="All that mem trashed.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="All that mem trashed or archived.")] = False,
     to: Annotated[str | None, typer.Option(metavar="PATH", help="Another path, if its own is taken.")] = None,
     dry_run: opt.DryRun = False,
 ) -> None:
-    """Bring pages back from the trash. Their age starts again.
+    """Bring pages back from the trash or the archive. Their age starts again.
 
     PAGE may be a folder or a pattern. In git, a purged page comes back from the history.
 
@@ -95,7 +95,11 @@ def restore(
         if len(done.restored) > 1:
             say(f"{count(len(done.restored))} in all.")
         if not done.restored and not done.problems:
-            say("Nothing from the latest sweep is in the trash." if last else "Nothing to restore.")
+            say(
+                "Nothing from the latest sweep is in the trash or the archive."
+                if last
+                else "Nothing to restore."
+            )
 
     result = call.vault.restore(
         *pages or (), last=last, since=since, everything=everything, to=to, dry_run=dry_run
