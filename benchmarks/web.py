@@ -24,6 +24,7 @@ VIEWS = {
     "triage": ("/triage?", "#preview .note"),
     "page": (f"/page?path={page_path('usual', 7)}&", ".curve"),
     "search": ("/search?q=bade+kilo&", ".hit"),
+    "archive": ("/archive?", "#archived"),
     "trash": ("/trash?", "#trashed"),
 }
 DRAG = """async () => {

@@ -9,11 +9,12 @@ from html import unescape
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from hypothesis import given, strategies
 
 from ai_memory_cli.features.web import dots, note
 
 from .notes import ago
-from .web import PIXEL, web  # noqa: F401
+from .web import PIXEL, SYNTAX, check_shown, web  # noqa: F401
 
 
 @pytest.fixture
@@ -179,3 +180,24 @@ def test_an_outdated_page_says_so_and_why_its_tier_does_not_keep_it(notes, web):
             False,
         ]
     assert "It has an expiry" in web.get("/page", path="old.md").text
+
+
+@given(pieces=strategies.lists(strategies.sampled_from(SYNTAX), max_size=25))
+def test_any_text_is_shown_with_no_script_and_no_mark_left(notes, pieces):
+    notes.write("a.md", "# A\n\nText. ^b\n")
+    check_shown(notes.vault, "".join(pieces))
+
+
+@pytest.mark.parametrize("saved", ["\n", "\r\n", "\r"])
+def test_a_note_looks_the_same_however_it_was_saved(notes, web, saved):
+    text = "> [!tip] T\n> $$\n> a*b\n> $$\n\n```ad-note\ntitle: U\nx\n```\n\n"
+    text += "One ^id\ntwo\n\n![[#^id2]]\n\nz ^id2\n"
+    notes.write("a.md", text.replace("\n", saved))
+    html = web.get("/preview", path="a.md").text
+    assert [html.count(part) for part in ("callout-title", "<math", "<br>", "embedded", 'id="note-id"')] == [
+        2,
+        1,
+        1,
+        1,
+        1,
+    ]

@@ -9,6 +9,8 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
+from ai_memory_cli.features.web.note import Renderer
+from ai_memory_cli.features.web.obsidian import MARK
 from ai_memory_cli.features.web.server import Server
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -18,6 +20,47 @@ PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d49484452000000010000000108060000001f15c489"
     "0000000d4944415478da63f8cfc0f01f00050001ff56c72f0d0000000049454e44ae426082"
 )
+SYNTAX = [  # what notes are made of
+    *(
+        "$",
+        "$$",
+        "\\frac{a}",
+        "\\text{",
+        "}",
+        "==",
+        "%%",
+        " ^b",
+        "`",
+        "```",
+        "```ad-note\n",
+        "title: ",
+        "> ",
+        "- ",
+    ),
+    *(
+        "[!tip]- ",
+        "[[a",
+        "![[a",
+        "#^b",
+        "]]",
+        "[x](",
+        ")",
+        "https://a.example/",
+        "# ",
+        "|",
+        "\n",
+        "\n\n",
+        "a",
+        " ",
+    ),
+    *("<script>", "<img alt='", "'>", "<h1>", "</h1>", "<pre>", '"'),
+]
+
+
+def check_shown(vault, text):
+    """The vault must have a page `a.md`."""
+    html = Renderer(vault, lambda view, path: view).render("a.md", "a", text, {})
+    assert "<script" not in html and not MARK.search(html)
 
 
 class Served:

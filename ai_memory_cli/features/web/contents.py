@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.pages.read import PageFile
 from ...core.run.base import Base
 from ...core.run.run import begin
 from ...core.run.view import View
@@ -13,9 +14,8 @@ from ...core.values.errors import NotFoundError
 from ...core.values.links import is_attachment
 from ...core.values.page import Link
 from ...notes.links import Attachments, visible_file
-from ...notes.show import examine, find_anywhere
+from ...notes.show import find_anywhere
 from ...review.choose import state
-from ...sweep.survey import Survey
 
 
 class Address(NamedTuple):
@@ -33,23 +33,27 @@ class Target(NamedTuple):
 def properties(vault: Base, page: str) -> dict[str, tuple[str, ...]]:
     """The keys in a page's header that are not mem's, each with its values as text. It is no read."""
     with begin(vault) as run:
-        document = run.read(find_anywhere(View(run), page)).document
-    values = document.their_values() if document else {}
+        return _properties(run.read(find_anywhere(View(run), page)))
+
+
+def read_once(vault: Base, path: str, reason: str | None) -> tuple[str, dict[str, tuple[str, ...]], str]:
+    """A page's text, its properties, and the state that a choice about it must give back to `choose`."""
+    with begin(vault) as run:
+        file = run.read(path)
+        return file.body, _properties(file), state(run.pages([file.note])[0], reason)
+
+
+def _properties(file: PageFile) -> dict[str, tuple[str, ...]]:
+    values = file.document.their_values() if file.document else {}
     listed = {key: value if type(value) is list else [value] for key, value in values.items()}
     return {key: tuple(item for item in items if item and type(item) is str) for key, items in listed.items()}
-
-
-def state_of(vault: Base, page: str) -> str:
-    """What a choice about this page must give back to `choose`."""
-    with begin(vault) as run:
-        return state(examine(Survey(run), page).verdict)
 
 
 def targets(vault: Base, page: str, addresses: Sequence[Address]) -> dict[Address, Target]:
     """What each of these links in a page leads to, for those that lead to anything in the vault."""
     with begin(vault) as run:
         view, files = View(run), Attachments(run.root)
-        home = run.read(find_anywhere(view, page)).note.home
+        home = view.at([find_anywhere(view, page)])[0].note.home
         links = {address: make_links(home, address.url, address.label) for address in addresses}
         found: dict[Address, Target] = {}
 

@@ -56,6 +56,7 @@ _ATTRIBUTE = re.compile(r' ([a-z-]++)="([^"]*+)"')
 _BLOCKS = r"blockquote|br|d[dlt]|details|div|fig\w+|h[1-6r]|li|[ou]l|p|pre|summary|t(?:[dhr]|able|body|head)"
 _BETWEEN_BLOCKS = re.compile(rf"(</?(?:{_BLOCKS})\b[^>]*+>)\n++|(?<!\n)\n++(?=</?(?:{_BLOCKS})\b|\Z)")
 _BARE_ADDRESS = re.compile(r"\bhttps?://(?:[\w/#@=+~%$-]|&amp;|\([\w%-]*+\)|[.,:;!?*']++(?=[\w/#]))++")
+_Properties = dict[str, tuple[str, ...]]
 
 
 class _Tag(NamedTuple):
@@ -85,10 +86,9 @@ class Renderer:
         self.asides: dict[str, Aside] = {}
         self.within: list[tuple[str, str]] = []  # the pages and parts being drawn, which none may embed again
 
-    def render(self, page: str, title: str, markdown: str, part: str = "") -> Markup:
+    def render(self, page: str, title: str, markdown: str, properties: _Properties, part: str = "") -> Markup:
         """A first heading that only repeats `title` is left out."""
-        properties = {} if self.within else self.vault.properties(page)
-        markdown = markdown[: self.room].replace("\r\n", "\n")
+        markdown = re.sub("\r\n?", "\n", markdown[: self.room])
         self.room -= len(markdown)
         prose = _LOGSEQ_KEYS.sub(lambda keys: "" if properties or keys.start() else keys[0], markdown)
         html = to_html(_LIST_UNDER_HEADING.sub(r"\1", prose), self.asides)
@@ -185,7 +185,7 @@ class Renderer:
             return ""
         self.embeds_left -= 1
         text = part_named(self.vault.text(page)[:MAX_SHOWN], part)
-        return str(self.render(page, stem(page), text, part)) if len(text) <= self.room else ""
+        return str(self.render(page, stem(page), text, {}, part)) if len(text) <= self.room else ""
 
 
 def picture_type(path: str) -> str | None:
@@ -193,7 +193,7 @@ def picture_type(path: str) -> str | None:
     return "image/" + {"jpg": "jpeg", "svg": "svg+xml"}.get(kind, kind) if kind in _PICTURES else None
 
 
-def _table(properties: dict[str, tuple[str, ...]]) -> str:
+def _table(properties: _Properties) -> str:
     def shown(value: str) -> str:
         if _WEB.match(value):
             return f'<a href="{escape(value)}">{escape(value)}</a>'

@@ -77,7 +77,7 @@ def part_named(markdown: str, name: str) -> str:
     if not name:
         return markdown
     if name.startswith("^"):
-        before, found, _ = "".join(f"{line.rstrip()}\n" for line in markdown.split("\n")).partition(
+        before, found, _ = "".join(f"{line.rstrip()}\n" for line in markdown.splitlines()).partition(
             f"{name}\n"
         )
         block = before.rstrip().rpartition("\n\n")[2] if found else ""

@@ -98,20 +98,19 @@ class Views:
         return self._render("preview.html", page=page, **self._contents(page, look="yes"))
 
     def page(self, request: Request) -> Response:
-        state = contents.state_of(self.vault, _exact_path(request))  # first, so that it is never the newer
         page = self.vault.explain(_exact_path(request))
         links = None if page.trash_path else self.vault.links(page.path)
-        shown = self._contents(page, look=_text(request, "look"))
-        return self._render("page.html", page=page, state=state, links=links, **shown)
+        return self._render(
+            "page.html", page=page, links=links, **self._contents(page, _text(request, "look"))
+        )
 
     def _contents(self, page: Explanation, look: str) -> dict[str, Any]:
+        """With `look`, the page is being decided about, so opening it or its links is no read."""
         path = page.trash_path or page.path
-        text = self.vault.text(path)
-        return {
-            "text": note.Renderer(self.vault, partial(self.url, look=look)).render(path, page.title, text),
-            "look": look,  # it is being decided about, so opening it or its links is no read
-            "cut": len(text) > note.MAX_SHOWN,
-        }
+        text, properties, state = contents.read_once(self.vault, path, page.reason)
+        renderer = note.Renderer(self.vault, partial(self.url, look=look))
+        html = renderer.render(path, page.title, text, properties)
+        return {"text": html, "state": state, "look": look, "cut": len(text) > note.MAX_SHOWN}
 
     def file(self, request: Request) -> Response:
         """Anything but a plain picture is a download. An SVG still shows in a note, where it is inert."""
