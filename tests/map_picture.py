@@ -27,6 +27,9 @@ KINDS = ["notes", "plan", "quote", "questions", "ideas", "review"]
 
 def fill(notes):
     rng = random.Random(0)
+    notes.configure('[[rules]]\nmatch = "daily/"\ntier = "episodic"\nwhen_cold = "archive"\n')
+    for number in range(40):
+        notes.write(f"Archive/daily/old-{number}.md", "A day.", age=120)
     for folder, (size, tier, oldest) in FOLDERS.items():
         for number in range(size):
             body = f"# {rng.choice(SUBJECTS)} {rng.choice(KINDS)}\n"
@@ -42,7 +45,7 @@ def main():
         os.environ["XDG_CACHE_HOME"] = folder
         fill(notes := Notes(Path(folder, "notes")))
         with serving(notes.vault) as web, chromium() as browser:
-            tab = browser.new_page(viewport={"width": 1100, "height": 660})
+            tab = browser.new_page(viewport={"width": 1100, "height": 720})
             tab.goto(web.url("/"))
             tab.locator("#map[data-day]").wait_for()
             picture = Image.open(io.BytesIO(tab.screenshot()))

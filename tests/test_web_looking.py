@@ -32,6 +32,7 @@ def test_all_of_a_searchs_hits_can_be_reached(notes, web, tab):
     for number in range(65):
         notes.page(f"{number}.md", "A boiler. " + "Other words. " * number)
     tab.goto(web.url("/search", q="boiler"))
+    tab.get_by_text("Go through all the hits").click()
     expect(tab.locator(".pager")).to_contain_text("1 to 30 of 65")
     assert sorted(map(int, every_page_of(tab, ".hit b"))) == list(range(65))
 

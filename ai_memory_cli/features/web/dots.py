@@ -82,8 +82,7 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
 
 
 def _outlook(page: MapPage, now: datetime) -> Outlook:
-    fades = days_until(page.fades_at, now) if page.fades_at else None
-    goes = days_until(page.goes_at, now) if page.goes_at else None
+    fades, goes = (days_until(time, now) if time else None for time in (page.fades_at, page.goes_at))
     if fades is not None or goes is not None:
         return Outlook("decays", fades, goes, page.archive)
     return Outlook(LEFT_ALONE.get(page.reason, "protected"), None, None)

@@ -13,7 +13,7 @@ from ...core.run.view import View, query
 from ...core.values.page import Page
 from ...core.values.paths import stem
 from ...core.values.times import maybe_datetime, to_datetime
-from ...setup.half_life import with_half_life
+from ...setup.init import with_half_life
 from ...sweep.policy import UNTOUCHABLE, Terms, Verdict, decide, standing
 from ...sweep.survey import Survey
 

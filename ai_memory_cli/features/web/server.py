@@ -50,9 +50,8 @@ class Server:
         except OSError as error:
             cause = (error.strerror or "").partition(" (while")[0]
             raise MemError(f"Cannot listen on port {port}: {cause}. Try another port.") from None
-        port = self._socket.getsockname()[1]
         views = Views(vault, token_urlsafe(24), read_only)
-        self.address = f"http://{LOOPBACK}:{port}{views.url('/')}"
+        self.address = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}{views.url('/')}"
         config = uvicorn.Config(
             Guard(_application(views), views),
             log_level="error",

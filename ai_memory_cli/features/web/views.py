@@ -125,15 +125,15 @@ class Views:
         )
 
     def search(self, request: Request) -> Response:
-        query, start, results, mistake = _text(request, "q"), int(_number(request, "start") or 0), None, None
+        """With no `start` it gives only the best hits, which is far quicker than putting all in order."""
+        query, results, mistake = _text(request, "q"), None, None
+        start = None if (asked := _number(request, "start")) is None else int(asked)
         try:
             if query.strip():
                 results = self.vault.search(query, limit=_HITS, offset=start, track=False)
         except MemError as error:  # a query is often half typed
             mistake = str(error)
-        return self._render(
-            "search.html", query=query, results=results, mistake=mistake, start=start, step=_HITS
-        )
+        return self._render("search.html", q=query, results=results, mistake=mistake, start=start, step=_HITS)
 
     def trash(self, request: Request) -> Response:
         pages, day = _named(self.vault.trash().pages, request), _text(request, "day")

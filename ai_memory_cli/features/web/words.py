@@ -68,8 +68,7 @@ def because(reason: str) -> str:
 
 def file_name(page: PageInfo) -> str:
     """Empty where the title says as much."""
-    name = stem(page.path)
-    return "" if loose(name) == loose(page.title) else name
+    return "" if loose(name := stem(page.path)) == loose(page.title) else name
 
 
 def folder_of(path: str) -> str:
