@@ -366,6 +366,7 @@ def test_a_warm_keyword_search_loads_nothing_heavy(notes):
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "sqlite3" in loaded
     assert loaded.isdisjoint({"numpy", "onnxruntime", "huggingface_hub", "yaml", "rich"})
+    assert not any(name.endswith((".packing", ".secrets")) for name in loaded)
 
 
 def test_passages_are_the_pages_own_text_best_first(notes):

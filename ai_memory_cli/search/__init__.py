@@ -7,6 +7,7 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.search as here
 
+    from ..sweep.policy import Verdict
     from . import commands, context, embed, search
     from .index import fulltext, models
 else:
@@ -29,6 +30,12 @@ COMMANDS = {
     "Agents": {"context": here.commands.context},
 }
 SCRUB = here.index.fulltext.scrub_index
+
+
+def is_hidden(verdict: "Verdict") -> bool:
+    """An expired page is out of search and packs, unless it has just been renewed."""
+    renewed_at = verdict.page.keys.restored_at
+    return verdict.reason == "expired" and not (renewed_at and verdict.page.is_expired(renewed_at))
 
 
 class Methods:

@@ -15,13 +15,13 @@ from ..core.values.selection import Selection
 from ..core.values.settings import MODES
 from ..sweep.policy import Verdict
 from ..sweep.survey import Survey
+from . import is_hidden
 from .embed import vault_embedder
 from .index.fulltext import FullText
 from .index.models import ModelError
 from .index.query import parse_query
 from .index.ranking import Match, Ranking
 from .indexing import full_text
-from .packing import is_hidden
 
 if TYPE_CHECKING:
     from .index.vectors import Vectors

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from math import inf
 from typing import NamedTuple
 
 from ..core.run.run import Run
@@ -13,8 +12,8 @@ from ..core.values.projects import is_session
 from ..core.values.times import iso_day
 from ..notes.secrets import withhold
 from ..notes.transcript import left_off
-from ..sweep.policy import Verdict
 from ..sweep.survey import Survey
+from . import is_hidden
 
 LATEST_WORKING = 3  # older ones are mostly handoffs that nobody closed
 PASSAGE = 250  # tokens: about the longest that search gives
@@ -53,11 +52,6 @@ class Piece(NamedTuple):
         day = f", {iso_day(self.page.edited_at)}" if self.dated else ""
         place = " ".join(self.page.path.splitlines())
         return "\n".join([f"## {title} ({place}:{self.line}{why}{day})", *lines, ""])
-
-
-def is_hidden(verdict: Verdict) -> bool:
-    """An expired page is out of search and packs, unless it has just been renewed."""
-    return verdict.reason == "expired" and not verdict.page.is_expired(verdict.page.keys.restored_at or -inf)
 
 
 def newest_first(pages: Iterable[Page]) -> list[Page]:
