@@ -12,16 +12,20 @@
 
 from collections.abc import Iterable
 from math import floor, inf
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ..scores.seal import has_changed, is_ours
 from ..values.page import Page
 from ..values.times import DAY
 
-if TYPE_CHECKING:
-    from .run import Run
-
 CLOCK_SLACK = DAY  # a local time written with no zone can be most of a day out
+
+
+class Clock(Protocol):
+    """What a run knows of the time."""
+
+    now: float
+    latest_known: float
 
 
 def believable(times: Iterable[float], now: float) -> list[float]:
@@ -33,7 +37,7 @@ def trashed_early(page: Page, now: float) -> bool:
     return page.used_at <= now + CLOCK_SLACK < (page.keys.trashed_at or now)
 
 
-def mark_if_slow(run: "Run", page: Page) -> Page:
+def mark_if_slow(run: Clock, page: Page) -> Page:
     """For a page on its way to the trash."""
     is_slow = run.latest_known > run.now + CLOCK_SLACK
     return page.with_keys(vault_used_at=floor(run.latest_known) if is_slow else None)

@@ -19,22 +19,30 @@ it counts as read. `sweep/from_git.py` does that.
 from collections.abc import Iterable
 from hashlib import sha256
 from math import floor, inf
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from ..local import ledger
 from ..scores.events import bring_back
 from ..scores.seal import has_changed, is_ours, went_for
 from ..values.page import Page
 from ..values.times import LAST
-from .clocks import CLOCK_SLACK, redated, trashed_early
-
-if TYPE_CHECKING:
-    from .run import Run
+from .ages import Ages
+from .clocks import CLOCK_SLACK, Clock, redated, trashed_early
 
 CHANGED = "changed"
 
 
-def recognised(run: "Run", page: Page) -> Page:
+class Evidence(Clock, Protocol):
+    """What a run knows of where pages have been: git's history, and this machine's ledgers."""
+
+    root: str
+    ages: Ages
+    emptied: dict[str, float]
+    revived: dict[str, float]
+    unarchived: dict[str, float]
+
+
+def recognised(run: Evidence, page: Page) -> Page:
     """A live page, renewed if its own keys or this machine's records show that it came back."""
     path = page.path
     if page.note.keys.trashed_at is not None:
@@ -49,7 +57,7 @@ def recognised(run: "Run", page: Page) -> Page:
     return page
 
 
-def renewed_by_git(run: "Run", page: Page) -> Page | None:
+def renewed_by_git(run: Evidence, page: Page) -> Page | None:
     """A `git revert` in another clone leaves no other trace. Ask it only of pages that would go."""
     at = None if page.note.in_trash else _put_back_at(run, page.path, page.present_since)
     return _renewed(page, at) if at is not None and at <= run.now else None
@@ -61,14 +69,14 @@ def _renewed(page: Page, at: float) -> Page:
     return bring_back(page, at)
 
 
-def _put_back_at(run: "Run", path: str, since: float) -> float | None:
+def _put_back_at(run: Evidence, path: str, since: float) -> float | None:
     """When a file came back, if a commit has removed it since that time."""
     if not run.ages.in_git or not since < (past := run.ages.committed(path)).deleted <= run.now:
         return None
     return past.added if past.deleted <= past.added else run.now  # its return is not committed yet
 
 
-def revived_abroad(run: "Run", page: Page) -> float | None:
+def revived_abroad(run: Evidence, page: Page) -> float | None:
     """When another clone's sweep brought a page back, for a reason that may be out of sight here."""
     at = page.keys.revived_at
     return None if page.note.in_trash or run.revived.get(page.path) == at else at
@@ -116,7 +124,7 @@ class Stays:
     is not in it, has arrived since: from a backup, by `git revert`, or late from another clone.
     """
 
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: Evidence) -> None:
         self._run, self._since = run, ledger.IN_TRASH.read(run.root)
         self._recorded_at = self._since.get("", -inf)
 
