@@ -11,7 +11,7 @@ def found(notes):
 
 @pytest.mark.parametrize("how", ["wrong", "stale", "supersedes"])
 def test_an_outdated_fact_is_marked_comes_last_and_fades_however_often_it_is_found(notes, how):
-    notes.vault.remember("Old", "The cache TTL is 60 s. Cache TTL matters.")
+    notes.vault.remember("Old", "The cache TTL is 60 s. Cache TTL matters.", tier="episodic")
     if how != "supersedes":
         notes.vault.feedback("old", how)
     older = ["old"] if how == "supersedes" else []
