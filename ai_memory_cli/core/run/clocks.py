@@ -25,7 +25,9 @@ class Clock(Protocol):
     """What a run knows of the time."""
 
     now: float
-    latest_known: float
+
+    @property
+    def latest_known(self) -> float: ...
 
 
 def believable(times: Iterable[float], now: float) -> list[float]:

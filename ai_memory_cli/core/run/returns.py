@@ -37,9 +37,13 @@ class Evidence(Clock, Protocol):
 
     root: str
     ages: Ages
-    emptied: dict[str, float]
-    revived: dict[str, float]
-    unarchived: dict[str, float]
+
+    @property
+    def emptied(self) -> dict[str, float]: ...
+    @property
+    def revived(self) -> dict[str, float]: ...
+    @property
+    def unarchived(self) -> dict[str, float]: ...
 
 
 def recognised(run: Evidence, page: Page) -> Page:
