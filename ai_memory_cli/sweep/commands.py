@@ -47,7 +47,7 @@ def sweep(
         str | None, typer.Option(metavar="HH:MM", help="Skip it if a sweep has run since this time of day.")
     ] = None,
 ) -> None:
-    """Move cold pages to the archive or the trash, and purge the old trash.
+    """Archive or trash cold pages, and purge the old trash.
 
     It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault lies unused.
 
