@@ -140,6 +140,9 @@ class _Ejection:
         found = archived_by_mem(self.root, self.archive.folder)
         archived = {f"{folder}/{path}": path for folder, path in found}
         self._restore(archived)
+        if not (self.dry_run or self.problems):  # the list of the archive's pages is about to be deleted
+            left = archived_by_mem(self.root, self.archive.folder)
+            self.problems += [Problem("/".join(place), None, "it is still in the archive") for place in left]
         for folder in () if self.dry_run else {place.removesuffix(path) for place, path in archived.items()}:
             for above in reversed(files.folders_above(folder)):
                 with suppress(OSError):  # the user's own pages are in it
@@ -195,7 +198,11 @@ class _Ejection:
     def _written_by_mem(self) -> list[Note]:
         """A page that the settings ignore today may be among them."""
         found = scan(self.root, ())
-        self.notices += map(str, found.problems)
+        for problem in found.problems:  # a folder that cannot be opened may hold pages that mem put away
+            if problem.path.startswith(TRASH) or self.archive.holding(problem.path):
+                self.problems.append(problem)
+            else:
+                self.notices.append(str(problem))
         batches = in_batches(partial(_marked, self.root), list(filter(is_markdown, found.paths)))
         notes = [note for _, batch in batches for note in batch]
         self.problems += [note.problem for note in notes if note.problem]
