@@ -195,9 +195,7 @@ def _seems_renamed(survey: Survey, rule: Rule) -> bool:
 def _stopped(survey: Survey) -> Iterator[Finding]:
     plan = make_plan(survey)
     for cause in plan.causes or plan.against_purging:
-        remedy = (
-            "Mend that, or run `mem sweep --dry-run` to see what would go and `mem sweep --yes` to go ahead."
-        )
+        remedy = "Unless you can mend the cause, see `mem sweep --dry-run`, then give `mem sweep --yes`."
         stopped = "sweeps" if plan.causes else "purges"
         yield Finding(
             "sweeps-stopped", None, None, f"{stopped} are stopped: {cause.message}", remedy, needs_action=True
