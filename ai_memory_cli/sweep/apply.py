@@ -132,6 +132,7 @@ class Applier:
                     with self._trying(page):
                         self.places[page.path] = move()
                         self.done[to].append(page)
+        self.run.progress(_DOING[to], len(pages), len(pages))
         done = {page.path for page in self.done[to]}
         if to == "archive":  # even with no move here, since another clone may have made one
             with reporting(self.failures, "."):
