@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from .core.git.repository import GitError
 from .core.on_demand import OnDemand, load
-from .core.run.selection import Filters
-from .core.scores.decay import decay_score
+from .core.run.lookup import Filters
 from .core.scores.fsrs import fsrs_score
+from .core.scores.model import decay_score
 from .core.values.errors import (
     AmbiguousError,
     ChangedError,

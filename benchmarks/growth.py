@@ -29,8 +29,8 @@ from ai_memory_cli import MemError, Vault
 from ai_memory_cli.core.editors import records
 from ai_memory_cli.core.editors.look import Look
 from ai_memory_cli.core.editors.settings import MAX_BYTES
-from ai_memory_cli.core.pages.dialects import canvas_links
 from ai_memory_cli.core.pages.header import MAX_HEADER_BYTES
+from ai_memory_cli.core.pages.markdown import canvas_links
 from ai_memory_cli.core.pages.read import parse_page, read_page
 from ai_memory_cli.core.values.page import MAX_PAGE_BYTES
 from ai_memory_cli.features.agents.clients import CLIENTS

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ai_memory_cli.core.pages.document import Document
-from ai_memory_cli.core.scores.seal import seal
+from ai_memory_cli.core.scores.events import seal
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 SHAPES = ("usual", "flat", "deep", "long", "linked", "trash", "bare", "unhashed")

@@ -23,8 +23,7 @@ with atheris.instrument_imports(include=["ai_memory_cli"]):
     from ai_memory_cli.core.scores.events import count_read
     from ai_memory_cli.core.scores.model import model_for
     from ai_memory_cli.core.values.links import index_keys, names
-    from ai_memory_cli.core.values.page import Defaults, Keys, Page
-    from ai_memory_cli.core.values.projects import SESSIONS
+    from ai_memory_cli.core.values.page import SESSIONS, Defaults, Keys, Page
     from ai_memory_cli.core.values.settings import MODELS, Settings
     from ai_memory_cli.core.values.times import maybe_datetime
 

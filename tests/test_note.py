@@ -3,8 +3,7 @@
 import pytest
 
 from ai_memory_cli.core.pages.read import parse_page
-from ai_memory_cli.core.values.days import day_of
-from ai_memory_cli.core.values.times import to_datetime
+from ai_memory_cli.core.values.times import day_of, to_datetime
 
 
 def note(text, path="x.md"):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from ai_memory_cli.core.values.projects import is_named, is_visible
+from ai_memory_cli.core.values.page import is_named, is_visible
 from ai_memory_cli.notes.projects import project_of
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="no git")

@@ -5,7 +5,7 @@ import marshal
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from ai_memory_cli.core.pages.dialects import canvas_links
+from ai_memory_cli.core.pages.markdown import canvas_links
 from ai_memory_cli.core.pages.read import parse_page
 from ai_memory_cli.core.values.links import candidates, index_keys, keys_of, names, resolve
 

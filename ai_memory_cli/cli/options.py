@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ..core.disk.scan import scan
-from ..core.run.selection import Filters as Filters
+from ..core.run.lookup import Filters as Filters
 from ..core.values.errors import MemError
 from ..core.values.page import TIERS
 from ..core.values.paths import TRASH, is_markdown

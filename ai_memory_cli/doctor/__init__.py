@@ -7,12 +7,12 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.doctor as here
 
-    from . import commands, doctor, finding
+    from . import commands, doctor
 else:
     here = OnDemand(__name__)
 
 Checkup = here.doctor.Checkup
-Finding = here.finding.Finding
+Finding = here.doctor.Finding
 
 COMMANDS = {"Upkeep": {"doctor": here.commands.doctor}}
 

@@ -8,8 +8,7 @@ import typer
 from ..cli.call import Call
 from ..cli.output import count, say, warn
 from ..core.values.errors import Problem
-from .doctor import Checkup
-from .finding import Finding
+from .doctor import Checkup, Finding
 
 _SHOWN = 5  # notes of each kind. A vault of wikilinks can have thousands
 

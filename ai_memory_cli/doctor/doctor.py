@@ -1,4 +1,4 @@
-"""Looking over the pages and the settings, and changing nothing. Each feature adds a check of its own."""
+"""Looking a vault over. Nothing is changed. Each feature adds a check of its own."""
 
 import os
 import re
@@ -30,7 +30,19 @@ from ..sweep.holds import Case, is_conflict_copy, own_holds
 from ..sweep.places import more_open_folders
 from ..sweep.plan import make_plan
 from ..sweep.survey import Survey
-from .finding import Finding
+
+
+class Finding(NamedTuple):
+    kind: str
+    path: str | None
+    line: int | None
+    message: str
+    remedy: str
+    needs_action: bool = False  # the others are notes: nothing is stuck, and nothing is at risk
+
+
+# Looking over the pages and the settings, and changing nothing. Each feature adds a check of its own.
+
 
 _OWN_KEY = re.compile(r"(?im)^\s*(?:tier|pinned)\s*:")
 

@@ -15,8 +15,7 @@ from ..core.pages.document import BOM
 from ..core.pages.parser import HANDLER
 from ..core.pages.read import PageFile, from_text
 from ..core.run.lookup import as_on_disk, from_root
-from ..core.run.run import Run
-from ..core.run.write import Writer, render, reporting
+from ..core.run.run import Run, Writer, render, reporting
 from ..core.scores.events import backfill
 from ..core.values.errors import PageError, UsageError, param
 from ..core.values.page import Keys, Page

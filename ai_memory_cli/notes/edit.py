@@ -12,9 +12,8 @@ from ..core.pages.read import read_page
 from ..core.run import reads
 from ..core.run.base import Base
 from ..core.run.lookup import locate
-from ..core.run.run import begin
+from ..core.run.run import begin, writing
 from ..core.run.view import View
-from ..core.run.write import writing
 from ..core.scores.age import needs_stamp
 from ..core.values.errors import MemError
 from ..core.values.page import Keys

@@ -11,7 +11,7 @@ from ..cli import options as opt
 from ..cli.call import Call
 from ..cli.output import count, say
 from ..cli.words import outlook
-from ..core.disk.places import nearest_vault
+from ..core.disk.locations import nearest_vault
 from ..core.scores.events import FEEDBACK
 from ..core.values.errors import NoVaultError
 from ..sweep.results import Changes, PageInfo

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Sequence
 from math import floor, inf
 
-from ..core.run.arguments import Duration, choice, later
-from ..core.run.base import Base
+from ..core.run.base import Base, Duration, choice, later
 from ..core.run.lookup import named_pages
-from ..core.run.run import Run, begin
-from ..core.run.write import reporting
+from ..core.run.run import Run, begin, reporting
 from ..core.scores import events
 from ..core.values.errors import PageError, UsageError, param
 from ..core.values.page import TIERS, Page

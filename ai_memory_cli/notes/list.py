@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple, Unpack
 
-from ..core.run.arguments import Duration, Moment, checked_limit, choice, later
-from ..core.run.base import Base
+from ..core.run.base import Base, Duration, Moment, checked_limit, choice, later
+from ..core.run.lookup import Filters, selection
 from ..core.run.run import begin
-from ..core.run.selection import Filters, selection
 from ..core.run.view import View
 from ..core.values.errors import Problem
 from ..core.values.paths import fold

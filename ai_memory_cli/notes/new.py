@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from math import floor
 
 from ..core.disk.scan import may_hold_page
-from ..core.run.arguments import Duration, Many, as_tuple, choice, later
-from ..core.run.base import Base
+from ..core.run.base import Base, Duration, Many, as_tuple, choice, later
 from ..core.run.lookup import from_root
-from ..core.run.run import Run, begin
-from ..core.run.write import writing
+from ..core.run.run import Run, begin, writing
 from ..core.values.errors import UsageError
 from ..core.values.page import TIERS, Keys, session_name
 from ..sweep.results import PageInfo

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ..core.disk import files
-from ..core.disk.places import upwards
+from ..core.disk.locations import upwards
 from ..core.values.paths import nfc
 
 _ORIGIN = re.compile(r'(?mi)^[ \t]*\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^"\r\n]+)')

@@ -3,15 +3,13 @@
 import os
 from collections.abc import Mapping
 
-from ..core.run.arguments import Many, as_tuple
+from ..core.run.base import Many, as_tuple
 from ..core.run.lookup import find
-from ..core.run.run import Run
+from ..core.run.run import Run, Writer, render, reporting
 from ..core.run.view import View
-from ..core.run.write import Writer, render, reporting
 from ..core.scores.events import outdate, reprieve
 from ..core.values.errors import PageError, UsageError, param
-from ..core.values.page import Keys, Page
-from ..core.values.projects import ALL, GLOBAL, is_agents, is_named, is_visible
+from ..core.values.page import ALL, GLOBAL, Keys, Page, is_agents, is_named, is_visible
 from .create import create
 from .projects import project_of
 

@@ -10,9 +10,8 @@ from ..core.pages.document import Document
 from ..core.pages.read import PageFile, from_text, read_page
 from ..core.run.base import Base
 from ..core.run.lookup import find
-from ..core.run.run import begin
+from ..core.run.run import begin, render, writing
 from ..core.run.view import View
-from ..core.run.write import render, writing
 from ..core.scores.events import LOW
 from ..core.values.errors import ChangedError, PageError, UsageError
 from ..core.values.page import Page

@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 from ..core.disk import files
 from ..core.local import queue
-from ..core.run import arguments
+from ..core.run import base
 from ..core.run.base import Base
 from ..core.run.lookup import Named, named_pages
-from ..core.run.run import Run, begin
+from ..core.run.run import Run, begin, reporting, writing
 from ..core.run.view import View
-from ..core.run.write import reporting, writing
 from ..core.scores.events import bring_back
 from ..core.values.errors import ChangedError, PageError, Problem
 from ..core.values.page import Page, Read
 from ..core.values.paths import TRASH
 from ..notes.keys import promoted
-from ..sweep.archive_holds import blocked
+from ..sweep.archive import blocked
 from ..sweep.moves import Mover
 from ..sweep.survey import Survey
 from ..sweep.trash import forgetting
@@ -60,7 +59,7 @@ def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None
 
     With `seen`, the pages are exact paths, and one that no longer has the state given there is refused.
     """
-    choice = arguments.choice("choice", choice, CHOICES)
+    choice = base.choice("choice", choice, CHOICES)
     steps, notices = [], []
     with (
         begin(vault) as run,

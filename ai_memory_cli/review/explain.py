@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from ..core.run.arguments import Moment
-from ..core.run.base import Base
+from ..core.run.base import Base, Moment
 from ..core.run.run import begin
 from ..core.values.errors import Problem
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime

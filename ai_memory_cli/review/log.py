@@ -12,11 +12,9 @@ from ..core.git.history import Change, Commit, commits, live_path
 from ..core.git.repository import GitError
 from ..core.local import log as own_log
 from ..core.local.log import Logged
-from ..core.run.arguments import Duration, Moment, checked_limit, time_ago
-from ..core.run.base import Base
-from ..core.run.run import Run, begin
-from ..core.run.write import writing
-from ..core.scores.seal import is_ours
+from ..core.run.base import Base, Duration, Moment, checked_limit, time_ago
+from ..core.run.run import Run, begin, writing
+from ..core.scores.events import is_ours
 from ..core.values.page import Keys, Note
 from ..core.values.paths import TRASH, nfc
 from ..core.values.times import DAY, iso, to_datetime

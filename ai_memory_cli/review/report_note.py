@@ -15,16 +15,15 @@ from ..core.disk import files
 from ..core.git.privacy import Guards, satisfies
 from ..core.local import log
 from ..core.run.base import Base
-from ..core.run.write import Writer
+from ..core.run.run import Writer
 from ..core.values.errors import PageError, SettingsError
-from ..core.values.page import Page, is_report, report_mark
+from ..core.values.page import Page, is_report, is_visible, report_mark
 from ..core.values.paths import CONFIG, stem
-from ..core.values.projects import is_visible
 from ..core.values.times import DAY, iso_day
 from ..notes.list import going_within
 from ..sweep.archive import Archive
 from ..sweep.places import mode_of
-from ..sweep.report import SweepReport
+from ..sweep.plan import SweepReport
 from ..sweep.survey import Survey
 
 MAX_LISTED = 100  # pages under one heading

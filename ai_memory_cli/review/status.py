@@ -9,15 +9,13 @@ from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from ..core.local import ledger
-from ..core.run.arguments import Moment
-from ..core.run.base import Base
+from ..core.run.base import Base, Moment
 from ..core.run.run import begin
 from ..core.run.view import View
 from ..core.values.errors import Problem
 from ..core.values.page import TIERS
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
-from ..sweep.plan import Plan, make_plan
-from ..sweep.report import SweepReport, to_report
+from ..sweep.plan import Plan, SweepReport, make_plan, to_report
 from ..sweep.results import SideEffects, TrashEntry
 from ..sweep.survey import Survey
 from ..sweep.trash import next_purge_at, purged_soon

@@ -4,14 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Unpack
 
-from ..core.run.arguments import checked_limit
-from ..core.run.base import Base
+from ..core.run.base import Base, checked_limit
+from ..core.run.lookup import Filters, selection
 from ..core.run.run import Run, begin
-from ..core.run.selection import Filters, selection
 from ..core.run.view import View, once_each, query
 from ..core.values.errors import Problem, UsageError, param
-from ..core.values.page import Page, session_name
-from ..core.values.projects import is_session
+from ..core.values.page import Page, is_session, session_name
 from ..core.values.selection import EVERY_PAGE, Selection
 from ..notes.projects import project_of
 from ..sweep.survey import Survey

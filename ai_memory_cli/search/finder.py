@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.run.arguments import choice
+from ..core.run.base import choice
 from ..core.run.run import Run
 from ..core.run.view import View
 from ..core.values.page import Page

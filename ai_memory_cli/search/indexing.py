@@ -10,10 +10,10 @@ from ..core.cache.database import transaction
 from ..core.disk.parallel import BATCH, in_batches
 from ..core.editors.settings import Journal
 from ..core.run.view import View, query
-from ..core.values.days import day_of
 from ..core.values.errors import UnreadableError
 from ..core.values.page import Note
 from ..core.values.paths import is_markdown, stem
+from ..core.values.times import day_of
 from .index.fulltext import PARTS, File, FullText, Rows
 from .index.passages import cuts
 from .index.spelling import prepare, words_within

@@ -7,8 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ..core.run.run import Run
-from ..core.values.page import Page
-from ..core.values.projects import is_session
+from ..core.values.page import Page, is_session
 from ..core.values.times import iso_day
 from ..notes.secrets import withhold
 from ..notes.transcript import left_off

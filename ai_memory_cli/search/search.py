@@ -4,10 +4,9 @@ from datetime import datetime
 from math import ceil
 from typing import NamedTuple, Unpack
 
-from ..core.run.arguments import checked_limit
-from ..core.run.base import Base
+from ..core.run.base import Base, checked_limit
+from ..core.run.lookup import Filters, selection
 from ..core.run.run import Run, begin
-from ..core.run.selection import Filters, selection
 from ..core.run.view import View, query
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import Page

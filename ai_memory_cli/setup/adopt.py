@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 from ..core.config import settings_as_written
 from ..core.git.repository import GitError
-from ..core.run.arguments import choice
-from ..core.run.base import Base
-from ..core.run.run import Run, begin
-from ..core.run.selection import path_pattern
+from ..core.run.base import Base, choice
+from ..core.run.lookup import path_pattern
+from ..core.run.run import Run, begin, reporting, writing
 from ..core.run.view import View
-from ..core.run.write import reporting, writing
 from ..core.values.errors import NotFoundError, Problem, UsageError, param
 from ..core.values.json_values import set_fields
 from ..core.values.page import TIERS, Page

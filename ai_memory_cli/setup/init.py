@@ -13,9 +13,8 @@ from ..core.editors.settings import PLACE_KEYS, EditorSettings, Journal
 from ..core.local.lock import vault_lock
 from ..core.run.base import Base
 from ..core.run.lost_settings import check_settings, lost_settings
-from ..core.run.run import Run, begin
+from ..core.run.run import Run, begin, reporting
 from ..core.run.view import View
-from ..core.run.write import reporting
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.json_values import set_fields
 from ..core.values.page import Keys, Note

@@ -7,7 +7,7 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.sweep as here
 
-    from . import commands, commit, report, restore, results, sweep, trash, trash_commands
+    from . import commands, commit, plan, restore, results, sweep, trash, trash_commands
 else:
     here = OnDemand(__name__)
 
@@ -21,10 +21,10 @@ Commit = here.commit.Commit
 GitBusyError = here.commit.GitBusyError
 PartialViewError = here.trash.PartialViewError
 Purged = here.trash.Purged
-BrakeError = here.report.BrakeError
-SweepReport = here.report.SweepReport
-Archived = here.report.Archived
-Trashed = here.report.Trashed
+BrakeError = here.plan.BrakeError
+SweepReport = here.plan.SweepReport
+Archived = here.plan.Archived
+Trashed = here.plan.Trashed
 SyncReport = here.sweep.SyncReport
 Forgotten = here.trash.Forgotten
 Trash = here.trash.Trash

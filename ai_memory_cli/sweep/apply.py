@@ -6,12 +6,12 @@ from functools import partial
 from math import floor
 from typing import TYPE_CHECKING
 
-from ..core.cache.scrub import SCRUB_OWED, scrub
+from ..core.cache.cache import SCRUB_OWED, scrub
 from ..core.disk import files
 from ..core.git.repository import Repository, tracked_paths
 from ..core.run.returns import Stays
+from ..core.run.run import Writer, reporting
 from ..core.run.view import View, query
-from ..core.run.write import Writer, reporting
 from ..core.scores.events import revive
 from ..core.values.errors import ChangedError, PageError, Problem
 from ..core.values.page import Page

@@ -7,18 +7,17 @@ from hashlib import sha256
 from math import floor, inf, log
 from typing import NamedTuple
 
-from ..core.disk.places import upwards
+from ..core.disk.locations import upwards
 from ..core.disk.scan import may_hold_page
 from ..core.editors.settings import EditorSettings
 from ..core.git.repository import GitError, ask, fields, git, left_out
 from ..core.local import ledger
 from ..core.run.run import Run
 from ..core.run.view import View
-from ..core.scores.seal import FORGOTTEN, went_for
+from ..core.scores.events import FORGOTTEN, went_for
 from ..core.values.errors import CANNOT_OPEN, Problem
-from ..core.values.page import MAX_PAGE_BYTES, Note
+from ..core.values.page import MAX_PAGE_BYTES, Note, is_agents
 from ..core.values.paths import CONFIG, TRASH
-from ..core.values.projects import is_agents
 from ..core.values.settings import Rule, Settings
 from .policy import TRASHING, Verdict
 

@@ -10,10 +10,10 @@ from ..cli import options as opt
 from ..cli.call import Call
 from ..cli.output import count, day, end_progress, say, score, span, table, warn
 from ..cli.words import ago, reason
-from ..core.values.days import day_of
 from ..core.values.page import TIERS
+from ..core.values.times import day_of
 from .commit import Commit
-from .report import Archived, BrakeError, SweepReport, Trashed
+from .plan import Archived, BrakeError, SweepReport, Trashed
 from .results import TrashEntry
 from .survey import BECAUSE
 from .sweep import SyncReport

@@ -12,8 +12,7 @@ from ..core.git.privacy import kept_out_of_git
 from ..core.git.repository import Repository
 from ..core.local import log
 from ..core.run.lookup import ambiguous, from_root
-from ..core.run.run import Run
-from ..core.run.write import Writer, render
+from ..core.run.run import Run, Writer, render
 from ..core.scores.events import bring_back
 from ..core.values.errors import MemError, PageError
 from ..core.values.page import Page

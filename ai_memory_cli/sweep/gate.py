@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..core.run.view import View
-from ..core.scores.seal import FORGOTTEN, has_changed, is_ours, went_for
+from ..core.scores.events import FORGOTTEN, has_changed, is_ours, went_for
 from ..core.values.page import Page
 from ..core.values.settings import Settings
 from ..core.values.times import DAY

@@ -14,13 +14,11 @@ from ..core.run.returns import revived_abroad
 from ..core.run.run import Run
 from ..core.run.view import View
 from ..core.scores.model import lifetime
-from ..core.values.addresses import make_links
-from ..core.values.days import day_of
-from ..core.values.page import Note, Page
+from ..core.values.links import make_links
+from ..core.values.page import Note, Page, is_session
 from ..core.values.paths import nfc
-from ..core.values.projects import is_session
 from ..core.values.settings import Settings
-from ..core.values.times import DAY, iso_day
+from ..core.values.times import DAY, day_of, iso_day
 from .policy import Hold, Verdict
 
 Holds = Iterable[tuple[Page, Hold]]

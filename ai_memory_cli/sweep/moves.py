@@ -17,10 +17,8 @@ from ..core.config import archives_used
 from ..core.disk import files
 from ..core.disk.scan import may_hold_page
 from ..core.run.clocks import mark_if_slow
-from ..core.run.run import Run
-from ..core.run.write import Writer, render
-from ..core.scores.events import adopt_tier
-from ..core.scores.seal import seal
+from ..core.run.run import Run, Writer, render
+from ..core.scores.events import adopt_tier, seal
 from ..core.values.errors import PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
@@ -79,7 +77,7 @@ class Mover:
     @contextmanager
     def trashing(self, file: "PageFile", page: Page, reason: str) -> Iterator[Callable[[], str]]:
         """As `trash`, in the two steps of `files.replacing`. The page is untouched until the second."""
-        from ..core.pages.values import with_fraction  # a warm dry run needs no YAML
+        from ..core.pages.parser import with_fraction  # a warm dry run needs no YAML
 
         run, page, place = self.run, adopt_tier(page), self.places.prepare(page.path)
         data = render(file, mark_if_slow(run, as_trashed(page, run.now, reason, place)))

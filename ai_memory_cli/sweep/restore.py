@@ -8,15 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..core.config import archives_used
 from ..core.local import ledger, log
-from ..core.run.arguments import Duration, Moment, time_ago
-from ..core.run.base import Base
-from ..core.run.lookup import ambiguous, as_on_disk, find_all, find_in_trash, from_root
-from ..core.run.run import Run, begin
-from ..core.run.selection import path_pattern
+from ..core.run.base import Base, Duration, Moment, time_ago
+from ..core.run.lookup import ambiguous, as_on_disk, find_all, find_in_trash, from_root, path_pattern
+from ..core.run.run import Run, Writer, begin, reporting, writing
 from ..core.run.view import View
-from ..core.run.write import Writer, reporting, writing
-from ..core.scores.events import bring_back
-from ..core.scores.seal import is_ours, went_for
+from ..core.scores.events import bring_back, is_ours, went_for
 from ..core.values.errors import MemError, NotFoundError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, is_markdown, matcher, stem, without_suffix

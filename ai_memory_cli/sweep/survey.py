@@ -6,8 +6,7 @@ from functools import cached_property
 from ..core.run.returns import CHANGED, Stays, renewed_by_git, why_it_returns
 from ..core.run.run import Run
 from ..core.run.view import View, once_each
-from ..core.scores.events import bring_back
-from ..core.scores.seal import went_for
+from ..core.scores.events import bring_back, went_for
 from ..core.values.page import Page
 from .gate import Fate as Fate
 from .gate import why_spared, window_end
@@ -119,7 +118,7 @@ class Survey:
 
     @cached_property
     def _blocked(self) -> dict[str, Hold]:
-        from .archive_holds import blocked  # only a vault that archives needs these
+        from .archive import blocked  # only a vault that archives needs these
         from .moves import Mover
 
         going = [verdict.page for verdict in self._due if verdict.archive]

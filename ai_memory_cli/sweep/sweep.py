@@ -7,12 +7,10 @@ from math import floor
 from typing import NamedTuple
 
 from ..core.local import ledger
-from ..core.run.arguments import Many, Moment, as_tuple, choice
-from ..core.run.base import Base
+from ..core.run.base import Base, Many, Moment, as_tuple, choice
 from ..core.run.lost_settings import lost_settings
-from ..core.run.run import Run, begin
+from ..core.run.run import Run, begin, reporting, writing
 from ..core.run.view import View, once_each
-from ..core.run.write import reporting, writing
 from ..core.scores import events
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import TIERS
@@ -21,8 +19,7 @@ from .brake import current_branch, gaps, settings_digest
 from .commit import Commit, GitBusyError, check_can_commit, check_git, commit_changes
 from .gate import Gate
 from .moves import tidy
-from .plan import Plan, is_unsaved, make_plan
-from .report import BrakeError, SweepReport, to_report
+from .plan import BrakeError, Plan, SweepReport, is_unsaved, make_plan, to_report
 from .survey import Survey
 
 

@@ -6,13 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from ..core.local import ledger
 from ..core.run.base import Base
-from ..core.run.lookup import named_in_trash, named_pages
-from ..core.run.run import begin
-from ..core.run.selection import Filters, selection
+from ..core.run.lookup import Filters, named_in_trash, named_pages, selection
+from ..core.run.run import begin, reporting, writing
 from ..core.run.view import View
-from ..core.run.write import reporting, writing
-from ..core.scores.events import lapse
-from ..core.scores.seal import FORGOTTEN
+from ..core.scores.events import FORGOTTEN, lapse
 from ..core.values.errors import MemError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
 from ..core.values.times import DAY, maybe_datetime

@@ -10,13 +10,12 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..disk.places import upwards
+from ..disk.locations import upwards
 from ..values.day_formats import ENGLISH, Names, format_day, from_logseq, read_day
-from ..values.days import last_day_in
 from ..values.page import Note
 from ..values.paths import CONFIG, fold, is_markdown, nfc, without_suffix
 from ..values.settings import DailySettings
-from ..values.times import iso_day, to_datetime
+from ..values.times import iso_day, last_day_in, to_datetime
 
 MAX_BYTES = 8 * 2**20  # a larger file of an editor's counts as unreadable
 PLACE_KEYS = ("folder", "format", "template")  # those of mem's `daily` settings that an editor has too

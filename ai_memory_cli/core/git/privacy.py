@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..disk import access
 from ..disk.files import folders_above
-from ..disk.places import upwards
+from ..disk.locations import upwards
 from ..disk.system import flush
 from ..values.paths import TRASH, literal, matcher, nfc
 from .repository import GitError, fields, git, ignored, in_repository, joined, tracked

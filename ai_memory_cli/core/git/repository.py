@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..disk.places import upwards
+from ..disk.locations import upwards
 from ..disk.scan import may_hold_page
 from ..values.errors import MemError, UsageError
 from ..values.paths import nfc

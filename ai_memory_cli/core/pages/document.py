@@ -24,8 +24,7 @@ from .header import (
     read_flat,
     refuse_stray_pin,
 )
-from .parser import HANDLER, Entry, NotAMappingError
-from .values import format_text, format_value, parse_value
+from .parser import HANDLER, Entry, NotAMappingError, format_text, format_value, parse_value
 
 BOM = "\ufeff"
 ROOM_FOR_KEYS = 4096  # bytes

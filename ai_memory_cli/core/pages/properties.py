@@ -4,10 +4,9 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from ..values.days import last_day_in
-from ..values.times import DAY, parse_time
+from ..values.times import DAY, last_day_in, parse_time
 from .header import Value
-from .values import is_true, texts
+from .parser import is_true, texts
 
 MAX_NAME = 500  # characters of a title, tag, alias or id
 

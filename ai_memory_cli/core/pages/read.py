@@ -7,15 +7,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
-from ..values.addresses import guesses, make_links
-from ..values.days import last_day_in
 from ..values.errors import PageError, Problem, UnreadableError
+from ..values.links import guesses, make_links
 from ..values.page import MAX_PAGE_BYTES, Keys, Link, Note, is_report
 from ..values.paths import BOARDS, TRASH, is_markdown, stem
-from .dialects import canvas_links, links_in, tag_links
+from ..values.times import last_day_in
 from .document import BOM, ROOM_FOR_KEYS, Document
 from .foreign import LOGSEQ, logseq_properties
-from .markdown import opens_with_title, read_prose, title_heading
+from .markdown import canvas_links, links_in, opens_with_title, read_prose, tag_links, title_heading
 from .parser import scalars
 from .properties import Properties, field_names, one_line, read_properties
 

@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from math import floor, inf
 from typing import Protocol
 
-from ..scores.seal import has_changed, is_ours
+from ..scores.events import has_changed, is_ours
 from ..values.page import Page
 from ..values.times import DAY
 

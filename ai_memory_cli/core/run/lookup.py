@@ -1,23 +1,38 @@
-"""Finding the page that a name means: a path, a file name, an alias or a title."""
+"""Finding the pages that a caller means: by a path, a file name, an alias or a title, or by filters."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from os.path import normcase, splitdrive
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from ..disk.scan import is_page
 from ..values.errors import AmbiguousError, MemError, NotFoundError, Problem, UsageError
 from ..values.links import TITLE
-from ..values.page import Page
-from ..values.paths import SUFFIXES, TRASH, fold, is_markdown, nfc, stem, well_formed, without_suffix
-from .base import Base
+from ..values.page import TIERS, Page
+from ..values.paths import (
+    SUFFIXES,
+    TRASH,
+    fold,
+    is_markdown,
+    literal,
+    matcher,
+    nfc,
+    stem,
+    well_formed,
+    without_suffix,
+)
+from ..values.selection import Selection
+from .base import Base, Duration, Many, Moment, as_tuple, choice, later, time_ago
 
-if TYPE_CHECKING:  # a path is found with no SQLite, so that `append` starts at once
+if TYPE_CHECKING:
     from ..pages.read import PageFile
-    from .run import Run
+    from .run import Run, Writer
     from .view import View
-    from .write import Writer
+
+# Finding the page that a name means: a path, a file name, an alias or a title.
+
 
 Found = str | MemError  # a path, or why there is none
 
@@ -216,8 +231,8 @@ class Named(NamedTuple):
 @contextmanager
 def named_pages(run: "Run", names: Sequence[str], *, dry_run: bool = False) -> Iterator[Named]:
     """Live pages, each once, read afresh under the lock. Of several names, a bad one is only a problem."""
+    from .run import reporting, writing
     from .view import View
-    from .write import reporting, writing
 
     if not names:
         raise UsageError("Name at least one page.")
@@ -242,8 +257,8 @@ def named_in_trash(
     view: "View", names: Sequence[str], problems: list[Problem], *, exactly: bool = False
 ) -> list[Page]:
     """Of a path that was trashed twice, the latest copy. With `exactly`, that is ambiguous."""
+    from .run import reporting
     from .view import once_each
-    from .write import reporting
 
     pages: list[Page] = []
     for name, copies in zip(names, find_in_trash(view, names), strict=True):
@@ -254,3 +269,58 @@ def named_in_trash(
                 raise ambiguous(name, [page.path for page in copies])
             pages.append(copies[0])
     return once_each(pages)
+
+
+# From the keyword arguments that select pages to a checked `Selection`.
+
+
+class Filters(TypedDict, total=False):
+    tier: Many | None
+    tag: Many | None
+    path: Many | None
+    pinned: bool
+    cold: bool
+    cold_within: Duration | None
+    project: str | None
+    since: Moment | Duration | None
+    orphans: bool
+    archived: bool | None
+
+
+def selection(run: "Run", filters: Filters) -> Selection:
+    if unknown := filters.keys() - Filters.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    cold_by = run.now if filters.get("cold") else None
+    if (within := filters.get("cold_within")) is not None:
+        cold_by = later(run.now, within, "cold_within")
+    since, project = filters.get("since"), filters.get("project") or None
+    return Selection(
+        tiers=tuple(choice("tier", name, (*TIERS, "none")) for name in as_tuple(filters.get("tier"))),
+        tags=as_tuple(filters.get("tag")),
+        paths=tuple(path_pattern(run, text) for text in as_tuple(filters.get("path"))),
+        pinned=filters.get("pinned", False),
+        cold_by=cold_by,
+        project=project,
+        within=None if project else run.vault.within,
+        since=None if since is None else time_ago(run.now, since, "since"),
+        orphans=filters.get("orphans", False),
+        archived=filters.get("archived"),
+    )
+
+
+def path_pattern(run: "Run", text: str) -> str:
+    """A gitignore pattern, allowing for the `.`, `./daily` and whole paths that a shell teaches."""
+    pattern = text.replace(os.sep, "/")
+    is_whole = normcase(f"{text}/").startswith(normcase(f"{run.root}/"))
+    if is_whole or pattern.partition("/")[0] in (".", "..") or splitdrive(text)[0].endswith(":"):
+        path = from_root(run, pattern)
+        if path.partition("/")[0] == "..":
+            raise UsageError(f"`{text}` is outside the vault.")
+        pattern = "*" if path in (".", "./") else f"/{path}"
+    if "[" in pattern and os.path.lexists(f"{run.root}/{pattern}"):  # a name, such as `[2024-01] trip/`
+        pattern = literal(pattern)
+    try:
+        matcher((pattern,))
+    except ValueError:
+        raise UsageError(f"`{text}` is not a path pattern. Write it as in .gitignore: daily/") from None
+    return pattern

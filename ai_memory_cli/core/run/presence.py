@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from math import inf
 
-from ..values.page import Page
-from ..values.projects import is_agents
+from ..values.page import Page, is_agents
 from ..values.times import DAY
 from .clocks import believable
 

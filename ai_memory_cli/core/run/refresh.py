@@ -9,16 +9,16 @@ from contextlib import suppress
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from ..cache.cache import SCRUB_OWED
 from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
 from ..cache.database import transaction
-from ..cache.scrub import SCRUB_OWED
 from ..config import is_blank, read_config
 from ..disk.parallel import BATCH, in_batches
 from ..disk.scan import Scan
 from ..local import ledger
 from ..scores.age import GUESS, FileTimes, last_edit, may_hide_edit, needs_stamp, text_and_date
+from ..scores.events import is_ours
 from ..scores.model import Curve, model_for
-from ..scores.seal import is_ours
 from ..values.errors import MemError
 from ..values.links import index_keys, names
 from ..values.page import PAST_KEYS, Note, Page

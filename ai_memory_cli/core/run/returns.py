@@ -22,8 +22,7 @@ from math import floor, inf
 from typing import Protocol
 
 from ..local import ledger
-from ..scores.events import bring_back
-from ..scores.seal import has_changed, is_ours, went_for
+from ..scores.events import bring_back, has_changed, is_ours, went_for
 from ..values.page import Page
 from ..values.times import LAST
 from .ages import Ages

@@ -12,15 +12,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 from unicodedata import normalize
 
 from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
-from ..disk.places import upwards
+from ..disk.locations import upwards
 from ..disk.scan import Scan
 from ..editors.look import Look
 from ..local import ledger
 from ..values.errors import Problem
 from ..values.links import maybe_orphans
-from ..values.page import Link, Note, Page
+from ..values.page import Link, Note, Page, is_agents, is_visible
 from ..values.paths import TRASH
-from ..values.projects import is_agents, is_visible
 from ..values.selection import EVERY_PAGE, Selection
 from ..values.settings import Rule
 from . import links

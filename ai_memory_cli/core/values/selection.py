@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from .page import Page
+from .page import Page, is_named, is_visible
 from .paths import matcher
-from .projects import is_named, is_visible
 
 
 class Selection(NamedTuple):

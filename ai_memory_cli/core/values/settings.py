@@ -3,9 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from .page import Defaults, Note
+from .page import Defaults, Note, is_session
 from .paths import fold, literal, matcher
-from .projects import is_session
 
 MODELS = ("decay", "fsrs")
 MODES = ("keyword", "hybrid")  # of search

@@ -11,8 +11,7 @@ from ...core.pages.read import PageFile, parse_page, reread
 from ...core.run.base import Base
 from ...core.run.run import Run, begin
 from ...core.run.view import View, query
-from ...core.values.page import Page
-from ...core.values.projects import GLOBAL, SESSIONS, is_session
+from ...core.values.page import GLOBAL, SESSIONS, Page, is_session
 from ...core.values.times import iso_day, to_datetime
 from ...notes import transcript
 from ...notes.projects import Project

@@ -11,10 +11,10 @@ from ...core.disk.scan import may_hold_page
 from ...core.run.base import Base
 from ...core.run.run import Run
 from ...core.values.errors import MemError, NoVaultError
+from ...core.values.page import SESSIONS
 from ...core.values.paths import CONFIG
-from ...core.values.projects import SESSIONS
 from ...core.values.times import DAY, iso_day
-from ...doctor.finding import Finding
+from ...doctor.doctor import Finding
 from ...sweep.survey import Survey
 from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE, Client, client_named
 from .connection import Connection, mentions

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...core.disk.places import program
+from ...core.disk.locations import program
 from .clients import (
     AT_PROMPT,
     GRACE,

@@ -12,11 +12,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...core.disk import files
-from ...core.disk.places import nearest_vault
+from ...core.disk.locations import nearest_vault
 from ...core.values.errors import MemError, NoVaultError, UsageError
-from ...core.values.page import clean_actor
+from ...core.values.page import SESSIONS, clean_actor, is_named
 from ...core.values.paths import CONFIG
-from ...core.values.projects import SESSIONS, is_named
 from ...core.values.times import parse_time, to_datetime
 from ...notes import transcript
 from ...notes.projects import Project, project_of

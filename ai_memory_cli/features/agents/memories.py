@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...core.run.arguments import Duration, Many, as_tuple
-from ...core.run.base import Base
+from ...core.run.base import Base, Duration, Many, as_tuple
 from ...core.run.lookup import find
 from ...core.run.run import Run, begin
 from ...core.run.view import View, query
 from ...core.values.errors import PageError, Problem, UsageError
-from ...core.values.page import Page, session_name
-from ...core.values.projects import is_agents
+from ...core.values.page import Page, is_agents, session_name
 from ...core.values.selection import Selection
 from ...notes.keys import change, unpinned
 from ...notes.new import Written, new

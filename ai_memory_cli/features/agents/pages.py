@@ -19,8 +19,7 @@ from ...core.local import audiences
 from ...core.local.lock import vault_lock
 from ...core.pages.document import Document
 from ...core.values.errors import LockedError, MemError, UnreadableError
-from ...core.values.page import MAX_PAGE_BYTES
-from ...core.values.projects import SESSIONS, project_name
+from ...core.values.page import MAX_PAGE_BYTES, SESSIONS, project_name
 from ...core.values.times import iso_day
 from ...notes import transcript
 

@@ -12,11 +12,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core.pages.read import parse_page, reread
+from ...core.run.run import Writer, reporting
 from ...core.run.view import View, query
-from ...core.run.write import Writer, reporting
 from ...core.values.errors import MemError, PageError, Problem, UsageError, param
-from ...core.values.page import Note, clean_actor
-from ...core.values.projects import SESSIONS, is_session
+from ...core.values.page import SESSIONS, Note, clean_actor, is_session
 from ...core.values.times import parse_time
 from ...notes import transcript
 from ...notes.projects import Project, project_of

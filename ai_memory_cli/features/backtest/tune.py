@@ -6,9 +6,8 @@ from math import ceil, inf, log, nan, sqrt
 from typing import NamedTuple
 
 from ...core.run.base import Base
-from ...core.run.run import begin
-from ...core.run.write import writing
-from ...core.scores.decay import DecayModel
+from ...core.run.run import begin, writing
+from ...core.scores.model import DecayModel
 from ...core.values.errors import MemError, UsageError, param
 from ...core.values.settings import DecaySettings
 from ...core.values.times import DAY, to_datetime

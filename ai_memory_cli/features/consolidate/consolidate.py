@@ -9,13 +9,11 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ...core.run.base import Base
-from ...core.run.run import Run, begin
+from ...core.run.run import Run, begin, writing
 from ...core.run.view import View, query
-from ...core.run.write import writing
 from ...core.values.errors import Problem, UsageError, param
-from ...core.values.page import Keys, Page
+from ...core.values.page import Keys, Page, is_session
 from ...core.values.paths import nfc
-from ...core.values.projects import is_session
 from ...core.values.selection import Selection
 from ...core.values.times import to_datetime
 from ...notes.create import create

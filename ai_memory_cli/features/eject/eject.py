@@ -26,8 +26,7 @@ from ...core.pages.header import may_have_hash
 from ...core.pages.read import PageFile, read_pages, reread
 from ...core.run.base import Base
 from ...core.run.lost_settings import lost_settings
-from ...core.run.run import as_mem_error
-from ...core.run.write import reporting
+from ...core.run.run import as_mem_error, reporting
 from ...core.values.errors import MemError, PageError, Problem, UnreadableError, UsageError, param
 from ...core.values.page import MAX_PAGE_BYTES, Note
 from ...core.values.paths import TRASH, is_markdown, nfc, numbered

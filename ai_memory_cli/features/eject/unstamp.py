@@ -8,7 +8,7 @@ from ...core.git.history import past_texts
 from ...core.git.versions import read_blobs
 from ...core.local.own_keys import CHOSEN, Seen
 from ...core.pages.document import Document
-from ...core.pages.values import format_value
+from ...core.pages.parser import format_value
 from ...core.values.errors import UnreadableError
 from ...core.values.json_values import set_fields
 from ...core.values.page import Keys

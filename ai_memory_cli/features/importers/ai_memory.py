@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...core.values.page import GLOBAL
 from ...core.values.paths import is_markdown
-from ...core.values.projects import GLOBAL
 from ...core.values.times import iso, to_datetime
 from .reading import MAX_SOURCE_BYTES, database, decode, front_matter, markdown_in, read_markdown, rows
 from .record import Fields, ForeignRecord, Found, attempt, keys_from, project_at

@@ -17,13 +17,11 @@ from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
 from ...core.pages.document import Document
 from ...core.pages.header import OURS
+from ...core.pages.parser import format_value
 from ...core.pages.read import parse_page
-from ...core.pages.values import format_value
-from ...core.run.arguments import choice
-from ...core.run.base import Base
+from ...core.run.base import Base, choice
 from ...core.run.lookup import as_on_disk, from_root
-from ...core.run.run import begin
-from ...core.run.write import Writer, writing
+from ...core.run.run import Writer, begin, writing
 from ...core.values.errors import MemError, NotFoundError, PageError, Problem, UsageError, param
 from ...core.values.page import MAX_PAGE_BYTES, Keys, Note, Page
 from ...core.values.paths import stem, well_formed, without_suffix

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...core.pages.values import texts
+from ...core.pages.parser import texts
 from .reading import check_count, json_values, key_lines, read_text
 from .record import ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
 

@@ -6,7 +6,7 @@ from math import floor
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from ...core.pages.values import parse_value
+from ...core.pages.parser import parse_value
 from ...core.values.errors import Problem
 from ...core.values.page import Keys
 from ...notes.projects import project_of

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.config import load_settings
-from ...core.disk.places import nearest_vault
+from ...core.disk.locations import nearest_vault
 from ...core.git.repository import git
 from ...core.pages.document import Document
 from ...core.values.errors import MemError, UnreadableError

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...core.git.repository import GitError, Repository, ask, fields, git, in_repository, unmerged
 from ...core.run.base import Base
 from ...core.run.run import as_mem_error
-from ...doctor.finding import Finding
+from ...doctor.doctor import Finding
 
 if TYPE_CHECKING:
     from ...sweep.survey import Survey

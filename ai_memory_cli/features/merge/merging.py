@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ...core.git.repository import ask
 from ...core.pages.document import Document
-from ...core.scores.seal import is_intact, seal
+from ...core.scores.events import is_intact, seal
 from ...core.values.errors import UnreadableError
 from ...core.values.page import MAX_PAGE_BYTES, Defaults, Keys, is_report
 

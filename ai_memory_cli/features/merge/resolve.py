@@ -16,8 +16,7 @@ from ...core.git.repository import Repository, ignored, stage, unmerged
 from ...core.pages.document import Document
 from ...core.pages.read import PageFile
 from ...core.run.base import Base
-from ...core.run.run import begin
-from ...core.run.write import Writer, reporting, writing
+from ...core.run.run import Writer, begin, reporting, writing
 from ...core.scores.events import bring_back
 from ...core.values.errors import PageError, Problem, UnreadableError
 from ...core.values.page import Keys, Note, Page

@@ -9,17 +9,16 @@ from datetime import time as TimeOfDay
 from functools import partial
 from typing import Any, NamedTuple
 
-from ...core.disk.places import program
+from ...core.disk.locations import program
 from ...core.local import ledger
 from ...core.local.record import Record
 from ...core.run.base import Base
-from ...core.run.run import begin
-from ...core.run.write import writing
+from ...core.run.run import begin, writing
 from ...core.values.errors import MemError, UsageError, param
 from ...core.values.times import DAY, iso_day
-from ...doctor.finding import Finding
+from ...doctor.doctor import Finding
 from ...sweep.commit import check_can_commit
-from ...sweep.report import SweepReport
+from ...sweep.plan import SweepReport
 from ...sweep.survey import Survey
 from ...sweep.sweep import sweep
 from . import crontab, task_scheduler

@@ -13,8 +13,7 @@ from watchdog import events
 from watchdog.observers import Observer
 
 from ...core.local import ledger
-from ...core.run.arguments import Duration, seconds_in
-from ...core.run.base import Base
+from ...core.run.base import Base, Duration, seconds_in
 from ...core.run.run import begin
 from ...core.run.view import View
 from ...core.values.errors import LockedError, MemError, NoVaultError, Problem, UsageError, param
@@ -24,7 +23,7 @@ from ...search.embed import all_vectors
 from ...search.index.models import ModelError
 from ...search.indexing import full_text
 from ...sweep.commit import GitBusyError, check_can_commit
-from ...sweep.report import SweepReport
+from ...sweep.plan import SweepReport
 from ...sweep.results import PageInfo, describe
 from ...sweep.survey import Survey
 from ...sweep.sweep import sweep

@@ -9,9 +9,8 @@ from ...core.pages.read import PageFile
 from ...core.run.base import Base
 from ...core.run.run import begin
 from ...core.run.view import View
-from ...core.values.addresses import make_links
 from ...core.values.errors import NotFoundError
-from ...core.values.links import is_attachment
+from ...core.values.links import is_attachment, make_links
 from ...core.values.page import Link
 from ...notes.links import Attachments, visible_file
 from ...notes.show import find_anywhere
