@@ -66,6 +66,7 @@ class Oracle:
         self.uses = []  # when the owner did anything, on any machine
         self.forgotten, self.precious, self.purged = set(), set(), set()
         self.first_trashed = {}  # by word, in any clone
+        self.put_back = {}  # by word: when it first turned up again after its last purge
         self.trashed_since = {}  # by clone and word
         self.seen = Counter()
         self.on_main = True
@@ -80,10 +81,10 @@ class Oracle:
             return pages
         trashed = {word for word, paths in places(pages).items() if any(map(in_trash, paths))}
         for word in trashed:
-            came_back = word in self.purged
-            self.trashed_since.setdefault(
-                (root, word), self.clock() if came_back else self.first_trashed[word]
-            )
+            if (root, word) not in self.trashed_since:
+                if word in self.purged:
+                    self.put_back.setdefault(word, self.clock())
+                self.trashed_since[root, word] = self.put_back.get(word) or self.first_trashed[word]
         for key in [key for key in self.trashed_since if key[0] == root and key[1] not in trashed]:
             del self.trashed_since[key]
         return pages
@@ -103,6 +104,7 @@ class Oracle:
                     fault = self._fault(root, word, path, settings, linked, attended) or obstacle
                     assert command in ("sweep", "purge") and not fault, f"{command} deleted {path}: {fault}"
                 self.purged.add(word)
+                self.put_back.pop(word, None)
                 self.seen["purged"] += 1
             elif sum(map(in_trash, now_at)) > sum(map(in_trash, paths)):
                 assert word not in self.precious, f"{command} trashed {paths}, which the rules protect"
