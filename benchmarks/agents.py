@@ -56,7 +56,7 @@ def hooks(folder: Path, options) -> None:
         for turn in range(ROUNDS // 2):
             edit = {"tool_name": "Edit", "tool_input": {"file_path": f"{turn}.py"}}
             cases = {
-                "Typer": ([sys.executable, HERE / "baselines.py", "floor"],),
+                "Typer": ([sys.executable, HERE / "baselines.py", "typer"],),
                 "dry run": ([MEM, "sweep", "--dry-run", "--vault", root],),
                 "prompt": (hook, event("UserPromptSubmit", "long", prompt=f"{turn}. {said * 3}")),
                 "edit": (hook, event("PostToolUse", "long", **edit)),

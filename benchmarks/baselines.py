@@ -28,15 +28,19 @@ def stat_on_two_cores(vault):
 
 
 def floor():
-    """A minimal Typer command. Given a vault, it also stats every page."""
+    """Bare Python. Given a vault, it also stats every page."""
+    walk = stat_on_two_cores if sys.platform == "linux" else stat_pages
+    print(walk(sys.argv[2]) if sys.argv[2:] else 0)
+
+
+def typer():
+    """A Typer command that takes no value, and so loads no pydantic. No command of mem's can do less."""
     import typer
 
-    walk = stat_on_two_cores if sys.platform == "linux" else stat_pages
-
-    def command(name: str, vault: str = typer.Argument("")):
-        print(walk(vault) if vault else name)
-
-    typer.run(command)
+    del sys.argv[1:]
+    app = typer.Typer(add_completion=False, add_help_option=False)
+    app.command(add_help_option=False)(lambda: None)
+    app()
 
 
 def loop():
@@ -75,4 +79,4 @@ def moves():
         os.rename(file, target)
 
 
-{"floor": floor, "loop": loop, "moves": moves}[sys.argv[1]]()
+{"floor": floor, "typer": typer, "loop": loop, "moves": moves}[sys.argv[1]]()

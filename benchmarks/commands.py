@@ -1,6 +1,6 @@
 """Every command, through each face that has it, on vaults of several shapes.
 
-A command-line figure is the whole process over its floor: a minimal Typer command for those marked *,
+A command-line figure is the whole process over its floor: bare Python for those marked *,
 which need one page only, and for the rest one that also stats every page. The other figures are milliseconds.
 
 Other scripts time the rest: hooks and `consolidate` in agents.py, `embed` in search_speed.py, `web` in

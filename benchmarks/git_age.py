@@ -80,7 +80,7 @@ def main() -> None:
             for verb in ("install", "uninstall")
         }
         times = medians(verbs | {"floor": lambda: baseline("floor")}, options.repeat)
-        print_head("command", "times a minimal Typer command")
+        print_head("command", "times bare Python")
         for verb in verbs:
             print_row(f"git {verb}", f"{times[verb].seconds / times['floor'].seconds:.1f}")
 
