@@ -57,14 +57,12 @@ class LazyGroup(TyperGroup):
         """One screen. Typer's own would give every command a line."""
         output.say(("Usage: ", "bold"), "mem [--vault DIR] COMMAND [OPTIONS]")
         output.say(self.help or "")
-        output.say()
         summaries = ((name, self.get_command(ctx, name).help.partition(".\n")[0]) for name in _FIRST)
         output.table((), [((name, "cyan"), text.partition(". ")[0]) for name, text in summaries], indent=2)
         others = {group: [name for name in names if name not in _FIRST] for group, names in GROUPS.items()}
         output.table(
             (), [((group, "bold"), (" ".join(rest), "cyan")) for group, rest in others.items() if rest]
         )
-        output.say()
         output.say(
             "Start with ",
             ("mem init", "cyan"),
