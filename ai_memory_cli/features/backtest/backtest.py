@@ -11,8 +11,9 @@ from ...core.values.paths import top_folder
 from ...core.values.settings import MODELS
 from ...core.values.times import DAY, to_datetime
 from ...setup.init import with_half_life
-from .replay import Cost, Untouched, cost, foresight, kept, total
-from .subjects import Subject, as_swept, subjects
+from .holds import lives_with_holds, replays
+from .lives import Life
+from .replay import Cost, Replay, Untouched, total
 
 _CURVE_POINTS = 61
 
@@ -58,72 +59,70 @@ class Backtest(NamedTuple):
     curve: tuple[PolicyOutcome, ...]  # `untouched` at every size
 
 
-class _Row(NamedTuple):
-    page: Subject
-    as_set: Cost  # under its tier, its pin and its holds
-    if_episodic: Cost
-
-
 def backtest(vault: Base, *, all_pages: bool = False, half_life_days: float | None = None) -> Backtest:
     """Replay the git history. `all_pages` treats every page as episodic, with no pins or holds.
 
     `half_life_days` tries another half-life for the decay model, and changes no setting.
     """
     with begin(vault) as run:
-        pages = subjects(run, all_pages=all_pages)
+        lives = lives_with_holds(run, all_pages=all_pages)
         run = with_half_life(run, half_life_days)
-        settings = run.settings
-        rows, gaps = [], []
-        for page, own in zip(pages, as_swept(run, pages), strict=True):
-            spent = cost(own, run.model)
-            bare = cost([gap._replace(held=()) for gap in own], run.model) if own[0].held else spent
-            rows.append(_Row(page, spent if page.can_decay else spent.if_kept(), bare))
-            gaps += own if page.can_decay else []
-        ours = total(row.as_set for row in rows)
-        whole = ours.if_kept()
-        other = next(name for name in MODELS if name != settings.model)
-        theirs = _cost(run.preview(settings._replace(model=other)), pages)
-        untouched = Untouched(gaps, whole)
+        replayed = replays(run, lives)
+        costs = {life: _cost(run, life, replay) for life, replay in replayed.items()}
+        if_episodic = {life: Replay(replay.gaps).cost(run.model) for life, replay in replayed.items()}
+        ours, other = total(costs.values()), next(name for name in MODELS if name != run.settings.model)
+        theirs = _total_cost(run.preview(run.settings._replace(model=other)), lives)
+        decaying = [life for life in lives if life.can_decay]
+        gaps = [gap for life in decaying for gap in replayed[life].gaps]
+        untouched = Untouched(gaps, ours)
         limit = untouched.limit_for(ours.time_in_trash)
+        # With foresight each page goes right after its last use: the smallest vault that misses nothing.
+        after_last_use = sum(gap.end - gap.start for gap in gaps if not gap.returned)
         return Backtest(
-            pages=len(pages),
-            returns=whole.returns,
+            pages=len(lives),
+            returns=ours.returns,
             policies=(
-                _policy(settings.model, ours),
+                _policy(run.settings.model, ours),
                 _policy(other, theirs),
                 _policy("untouched", untouched.cost(limit), limit / DAY),
-                _policy("foresight", foresight(gaps, whole)),
+                _policy("foresight", ours._replace(time_in_trash=after_last_use, misses=0)),
             ),
             all_pages=all_pages,
-            since=to_datetime(min(page.life.born for page in pages)),
-            until=to_datetime(max(page.life.end for page in pages)),
-            can_decay=sum(page.can_decay for page in pages),
-            decaying=Outcome.of(total(row.as_set for row in rows if row.page.can_decay)),
-            folders=_folders(rows),
+            since=to_datetime(min(life.born for life in lives)),
+            until=to_datetime(max(life.end for life in lives)),
+            can_decay=len(decaying),
+            decaying=Outcome.of(total(costs[life] for life in decaying)),
+            folders=_folders(costs, if_episodic),
             curve=tuple(_policy("untouched", c, at / DAY) for at, c in untouched.curve(_CURVE_POINTS)),
         )
 
 
 def cost_for(run: Run, matches: Callable[[Note], bool], loaded: Sequence[Page] = ()) -> Cost:
     """What the run's settings would have done to the pages that match."""
-    return _cost(run, subjects(run, loaded=loaded), matches)
+    return _total_cost(run, lives_with_holds(run, loaded=loaded), matches)
 
 
-def _cost(run: Run, pages: list[Subject], matches: Callable[[Note], bool] = lambda note: True) -> Cost:
-    replayed = (pair for pair in zip(pages, as_swept(run, pages), strict=True) if matches(pair[0].page.note))
-    return total(cost(gaps, run.model) if page.can_decay else kept(gaps) for page, gaps in replayed)
+def _total_cost(run: Run, lives: list[Life], matches: Callable[[Note], bool] = lambda note: True) -> Cost:
+    replayed = replays(run, lives)
+    return total(_cost(run, life, replayed[life]) for life in lives if matches(life.page.note))
+
+
+def _cost(run: Run, life: Life, replay: Replay) -> Cost:
+    if life.can_decay:
+        return replay.cost(run.model)
+    return Cost(time=life.end - life.born, returns=len(life.returns))
 
 
 def _policy(name: str, spent: Cost, days: float | None = None) -> PolicyOutcome:
     return PolicyOutcome(name, spent.size, spent.miss_rate, spent.misses, days)
 
 
-def _folders(rows: list[_Row]) -> tuple[Folder, ...]:
-    groups: dict[str, list[_Row]] = {}
-    for row in rows:
-        groups.setdefault(top_folder(row.page.life.path), []).append(row)
+def _folders(costs: dict[Life, Cost], if_episodic: dict[Life, Cost]) -> tuple[Folder, ...]:
+    groups: dict[str, list[Life]] = {}
+    for life in costs:
+        groups.setdefault(top_folder(life.page.path), []).append(life)
     folders = []
-    for name, group in sorted(groups.items()):
-        now, episodic = total(row.as_set for row in group), total(row.if_episodic for row in group)
-        folders.append(Folder(name, len(group), now.returns, now.size, now.miss_rate, Outcome.of(episodic)))
+    for name, lives in sorted(groups.items()):
+        now, episodic = total(costs[life] for life in lives), total(if_episodic[life] for life in lives)
+        folders.append(Folder(name, len(lives), now.returns, now.size, now.miss_rate, Outcome.of(episodic)))
     return tuple(folders)

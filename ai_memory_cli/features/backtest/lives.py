@@ -1,7 +1,9 @@
 """What the git history says of each page: when it came, when its owner used it, and when it went."""
 
 from collections import Counter
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +12,16 @@ from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
 from ...core.git.history import Step, Trail, commits, live_path, trails
 from ...core.git.repository import GitError, Repository, in_repository
-from ...core.git.versions import Text, Version, read_versions
+from ...core.git.versions import Version, read_versions
 from ...core.run.run import Run
-from ...core.values.page import Keys
+from ...core.run.view import View
+from ...core.scores.events import count_read
+from ...core.values.page import Keys, Note, Page
 from ...core.values.paths import TRASH, nfc
+from ...core.values.settings import Settings
 from ...core.values.times import DAY
-from .replay import Life, Use
+from ...sweep.policy import standing
+from .replay import Gap, Periods, union, without
 
 BULK = 50  # a commit that edits more pages is a script's work, not a visit to each
 _RETURNS = ("restored_at", "revived_at")
@@ -25,7 +31,43 @@ class NoHistoryError(GitError):
     code = "no-history"
 
 
-class _Draft(NamedTuple):
+@dataclass(eq=False)
+class Life:
+    """One page's past, under today's tier and pin. `holds.py` fills in what held it."""
+
+    page: Page  # made episodic where it is protected, to show what that would cost
+    protected: bool  # by its tier or a pin
+    born: float
+    end: float  # its deletion, or the end of the history
+    returns: dict[float, bool]  # the time of each, and whether it was an edit as well as a read
+    texts: list[Step]  # the last of each day. A write of mem's keys makes none
+    openings: set[float]  # each `opened_at` that it has had
+    own_holds: Periods = ()  # when its own text held it
+    linkers: dict["Life", Periods] = field(default_factory=dict)  # when each other page linked to it
+
+    @cached_property
+    def held(self) -> Periods:
+        """When it was held under any model: by its own text, or by a link from a protected page."""
+        return union(self.own_holds, *(when for source, when in self.linkers.items() if source.protected))
+
+    @cached_property
+    def can_decay(self) -> bool:
+        always_held = self.held and not any(without(self.held, self.born, self.end))
+        return not (self.protected or always_held)
+
+    def gaps(self, settings: Settings) -> list[Gap]:
+        """The page keeps its tier and salience. Its age and its reads start again from its first day."""
+        keys = Keys(self.page.keys.tier, self.page.keys.salience, created_at=self.born)
+        page, start, gaps = self.page._replace(keys=keys), self.born, []
+        for at, is_edit in self.returns.items():
+            gaps.append(Gap(page, start, at, returned=True))
+            page, start = count_read(page, at, settings), at
+            if is_edit:
+                page = page._replace(edited_at=at)
+        return [*gaps, Gap(page, start, self.end, returned=False)]
+
+
+class _Changes(NamedTuple):
     """One page's steps, and what its text shows each to be."""
 
     steps: list[Step]
@@ -33,52 +75,61 @@ class _Draft(NamedTuple):
     reads: list[float]
 
 
-def read_lives(run: Run) -> list[Life]:
-    """Every page that the history has held. Raises NoHistoryError, with the cause, where there is none."""
+def read_lives(run: Run, *, all_pages: bool = False, loaded: Sequence[Page] = ()) -> list[Life]:
+    """Every page that the history has held. `loaded` is every live page, if the caller has them."""
     root, settings = run.root, run.settings
     history = commits(root, _head(root), archive=settings.archive)
     followed = trails(history, cache(lambda path: may_hold_page(root, path, settings.ignore)))
     if not followed:
         raise NoHistoryError("No commit holds a page of this vault. Commit your notes, and try again later.")
     versions = _versions(run, followed)
-    drafts = [draft for trail in followed for draft in _interpret(trail, versions)]
-    edited = Counter(step.commit for draft in drafts for step in draft.edits)
+    pages = [changes for trail in followed for changes in _interpret(trail, versions)]
+    edited = Counter(step.commit for changes in pages for step in changes.edits)
     latest = max(step.at for trail in followed for step in trail)
     # A sweep into a trash that git ignores looks like a deletion, but for the file that lies there.
     trashed = {nfc(file.relative_to(root).as_posix()) for file in Path(root, TRASH).rglob("*")}
-    swept = {d.steps[-1].path: d for d in drafts if TRASH + d.steps[-1].path in trashed}
+    swept = {steps[-1].path: steps for steps, _, _ in pages if TRASH + steps[-1].path in trashed}
+    today = {nfc(page.path): page.note for page in (() if all_pages else loaded or View(run).live())}
     lives = []
-    for draft in drafts:
-        born, last = draft.steps[0].at, draft.steps[-1]
-        uses = _once_a_day(born, [s.at for s in draft.edits if edited[s.commit] <= BULK], draft.reads)
-        present = bool(last.new) or swept.get(last.path) is draft
-        end = max(latest if present else last.at, uses[-1].at if uses else born)
-        place = next(step.path for step in reversed(draft.steps) if not step.path.startswith(TRASH))
+    for steps, edits, reads in pages:
+        born, last = steps[0].at, steps[-1]
+        returns = _once_a_day(born, [step.at for step in edits if edited[step.commit] <= BULK], reads)
+        present = bool(last.new) or swept.get(last.path) is steps
+        end = max(latest if present else last.at, max(returns, default=born))
+        place = next(step.path for step in reversed(steps) if not step.path.startswith(TRASH))
+        # A page that is gone has the keys that it was last committed with.
         version = versions.get(last.new or last.old or "")
-        known = (versions[step.new] for step in draft.steps if step.new in versions)
+        note = (present and today.get(place)) or Note(place, version.keys if version else Keys(), "")
+        # An archived page is replayed under the rules of the path that it came from.
+        home = live_path(place, settings.archive) if any(step.archiving for step in steps) else place
+        page = Page(note := note._replace(path=home), note.keys, settings.defaults_for(note), born, "git")
+        is_swept = standing(page.tier, page.pinned, note.problem is not None, settings.sweep.tiers) == "warm"
+        opened = (versions[step.new].keys.opened_at for step in steps if step.new in versions)
         life = Life(
-            path=live_path(place, settings.archive) if any(s.archiving for s in draft.steps) else place,
-            place=place,
+            page=page if is_swept and not all_pages else _episodic(page),
+            protected=not (is_swept or all_pages),
             born=born,
-            uses=uses,
             end=end,
-            present=present,
-            keys=version.keys if version else Keys(),
-            texts=_daily_texts(draft),
-            openings=tuple({at for each in known if (at := each.keys.opened_at) is not None}),
+            returns=returns,
+            texts=_daily_texts(steps, edits),
+            openings=set() if all_pages else {at for at in opened if at is not None},
         )
         lives.append(life)
     return lives
 
 
-def _daily_texts(draft: _Draft) -> tuple[Text, ...]:
+def _episodic(page: Page) -> Page:
+    """A salience that is only its tier's default goes with the tier."""
+    usual = page.keys.salience == page.defaults.tier_salience(page.tier)
+    keys = Keys("episodic", None if usual else page.keys.salience)
+    return page._replace(keys=keys, defaults=page.defaults._replace(tier=None))
+
+
+def _daily_texts(steps: list[Step], edits: list[Step]) -> list[Step]:
     """A sweep runs once a day, so it would have seen no more than these."""
-    first = draft.steps[0]
-    moves = (step for before, step in pairwise(draft.steps) if step.new and step.path != before.path)
-    days: dict[float, Text] = {}
-    for step in sorted({first, *draft.edits, *moves}, key=lambda step: (step.at, step.commit)):
-        days[step.at // DAY] = Text(step.at, step.path.removeprefix(TRASH), step.new or "")
-    return tuple(days.values())
+    moves = (step for before, step in pairwise(steps) if step.new and step.path != before.path)
+    in_order = sorted({steps[0], *edits, *moves}, key=lambda step: (step.at, step.commit))
+    return list({step.at // DAY: step for step in in_order}.values())
 
 
 def _head(root: str) -> str:
@@ -113,27 +164,28 @@ def _versions(run: Run, followed: list[Trail]) -> dict[str, Version]:
     return versions | read([name for name in names if name not in versions], False)
 
 
-def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Draft]:
-    drafts = [draft := _Draft([trail[0]], [], [])]
+def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Changes]:
+    """A trail holds a second page where a new one has taken the path of one that left."""
+    pages = [page := _Changes([trail[0]], [], [])]
     for step in trail[1:]:
-        old = step.old or draft.steps[-1].old or ""
+        old = step.old or page.steps[-1].old or ""
         before, after = versions.get(old), versions.get(step.new or "")
         if step.old is None and not _is_restored(before, after):
-            drafts.append(draft := _Draft([step], [], []))
+            pages.append(page := _Changes([step], [], []))
             continue
-        draft.steps.append(step)
+        page.steps.append(step)
         # The archive respells a page's links, and gives back the text that it took.
-        is_back = step.path != draft.steps[-2].path and any(s.archiving and s.old == step.new for s in trail)
+        is_back = step.path != page.steps[-2].path and any(s.archiving and s.old == step.new for s in trail)
         if step.new in (None, old) or is_back:
             continue
         if not (step.archiving or _only_keys_changed(before, after)):
-            draft.edits.append(step)
+            page.edits.append(step)
         if before and after and (after.keys.access_count or 0) > (before.keys.access_count or 0):
             # Reads wait in a queue, so the page knows their time better than the commit does.
             read_at = after.keys.last_accessed_at
             fresh = read_at is not None and read_at != before.keys.last_accessed_at
-            draft.reads.append(min(read_at, step.at) if read_at and fresh else step.at)
-    return drafts
+            page.reads.append(min(read_at, step.at) if read_at and fresh else step.at)
+    return pages
 
 
 def _only_keys_changed(before: Version | None, after: Version | None) -> bool:
@@ -152,10 +204,10 @@ def _is_restored(before: Version | None, after: Version | None) -> bool:
     return reverted or returned or keys.trashed_at is not None
 
 
-def _once_a_day(born: float, edits: list[int], reads: list[float]) -> tuple[Use, ...]:
+def _once_a_day(born: float, edits: list[int], reads: list[float]) -> dict[float, bool]:
     """The first use of each UTC day after the page's first. It is an edit if any that day was."""
     days: dict[float, float] = {}
     for at in sorted([*edits, *reads]):
         days.setdefault(at // DAY, at)
     edited = {at // DAY for at in edits}
-    return tuple(Use(at, day in edited) for day, at in days.items() if day > born // DAY)
+    return {at: day in edited for day, at in days.items() if day > born // DAY}

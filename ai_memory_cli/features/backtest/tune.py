@@ -12,8 +12,8 @@ from ...core.values.errors import MemError, UsageError, param
 from ...core.values.settings import DecaySettings
 from ...core.values.times import DAY, to_datetime
 from .backtest import Outcome
-from .replay import Gap, cold_gaps, cost, total
-from .subjects import subjects
+from .holds import lives_with_holds
+from .replay import Gap, Replay, total
 
 MIN_DAYS = 90  # of history to fit on. Less says nothing of a page that is wanted once a season
 MIN_RETURNS = 45
@@ -55,26 +55,29 @@ def tune(
         model, decay = run.settings.model, run.settings.decay
         if apply and model != "decay":
             raise UsageError(f"The {model} model has no half-life. Run `mem config model decay` first.")
-        found = subjects(run, all_pages=all_pages)
-        if not any(page.can_decay for page in found):
-            all_pages, found = True, [page._replace(protected=False, held=()) for page in found]
-        governed = [page for page in found if page.can_decay and not page.page.defaults.half_life_days]
+        lives = lives_with_holds(run, all_pages=all_pages)
+        all_pages |= not any(life.can_decay for life in lives)
+        decaying = [life for life in lives if all_pages or life.can_decay]
+        governed = [life for life in decaying if not life.page.defaults.half_life_days]
         if not governed:
             raise MemError(
                 "A rule sets the half-life of every page that can decay, so there is none to tune."
             )
         settings = run.settings._replace(model="decay")
-        pages = [page.gaps(settings) for page in run.counting("Replaying", governed)]
-        returns = sorted(gap.end for gaps in pages for gap in gaps if gap.returned)
-        split = _split(pages, returns, target)
+        pages = [
+            Replay(life.gaps(settings), () if all_pages else life.held)
+            for life in run.counting("Replaying", governed)
+        ]
+        returns = sorted(at for life in governed for at in life.returns)
+        split = _split(min(life.born for life in governed), returns, target)
         if (half_life := _fit(pages, decay, target, split)) is None:
             raise MemError("No half-life is long enough. Check `cold_threshold` against the pages' salience.")
 
         def held_out(model: DecayModel) -> Outcome:
-            return Outcome.of(total(cost(gaps, model, split) for gaps in pages))
+            return Outcome.of(total(page.cost(model, split) for page in pages))
 
         later = held_out(_model_with(decay, half_life))
-        end = max(gaps[-1].end for gaps in pages)
+        end = max(life.end for life in governed)
         refit = _fit(pages, decay, target, end) if later.miss_rate > target else None
         tuned = Tuned(
             target=target,
@@ -111,12 +114,12 @@ def _share(given: float | str) -> float:
     return share
 
 
-def _split(pages: list[list[Gap]], returns: list[float], target: float) -> float:
+def _split(start: float, returns: list[float], target: float) -> float:
     """The time of the last return in the first two thirds."""
     # The earlier part must be long enough to expect three misses, or none at all would prove nothing.
     needed = max(MIN_RETURNS, ceil(4.5 / target))
     split = returns[len(returns) * 2 // 3 - 1] if returns else -inf
-    days = (split - min(gaps[0].start for gaps in pages)) / DAY
+    days = (split - start) / DAY
     if len(returns) < needed:
         lack = f"{100 * target:g}% needs {needed:,} returns, and pages that decay have {len(returns):,}"
     elif days < MIN_DAYS:
@@ -132,29 +135,28 @@ def _model_with(settings: DecaySettings, days: float) -> DecayModel:
     return DecayModel(settings._replace(rate=log(2) / days))
 
 
-def _fit(pages: list[list[Gap]], settings: DecaySettings, miss_rate: float, until: float) -> int | None:
+def _fit(pages: list[Replay], settings: DecaySettings, miss_rate: float, until: float) -> int | None:
     """The shortest half-life that should keep later misses within the rate, or None if none will.
 
     It uses nothing after `until`. A plain quantile of past gaps would be too hopeful, so long gaps get more
     weight, the rate gets a safety margin, and the result is raised by `AGEING`.
     """
-    starts = sorted(gap.start for gaps in pages for gap in gaps if gap.start <= until)
-    seen = [[gap for gap in gaps if gap.returned and gap.end <= until] for gaps in pages]
-    seen = [gaps for gaps in seen if gaps]
+    starts = sorted(gap.start for page in pages for gap in page.gaps if gap.start <= until)
+    seen = [Replay([gap for gap in gaps if gap.returned and gap.end <= until], held) for gaps, held in pages]
+    waits = [gap for page in seen for gap in page.gaps]
 
     def weight(gap: Gap) -> float:
         # A wait of a year shows only in gaps that began a year ago, so it stands for the later ones too.
         return len(starts) / bisect_right(starts, until - (gap.end - gap.start))
 
     # Returns come in bursts, so the sample is only as large as the number of days that had any.
-    days = len({gap.end // DAY for gaps in seen for gap in gaps})
+    days = len({gap.end // DAY for gap in waits})
     safe_rate = max(0, miss_rate - CONFIDENCE * sqrt(miss_rate * (1 - miss_rate) / days))
-    allowed = safe_rate * sum(weight(gap) for gaps in seen for gap in gaps)
+    allowed = safe_rate * sum(map(weight, waits))
 
     def is_enough(half_life: int) -> bool:
         model = _model_with(settings, half_life)
-        cold = (found for gaps in seen for found in cold_gaps(gaps, model))
-        return sum(weight(found.gap) for found in cold if found.missed) <= allowed
+        return sum(weight(gap) for page in seen for gap in page.under(model)[1]) <= allowed
 
     index = bisect_left(_HALF_LIVES, True, key=is_enough)
     return ceil(_HALF_LIVES[index] * AGEING) if index < len(_HALF_LIVES) else None
