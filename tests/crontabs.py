@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from ai_memory_cli.features.schedule.schedulers import TaskScheduler
+
 needs_cron = pytest.mark.skipif(os.name == "nt", reason="the stand-ins for the schedulers are shell scripts")
 SCRIPT = """#!/bin/sh
 table="$(dirname "$0")/table"
@@ -43,5 +45,5 @@ def private_task_scheduler(folder, monkeypatch):
     (folder / "schtasks").write_text(SCHTASKS)
     (folder / "schtasks").chmod(0o755)
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr("ai_memory_cli.features.schedule.schedule.ON_WINDOWS", True)
+    monkeypatch.setattr("ai_memory_cli.features.schedule.schedule.SCHEDULER", TaskScheduler)
     return folder / "tasks"

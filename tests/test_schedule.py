@@ -10,7 +10,7 @@ import pytest
 
 from ai_memory_cli import BrakeError, GitBusyError, MemError
 from ai_memory_cli.core.local.lock import vault_lock
-from ai_memory_cli.features.schedule import crontab
+from ai_memory_cli.features.schedule.schedulers import Cron
 
 from .crontabs import private_crontab, private_task_scheduler
 from .notes import Notes, stamp
@@ -141,7 +141,7 @@ def test_a_sweep_that_could_not_start_stays_due(notes):
 
 def test_a_line_of_the_first_release_is_recognised(notes, table):
     root = notes.vault.root
-    old = f"17 4 * * * /opt/bin/mem sweep -q --vault {root} {crontab.marker(root)}\n".encode()
+    old = f"17 4 * * * /opt/bin/mem sweep -q --vault {root} {Cron(root).marker}\n".encode()
     table.write_bytes(old + THEIRS)
     [finding] = [f for f in notes.json("doctor")["findings"] if f["kind"] == "schedule"]
     assert "catches up" in finding["remedy"]

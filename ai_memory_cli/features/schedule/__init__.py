@@ -7,12 +7,12 @@ from ...core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.features.schedule as here
 
-    from . import commands, crontab, schedule
+    from . import commands, schedule, schedulers
 else:
     here = OnDemand(__name__)
 
 Schedule = here.schedule.Schedule
-CronError = here.crontab.CronError
+CronError = here.schedulers.CronError
 
 COMMANDS = {"Setting up": {"schedule": here.commands.schedule}}
 CHECK = here.schedule.check

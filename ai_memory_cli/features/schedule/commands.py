@@ -37,10 +37,8 @@ def schedule(
             say(f"{'Would remove' if dry_run else 'Removed'} this vault's {job} from {place}.")
         else:
             if install:
-                verb = (
-                    "Installed already" if not done.changed else "Would install" if dry_run else "Installed"
-                )
-                say(f"{verb}:")
+                verb = "Would install" if dry_run else "Installed"
+                say(f"{verb}:" if done.changed else "Installed already:")
             print(done.line)  # never wrapped, so that it can be copied
             if is_terminal():
                 warn((f"It sweeps once a day: at {done.time}, or else at the next chance.", "dim"))

@@ -21,9 +21,9 @@ from ...sweep.commit import check_can_commit
 from ...sweep.plan import SweepReport
 from ...sweep.survey import Survey
 from ...sweep.sweep import sweep
-from . import crontab, task_scheduler
+from .schedulers import Cron, TaskScheduler
 
-ON_WINDOWS = os.name == "nt"
+SCHEDULER = TaskScheduler if os.name == "nt" else Cron
 _DAYS_APART = {"@hourly": 1, "@daily": 1, "@midnight": 1, "@weekly": 7, "@monthly": 31}
 _TRY_BY_HAND = "Run `mem sweep` by hand to see whether it stops, and check that the scheduler is running."
 _NO_CATCHING_UP = (
@@ -68,45 +68,35 @@ def schedule(
     if commit and not remove:
         check_can_commit(vault.root)
     root, at = vault.root, _time_of_day(time, "time")
-    # Cron makes up nothing, so its line asks every hour whether the day's sweep is still due.
-    options = [*(["--commit"] if commit else []), *([] if ON_WINDOWS else ["--due", f"{at:%H:%M}"])]
-    command = [*program(), "sweep", "-q", *options, "--vault", root]
-    line = task_scheduler.command_line(command) if ON_WINDOWS else crontab.line_for(root, at.minute, command)
-    changed = False
+    job, command = SCHEDULER(root), [*program(), "sweep", "-q", *(["--commit"] if commit else [])]
+    line, changed = job.line(at, command), False
     if install or remove:
         with begin(vault) as run, writing(run, dry_run=dry_run):
-            changed = _remove_former(root, dry_run=dry_run)
-            if remove:
-                changed |= _unschedule(root, dry_run=dry_run)
-            elif ON_WINDOWS:
-                changed |= task_scheduler.install(root, at, command, dry_run=dry_run)
-            else:
-                changed |= crontab.set_line(root, line, dry_run=dry_run)
+            changed = _unschedule(_former(root) + ([root] if remove else []), dry_run=dry_run)
+            if install:
+                changed |= job.install(at, command, dry_run=dry_run)
             if (changed or remove) and not dry_run:
                 _INSTALLED.replace(root, [_Installed(int(run.now), root)] if install else [])
-    scheduler = "task-scheduler" if ON_WINDOWS else "cron"
-    return Schedule(dry_run=dry_run, line=line, changed=changed, time=f"{at:%H:%M}", scheduler=scheduler)
+    return Schedule(dry_run=dry_run, line=line, changed=changed, time=f"{at:%H:%M}", scheduler=job.name)
 
 
-def _unschedule(root: str, *, dry_run: bool) -> bool:
-    """Returns whether a sweep was scheduled."""
-    if ON_WINDOWS:
-        return task_scheduler.remove(root, dry_run=dry_run)
-    return crontab.own_line(root) is not None and crontab.set_line(root, None, dry_run=dry_run)
+def _unschedule(folders: list[str], *, dry_run: bool) -> bool:
+    """Returns whether any of them had a sweep."""
+    jobs = [job for folder in folders if (job := SCHEDULER(folder)).current()]
+    for job in () if dry_run else jobs:
+        job.remove()
+    return bool(jobs)
 
 
-def _remove_former(root: str, *, dry_run: bool) -> bool:
-    """A vault that has moved leaves a sweep of its old folder. One that was copied must leave that be."""
-    installed = _installed(root)
+def _former(root: str) -> list[str]:
+    """The old folder of a vault that has moved, whose sweep must go. A copy leaves the original's alone."""
+    installed, job = _installed(root), SCHEDULER(root)
     if not installed or installed.root == root:
-        return False
-    if installed.root:
-        folders = [installed.root]
-    else:
-        folders = [] if ON_WINDOWS or crontab.own_line(root) else crontab.vaults()
+        return []
+    folders = [installed.root] if installed.root else [] if job.current() else job.vaults()
     named = [folder for folder in folders if os.path.basename(folder) == os.path.basename(root)]
     gone = [folder for folder in named or folders if not os.path.isdir(f"{folder}/.mem")]
-    return len(gone) == 1 and _unschedule(gone[0], dry_run=dry_run)
+    return gone if len(gone) == 1 else []
 
 
 def _installed(root: str) -> _Installed | None:
@@ -116,7 +106,7 @@ def _installed(root: str) -> _Installed | None:
 def leave(vault: Base, dry_run: bool) -> list[tuple[str, str]]:
     """For `eject`. Someone who may not use cron has no line in it, unless mem knows of one."""
     with nullcontext() if _installed(vault.root) else suppress(MemError, OSError):
-        if _remove_former(vault.root, dry_run=dry_run) | _unschedule(vault.root, dry_run=dry_run):
+        if _unschedule([*_former(vault.root), vault.root], dry_run=dry_run):
             return [("removed", "schedule")]
     return []
 
@@ -146,12 +136,9 @@ def _time_of_day(text: str, name: str) -> TimeOfDay:
 
 def check(survey: Survey) -> Iterator[Finding]:
     """For `doctor`: a daily sweep that is gone, does not run, or sees less than this shell does."""
-    run, line = survey.run, None
+    run, job, line = survey.run, SCHEDULER(survey.run.root), None
     with suppress(MemError):  # no cron for this user
-        if not ON_WINDOWS:
-            line = crontab.own_line(run.root)
-        elif task_scheduler.has_task(run.root):
-            line = "@daily --due"  # what the task amounts to
+        line = job.current()
     installed, swept = _installed(run.root), ledger.last_run(run.root).swept_at
     since = max((at for at in (installed and installed.at, swept) if at is not None), default=None)
     finding = partial(Finding, "schedule", None, None)
@@ -163,7 +150,7 @@ def check(survey: Survey) -> Iterator[Finding]:
         state = f"the last sweep was on {iso_day(swept)}" if swept is not None else "no sweep has run"
         remedy = _TRY_BY_HAND if "--due" in line else _NO_CATCHING_UP
         yield finding(f"a sweep is scheduled, but {state}", remedy, needs_action=since is not None)
-    elif not ON_WINDOWS and (lacking := [name for name in crontab.variables() if f" {name}=" not in line]):
+    elif lacking := [name for name in job.variables() if f" {name}=" not in line]:
         message = f"the daily sweep runs without {', '.join(lacking)}, which this shell has"
         yield finding(message, "`mem schedule --install`, with the options that you gave before, adds them.")
 
