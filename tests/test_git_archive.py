@@ -147,6 +147,24 @@ def test_the_archive_wins_over_the_trash(notes, kind, how, swap):
     assert "First." in puller.read(place)
 
 
+@PULLS
+def test_a_tiny_page_stays_archived_when_its_trashed_twin_is_purged(notes, how, swap):
+    journal(notes, "tiny")
+    other = pair(notes)
+    archive(notes)
+    other.vault.forget("daily/x.md")
+    puller = exchange(notes, other, how, swap)
+    assert copies(puller) == [".trash/daily/x.md", "Archive/daily/x.md"]  # git saw neither move
+    for days in (1, 200):
+        puller.use(days)
+        puller.vault.sweep(yes=True)
+        assert puller.read("Archive/daily/x.md") == RESPELLED
+    assert copies(puller) == ["Archive/daily/x.md"]
+    save(puller)
+    behind = notes if swap else other
+    assert copies(exchange(behind, puller)) == ["Archive/daily/x.md"]
+
+
 @KINDS
 def test_a_page_restored_here_gets_the_edit_made_in_the_archive_there(notes, kind):
     journal(notes, kind)
