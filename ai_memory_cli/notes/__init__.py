@@ -7,20 +7,7 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.notes as here
 
-    from . import (
-        append,
-        edit,
-        key_commands,
-        keys,
-        links,
-        list,
-        new,
-        read_commands,
-        show,
-        today,
-        update,
-        write_commands,
-    )
+    from . import append, commands, edit, keys, links, list, new, show, today, update, write_commands
 else:
     here = OnDemand(__name__)
 
@@ -36,24 +23,26 @@ Written = here.new.Written
 Excerpt = here.update.Excerpt
 Updated = here.update.Updated
 
+SIDE_EFFECTS = here.links.side_effects
+
 COMMANDS = {
     "Every day": {
         "today": here.write_commands.today,
         "new": here.write_commands.new,
-        "show": here.read_commands.show,
+        "show": here.commands.show,
         "edit": here.write_commands.edit,
-        "list": here.read_commands.list_pages,
+        "list": here.commands.list_pages,
     },
     "Pages": {
         "append": here.write_commands.append,
-        "pin": here.key_commands.pin,
-        "unpin": here.key_commands.unpin,
-        "set": here.key_commands.set_keys,
-        "touch": here.key_commands.touch,
-        "opened": here.key_commands.opened,
-        "feedback": here.key_commands.feedback,
-        "links": here.read_commands.links,
-        "tags": here.read_commands.tags,
+        "pin": here.commands.pin,
+        "unpin": here.commands.unpin,
+        "set": here.commands.set_keys,
+        "touch": here.commands.touch,
+        "opened": here.commands.opened,
+        "feedback": here.commands.feedback,
+        "links": here.commands.links,
+        "tags": here.commands.tags,
     },
 }
 

@@ -22,6 +22,7 @@ from ..core.run.base import Base
 from ..core.run.lookup import find, on_disk
 from ..core.run.lost_settings import check_settings
 from ..core.values.errors import ChangedError, MemError, PageError, UnreadableError, UsageError
+from ..core.values.links import loose
 from ..core.values.page import MAX_PAGE_BYTES, MAX_PARSED
 from ..core.values.paths import well_formed
 from ..core.values.times import DAY
@@ -99,37 +100,32 @@ def _write(root: str, path: str, entry: str, start: str | None, under: str) -> t
     for _ in range(_TRIES):
         with suppress(ChangedError, FileExistsError, FileNotFoundError):
             created = start is not None and not os.path.lexists(f"{root}/{path}")
-            old = (start or "").encode() if created else _read(root, path)
-            new, text, line = old, "", None
+            old = (start or "") if created else _read(root, path)
+            text = old.removeprefix("\ufeff")
+            new, line = old.encode(), None
             if entry:
-                bom, text = _decoded(path, old)
-                before, added, after = _placed(path, text, entry, under, outline=is_logseq_page(root, path))
-                new, line = (bom + before + added + after).encode(), len(before.encode().splitlines()) + 1
+                before, rest = _placed(path, text, entry, under, outline=is_logseq_page(root, path))
+                new = (old.removesuffix(text) + before + rest).encode()
+                line = len(before.encode().splitlines()) + 1
             if len(new) > MAX_PAGE_BYTES:
                 raise PageError(path, "the page would be over the limit of 16 MiB")
             if created:
                 files.create(root, path, new)
             elif entry:
-                files.replace(root, path, old, new)
+                files.replace(root, path, old.encode(), new)
             return Appended(path=path, created=created, changed=created or bool(entry), line=line), text
     raise ChangedError(path, "another program keeps changing or moving it, so nothing was added")
 
 
-def _read(root: str, path: str) -> bytes:
+def _read(root: str, path: str) -> str:
     file = f"{root}/{path}"
     if os.path.islink(file) or (os.path.exists(file) and not os.path.isfile(file)):
         raise PageError(path, "is not a regular file, so nothing was added")
     if os.path.getsize(file) > MAX_PAGE_BYTES:
         raise PageError(path, "the page is over the limit of 16 MiB")
-    with open(file, "rb") as opened:
-        return opened.read()
-
-
-def _decoded(path: str, data: bytes) -> tuple[str, str]:
-    """Its byte order mark, if it has one, and its text."""
-    with suppress(UnicodeDecodeError):
-        if "\0" not in (text := data.decode()):
-            return ("\ufeff", text[1:]) if text.startswith("\ufeff") else ("", text)
+    with suppress(UnicodeDecodeError), open(file, "rb") as opened:
+        if "\0" not in (text := opened.read().decode()):
+            return text
     raise PageError(path, "the file is not UTF-8, so nothing was added; save it as UTF-8")
 
 
@@ -139,8 +135,8 @@ def _header(text: str) -> Header:
     return Header()
 
 
-def _placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> tuple[str, str, str]:
-    """The page up to the entry, the entry, and the rest. They have the page's own line ends.
+def _placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> tuple[str, str]:
+    """The page up to the entry, and from the entry on. The entry has the page's own line ends.
 
     A heading that the page lacks is added. `outline` is for Logseq, where each entry is a bullet.
     """
@@ -163,17 +159,16 @@ def _placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> t
             indent = "\t" * outline
         entry = indent + entry.replace("\n", f"\n{indent}")
     newline = found[0] if (found := re.search(_LINE_END, text)) else "\n"
-    before, after = text[:end], text[end:]
-    if after:  # the blank lines stay above what follows
-        filled = len(before.rstrip())
-        line_end = re.compile(_LINE_END).search(before, filled)
+    if end < len(text):  # the blank lines stay above what follows
+        filled = len(text[:end].rstrip())
+        line_end = re.compile(_LINE_END).search(text, filled, end)
         end = line_end.end() if filled and line_end else filled
-        before, after = text[:end], text[end:]
+    before, after = text[:end], text[end:]
     if above:
         before += (_gap(before, above) + above).replace("\n", newline)
     before += _gap(before, entry).replace("\n", newline)
     below = "\n" if after and not outline and not re.match(r"[ \t]*[\r\n]", after) else ""
-    return before, f"{entry}\n".replace("\n", newline), below.replace("\n", newline) + after
+    return before, f"{entry}\n{below}".replace("\n", newline) + after
 
 
 def _gap(before: str, entry: str) -> str:
@@ -192,8 +187,6 @@ def _section(body: str, name: str) -> tuple[int, str] | None:
     It ends at the next heading or rule. Under a heading that is a bullet, it ends with that bullet's own.
     """
     import pyromark
-
-    from ..core.values.links import loose
 
     data = re.sub(r"\r(?!\n)", "\n", body).encode()
     marks: list[tuple[int, str, str]] = []  # where each one's line starts, what leads up to it, and its text
@@ -218,21 +211,33 @@ def _section(body: str, name: str) -> tuple[int, str] | None:
 
 
 @contextmanager
-def collecting_appends(root: str, path: str) -> Iterator[list[tuple[str, str]]]:
-    """For an editor, whose next save may drop them. Each text and its heading is listed as the block ends."""
-    record = f"{root}/{_EDITING}/{_prefix(path)}{os.urandom(4).hex()}"
-    entries: list[tuple[str, str]] = []
+def keeping_appends(vault: Base, path: str) -> Iterator[list[str]]:
+    """An editor may save over what is appended while it is open. That is added again, with a notice."""
+    record, notices = f"{vault.root}/{_EDITING}/{_prefix(path)}{os.urandom(4).hex()}", list[str]()
     with suppress(OSError, MemError):  # nothing can be appended in a read-only vault
-        if os.path.isdir(f"{root}/.mem"):
-            files.make_folder(f"{files.local_folder(root)}/editing")
+        if os.path.isdir(f"{vault.root}/.mem"):
+            files.make_folder(f"{files.local_folder(vault.root)}/editing")
             os.close(os.open(record, os.O_CREAT | os.O_WRONLY, 0o600))
     try:
-        yield entries
+        yield notices
     finally:
+        appended: list[list[str]] = []
         with suppress(OSError, ValueError), open(record, "rb") as file:
-            entries.extend((text, under) for to, text, under in map(json.loads, file) if to == path)
+            appended.extend(map(json.loads, file))
         with suppress(OSError):
             os.unlink(record)
+        saved = ""
+        with suppress(OSError, PageError):
+            saved = _bare_lines(_read(vault.root, path).removeprefix("\ufeff"))
+        for to, text, under in appended:
+            if to == path and _bare_lines(text) not in saved:
+                line = add_text(vault, path, text, start="", under=under).line
+                notices.append(f"{path}:{line}: the editor saved over an append, so that was added again.")
+
+
+def _bare_lines(text: str) -> str:
+    """Without the indents and bullets that an entry gets in an outline or on a board."""
+    return re.sub(r"\r?\n[ \t]*(?:- (?:\[ \] )?)?", "\n", f"\n{text}\n")
 
 
 def _tell_editors(root: str, path: str, text: str, under: str) -> None:

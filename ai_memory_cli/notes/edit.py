@@ -1,7 +1,6 @@
 """Opening a page in an editor, and hearing from an editor that it has opened one."""
 
 import os
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from math import floor
@@ -18,7 +17,7 @@ from ..core.scores.age import needs_stamp
 from ..core.values.errors import MemError
 from ..core.values.page import Keys
 from ..sweep.results import Changes
-from .append import add_text, collecting_appends
+from .append import keeping_appends
 from .keys import describe_alone
 
 Editor = Callable[[Path], object] | Callable[[Path, int], object]
@@ -37,12 +36,8 @@ def edit(vault: Base, page: str, editor: Editor, *, track: bool = True) -> Chang
 
 def edit_file(vault: Base, path: str, editor: Callable[[Path], object], *, track: bool) -> Changes:
     before = read_page(vault.root, path)
-    appended: list[tuple[str, str]] = []
-    try:
-        with collecting_appends(vault.root, path) as appended:
-            editor(Path(vault.root, path))  # with no lock held: this can take hours
-    finally:
-        notices = _put_back(vault, path, appended)
+    with keeping_appends(vault, path) as notices:
+        editor(Path(vault.root, path))  # with no lock held: this can take hours
     with begin(vault) as run:
         after = run.read(path)
         is_edited = after.note.digest != before.note.digest
@@ -55,7 +50,7 @@ def edit_file(vault: Base, path: str, editor: Callable[[Path], object], *, track
     with begin(vault) as run:
         pages = (describe_alone(run, *run.pages([run.read(path).note])),)
     changed = (path,) if after.data != before.data else ()
-    return Changes(dry_run=False, pages=pages, changed=changed, problems=(), notices=notices)
+    return Changes(dry_run=False, pages=pages, changed=changed, problems=(), notices=tuple(notices))
 
 
 def record_edit(vault: Base, path: str) -> None:
@@ -68,29 +63,12 @@ def record_edit(vault: Base, path: str) -> None:
                 run.save(file, page._replace(edited_at=floor(run.now)))
 
 
-def _put_back(vault: Base, path: str, appended: list[tuple[str, str]]) -> tuple[str, ...]:
-    """An editor that did not load the page again has saved over what was appended meanwhile."""
-    lines = _bare_lines(read_page(vault.root, path).text) if appended else ""
-    return tuple(
-        f"{path}:{add_text(vault, path, entry, start='', under=under).line}: the editor's save left out "
-        "what was appended while it was open, so that was added again."
-        for entry, under in appended
-        if _bare_lines(entry) not in lines
-    )
-
-
-def _bare_lines(text: str) -> str:
-    """Without the indents and bullets that an entry gets in an outline or on a board."""
-    return re.sub(r"\r?\n[ \t]*(?:- (?:\[ \] )?)?", "\n", f"\n{text}\n")
-
-
 def opened(vault: Base, *files: str | os.PathLike[str]) -> tuple[str, ...]:
     """Count these files as opened, and give the paths of those that count. Any other file is no error."""
     with begin(vault) as run:
         paths = (path_in(run.root, os.path.join(run.cwd or run.root, file)) for file in files)
-        counted, uses = reads.to_reads(
-            vault, run.settings, [Opening(path, run.now) for path in paths if path]
-        )
+        openings = [Opening(path, run.now) for path in paths if path]
+        counted, uses = reads.to_reads(vault, run.settings, openings)
         with suppress(OSError, MemError):  # a read-only vault is no reason to fail
             reads.record(vault, counted, uses)
             return tuple(read.path for read in counted)

@@ -110,11 +110,8 @@ def _with_tier(page: Page, tier: str, now: float) -> Page:
         changed = changed.with_keys(salience=page.defaults.tier_salience(changed.tier))
     could_expire = page.tier not in (None, "working") and page.is_expired(now)
     expires = changed.tier != "working" and changed.is_expired(now) and not could_expire
-    return (
-        events.renew(changed, now)
-        if expires or (changed.tier in swept and page.tier not in swept)
-        else changed
-    )
+    decays = changed.tier in swept and page.tier not in swept
+    return events.renew(changed, now) if expires or decays else changed
 
 
 def touch(vault: Base, *pages: str, dry_run: bool = False) -> Changes:

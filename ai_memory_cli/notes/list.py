@@ -52,14 +52,9 @@ def list_pages(
         else:
             pages = view.live(wanted)
         verdicts = survey.verdicts(page for page in pages if not page.note.problem)
-        ranked = list(range(len(verdicts)))
-        for key in (lambda verdict: verdict.page.note.path, order):  # twice as quick as one sort by both
-            ranked.sort(key=list(map(key, verdicts)).__getitem__, reverse=reverse)
-        # They are described in the order in which they lie in memory, which is far quicker.
-        described = {index: describe(verdicts[index], run.now) for index in sorted(ranked[:limit])}
-        return Listing(
-            pages=tuple(map(described.__getitem__, ranked[:limit])), problems=tuple(view.problems())
-        )
+        verdicts.sort(key=lambda verdict: (order(verdict), verdict.page.note.path), reverse=reverse)
+        described = tuple(describe(verdict, run.now) for verdict in verdicts[:limit])
+        return Listing(pages=described, problems=tuple(view.problems()))
 
 
 def at_risk(vault: Base, within: Duration = "14d") -> tuple[PageInfo, ...]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ..core.run.base import Base
 from ..core.run.lookup import find, find_in_trash
@@ -29,12 +29,6 @@ class PageAnywhere(PageInfo):
     spared: str | None = None
 
 
-class Examined(NamedTuple):
-    file: "PageFile"
-    verdict: Verdict  # a trashed page's is as if it were live
-    info: PageAnywhere
-
-
 def find_anywhere(view: View, name: str) -> str:
     """A live page if the name fits one, and else the latest copy in the trash."""
     try:
@@ -46,7 +40,8 @@ def find_anywhere(view: View, name: str) -> str:
         return copies[0].path
 
 
-def examine(survey: Survey, name: str) -> Examined:
+def examine(survey: Survey, name: str) -> tuple["PageFile", Verdict, PageAnywhere]:
+    """A trashed page's verdict is as if it were live."""
     run = survey.run
     file = run.read(find_anywhere(survey.view, name))
     [page] = run.pages([file.note])
@@ -54,21 +49,9 @@ def examine(survey: Survey, name: str) -> Examined:
     info = PageAnywhere(**vars(describe(verdict, run.now)))
     if file.note.in_trash:
         entry = trash_entry(*survey.fates([page]))
-        info = replace(
-            info,
-            path=entry.path,
-            verdict="trash",
-            reason=entry.reason,
-            goes_at=None,
-            held=False,
-            trash_path=entry.trash_path,
-            trashed_at=entry.trashed_at,
-            trashed_reason=entry.reason,
-            purge_at=entry.purge_at,
-            returns=entry.returns,
-            spared=entry.spared,
-        )
-    return Examined(file, verdict, info)
+        info = replace(info, **entry._asdict(), trashed_reason=entry.reason)
+        info = replace(info, verdict="trash", goes_at=None, held=False)
+    return file, verdict, info
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,16 +71,15 @@ def show(vault: Base, page: str, *, track: bool = True) -> Shown:
         if not file.data and note.problem:
             file.readable()
         backlinks = survey.view.backlinks([note]).get(note.path, [])
-        shown = Shown(
+        if track:
+            run.track([verdict.page], opened=True)
+        return Shown(
             **vars(info),
             body=file.body,
             content_hash=note.digest,
             backlinks=tuple(sorted(set(backlinks) - survey.view.hidden(backlinks))),
             problems=(note.problem,) if note.problem else (),
         )
-        if track:
-            run.track([verdict.page], opened=True)
-        return shown
 
 
 def text(vault: Base, page: str) -> str:

@@ -7,32 +7,28 @@ import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
+from ..cli.editor import chosen_editor, open_editor
 from ..cli.output import clean, has_keyboard, say
 from ..core.values.errors import UsageError
 from ..core.values.page import MAX_PAGE_BYTES
 from .append import Appended
 
-if TYPE_CHECKING:  # `today` and `append` start at once, so what only the others need is imported in them
-    from ..sweep.results import Changes, PageInfo
+if TYPE_CHECKING:
+    from ..sweep.results import PageInfo
 
 Under = Annotated[str | None, typer.Option(metavar="HEADING", help="Add it there, not at the end.")]
 Text = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Default: stdin, or the editor.")]
 
 
-def piped() -> str | None:
-    """None where stdin is a terminal."""
-    if has_keyboard():
-        return None
+def _given(words: list[str] | None) -> str | None:
+    """What was typed, or else piped in. None if it is to be written in the editor."""
+    if words and words != ["-"]:
+        return " ".join(words)
     try:
-        return sys.stdin.buffer.read(MAX_PAGE_BYTES + 1).decode("utf-8-sig")
+        piped = "" if has_keyboard() else sys.stdin.buffer.read(MAX_PAGE_BYTES + 1).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UsageError("The text on stdin is not UTF-8, or is over 16 MiB.") from None
-
-
-def _given(words: list[str] | None) -> str | None:
-    if words == ["-"]:
-        return piped() or ""
-    return " ".join(words) if words else piped() or None
+    return piped if piped or words else None
 
 
 def _render(done: Appended) -> None:
@@ -52,14 +48,10 @@ def today(call: Call, text: Text = None, under: Under = None) -> None:
     git log -3 --oneline | mem today
     mem today
     """
-    vault = call.vault
-    if (given := _given(text)) is not None:
-        call.report(vault.today(given, under=under), _render)
-    else:
-        from ..cli.editor import chosen_editor, open_editor
-
+    vault, given = call.vault, _given(text)
+    if given is None:
         chosen_editor()  # no note is made where none can be opened
-        call.report(vault.today(editor=open_editor), _render)
+    call.report(vault.today(given, editor=open_editor if given is None else None, under=under), _render)
 
 
 def append(call: Call, page: opt.PageArgument, text: Text = None, under: Under = None) -> None:
@@ -69,21 +61,12 @@ def append(call: Call, page: opt.PageArgument, text: Text = None, under: Under =
     mem append reading-list "- [ ] Middlemarch"
     df -h | mem append servers/backup
     """
-    vault = call.vault
-    if (given := _given(text)) is not None:
+    vault, given = call.vault, _given(text)
+    if given is not None:
         call.report(vault.append(page, given, under=under), _render)
     else:
-        from ..cli.editor import open_editor
-
         done = vault.edit(page, open_editor)
-        edited = Appended(
-            path=done.pages[0].path,
-            created=False,
-            changed=bool(done.changed),
-            line=None,
-            notices=done.notices,
-        )
-        call.report(edited, _render)
+        call.report(Appended(done.pages[0].path, False, bool(done.changed), None, done.notices), _render)
 
 
 def new(
@@ -112,12 +95,7 @@ def new(
     mem new "Call with the bank" --body "Fixed rate ends in May." --ttl 90d
     git log -5 | mem new "Release notes" --tier semantic --path work/
     """
-    from ..cli.editor import open_editor
-    from ..cli.words import outlook
-
-    vault = call.vault
-    if body in (None, "-"):
-        body = piped() if body is None else piped() or ""
+    vault, body = call.vault, _given(None if body is None else [body])
     page: PageInfo = vault.new(
         title,
         body or "",
@@ -131,9 +109,11 @@ def new(
         supersedes=supersedes,
         project=project,
     )
-    if body is None:  # the page is written first, so nothing typed can be lost to a bad option
+    if (
+        body is None and has_keyboard()
+    ):  # the page is written first, so nothing typed can be lost to a bad option
         [page] = vault.edit(f"{vault.root}/{page.path}", open_editor, track=False).pages
-    call.report(page, lambda _: say("Wrote ", (page.path, "bold"), f". {outlook(page, call.now)}"))
+    call.report(page, lambda _: _say_outlook(call, "Wrote", page))
 
 
 def edit(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> None:
@@ -143,13 +123,11 @@ def edit(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     mem edit sourdough
     mem edit howto/deploy.md:14
     """
-    from ..cli.editor import open_editor
-    from ..cli.words import outlook
+    done = call.vault.edit(page, open_editor, track=not no_track)
+    call.report(done, lambda _: _say_outlook(call, "Saved" if done.changed else "No change to", *done.pages))
 
-    def render(done: "Changes") -> None:
-        [info] = done.pages
-        say(
-            "Saved " if done.changed else "No change to ", (info.path, "bold"), f". {outlook(info, call.now)}"
-        )
 
-    call.report(call.vault.edit(page, open_editor, track=not no_track), render)
+def _say_outlook(call: Call, done: str, page: "PageInfo") -> None:
+    from ..cli.words import outlook  # `today` has no time for the sweep's modules
+
+    say(f"{done} ", (page.path, "bold"), f". {outlook(page, call.now)}")

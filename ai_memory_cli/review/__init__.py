@@ -7,7 +7,7 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.review as here
 
-    from . import choose, commands, explain, log, report_note, review_commands, side_effects, status
+    from . import choose, commands, explain, log, report_note, review_commands, status
 else:
     here = OnDemand(__name__)
 
@@ -24,7 +24,6 @@ Undone = here.choose.Undone
 Event = here.log.Event
 Log = here.log.Log
 
-SIDE_EFFECTS = here.side_effects.side_effects
 AFTER_SWEEP = here.report_note.update
 LEAVE = here.report_note.leave
 

@@ -82,15 +82,8 @@ def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None
                     if edited.keys.expires_at != page.keys.expires_at:
                         notices.append(f"{page.path} no longer expires.")
                 after = run.read(place)
-                step = Step(
-                    path=page.path,
-                    place=place,
-                    before=file.data.decode(),
-                    after=_hash(after.data) if after.note.digest == page.note.digest else None,
-                    reads=tuple(reads),
-                    emptied_at=emptied_at,
-                )
-                steps.append(step)
+                left_as = _hash(after.data) if after.note.digest == page.note.digest else None
+                steps.append(Step(page.path, place, file.data.decode(), left_as, tuple(reads), emptied_at))
         mover.finish()
     paths = tuple(step.path for step in steps)
     return Chosen(choice, paths, tuple(problems), tuple(steps), tuple(notices))

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import datetime
 from itertools import zip_longest
-from typing import Annotated, Any
+from math import ceil
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,13 +14,14 @@ from ..cli.output import Part, count, day, is_terminal, say, score, table, warn
 from ..cli.words import ago, in_trash, outlook, reason, soon
 from ..core.values.errors import UsageError, param
 from ..sweep.survey import BECAUSE
-from .explain import Explanation, Point
-from .log import Log
-from .status import Band, Status
+
+if TYPE_CHECKING:  # each command loads only its own
+    from .explain import Explanation
+    from .log import Log
+    from .status import Status
 
 _BAR = 14  # columns
-_EIGHTHS = " ▏▎▍▌▋▊▉"
-_ROWS = 8  # of the curve
+_ROWS = 5  # of the curve
 _A_SCREEN = 30  # events that a terminal gets unless it asks for more
 _STYLES = {"trashed": "yellow", "archived": "blue", "purged": "red"}
 
@@ -35,26 +36,27 @@ def status(call: Call, at: opt.At = None, model: opt.Model = None) -> None:
     call.report(call.vault.status(at=at, model=model), lambda found: _print_status(call, found))
 
 
-def _print_status(call: Call, found: Status) -> None:
-    say(
-        (count(found.pages), "bold"),
-        (f" · {day(found.at)} · {found.model} model, cold below {found.threshold:g}", "dim"),
-    )
-    if found.pages:
-        say()
-        tiers = [(name, f"{n:,}") for name, n in found.tiers.items()]
-        verdicts = {
-            "keep": found.sweep.kept,
-            "archive": Counter(page.reason for page in found.sweep.archived),
-            "trash": Counter(page.reason for page in found.sweep.trashed),
-        }
-        reasons = [(to, reason(why), f"{n:,}") for to, whys in verdicts.items() for why, n in whys.items()]
-        rows = [(*left, ("│", "dim"), *right) for left, right in _side_by_side(tiers, 2, reasons, 3)]
-        table(("tier", "pages", "", "verdict", "why", "pages"), rows, right=(1, 5))
-        say()
-        _charts(found)
+def _print_status(call: Call, found: "Status") -> None:
+    sweep, trash, last = found.sweep, found.trash, found.last_sweep_at
+    terms = f" · {day(found.at)} · {found.model} model, cold below {found.threshold:g}"
+    say((count(found.pages), "bold"), (terms, "dim"))
     say()
-    trash, last = found.trash, found.last_sweep_at
+    moves = {"trash": sweep.trashed, "archive": sweep.archived}
+    if found.pages:
+        verdicts = {"keep": sweep.kept} | {to: Counter(page.reason for page in moves[to]) for to in moves}
+        tiers = [(name, f"{n:,}", "  ") for name, n in found.tiers.items()]
+        reasons = [(to, reason(why), f"{n:,}") for to, whys in verdicts.items() for why, n in whys.items()]
+        _side_by_side(("tier", "pages", "", "verdict", "why", "pages"), tiers, reasons, numbers=(1, 5))
+        bands = [
+            (
+                f"{low:g} {f'to {high:g}' if high else 'and up'}",
+                n,
+                "blue" if low < found.threshold else "green",
+            )
+            for low, high, n in reversed(found.histogram)
+        ]
+        weeks = [(day(start), n, "cyan") for start, n in found.going_cold]
+        _side_by_side(("score", "pages", "", "week from", "go cold", ""), _bars(bands), _bars(weeks), (1, 4))
     due = trash.next_purge_at and trash.next_purge_at <= found.at
     purge = "at the next sweep" if due else f"on {day(trash.next_purge_at)}"
     facts = {
@@ -65,52 +67,34 @@ def _print_status(call: Call, found: Status) -> None:
         "last sweep": f"{day(last)}, {ago(last, found.at)}" if last else "none on this machine",
     }
     table((), [((name, "dim"), text) for name, text in facts.items()])
+    if trash.purged_soon or sweep.revived or any(moves.values()) or sweep.notice:
+        say()
     if trash.purged_soon:
-        say()
         say(f"{soon(trash.purged_soon)}: ", (call.command("log"), "cyan"))
-    if revived := found.sweep.revived:
-        say()
-        say(
-            f"{count(len(revived))} changed in the trash, or became wanted again. ",
-            (call.command("sweep"), "cyan"),
-            " brings them back.",
-        )
-    moves = {"trash": found.sweep.trashed, "archive": found.sweep.archived}
+    if sweep.revived:
+        wanted = f"{count(len(sweep.revived))} changed in the trash, or became wanted again. "
+        say(wanted, (call.command("sweep"), "cyan"), " brings them back.")
     if would := " and ".join(f"{verb} {count(len(pages))}" for verb, pages in moves.items() if pages):
-        say()
         say(f"The next sweep would {would}: ", (call.command("review"), "cyan"))
-    if found.sweep.notice:
-        say()
-        say((found.sweep.notice, "yellow"))
+    if sweep.notice:
+        say((sweep.notice, "yellow"))
 
 
-def _charts(found: Status) -> None:
-    most = max(band.pages for band in found.histogram)
-    scores = [
-        (
-            _label(band),
-            f"{band.pages:,}",
-            (_bar(band.pages, most, _BAR), "blue" if band.low < found.threshold else "green"),
-        )
-        for band in reversed(found.histogram)
-    ]
-    most = max(week.pages for week in found.going_cold)
-    weeks = [
-        (day(week.start), f"{week.pages:,}", (_bar(week.pages, most, _BAR), "cyan"))
-        for week in found.going_cold
-    ]
-    rows = [(*left, *right) for left, right in _side_by_side(scores, 3, weeks, 3)]
-    table(("score", "pages", "", "week from", "go cold", ""), rows, right=(1, 4))
-
-
-def _label(band: Band) -> str:
-    return f"{band.low:g} and up" if band.high is None else f"{band.low:g} to {band.high:g}"
+def _bars(rows: list[tuple[str, int, str]]) -> list[Sequence[Part]]:
+    """From labels, counts and colours. Any count above zero shows."""
+    most = max(number for _, number, _ in rows) or 1
+    return [(label, f"{n:,}", ("█" * ceil(_BAR * n / most), colour)) for label, n, colour in rows]
 
 
 def _side_by_side(
-    left: Sequence[tuple[Part, ...]], left_columns: int, right: Sequence[tuple[Part, ...]], right_columns: int
-) -> list[tuple[tuple[Part, ...], tuple[Part, ...]]]:
-    return [(a or ("",) * left_columns, b or ("",) * right_columns) for a, b in zip_longest(left, right)]
+    head: Sequence[str],
+    left: Sequence[Sequence[Part]],
+    right: Sequence[Sequence[Part]],
+    numbers: Sequence[int],
+) -> None:
+    """Two tables of three columns each."""
+    table(head, [(*a, *b) for a, b in zip_longest(left, right, fillvalue=("", "", ""))], right=numbers)
+    say()
 
 
 def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Model = None) -> None:
@@ -123,7 +107,7 @@ def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Mo
     call.report(call.vault.explain(page, at=at, model=model), lambda found: _print_explanation(call, found))
 
 
-def _print_explanation(call: Call, page: Explanation) -> None:
+def _print_explanation(call: Call, page: "Explanation") -> None:
     say((page.title, "bold"), (f"  {page.path}", "dim"))
     if page.trash_path:
         for line in in_trash(call, page):
@@ -143,12 +127,10 @@ def _print_explanation(call: Call, page: Explanation) -> None:
         "tier": f"{page.tier or 'none'}, salience {page.salience:g}",
         "age": f"{page.age_days:.1f} days since {day(start)}, from {page.age_source}",
         "reads": f"{page.access_count:,}{queued}{last}",
-        "cold on": f"{day(page.cold_at)}, when the score falls below {page.threshold:g}"
-        if page.cold_at
-        else "never",
     }
-    if page.archived:
-        del facts["cold on"]
+    if not page.archived:
+        below = f", when the score falls below {page.threshold:g}" if page.cold_at else ""
+        facts["cold on"] = day(page.cold_at) + below
     for name, text in facts.items():
         say((f"  {name:9}", "dim"), text)
     for hold in page.holds:
@@ -157,10 +139,10 @@ def _print_explanation(call: Call, page: Explanation) -> None:
     say()
     table((), (_fsrs if page.model == "fsrs" else _decay)(page, page.terms), indent=2)
     say()
-    _draw_curve(page.curve, page.threshold, page.at)
+    _draw_curve(page)
 
 
-def _because(page: Explanation) -> str:
+def _because(page: "Explanation") -> str:
     reasons = {
         "pinned": f"by {page.pinned_by}",
         "linked": f"it is cold, but {page.linked_from} links to it",
@@ -172,8 +154,8 @@ def _because(page: Explanation) -> str:
     return (BECAUSE | reasons)[page.reason or "cold"]
 
 
-def _decay(page: Explanation, t: Any) -> list[tuple[str, str]]:
-    use = f"0, with {count(0, 'read')}"
+def _decay(page: "Explanation", t: Any) -> list[tuple[str, str]]:
+    use = "0, with 0 reads"
     if t["days_since_access"] is not None:
         use = (
             f"{t['sigma']:g} · ln(1 + {t['access_count']}) · exp(−{t['mu']:g} · {t['days_since_access']:.1f})"
@@ -188,7 +170,7 @@ def _decay(page: Explanation, t: Any) -> list[tuple[str, str]]:
     ]
 
 
-def _fsrs(page: Explanation, t: Any) -> list[tuple[str, str]]:
+def _fsrs(page: "Explanation", t: Any) -> list[tuple[str, str]]:
     inner = f"{t['factor']:.4g} · {t['days_elapsed']:.1f} / ({t['stability']:.4g} · {t['salience']:g})"
     retrieval = f"{t['retrieval_strength']:.3f}"
     return [
@@ -200,38 +182,20 @@ def _fsrs(page: Explanation, t: Any) -> list[tuple[str, str]]:
     ]
 
 
-def _bar(value: float, most: float, width: int) -> str:
-    """Anything above zero shows."""
-    eighths = max(round(8 * width * value / most), 1) if value else 0
-    return ("█" * (eighths // 8) + _EIGHTHS[eighths % 8]).rstrip()
-
-
-def _draw_curve(points: Sequence[Point], threshold: float, now: datetime) -> None:
-    """A score over time, a column a point, against the threshold."""
-    top = max(points[0].score, threshold * 1.2, 1e-9)
-    bottom = min(points[-1].score, threshold * 0.9)
-
-    def row_of(value: float) -> int:
-        return round((value - bottom) / (top - bottom) * (_ROWS - 1))
-
-    today = min(range(len(points)), key=lambda column: abs(points[column].at - now))
-    labels = {_ROWS - 1: top, 0: round(bottom, 4), row_of(threshold): threshold}
+def _draw_curve(page: "Explanation") -> None:
+    """The score over time, as a column for each point. The axis is dashed where the page is cold."""
+    points, top = page.curve, max(page.curve[0].score, page.threshold, 1e-9)
     for row in reversed(range(_ROWS)):
-        line: list[Part] = [(f"{labels[row]:8.3g} ┤" if row in labels else f"{'':8} │", "dim")]
-        for column, point in enumerate(points):
-            if row_of(point.score) == row:
-                colour = "blue" if point.score < threshold else "green"
-                line.append(("◆", f"bold {colour}") if column == today else ("•", colour))
-            else:
-                line.append(("╌" if row == row_of(threshold) else " ", "dim"))
-        if row == row_of(threshold):
-            line.append((" cold", "dim"))
-        while line[-1] == (" ", "dim"):
-            line.pop()
+        line: list[Part] = [(f"{top:8.3g} ┤" if row == _ROWS - 1 else f"{'':8} │", "dim")]
+        for point in points:
+            if (eighths := min(8, ceil(8 * (_ROWS * point.score / top - row)))) > 0:  # a score only falls
+                line.append((" ▁▂▃▄▅▆▇█"[eighths], "blue" if point.score < page.threshold else "green"))
         say(*line)
-    say((f"{'':8} └{'─' * len(points)}", "dim"))
-    middle = f"◆ {day(now)}".center(len(points) - 20)
-    say((f"{'':10}{day(points[0].at)}{middle}{day(points[-1].at)}", "dim"))
+    today = min(points, key=lambda point: abs(point.at - page.at))
+    axis = "".join("◆" if p is today else "╌" if p.score < page.threshold else "─" for p in points)
+    legend = f"◆ {day(page.at)}  ╌ cold".center(len(points) - 20)
+    say((f"{0:8} └{axis}", "dim"))
+    say((f"{'':10}{day(points[0].at)}{legend}{day(points[-1].at)}", "dim"))
 
 
 def log(
@@ -256,7 +220,7 @@ def log(
         return
     most = _A_SCREEN if is_terminal() and since is None and limit is None else None
 
-    def render(found: Log) -> None:
+    def render(found: "Log") -> None:
         shown = found.events[:most]
         rows = (
             (day(e.at), (e.action, _STYLES.get(e.action, "green")), e.reason or "-", e.path) for e in shown

@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from ..core.run.base import Base, Moment
-from ..core.run.run import begin
+from ..core.run.run import Run, begin
 from ..core.values.errors import Problem
+from ..core.values.page import Page
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
 from ..notes.show import PageAnywhere, examine
 from ..sweep.survey import Survey
@@ -46,15 +47,7 @@ def explain(vault: Base, page: str, *, at: Moment | None = None, model: str | No
     """A page's formula with its own numbers, its verdict, and its curve. Explaining is not reading."""
     with begin(vault, at, model) as run:
         file, verdict, info = examine(Survey(run), page)
-        note, found, curve = file.note, verdict.page, run.model.curve(verdict.page)
-        start = min(run.now, max(found.age_start, found.keys.last_accessed_at or found.age_start))
-        cold_at = min(info.cold_at.timestamp(), run.now + 3650 * DAY) if info.cold_at else run.now + 365 * DAY
-        end = min(LAST, start + 1.25 * max(cold_at - start, run.now - start, 7 * DAY))
-        times = (
-            []
-            if note.problem
-            else [start + (end - start) * i / (CURVE_POINTS - 1) for i in range(CURVE_POINTS)]
-        )
+        note, found = file.note, verdict.page
         return Explanation(
             **vars(info),
             model=run.model.name,
@@ -66,11 +59,17 @@ def explain(vault: Base, page: str, *, at: Moment | None = None, model: str | No
             restored_at=maybe_datetime(found.keys.restored_at),
             pinned_by=found.pinned_by,
             linked_from=verdict.holds[0].source if verdict.reason == "linked" else None,
-            holds=tuple(
-                HoldInfo(reason=hold.reason, source=hold.source, until=maybe_datetime(hold.until))
-                for hold in verdict.holds
-            ),
+            holds=tuple(HoldInfo(h.reason, h.source, maybe_datetime(h.until)) for h in verdict.holds),
             queued_reads=info.access_count - (note.keys.access_count or 0),
-            curve=tuple(Point(to_datetime(time), run.model.score(curve, time)) for time in times),
+            curve=() if note.problem else _curve(run, found, info.cold_at),
             problems=(note.problem,) if note.problem else (),
         )
+
+
+def _curve(run: Run, page: Page, cold_at: datetime | None) -> tuple[Point, ...]:
+    """Until a little after today, or after it goes cold."""
+    start = min(run.now, max(page.age_start, page.keys.last_accessed_at or page.age_start))
+    cold = min(cold_at.timestamp(), run.now + 3650 * DAY) if cold_at else run.now + 365 * DAY
+    end = min(LAST, start + 1.25 * max(cold - start, run.now - start, 7 * DAY))
+    times = (start + (end - start) * step / (CURVE_POINTS - 1) for step in range(CURVE_POINTS))
+    return tuple(Point(to_datetime(time), run.model.score(run.model.curve(page), time)) for time in times)

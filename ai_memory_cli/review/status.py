@@ -2,11 +2,9 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
 from datetime import datetime
 from itertools import chain, pairwise
-from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..core.local import ledger
 from ..core.run.base import Base, Moment
@@ -21,8 +19,7 @@ from ..sweep.survey import Survey
 from ..sweep.trash import next_purge_at, purged_soon
 
 WEEKS, WEEK = 12, 7 * DAY
-Item = TypeVar("Item")
-_path, _place = attrgetter("path"), attrgetter("trash_path")
+_EDGES = {"decay": (0.1, 0.4, 0.6, 0.8, 1, 1.5, 2), "fsrs": (0.3, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9)}
 
 
 class Band(NamedTuple):
@@ -86,7 +83,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             trash=TrashSummary(
                 pages=len(view.trash_places()),
                 next_purge_at=maybe_datetime(next_purge_at(survey)),
-                purged_soon=_seen(view, purged_soon(survey), _place),
+                purged_soon=_seen(view, purged_soon(survey)),
             ),
             queued_reads=len(run.reads.all),
             editors=view.editors.names if run.settings.reads.editors else (),
@@ -98,31 +95,22 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
 
 def _in_sight(view: View, report: SweepReport) -> SweepReport:
     """For an agent the counts are the whole vault's, but no page of another project is named."""
-    return report._replace(
-        trashed=_seen(view, report.trashed, _path),
-        archived=_seen(view, report.archived, _path),
-        side_effects=SideEffects() if view.run.vault.within is not None else report.side_effects,
-        failures=_seen(view, report.failures, _path),
-        purged=_seen(view, report.purged, _place),
-        revived=_seen(view, report.revived, _place),
-        postponed=_seen(view, report.postponed, _place),
-        problems=_seen(view, report.problems, _path),
-        updated=_seen(view, report.updated, str),
-    )
+    if view.run.vault.within is None:
+        return report
+    lists = {name: _seen(view, value) for name, value in report._asdict().items() if type(value) is tuple}
+    return SweepReport(**report._asdict() | lists)._replace(side_effects=SideEffects())
 
 
-def _seen(view: View, items: Sequence[Item], path: Callable[[Item], str]) -> tuple[Item, ...]:
-    hidden = view.hidden(map(path, items))
-    return tuple(item for item in items if path(item) not in hidden)
+def _seen(view: View, items: tuple[Any, ...]) -> Any:
+    """Of trash entries, results that have a path, or plain paths."""
+    places = [item.trash_path if type(item) is TrashEntry else getattr(item, "path", item) for item in items]
+    hidden = view.hidden(places)
+    return tuple(item for item, place in zip(items, places, strict=True) if place not in hidden)
 
 
 def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
     """The threshold is always an edge, so no band mixes cold pages with warm."""
-    run, threshold = view.run, view.run.model.threshold
-    usual = (
-        (0.3, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9) if run.model.name == "fsrs" else (0.1, 0.4, 0.6, 0.8, 1, 1.5, 2)
-    )
-    edges = sorted({0.0, threshold, *usual})
+    edges = sorted({0.0, view.run.model.threshold, *_EDGES[view.run.model.name]})
     loaded = (verdict.score.value for verdict in plan.judged if not verdict.page.note.problem)
     scores = sorted(chain(loaded, view.scores(but={verdict.page.path for verdict in plan.judged})))
     below = [*(bisect_left(scores, edge) for edge in edges), len(scores)]

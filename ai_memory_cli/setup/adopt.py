@@ -8,14 +8,13 @@ from ..core.config import settings_as_written
 from ..core.git.repository import GitError
 from ..core.run.base import Base, choice
 from ..core.run.lookup import path_pattern
-from ..core.run.run import Run, begin, reporting, writing
+from ..core.run.run import Run, begin
 from ..core.run.view import View
 from ..core.values.errors import NotFoundError, Problem, UsageError, param
-from ..core.values.json_values import set_fields
 from ..core.values.page import TIERS, Page
-from ..core.values.paths import CONFIG, TRASH, fold, folded_tag, matcher, nfc, top_folder
+from ..core.values.paths import TRASH, fold, folded_tag, matcher, nfc, top_folder
 from ..core.values.selection import EVERY_PAGE, Selection
-from ..core.values.settings import Rule, Settings
+from ..core.values.settings import Rule
 from ..sweep.survey import Survey
 
 _ENOUGH = 20  # returns to a page. A miss rate from fewer would be chance
@@ -61,7 +60,7 @@ def adopt(
     With `archive` they go to the archive when cold. False sends them to the trash, against an earlier rule.
     `remove` takes out the rules for just those pages: all, or those with that tier, pin or destination.
     """
-    from .config_edit import add_rule, edit_config, remove_rules  # `api` needs no tomlkit
+    from .config_edit import add_rule, edit_config, edit_settings, remove_rules  # `api` needs no tomlkit
 
     if pattern is None and tag is None and property is None:
         raise UsageError(f"Give a pattern such as daily/, or {param('tag')} or {param('property')}.")
@@ -76,19 +75,16 @@ def adopt(
             pinned=pin or None,
             when_cold=None if archive is None else "archive" if archive else "trash",
         )
-
-        def change(*, dry_run: bool) -> Settings:
-            edit = remove_rules(_places(vault.root, rule)) if remove else add_rule(set_fields(rule))
-            with reporting([], CONFIG, alone=True):
-                return edit_config(vault.root, edit, dry_run=dry_run)
-
-        shown = [*_places(vault.root, rule).values()][-1] if remove else rule
-        adopted = _effect(run.preview(change(dry_run=True)), shown, removed=remove)
+        edit = add_rule(rule)
+        if remove:
+            meant = _rules_meant(run.root, rule)
+            rule, edit = meant[-1], remove_rules(meant)
+        adopted = _effect(run.preview(edit_config(run.root, edit, dry_run=True)), rule, removed=remove)
         if rule.match and not (remove or adopted.matched or adopted.in_trash or adopted.in_archive):
             _check_spelling(run, rule.match)
-        with writing(run, dry_run=dry_run):
-            change(dry_run=dry_run)
-        return adopted._replace(dry_run=dry_run)
+    if not dry_run:
+        edit_settings(vault, edit)
+    return adopted._replace(dry_run=dry_run)
 
 
 def _check_spelling(run: Run, pattern: str) -> None:
@@ -108,23 +104,21 @@ def _as_in(path: str, text: str) -> str:
     return found[0] if found else text
 
 
-def _places(root: str, wanted: Rule) -> dict[int, Rule]:
-    """The rules to remove, by their places in the file."""
+def _rules_meant(root: str, wanted: Rule) -> list[Rule]:
+    """Those for the same pages, with any tier, pin or destination that is given."""
 
     def scope(rule: Rule) -> tuple[str, ...]:
         return (rule.match or "").rstrip("/"), folded_tag(rule.tag or ""), (rule.property or "").lower()
 
-    places = {
-        place: rule
-        for place, rule in enumerate(settings_as_written(root).rules)
+    meant = [
+        rule
+        for rule in settings_as_written(root).rules
         if scope(rule) == scope(wanted)
-        and wanted.tier in (None, rule.tier)
-        and wanted.pinned in (None, rule.pinned)
-        and wanted.when_cold in (None, rule.when_cold)
-    }
-    if not places:
+        and all(getattr(wanted, key) in (None, getattr(rule, key)) for key in ("tier", "pinned", "when_cold"))
+    ]
+    if not meant:
         raise NotFoundError(f"There is no such rule for {wanted.label()}. `mem config rules` lists them.")
-    return places
+    return meant
 
 
 def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
@@ -161,9 +155,7 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
         to_archive=sum(page.when_cold == "archive" and page.tier in swept for page in pages),
         in_archive=len(matching) - len(pages),
     )
-    if not (pages and replays):
-        return adopted
-    for cost_of in run.vault.offered("RULE_COST"):
+    for cost_of in run.vault.offered("RULE_COST") if pages and replays else ():
         with suppress(GitError):  # a rule needs no history
             past = cost_of(run, rule.matches, loaded)
             miss_rate = past.miss_rate if past.returns >= _ENOUGH else None

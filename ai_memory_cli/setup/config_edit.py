@@ -1,7 +1,7 @@
 """Writing `.mem/config.toml`, with its comments kept. Nothing is written unless the result is valid."""
 
-import codecs
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from itertools import count
@@ -11,21 +11,17 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Table
 
-from ..core.config import (
-    decode,
-    is_blank,
-    keep_copy,
-    parse_settings,
-    read_config,
-    settings_as_written,
-    with_archives,
-)
+from ..core.config import decode, is_blank, keep_copy, parse_settings, read_config, with_archives
 from ..core.disk import files
 from ..core.editors.settings import COPY_MARK, PLACE_KEYS, EditorSettings
+from ..core.local.lock import vault_lock
+from ..core.run.base import Base
+from ..core.run.lost_settings import check_settings
+from ..core.run.run import reporting
 from ..core.values.errors import SettingsError
 from ..core.values.json_values import set_fields
 from ..core.values.paths import CONFIG
-from ..core.values.settings import DailySettings, Settings, archive_pin
+from ..core.values.settings import DailySettings, Rule, Settings, archive_pin
 
 TEMPLATE = """\
 # Settings for mem. Commit this file: every clone then scores pages alike.
@@ -116,19 +112,15 @@ def _mark_copies(document: tomlkit.TOMLDocument, keys: Collection[str]) -> None:
             item.comment(f"{COPY_MARK} {item.as_string()}")
 
 
-def _old_copies(root: str, document: tomlkit.TOMLDocument) -> list[str]:
-    """0.2.0 marked none. They are told by this file's age, so they are marked before it is saved again."""
-    table = document.get("daily", {})
-    return EditorSettings(root).copied(DailySettings(*map(table.get, PLACE_KEYS)))
-
-
-def add_rule(rule: dict[str, Any]) -> Edit:
+def add_rule(rule: Rule, comment: str = "") -> Edit:
     def edit(document: tomlkit.TOMLDocument) -> None:
         rules = document.setdefault("rules", tomlkit.aot())
-        if not rules or rules[-1] != rule:
-            rules.append(rule)
+        if not rules or rules[-1] != set_fields(rule):
+            rules.append(set_fields(rule))
             if isinstance(rules, AoT):
                 rules[-1].trivia.indent = "\n"
+                if comment:
+                    rules[-1].comment(comment)
 
     return edit
 
@@ -136,34 +128,39 @@ def add_rule(rule: dict[str, Any]) -> Edit:
 def pin_archive(root: str, folder: str) -> bool:
     """Add the rule that keeps mem 0.2 out of an archive. False if it is there. Needs the lock."""
     pin = archive_pin(folder)
-
-    def edit(document: tomlkit.TOMLDocument) -> None:
-        add_rule(set_fields(pin))(document)
-        if isinstance(rules := document["rules"], AoT):
-            rules[-1].comment("only for mem 0.2, which would trash archived pages")
-
-    if is_missing := pin not in settings_as_written(root).rules:
-        edit_config(root, edit)
+    if is_missing := pin not in parse_settings(decode(read_config(root) or b"")).rules:
+        edit_config(root, add_rule(pin, "only for mem 0.2, which would trash archived pages"))
     return is_missing
 
 
-def remove_rules(places: Collection[int]) -> Edit:
+def remove_rules(meant: Collection[Rule]) -> Edit:
     """By lines, since tomlkit would take the comments that follow a rule along with it."""
 
     def edit(document: tomlkit.TOMLDocument) -> str | None:
         rules: Any = document["rules"]
         text, numbers = tomlkit.dumps(document), count()
+        places = [place for place, rule in enumerate(parse_settings(text).rules) if rule in meant]
 
         def kept(rule: re.Match[str]) -> str:
             return re.sub(r"(?m)^[ \t]*[^#\s].*\n?", "", rule[1]) if next(numbers) in places else rule[0]
 
         if len(re.findall(_RULE, text)) == len(rules):
             return re.sub(_RULE, kept, text)
-        for place in sorted(places, reverse=True):  # an inline list
+        for place in reversed(places):  # an inline list
             del rules[place]
         return None
 
     return edit
+
+
+def edit_settings(vault: Base, edit: Edit, *, after_loss: bool = False) -> None:
+    """Outside any `Run`, so that it can mend settings that no other command will accept."""
+    with reporting([], CONFIG, alone=True):
+        edit_config(vault.root, edit, dry_run=True)  # so that a bad value does not even make the lock
+        with vault_lock(vault.root, vault.lock_timeout):
+            if not after_loss:  # `init` is the way to go on without settings that were lost
+                check_settings(vault.root)
+            edit_config(vault.root, edit)
 
 
 def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
@@ -172,7 +169,9 @@ def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
     text = TEMPLATE if old is None else decode(old)
     try:
         document = tomlkit.loads(text.replace("\r\n", "\n"))
-        _mark_copies(document, _old_copies(root, document))
+        # 0.2.0 marked no copies. They are told by this file's age, so they are marked before it is saved.
+        daily = DailySettings(*map(document.get("daily", {}).get, PLACE_KEYS))
+        _mark_copies(document, EditorSettings(root).copied(daily))
         edited = edit(document)
         _mark_copies(document, ())
     except (TOMLKitError, AttributeError, TypeError) as error:
@@ -181,12 +180,11 @@ def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
     edited = tomlkit.dumps(document) if edited is None else edited
     changed = edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
     settings = parse_settings(changed)
-    if old is None and not dry_run:
-        files.create(root, CONFIG, changed.encode())
-    elif old is not None and changed != text and not dry_run:
-        files.replace(
-            root, CONFIG, old, changed.encode("utf-8-sig" if old[:3] == codecs.BOM_UTF8 else "utf-8")
-        )
     if not dry_run:
+        data = changed.encode("utf-8-sig" if old and old.startswith(BOM_UTF8) else "utf-8")
+        if old is None:
+            files.create(root, CONFIG, data)
+        elif data != old:
+            files.replace(root, CONFIG, old, data)
         keep_copy(root, changed.encode())
     return with_archives(root, settings)

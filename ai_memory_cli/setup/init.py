@@ -4,26 +4,22 @@ import posixpath
 import re
 from datetime import datetime
 from math import inf, log
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.cache.database import cache_file, discard
 from ..core.config import KEYS, load_settings, read_config, unknown_key
 from ..core.disk.scan import scan
 from ..core.editors.settings import PLACE_KEYS, EditorSettings, Journal
-from ..core.local.lock import vault_lock
 from ..core.run.base import Base
-from ..core.run.lost_settings import check_settings, lost_settings
-from ..core.run.run import Run, begin, reporting
+from ..core.run.lost_settings import lost_settings
+from ..core.run.run import Run, begin
 from ..core.run.view import View
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.json_values import set_fields
 from ..core.values.page import Keys, Note
-from ..core.values.paths import CONFIG, literal
+from ..core.values.paths import literal
 from ..core.values.settings import DailySettings
 from ..notes.today import find_day, settings_notices
-
-if TYPE_CHECKING:
-    from .config_edit import Edit
 
 _SHORTEST = 1e-6  # days of half-life
 
@@ -44,7 +40,7 @@ def init(vault: Base) -> Initialised:
 
     The place of the day's note is copied from Obsidian's or Logseq's settings, for a clone that lacks them.
     """
-    from .config_edit import fill_blank  # `api` needs no tomlkit
+    from .config_edit import edit_settings, fill_blank  # `api` needs no tomlkit
 
     created = read_config(vault.root) is None
     if created or lost_settings(vault.root):
@@ -92,9 +88,7 @@ def index_vault(vault: Base) -> Indexed:
         view = View(run)
         census = view.census()
         with_tier = sum(count for group, count in census.items() if group.tier and not group.unreadable)
-        return Indexed(
-            vault=run.root, pages=census.total(), with_tier=with_tier, problems=tuple(view.problems())
-        )
+        return Indexed(run.root, census.total(), with_tier, tuple(view.problems()))
 
 
 def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, Any]:
@@ -105,7 +99,7 @@ def config(vault: Base, key: str | None = None, value: Any = None) -> dict[str, 
     if len(fitting) != 1:
         raise unknown_key(key)
     if value is not None:
-        from .config_edit import set_key  # reading the settings needs no tomlkit
+        from .config_edit import edit_settings, set_key  # reading the settings needs no tomlkit
 
         edit_settings(vault, set_key(fitting[0], value))
     return {fitting[0]: _flat(vault.root)[fitting[0]]}
@@ -120,27 +114,14 @@ def with_half_life(run: Run, days: float | None) -> Run:
     return run.preview(run.settings._replace(decay=run.settings.decay._replace(rate=log(2) / days)))
 
 
-def edit_settings(vault: Base, edit: "Edit", *, after_loss: bool = False) -> None:
-    """Outside any `Run`, so that it can mend settings that no other command will accept."""
-    from .config_edit import edit_config  # reading the settings needs no tomlkit
-
-    with reporting([], CONFIG, alone=True):
-        edit_config(vault.root, edit, dry_run=True)  # so that a bad value does not even make the lock
-        with vault_lock(vault.root, vault.lock_timeout):
-            if not after_loss:  # `init` is the way to go on without settings that were lost
-                check_settings(vault.root)
-            edit_config(vault.root, edit)
-
-
 def _flat(root: str) -> dict[str, Any]:
     settings = load_settings(root)
     place = dict(zip(PLACE_KEYS, EditorSettings(root).journal(settings.daily), strict=False))
     settings = settings._replace(daily=settings.daily._replace(**place))
     rate = settings.decay.rate
-    flat: dict[str, Any] = {"decay.lambda": rate, "decay.half_life_days": round(log(2) / rate, 9)}
+    flat: dict[str, Any] = {}
     for key in KEYS:
-        if key not in flat:
-            table, _, name = key.rpartition(".")
-            flat[key] = getattr(getattr(settings, table) if table else settings, name)
-    rules = [set_fields(rule) for rule in settings.rules]
-    return {key: flat[key] for key in KEYS} | {"rules": rules}
+        table, _, name = key.rpartition(".")
+        flat[key] = getattr(getattr(settings, table) if table else settings, name, None)
+    flat |= {"decay.lambda": rate, "decay.half_life_days": round(log(2) / rate, 9)}
+    return flat | {"rules": [set_fields(rule) for rule in settings.rules]}

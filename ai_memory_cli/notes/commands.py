@@ -1,0 +1,255 @@
+"""The commands that show pages (show, list, tags, links), and those that change their keys."""
+
+import gc
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated
+
+import typer
+
+from ..cli import options as opt
+from ..cli.call import Call
+from ..cli.output import Part, clean, console, count, day, is_terminal, quote, say, score, table, warn
+from ..cli.words import in_trash, outlook, reason
+from ..core.disk.locations import nearest_vault
+from ..core.scores.events import FEEDBACK
+from ..core.values.errors import NoVaultError
+from ..core.values.json_values import to_json
+from ..core.values.times import iso
+from ..sweep.results import Changes, PageInfo
+from ..vault import Vault
+from .links import Links
+from .list import SORTS, Listing, Tags
+from .show import Shown
+
+_MAX_RENDERED = 200_000  # characters. rich lays markdown out slowly, so longer pages are shown as written
+_NARROW_COLUMNS = 56  # characters of a list's row, before the path and the title
+
+
+def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> None:
+    """Print a page. This counts as a read, and leaves git clean.
+
+    A pipe gets the page's text alone, without its front matter. A trashed page is shown too.
+
+    \b
+    mem show daily/2026-09-01
+    mem show "Sourdough starter" --no-track
+    """
+    render = _lay_out if is_terminal() else _pipe
+    call.report(call.vault.show(page, track=not no_track), lambda shown: render(call, shown))
+
+
+def _pipe(call: Call, page: Shown) -> None:
+    """Remarks go to stderr, so that the pipe gets the text exactly."""
+    sys.stdout.write(page.body)
+    remarks = in_trash(call, page) if page.trash_path else []
+    if page.backlinks:
+        remarks.append(["Linked from: ", ", ".join(page.backlinks)])
+    if remarks and page.body and not page.body.endswith("\n"):
+        warn()
+    for line in remarks:
+        warn(*line)
+
+
+def _lay_out(call: Call, page: Shown) -> None:
+    from rich.markdown import Markdown
+
+    if not page.body.lstrip().startswith(f"# {page.title}"):
+        say((page.title, "bold"))
+    tier = "archived" if page.archived else page.tier or "no tier"
+    say((" · ".join((page.path, tier, f"score {score(page.score)}", *(f"#{t}" for t in page.tags))), "dim"))
+    for line in in_trash(call, page) if page.trash_path else ():
+        say(*line)
+    say()
+    text = clean(page.body.replace("\r\n", "\n"), keep="\n\t")
+    # rich drops HTML, and turns `&#27;` back into an escape; such pages are shown as written.
+    plain = len(text) > _MAX_RENDERED or "<" in text or "&#" in text
+    console().print(text.strip("\n") if plain else Markdown(text, hyperlinks=False))
+    if page.backlinks:
+        say()
+        say(("Linked from: ", "dim"), ", ".join(page.backlinks))
+
+
+def list_pages(
+    call: Call,
+    filters: opt.Filters,
+    limit: opt.Limit = None,
+    sort: Annotated[
+        str, typer.Option(metavar="KEY", help=f"{', '.join(SORTS)}.", autocompletion=opt.offering(SORTS))
+    ] = "score",
+    reverse: Annotated[bool, typer.Option("--reverse", help="Turn the order round.")] = False,
+    paths: opt.Paths = False,
+    null: opt.Null = False,
+    at: opt.At = None,
+    model: opt.Model = None,
+) -> None:
+    """List pages with their scores and verdicts.
+
+    \b
+    mem list --cold-within 14d --sort cold
+    mem list --tag recipe --paths -0 | xargs -0 mem pin --
+    """
+
+    def render(listing: Listing) -> None:
+        if paths or null:
+            call.print_paths((page.path for page in listing.pages), null=null)
+        elif not listing.pages:
+            warn("No pages.")
+        else:
+            _table(listing.pages)
+
+    gc.disable()  # every object made from here on is needed to the end
+    listing = call.vault.list(limit=limit, sort=sort, reverse=reverse, at=at, model=model, **filters)
+    if call.json:  # as `report` would print it, in half the time
+        whole = {"pages": listing.pages, "problems": to_json(listing.problems)}
+        print(json.dumps(whole, default=lambda value: iso(value) if type(value) is datetime else vars(value)))
+    else:
+        call.report(listing, render)
+
+
+def _table(pages: Sequence[PageInfo]) -> None:
+    """A terminal that has no room for the titles gets none."""
+    head = ("score", "tier", "standing", "goes on", "reads", "page", "title")
+    rows = []
+    for page in pages:
+        standing = score(page.score), page.tier or "-", reason(page.reason), day(page.goes_at, "-")
+        rows.append((*standing, str(page.access_count), page.path, page.title))
+    width = _NARROW_COLUMNS + max(len(p.path) for p in pages) + max(len(p.title) for p in pages)
+    columns = len(head) - (is_terminal() and console().width < width)
+    table(head[:columns], (row[:columns] for row in rows), right=(0, 4))
+    if is_terminal():
+        say((count(len(pages)), "dim"))
+
+
+def tags(call: Call, filters: opt.Filters, limit: opt.Limit = None) -> None:
+    """List the tags, with how many pages have each.
+
+    \b
+    mem tags
+    mem tags --path daily/ --since 30d
+    """
+
+    def render(found: Tags) -> None:
+        if found.tags:
+            table(("pages", "tag"), ((f"{tag.count:,}", tag.tag) for tag in found.tags), right=(0,))
+        else:
+            warn("No tags.")
+
+    call.report(call.vault.tags(limit=limit, **filters), render)
+
+
+def links(call: Call, page: opt.PageArgument) -> None:
+    """List a page's links: out, back and broken. This is not a read.
+
+    \b
+    mem links sourdough
+    """
+
+    def render(found: Links) -> None:
+        rows: list[tuple[Part, Part]] = [(("out", "green"), path) for path in found.out]
+        rows += [(("back", "cyan"), path) for path in found.back]
+        rows += [(("file", "blue"), path) for path in found.attachments]
+        rows += [(("broken", "red"), link.target) for link in found.broken]
+        table((), rows)
+        if not rows:
+            warn(f"No links to or from {found.path}.")
+        for trashed in dict.fromkeys(link.in_trash for link in found.broken if link.in_trash):
+            warn("In the trash: ", (call.command(f"restore {quote(trashed)}"), "cyan"))
+
+    call.report(call.vault.links(page), render)
+
+
+def _standing(page: PageInfo) -> str:
+    return f"{page.tier or 'no tier'}, salience {page.salience:g}"
+
+
+def _report(call: Call, changes: Changes, state: Callable[[PageInfo], str] = _standing) -> None:
+    def render(done: Changes) -> None:
+        changed, now = set(done.changed), call.now
+        for page in done.pages:
+            lead = "No change to " if page.path not in changed else "Would change " if done.dry_run else ""
+            say(lead, (page.path, "bold"), f": {state(page)}. {outlook(page, now)}")
+
+    call.report(changes, render, failed=changes.problems)
+
+
+def set_keys(
+    call: Call,
+    pages: opt.PagesArgument,
+    tier: opt.Tier = None,
+    salience: opt.Salience = None,
+    ttl: Annotated[str | None, typer.Option(metavar="TIME", help="Expire after, say, 7d; or none.")] = None,
+    dry_run: opt.DryRun = False,
+) -> None:
+    """Change the tier, salience or expiry of pages.
+
+    \b
+    mem set sourdough --tier semantic
+    mem set inbox/voucher --ttl 30d
+    """
+    _report(call, call.vault.set(*pages, tier=tier, salience=salience, ttl=ttl, dry_run=dry_run))
+
+
+def pin(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+    """Keep pages, whatever their score or expiry.
+
+    \b
+    mem pin "Passport renewal"
+    """
+    _report(call, call.vault.pin(*pages, dry_run=dry_run))
+
+
+def unpin(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+    """Let pages decay again, from today. A working page becomes episodic.
+
+    \b
+    mem unpin "Passport renewal"
+    """
+    _report(call, call.vault.unpin(*pages, dry_run=dry_run))
+
+
+def touch(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+    """Count a read, and write it to the page at once.
+
+    \b
+    mem touch sourdough --actor kitchen-tablet
+    """
+    _report(call, call.vault.touch(*pages, dry_run=dry_run), lambda page: count(page.access_count, "read"))
+
+
+def feedback(
+    call: Call,
+    page: opt.PageArgument,
+    signal: Annotated[
+        str,
+        typer.Argument(
+            metavar="SIGNAL", help=f"{', '.join(FEEDBACK)}.", autocompletion=opt.offering(FEEDBACK)
+        ),
+    ],
+) -> None:
+    """Say how useful a page was, which moves its salience.
+
+    helpful adds 0.25, up to 2. not-helpful takes 0.25, down to 0.25. stale and wrong set 0.25.
+
+    \b
+    mem feedback deploy-checklist helpful
+    """
+    _report(call, call.vault.feedback(page, signal))
+
+
+def opened(call: Call, files: Annotated[list[str], typer.Argument(metavar="FILE", help="Any file.")]) -> None:
+    """Count a file that an editor shows as read. Silent, and fine for a file in no vault.
+
+    \b
+    mem opened ~/notes/daily/2026-03-09.md
+    """
+    counted: list[str] = []
+    for file in map(os.path.realpath, files):
+        if root := nearest_vault(os.path.dirname(file)) or call.folder or os.environ.get("MEM_VAULT"):
+            with suppress(NoVaultError):
+                counted += Vault(root, actor=call.actor).opened(file)
+    call.report({"opened": counted}, lambda _: None)
