@@ -21,7 +21,6 @@ from ..core.values.errors import NoVaultError
 from ..core.values.json_values import to_json
 from ..core.values.times import iso
 from ..sweep.results import Changes, PageInfo
-from ..vault import Vault
 from .links import Links
 from .list import SORTS, Listing, Tags
 from .show import Shown
@@ -251,5 +250,5 @@ def opened(call: Call, files: Annotated[list[str], typer.Argument(metavar="FILE"
     for file in map(os.path.realpath, files):
         if root := nearest_vault(os.path.dirname(file)) or call.folder or os.environ.get("MEM_VAULT"):
             with suppress(NoVaultError):
-                counted += Vault(root, actor=call.actor).opened(file)
+                counted += Call(root, call.actor, json=False, quiet=True).vault.opened(file)
     call.report({"opened": counted}, lambda _: None)

@@ -41,7 +41,7 @@ def _print_status(call: Call, found: "Status") -> None:
     terms = f" · {day(found.at)} · {found.model} model, cold below {found.threshold:g}"
     say((count(found.pages), "bold"), (terms, "dim"))
     say()
-    moves = {"trash": sweep.trashed, "archive": sweep.archived}
+    moves: dict[str, Sequence[Any]] = {"trash": sweep.trashed, "archive": sweep.archived}
     if found.pages:
         verdicts = {"keep": sweep.kept} | {to: Counter(page.reason for page in moves[to]) for to in moves}
         tiers = [(name, f"{n:,}", "  ") for name, n in found.tiers.items()]
