@@ -91,6 +91,10 @@ class Call:
         """A next step to show, that will work from where the user is."""
         return f"mem {text}" + (f" --vault {output.quote(self.folder)}" if self.folder else "")
 
+    def step(self, text: str) -> output.Part:
+        """The same, in the colour of a command."""
+        return self.command(text), "cyan"
+
 
 def _common(
     context: typer.Context,
