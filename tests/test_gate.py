@@ -214,10 +214,25 @@ def test_sweeps_follow_a_branch_that_is_renamed_or_that_the_user_chooses(notes):
     assert notes.vault.sweep().trashed
     notes.git("checkout", "-q", "-b", "next")
     notes.page("z.md", age=100)
-    assert nightly(notes) is None
-    notes.vault.sweep(yes=True)
+    with pytest.raises(BrakeError) as stopped:
+        notes.vault.sweep()
+    notes.vault.sweep(yes=stopped.value.report)
     notes.page("w.md", age=100)
     assert notes.vault.sweep().trashed
+
+
+@pytest.mark.parametrize("checkout", [["-b", "draft"], ["--detach"]])
+def test_a_yes_in_a_crontab_does_not_get_past_another_branch(notes, checkout):
+    notes.page("read.md")
+    notes.commit()
+    notes.vault.sweep()
+    notes.git("checkout", "-q", *checkout)
+    notes.page("x.md", age=100)
+    before = notes.snapshot()
+    assert "on a terminal" in notes.mem("sweep", "-q", "--yes", code=3).stderr
+    assert notes.snapshot() == before
+    notes.git("checkout", "-q", "main")
+    assert paths(notes.vault.sweep().trashed) == ["x.md"]
 
 
 def empty_submodule(notes):
@@ -444,18 +459,32 @@ def test_a_note_that_was_only_written_gets_no_keys(notes):
     assert notes.vault.sweep().updated == ("daily/old.md",)
 
 
-@pytest.mark.parametrize(
-    ("wider", "stops"), [("", False), ("[[rules]]\nmatch = '*'\ntier = 'episodic'\n", True)]
-)
-def test_a_folder_that_is_all_archived_is_taken_for_renamed_only_under_a_rule_that_trashes(
-    notes, wider, stops
-):
-    notes.configure(wider + ARCHIVING.replace("daily/", "/daily/"))
+@pytest.mark.parametrize("wider", ["", "[[rules]]\nmatch = '*'\ntier = 'episodic'\n"])
+def test_renaming_a_folder_that_is_partly_archived_stops_the_sweep(notes, wider):
+    notes.configure(wider + ARCHIVING)
+    notes.write("daily/a.md", "Text.", age=100)
+    notes.page("daily/b.md", age=70)
+    notes.vault.sweep()
+    os.rename(notes.root / "daily", notes.root / "journal")
+    notes.use(20)
+    with pytest.raises(BrakeError, match="daily/"):
+        notes.vault.sweep()
+    assert notes.has("journal/b.md")
+    assert paths(notes.vault.sweep(yes=True).trashed) == ["journal/b.md"]
+    notes.vault.sweep()
+    notes.page("journal/c.md", age=100)
+    assert paths(notes.vault.sweep().trashed) == ["journal/c.md"]
+
+
+def test_a_folder_that_sweeps_have_emptied_into_the_archive_stops_nothing(notes):
+    notes.configure(ARCHIVING + "[[rules]]\nmatch = 'inbox/'\ntier = 'episodic'")
     notes.write("daily/a.md", "Text.", age=100)
     notes.vault.sweep()
     shutil.rmtree(notes.root / "daily", ignore_errors=True)
     notes.page("x.md", age=100)
-    assert (nightly(notes) is None) == stops
+    notes.write("inbox/y.md", "Text.", age=100)
+    notes.page("other/z.md", age=2, expires_at=ago(1))
+    assert sorted(paths(notes.vault.sweep().trashed)) == ["inbox/y.md", "other/z.md", "x.md"]
 
 
 def test_a_cold_page_that_a_fast_clock_trashed_waits_one_window_and_no_longer(notes):

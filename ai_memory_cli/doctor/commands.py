@@ -1,4 +1,4 @@
-"""doctor."""
+"""The command doctor."""
 
 from itertools import groupby
 from typing import Annotated
@@ -37,19 +37,15 @@ def doctor(
                 say((f"  and {len(found) - len(shown):,} more: {call.command('doctor --all')}", "dim"))
             say((f"  → {found[0].remedy}", "cyan"))
             say()
-        verdict = (
-            f"{count(len(urgent_findings), 'thing')} to put right"
-            if urgent_findings
-            else "Nothing needs action"
-        )
+        verdict = f"{count(len(to_mend), 'thing')} to put right" if to_mend else "Nothing needs action"
         say(f"Checked {count(done.pages)}. {verdict}.")
 
     checkup = call.vault.doctor()
-    urgent_findings = [finding for finding in checkup.findings if finding.needs_action]
+    to_mend = [finding for finding in checkup.findings if finding.needs_action]
     if call.quiet and not call.json:
-        for finding in urgent_findings:
+        for finding in to_mend:
             warn((f"{_place_and_cause(finding)} → {finding.remedy}", "yellow"))
-    call.report(checkup, render, failed=urgent_findings)
+    call.report(checkup, render, failed=to_mend)
 
 
 def _place_and_cause(finding: Finding) -> str:

@@ -29,7 +29,10 @@ from ..sweep.brake import feeds_sweeps, is_matching, protects
 from ..sweep.holds import Case, is_conflict_copy, own_holds
 from ..sweep.places import more_open_folders
 from ..sweep.plan import make_plan
+from ..sweep.results import size_in_words
 from ..sweep.survey import Survey
+
+_OWN_KEY = r"(?im)^\s*(?:tier|pinned)\s*:"
 
 
 class Finding(NamedTuple):
@@ -41,12 +44,6 @@ class Finding(NamedTuple):
     needs_action: bool = False  # the others are notes: nothing is stuck, and nothing is at risk
 
 
-# Looking over the pages and the settings, and changing nothing. Each feature adds a check of its own.
-
-
-_OWN_KEY = re.compile(r"(?im)^\s*(?:tier|pinned)\s*:")
-
-
 class Checkup(NamedTuple):
     pages: int
     findings: tuple[Finding, ...]
@@ -56,25 +53,21 @@ def doctor(vault: Base) -> Checkup:
     """What is wrong or odd in the pages, the rules, git and the schedule, each with its remedy."""
     with begin(vault) as run:
         survey = Survey(run)
-        checks = (check_pages, check_headers, check_links, check_attachments, check_settings, check_privacy)
+        checks = (_pages, _stuck, _headers, _links, _attachments, _settings, _privacy)
         found = [finding for check in (*checks, *vault.offered("CHECK")) for finding in check(survey)]
         count = survey.view.census().total()
     found.sort(key=lambda finding: (not finding.needs_action, finding.kind))
     return Checkup(pages=count, findings=tuple(found))
 
 
-# Pages that are stuck, and keys that cannot be right.
-
-
-def check_pages(survey: Survey) -> Iterator[Finding]:
-    yield from _stuck(survey)
+def _pages(survey: Survey) -> Iterator[Finding]:
+    """Conflict copies, and keys that cannot be right."""
     latest = survey.run.now + CLOCK_SLACK
     for path in sorted(filter(is_conflict_copy, survey.view.scan.paths)):
         if not path.startswith(TRASH):
+            message = "a sync tool's conflict copy"
             remedy = "Move any text that you need into the page that it is a copy of, then delete it."
-            yield Finding(
-                "sync-conflict", path, None, "a sync tool's conflict copy", remedy, needs_action=True
-            )
+            yield Finding("sync-conflict", path, None, message, remedy, needs_action=True)
     for page in sorted(survey.view.dated_after(latest), key=lambda page: page.path):
         keys = page.keys
         if keys.expires_at is not None and page.pinned:
@@ -90,6 +83,7 @@ def check_pages(survey: Survey) -> Iterator[Finding]:
 
 
 def _stuck(survey: Survey) -> Iterator[Finding]:
+    """Pages that cannot be read, or that changed in the trash."""
     for problem in survey.view.problems():
         if problem != survey.run.ages.trouble:  # that has a finding of its own
             remedy = "Mend it. Until then mem leaves it alone."
@@ -99,14 +93,12 @@ def _stuck(survey: Survey) -> Iterator[Finding]:
     for fate in survey.trash_until(-inf):
         if fate.returns == "changed":
             message = "it was edited, read or pinned after it was trashed"
-            yield Finding(
-                "changed-in-trash", fate.page.path, None, message, "The next `mem sweep` brings it back."
-            )
+            remedy = "The next `mem sweep` brings it back."
+            yield Finding("changed-in-trash", fate.page.path, None, message, remedy)
         elif fate.stranded:
             message = "it changed in the trash, and another page has its path"
-            yield Finding(
-                "stranded", fate.page.path, None, message, "`mem restore PAGE --to PATH`", needs_action=True
-            )
+            remedy = "`mem restore PAGE --to PATH`"
+            yield Finding("stranded", fate.page.path, None, message, remedy, needs_action=True)
 
 
 def _matters(survey: Survey, problem: Problem) -> bool:
@@ -116,13 +108,11 @@ def _matters(survey: Survey, problem: Problem) -> bool:
         return True
     if any(hold.reason == "template" for _, hold in own_holds(Case(survey.run, survey.view, pages))):
         return False
-    return bool(pages[0].tier or _OWN_KEY.search(survey.run.read(problem.path).text))
+    return bool(pages[0].tier or re.search(_OWN_KEY, survey.run.read(problem.path).text))
 
 
-# Pages on which mem's keys stand above another program's header, where mem 0.1.0 put them.
-
-
-def check_headers(survey: Survey) -> Iterator[Finding]:
+def _headers(survey: Survey) -> Iterator[Finding]:
+    """Pages on which mem's keys stand above another program's header, where mem 0.1.0 put them."""
     for file in read_pages(survey.run.root, sorted(survey.view.adopted())):
         document = file.document
         if document and not document.their_block().strip() and (hidden := find_foreign(document.body)):
@@ -131,10 +121,8 @@ def check_headers(survey: Survey) -> Iterator[Finding]:
             yield Finding("stacked-header", file.note.path, 1, message, remedy, needs_action=True)
 
 
-# Links that lead nowhere, or into the trash.
-
-
-def check_links(survey: Survey) -> Iterator[Finding]:
+def _links(survey: Survey) -> Iterator[Finding]:
+    """Links that lead nowhere, or into the trash."""
     notes = survey.view.doubtful_linkers()
     live = survey.view.destinations({link for note in notes for link in note.links})
     trashed = survey.view.destinations({link for link, paths in live.items() if not paths}, trashed=True)
@@ -149,13 +137,8 @@ def check_links(survey: Survey) -> Iterator[Finding]:
             yield Finding("broken-link", note.path, None, message, "Correct the link, or write the page.")
 
 
-# Attachments that only trashed pages use. mem never moves one.
-
-
-_REMEDY = "mem never moves or deletes an attachment. Delete it by hand once you are sure of the page."
-
-
-def check_attachments(survey: Survey) -> Iterator[Finding]:
+def _attachments(survey: Survey) -> Iterator[Finding]:
+    """Attachments that only trashed pages use. mem never moves one."""
     root, attachments = survey.run.root, Attachments(survey.run.root)
     names = files_under(root) if survey.view.trash_places() else ()
     endings = {loose(name.rpartition("/")[2].rpartition(".")[2]) for name in names if not is_markdown(name)}
@@ -164,64 +147,44 @@ def check_attachments(survey: Survey) -> Iterator[Finding]:
     unused = {path: users[link] for link, paths in attachments.destinations(users).items() for path in paths}
     notes = [note for note in linking if unused and not note.in_trash]
     in_use = attachments.destinations({link for note in notes for link in note.links})
+    remedy = "mem never moves or deletes an attachment. Delete it by hand once you are sure of the page."
     for path in sorted(unused.keys() - {path for paths in in_use.values() for path in paths}):
         if not path.endswith(BOARDS):
             with suppress(OSError):
-                size = _size(os.path.getsize(f"{root}/{path}"))
+                size = size_in_words(os.path.getsize(f"{root}/{path}"))
                 message = f"{size}, used only by trashed pages, such as {unused[path]}"
-                yield Finding("attachment-of-trashed", path, None, message, _REMEDY)
+                yield Finding("attachment-of-trashed", path, None, message, remedy)
 
 
-def _size(count: int) -> str:
-    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
-        if count >= scale:
-            return f"{count / scale:.1f} {unit}"
-    return f"{count} bytes"
-
-
-# Settings that are lost, rules that cover nothing, and whatever else stops sweeps.
-
-
-def check_settings(survey: Survey) -> Iterator[Finding]:
+def _settings(survey: Survey) -> Iterator[Finding]:
+    """Settings that are lost, rules that cover nothing, and whatever else stops sweeps."""
     if lost := lost_settings(survey.run.root):
         message, remedy = str(lost).split("\n")
         yield Finding("lost-settings", None, None, message, remedy, needs_action=True)
-    settings = survey.run.settings
-    for rule in settings.rules:
+    for rule in survey.run.settings.rules:
         if not is_matching(survey.view, rule):
-            urgent = protects(rule, settings) or (
-                feeds_sweeps(rule, settings) and _seems_renamed(survey, rule)
-            )
             message = f"the rule for {rule.label()} {'pins' if rule.pins() else 'matches'} no page"
             remedy = "If its folder was renamed, correct its `match`, a .gitignore pattern. Else remove it."
+            urgent = protects(rule, survey.run.settings) or _seems_renamed(survey, rule)
             yield Finding("idle-rule", CONFIG, None, message, remedy, needs_action=urgent)
-    yield from _stopped(survey)
+    plan = make_plan(survey)
+    for cause in plan.causes or plan.against_purging:
+        message = f"{'sweeps' if plan.causes else 'purges'} are stopped: {cause.message}"
+        command = "`mem sweep` on a terminal" if cause.kind == "branch" else "`mem sweep --yes`"
+        remedy = f"Unless you can mend the cause, see `mem sweep --dry-run`, then give {command}."
+        yield Finding("sweeps-stopped", None, None, message, remedy, needs_action=True)
 
 
 def _seems_renamed(survey: Survey, rule: Rule) -> bool:
-    """Whether sweeps once took pages by this rule, or now have nothing at all to do."""
+    """Whether this rule is to feed sweeps, which once took pages by it, or now have nothing at all to do."""
     can_decay = any(group.tier in survey.terms.swept for group in survey.view.census())
-    return not can_decay or survey.view.has_match(rule, rule.matches)
+    return feeds_sweeps(rule, survey.run.settings) and (
+        not can_decay or survey.view.has_match(rule, rule.matches)
+    )
 
 
-def _stopped(survey: Survey) -> Iterator[Finding]:
-    plan = make_plan(survey)
-    for cause in plan.causes or plan.against_purging:
-        remedy = "Unless you can mend the cause, see `mem sweep --dry-run`, then give `mem sweep --yes`."
-        stopped = "sweeps" if plan.causes else "purges"
-        yield Finding(
-            "sweeps-stopped", None, None, f"{stopped} are stopped: {cause.message}", remedy, needs_action=True
-        )
-
-
-# Trashed pages that more people can read than could before.
-
-
-_IN_TRASH = "`mem restore` or `mem purge` it. If it was committed, git's history still has its text."
-_IN_HISTORY = "Remove the path from the history, with git-filter-repo say, wherever it was pushed."
-
-
-def check_privacy(survey: Survey) -> Iterator[Finding]:
+def _privacy(survey: Survey) -> Iterator[Finding]:
+    """Trashed pages that more people can read than could before."""
     homes = {place: place.removeprefix(TRASH) for place in survey.view.trash_places()}
     homes |= {page.path: page.note.home for page in survey.view.at([p for p in homes if "~" in p])}
     found = list(_to_users(survey.run.root, homes))
@@ -236,16 +199,17 @@ def _to_users(root: str, homes: dict[str, str]) -> Iterator[Finding]:
     for place, home in homes.items():
         if "/" in home and (folders := too_open(home.rpartition("/")[0])):
             message = f"{TRASH}{folders[0]} is open to more users than {folders[0]}"
-            yield Finding(
-                "exposed", place, None, message, "Give both the same mode and owner.", needs_action=True
-            )
+            remedy = "Give both the same mode and owner."
+            yield Finding("exposed", place, None, message, remedy, needs_action=True)
 
 
 def _to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
     for place, guard in exposed(repository.root, homes).items():
-        yield Finding("exposed", place, None, f"{guard}, but not this copy", _IN_TRASH, needs_action=True)
+        remedy = "`mem restore` or `mem purge` it. If it was committed, git's history still has its text."
+        yield Finding("exposed", place, None, f"{guard}, but not this copy", remedy, needs_action=True)
     left = ever_trashed(repository.root, ["HEAD"]) - set(map(nfc, homes)) if repository.head else ()
     homes = {place: unnumbered(place).removeprefix(TRASH) for place in left}
     for place, guard in exposed(repository.root, homes).items():
         message = f"{guard}, but a copy in the trash was once committed"
-        yield Finding("exposed-in-history", place, None, message, _IN_HISTORY)
+        remedy = "Remove the path from the history, with git-filter-repo say, wherever it was pushed."
+        yield Finding("exposed-in-history", place, None, message, remedy)

@@ -1,14 +1,14 @@
 """Carrying out a plan's steps. Each page is read again first, and one page's failure stops no other."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from functools import partial
+from contextlib import ExitStack, contextmanager, suppress
 from math import floor
-from typing import TYPE_CHECKING
 
 from ..core.cache.cache import SCRUB_OWED, scrub
 from ..core.disk import files
 from ..core.git.repository import Repository, tracked_paths
+from ..core.local import ledger
+from ..core.pages.read import PageFile, reread
 from ..core.run.returns import Stays
 from ..core.run.run import Writer, reporting
 from ..core.run.view import View, query
@@ -19,20 +19,13 @@ from ..core.values.times import DAY
 from .gate import Fate, Gate
 from .moves import Mover
 from .places import Places, mode_of
+from .plan import Plan
 from .policy import Verdict
-
-if TYPE_CHECKING:
-    from ..core.pages.read import PageFile
+from .survey import Survey
 
 STRAY_READ_DAYS = 180  # a page may be away that long, on another branch, and still get its reads
 _GROUP = 64  # pages whose new files are written together, and so wait for the disk only once
-_DOING = {
-    "archive": "Archiving",
-    "trash": "Trashing",
-    "revive": "Reviving",
-    "purge": "Purging",
-    "update": "Writing pages",
-}
+_DOING = {"archive": "Archiving", "revive": "Reviving", "purge": "Purging", "update": "Writing pages"}
 
 
 class Applier:
@@ -47,11 +40,34 @@ class Applier:
         self.places: dict[str, str] = {}  # where each page went, in the trash or the archive
         self.also_written: list[str] = []  # other files, which belong in the same commit
         self._movers: list[Mover] = []
-        self.done: dict[str, list[Page]] = {step: [] for step in _DOING}
+        self.done: dict[str, list[Page]] = {step: [] for step in (*_DOING, "trash")}
         # Whatever differs from git before the first step is the user's, and stays out of a commit.
         self.clean, self.dirty = tracked_paths(Repository.at(run.root)) if to_commit else (set(), set())
 
-    def _each(self, step: str, pages: Sequence[Page], act: Callable[["PageFile", Page], object]) -> set[str]:
+    @property
+    def problems(self) -> list[Problem]:
+        notices = (Problem(".", None, notice) for mover in self._movers for notice in mover.notices)
+        return [*notices, *self.skipped, *self.failures]
+
+    def carry_out(self, plan: Plan, survey: Survey, gate: Gate) -> Plan:
+        """Returns the part of the plan that was done."""
+        self.run.uses.update(survey.view.uses(by_person=True))
+        update = plan.update + survey.view.at(plan.stamp)
+        try:
+            return plan._replace(
+                revive=self._revive(plan.revive, plan.recover),
+                update=self.update(update, [verdict.page for verdict in plan.judged]),
+                stamp=[],
+                archive=self._archive(plan.archive),
+                trash=self._trash(plan.trash),
+                purge=self.purge(plan.purge, gate, survey.stays),
+            )
+        finally:  # after Ctrl-C too, so that `restore --last` undoes what was done
+            if self.places:
+                with suppress(OSError):
+                    ledger.record_run(self.run.root, trashed_at=floor(self.run.now))
+
+    def _each(self, step: str, pages: Sequence[Page], act: Callable[[PageFile, Page], object]) -> set[str]:
         for page in self.run.counting(_DOING[step], pages):
             with self._trying(page):
                 act(self._unchanged(page), page)
@@ -66,10 +82,8 @@ class Applier:
             except ChangedError as error:
                 self.skipped.append(error.problem)
 
-    def _unchanged(self, page: Page) -> "PageFile":
+    def _unchanged(self, page: Page) -> PageFile:
         """The page's file, read again, since the cache only proposes."""
-        from ..core.pages.read import reread  # a warm dry run needs no YAML
-
         file, note = reread(self.run.root, page.note), page.note
         if not file.document or (file.document.digest, file.document.keys) != (note.digest, note.keys):
             raise files.changed_meanwhile(page.path)
@@ -79,19 +93,14 @@ class Applier:
         self._movers.append(mover := Mover(self.run, pages))
         return mover
 
-    @property
-    def problems(self) -> list[Problem]:
-        notices = (Problem(".", None, notice) for mover in self._movers for notice in mover.notices)
-        return [*notices, *self.skipped, *self.failures]
-
-    def revive(self, fates: Sequence[Fate], recovered: Sequence["PageFile"]) -> list[Fate]:
+    def _revive(self, fates: Sequence[Fate], recovered: Sequence[PageFile]) -> list[Fate]:
         run, reasons = self.run, {fate.page.path: fate.returns for fate in fates}
         mover = self._mover(pages := [fate.page for fate in fates])
         for copy in recovered:
             with reporting(self.failures, copy.note.path):
                 mover.recreate(copy.note.home, copy.note.path, copy.data)
 
-        def act(_: "PageFile", page: Page) -> None:
+        def act(_: PageFile, page: Page) -> None:
             mover.bring_back(page, page.note.home, lambda found: revive(found, run.now))
             run.revived[page.note.home] = floor(run.now)
             run.record("revived", page.note.home, reasons[page.path])
@@ -108,44 +117,41 @@ class Applier:
         done = self._each("update", pages, run.save)
         return [page for page in pages if page.path in done]
 
-    def move(self, to: str, verdicts: Sequence[Verdict]) -> list[Verdict]:
-        """To the `trash` or the `archive`."""
-        reasons = {verdict.page.path: verdict.reason for verdict in verdicts}
+    def _archive(self, verdicts: Sequence[Verdict]) -> list[Verdict]:
         mover = self._mover(pages := [verdict.page for verdict in verdicts])
 
-        def begin(file: "PageFile", page: Page) -> AbstractContextManager[Callable[[], str]]:
-            arguments = file, page, reasons[page.path]
-            return (
-                mover.trashing(*arguments)
-                if to == "trash"
-                else nullcontext(partial(mover.archive, *arguments))
-            )
+        def act(file: PageFile, page: Page) -> None:
+            self.places[page.path] = mover.archive(file, page, "cold")
 
-        for start in range(0, len(pages), _GROUP):
+        self._each("archive", pages, act)
+        with reporting(self.failures, "."):  # even with no move here, since another clone may have made one
+            mover.finish()
+            self.also_written += mover.relinked if self.places else mover.archives.relink()
+        return [verdict for verdict in verdicts if verdict.page.path in self.places]
+
+    def _trash(self, verdicts: Sequence[Verdict]) -> list[Verdict]:
+        mover = self._mover([verdict.page for verdict in verdicts])
+        for start in range(0, len(verdicts), _GROUP):
             with ExitStack() as stack:
                 moves = []
-                for page in pages[start : start + _GROUP]:
-                    with self._trying(page):
-                        moves.append((page, stack.enter_context(begin(self._unchanged(page), page))))
+                for verdict in verdicts[start : start + _GROUP]:
+                    with self._trying(page := verdict.page):
+                        trashing = mover.trashing(self._unchanged(page), page, verdict.reason)
+                        moves.append((page, stack.enter_context(trashing)))
                 for count, (page, move) in enumerate(moves, start):
-                    self.run.progress(_DOING[to], count, len(pages))
+                    self.run.progress("Trashing", count, len(verdicts))
                     with self._trying(page):
                         self.places[page.path] = move()
-                        self.done[to].append(page)
-        self.run.progress(_DOING[to], len(pages), len(pages))
-        done = {page.path for page in self.done[to]}
-        if to == "archive":  # even with no move here, since another clone may have made one
-            with reporting(self.failures, "."):
-                mover.finish()
-                self.also_written += mover.relinked if done else mover.archives.relink()
-        return [verdict for verdict in verdicts if verdict.page.path in done]
+                        self.done["trash"].append(page)
+        self.run.progress("Trashing", len(verdicts), len(verdicts))
+        return [verdict for verdict in verdicts if verdict.page.path in self.places]
 
     def purge(self, fates: Sequence[Fate], gate: Gate, stays: Stays) -> list[Fate]:
         """The only place where a page is deleted."""
         run, by_place = self.run, {fate.page.path: fate for fate in fates}
         places, there = Places(run.root), gate.view.trashed_between()
 
-        def act(_: "PageFile", page: Page) -> None:
+        def act(_: PageFile, page: Page) -> None:
             if objection := gate.objection(by_place[page.path]):
                 raise PageError(page.path, f"not purged, because {objection}")
             mode = mode_of(run.root, page.path)

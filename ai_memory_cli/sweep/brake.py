@@ -1,7 +1,7 @@
 """The brake: why a sweep stops or slows. The view is not whole, the branch is wrong, or too many would go."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from math import floor, inf, log
@@ -16,56 +16,65 @@ from ..core.run.run import Run
 from ..core.run.view import View
 from ..core.scores.events import FORGOTTEN, went_for
 from ..core.values.errors import CANNOT_OPEN, Problem
-from ..core.values.page import MAX_PAGE_BYTES, Note, is_agents
+from ..core.values.page import MAX_PAGE_BYTES, Note, Page, is_agents
 from ..core.values.paths import CONFIG, TRASH
 from ..core.values.settings import Rule, Settings
 from .policy import TRASHING, Verdict
 
 BRAKE_PAGES = 20  # this many are never too many, and may go for each day of use
 _LOCKED = "is encrypted"
+_DETACHED = "git has no branch checked out"
 
 
 class Cause(NamedTuple):
-    """Why a sweep stops."""
+    """Why a sweep stops. For `too-many` it still does all but trash and purge, and for the rest nothing."""
 
+    kind: str  # `gap`, `emptied-rule`, `branch` or `too-many`
     message: str  # the end of a sentence
     brief: str  # the same, with no page's name
-    keys: frozenset[str] = frozenset()  # by which it is remembered, once the user has accepted it
+    keys: frozenset[str] = frozenset()  # by which a gap is remembered, once the user has accepted it
     # Another checkout can see what this one cannot. Then even an accepted gap leaves purging to that one.
     seen_elsewhere: bool = False
 
 
-def gaps(view: View) -> list[Cause]:
-    """Why the view is not whole. What is out of sight may link to a page, or be what a rule protected."""
-    run, found = view.run, []
+# Gaps in the view. What is out of sight may link to a page, or be what a rule protected.
+
+
+def gaps(view: View, *, cold: Sequence[Page] = (), purging: bool = False) -> list[Cause]:
+    """Those that stand in the way of a run which would trash these `cold` pages, and may be `purging`."""
+    accepted = set(ledger.last_run(view.run.root).accepted.split())
+    may_be_renamed = any(_is_in_unknown_folder(page, view.run.settings) for page in cold)
+    found = (gap for gap in _all_gaps(view) if gap.kind != "emptied-rule" or may_be_renamed)
+    return [gap for gap in found if not gap.keys <= accepted or (purging and gap.seen_elsewhere)]
+
+
+def accepted_gaps(view: View, accepts: Callable[[Cause], bool]) -> str:
+    """For the ledger. A gap that has closed is forgotten, and so stops a sweep if it opens again."""
+    before = set(ledger.last_run(view.run.root).accepted.split())
+    keys = {key for gap in _all_gaps(view) for key in gap.keys if key in before or accepts(gap)}
+    return " ".join(sorted(keys))
+
+
+def _all_gaps(view: View) -> Iterator[Cause]:
+    run = view.run
     for state, paths in _unseen(view).items():
         keys = [state] if state == _LOCKED else paths
-        found.append(_gap(f"{_some(paths)} {state}", keys, seen_elsewhere=state == _LOCKED))
+        yield _gap(f"{_some(paths)} {state}", keys, seen_elsewhere=state == _LOCKED)
     if absent := left_out(run.root, run.settings.ignore):
-        found.append(_gap(f"a sparse checkout leaves out {_some(absent)}", ["sparse"], seen_elsewhere=True))
+        yield _gap(f"a sparse checkout leaves out {_some(absent)}", ["sparse"], seen_elsewhere=True)
     if empty := _empty_submodules(run):
-        found.append(_gap(f"the submodule {_some(empty)} is not checked out", empty, seen_elsewhere=True))
+        yield _gap(f"the submodule {_some(empty)} is not checked out", empty, seen_elsewhere=True)
     for rule in run.settings.rules:
-        if protects(rule, run.settings) and not (is_matching(view, rule) or _is_all_archived(view, rule)):
-            message = (
-                f"the rule for {rule.label()} in {CONFIG} {'pins' if rule.pins() else 'protects'} no page"
-            )
-            found.append(Cause(message, message, _digests([message])))
-    return found
-
-
-def unaccepted(run: Run, found: list[Cause]) -> list[Cause]:
-    accepted = set(ledger.last_run(run.root).accepted.split())
-    return [gap for gap in found if not gap.keys <= accepted]
+        if protects(rule, run.settings) and not is_matching(view, rule):
+            verb = "pins" if rule.pins() else "protects"
+            message = f"the rule for {rule.label()} in {CONFIG} {verb} no page"
+            kind = "emptied-rule" if _has_archived(view, rule) else "gap"
+            yield Cause(kind, message, message, _digests([message]))
 
 
 def _gap(what: str, keys: list[str], *, seen_elsewhere: bool) -> Cause:
-    return Cause(
-        f"{what}, so links from there are not seen",
-        "part of the vault cannot be read",
-        _digests(keys),
-        seen_elsewhere,
-    )
+    message = f"{what}, so links from there are not seen"
+    return Cause("gap", message, "part of the vault cannot be read", _digests(keys), seen_elsewhere)
 
 
 def _digests(keys: list[str]) -> frozenset[str]:
@@ -78,19 +87,18 @@ def _some(paths: list[str]) -> str:
 
 def _unseen(view: View) -> dict[str, list[str]]:
     """The files that can hold links or bookmarks and cannot be read, under the words for what is wrong."""
+    root, editors = view.run.root, EditorSettings(view.run.root, view.scan.editor_folders)
+    files = [
+        (f"{each.run.root}/{problem.path}", _why_unseen(each.run.root, problem))
+        for each in filter(None, (view, view.around))
+        for problem in each.problems()
+        if not problem.path.startswith(TRASH)
+    ]
+    files += ((file, "cannot be read") for file in (*view.editors.unreadable, *editors.unreadable))
     found: dict[str, list[str]] = {}
-    for each in filter(None, (view, view.around)):
-        for problem in each.problems():
-            if not problem.path.startswith(TRASH) and (state := _why_unseen(each.run.root, problem)):
-                path = os.path.relpath(f"{each.run.root}/{problem.path}", view.run.root)
-                found.setdefault(state, []).append(path.replace(os.sep, "/"))
-    for file in (
-        *view.editors.unreadable,
-        *EditorSettings(view.run.root, view.scan.editor_folders).unreadable,
-    ):
-        found.setdefault("cannot be read", []).append(
-            os.path.relpath(file, view.run.root).replace(os.sep, "/")
-        )
+    for file, state in files:
+        if state:
+            found.setdefault(state, []).append(os.path.relpath(file, root).replace(os.sep, "/"))
     return found
 
 
@@ -152,19 +160,21 @@ def is_matching(view: View, rule: Rule) -> bool:
     return view.has_match(rule, is_protected)
 
 
-def _is_all_archived(view: View, rule: Rule) -> bool:
-    """Git drops a folder that sweeps have emptied. Under a rule that trashes, it may have been renamed."""
-    settings = view.run.settings
-    rest = settings._replace(rules=tuple(other for other in settings.rules if other != rule))
+def _has_archived(view: View, rule: Rule) -> bool:
+    """Then its folder may be gone only because sweeps emptied it, and git keeps no empty folder."""
 
-    def counts(note: Note) -> bool:
-        folder = settings.archive.holding(note.path)
-        if not (folder and rule.matches(live := note._replace(path=note.path[len(folder) + 1 :]))):
-            return False
-        without = rest.defaults_for(live)
-        return without.tier not in without.swept or without.when_cold == "archive"
+    def is_archived(note: Note) -> bool:
+        folder = view.run.settings.archive.holding(note.path)
+        return folder is not None and rule.matches(note._replace(path=note.path[len(folder) + 1 :]))
 
-    return rule.when_cold == "archive" and view.has_match(rule, counts)
+    return rule.when_cold == "archive" and view.has_match(rule, is_archived)
+
+
+def _is_in_unknown_folder(page: Page, settings: Settings) -> bool:
+    """Whether it lies in a folder that none of its rules names, which may be another rule's, renamed."""
+    folders = page.path.split("/")[:-1]
+    names = (rule.match.split("/") for rule in settings.rules if rule.match and rule.matches(page.note))
+    return bool(folders) and not any(folders[-1] in each for each in names)
 
 
 # Another branch may have older settings, and what is committed on no branch is soon lost.
@@ -184,18 +194,14 @@ def wrong_branch(run: Run) -> Cause | None:
     branch, usual = current_branch(run), ledger.last_run(run.root).branch
     if branch is None or (branch and branch == usual):
         return None
-    message = "git has no branch checked out"
-    if branch:
-        rows = git(
-            run.root, "for-each-ref", "--format=%(refname:lstrip=2) %(committerdate:unix)", "refs/heads"
-        )
-        times = {name: int(at) for name, at in map(str.split, os.fsdecode(rows).splitlines())}
-        if usual not in times:
-            usual = max(times, key=lambda name: (times[name], name == branch)) if branch in times else branch
-        if usual == branch:
-            return None
-        message = f"the branch `{branch}` is checked out, and sweeps run on `{usual}`"
-    return Cause(message, message)
+    if not branch:
+        return Cause("branch", _DETACHED, _DETACHED)
+    rows = git(run.root, "for-each-ref", "--format=%(refname:lstrip=2) %(committerdate:unix)", "refs/heads")
+    times = {name: int(at) for name, at in map(str.split, os.fsdecode(rows).splitlines())}
+    if usual not in times:
+        usual = max(times, key=lambda name: (times[name], name == branch)) if branch in times else branch
+    message = f"the branch `{branch}` is checked out, and sweeps run on `{usual}`"
+    return None if usual == branch else Cause("branch", message, message)
 
 
 # A sweep that would trash most of the pages that can decay.
@@ -219,7 +225,7 @@ def too_many(
         return max(0, BRAKE_PAGES - _swept_since(view, max(approved + 1, presence.last_visit))), None
     cause = f"this sweep would trash {tonight:,} of the {can_decay:,} pages that can decay"
     cause += f", and {unseen:,} more have gone since the vault was last used" * bool(unseen)
-    return tonight, Cause(cause, "most of the pages that can decay would go to the trash")
+    return tonight, Cause("too-many", cause, "most of the pages that can decay would go to the trash")
 
 
 def settings_digest(s: Settings, swept: tuple[str, ...]) -> str:

@@ -12,15 +12,13 @@ from ..cli.output import count, day, end_progress, say, score, span, table, warn
 from ..cli.words import ago, reason
 from ..core.values.page import TIERS
 from ..core.values.times import day_of
-from .commit import Commit
 from .plan import Archived, BrakeError, SweepReport, Trashed
-from .results import TrashEntry
+from .results import Commit, TrashEntry, size_in_words
 from .survey import BECAUSE
 from .sweep import SyncReport
 
 _RUN = 8  # dated notes in one folder, from which on they are not listed one by one
 _SHOWN = 20  # links or attachments
-_UNITS = ((10**9, "GB"), (10**6, "MB"), (10**3, "kB"))
 
 CommitOption = Annotated[
     bool, typer.Option("--commit", help="Make one git commit of what mem changed, and of nothing else.")
@@ -67,16 +65,17 @@ def sweep(
         if call.quiet or not call.can_ask:  # Task Scheduler gives a console that nobody watches
             raise
         end_progress()
-        render_sweep(brake.report)
+        _render(brake.report)
         say()
-        _render_brake(brake.report, "Stopped")
+        for cause in brake.report.brake_causes:
+            say((f"Stopped: {cause}.", "yellow"))
         if not typer.confirm(_question(brake.report), err=True):
             warn("Nothing was trashed or purged.")
             raise typer.Exit(brake.exit_code) from None
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
 
     def render(done: SweepReport) -> None:
-        render_sweep(done)
+        _render(done)
         _next_steps(call, done, again, is_today=at is None and model is None)
 
     if call.quiet and not call.json:  # cron mails whatever is printed
@@ -91,21 +90,18 @@ def sweep(
 
 
 def _question(report: SweepReport) -> str:
+    if not (report.trashed or report.archived or report.purged):
+        return "Go ahead?"
     archive = f", archive {len(report.archived):,}" if report.archived else ""
     purge = f", and delete {len(report.purged):,} for good" if report.purged else ""
     return f"Trash {count(len(report.trashed))}{archive}{purge}?"
-
-
-def _render_brake(report: SweepReport, lead: str) -> None:
-    for cause in report.brake_causes:
-        say((f"{lead}: {cause}.", "yellow"))
 
 
 def _render_trashed(pages: tuple[TrashEntry, ...]) -> None:
     table((), [((f"trashed {day(page.trashed_at)}", "dim"), page.path) for page in pages], indent=2)
 
 
-def render_sweep(report: SweepReport) -> None:
+def _render(report: SweepReport) -> None:
     def heading(would: str, did: str, rest: str) -> None:
         say()
         say((f"{would if report.dry_run else did} {rest}", "bold"))
@@ -121,14 +117,18 @@ def render_sweep(report: SweepReport) -> None:
     if report.trashed:
         heading("Would trash", "Trashed", count(len(report.trashed)))
         _render_moved(report.trashed, report)
-        _render_lost_links(report)
+    if report.broken_links:
+        verb = "would break" if report.dry_run else "broke"
+        say((f"  That {verb} {count(report.broken_links, 'link')} from pages that stay.", "yellow"))
+    if links := report.side_effects.links:
+        _render_some([(link.source, "links to", link.target) for link in links], report.broken_links)
     if report.archived:
         heading("Would archive", "Archived", count(len(report.archived)))
         _render_moved(report.archived, report)
     if files := report.side_effects.attachments:
-        total = _size(sum(file.bytes for file in files))
+        total = size_in_words(sum(file.bytes for file in files))
         heading("Would leave", "Left", f"behind {count(len(files), 'attachment')} of those pages, {total}")
-        _render_some([(_size(file.bytes), file.path) for file in files], len(files), right=(0,))
+        _render_some([(size_in_words(file.bytes), file.path) for file in files], len(files), right=(0,))
     if report.purged:
         heading("Would purge", "Purged", f"{count(len(report.purged))} from the trash, for good")
         _render_trashed(report.purged)
@@ -170,23 +170,10 @@ def _render_moved(pages: Sequence[Trashed | Archived], report: SweepReport) -> N
         say(f"  {count(len(run), 'dated note')}, cold and never read: {min(run)[1]} to {max(run)[1]}")
 
 
-def _render_lost_links(report: SweepReport) -> None:
-    if report.broken_links:
-        verb = "would break" if report.dry_run else "broke"
-        say((f"  That {verb} {count(report.broken_links, 'link')} from pages that stay.", "yellow"))
-    if links := report.side_effects.links:
-        _render_some([(link.source, "links to", link.target) for link in links], report.broken_links)
-
-
 def _render_some(rows: Sequence[Sequence[str]], total: int, right: Sequence[int] = ()) -> None:
     table((), rows[:_SHOWN], right=right, indent=2)
     if total > _SHOWN:
         say((f"  and {total - _SHOWN:,} more; see --json", "dim"))
-
-
-def _size(size: int) -> str:
-    unit, name = next((pair for pair in _UNITS if size >= pair[0]), (0, ""))
-    return f"{size / unit:,.1f} {name}" if unit else count(size, "byte")
 
 
 def _render_commit(commit: Commit | None) -> None:
@@ -203,8 +190,9 @@ def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) 
     steps = []
     say()
     if report.brake and report.dry_run:
-        _render_brake(report, "The brake would trip")
-        say(("So a real sweep asks first, or needs --yes.", "yellow"))
+        say(
+            (f"The brake would trip: {'; '.join(report.brake_causes)}. So a real sweep asks first.", "yellow")
+        )
     elif report.notice:
         say((report.notice, "yellow"))
     moved = report.trashed or report.archived

@@ -9,7 +9,7 @@ from ..core.scores.events import FORGOTTEN, has_changed, is_ours, went_for
 from ..core.values.page import Page
 from ..core.values.settings import Settings
 from ..core.values.times import DAY
-from .brake import Cause, gaps, unaccepted
+from .brake import Cause, gaps
 from .policy import Verdict
 
 
@@ -25,9 +25,9 @@ class Fate(NamedTuple):
 
 class Gate:
     def __init__(
-        self, view: View, *, asked: bool = False, early: bool = False, despite: Container[str] = ()
+        self, view: View, *, asked: bool = False, early: bool = False, despite: Container[Cause] = ()
     ) -> None:
-        """The user has `asked` for this purge, perhaps `early`, and perhaps `despite` some gaps' messages."""
+        """The user has `asked` for this purge, perhaps `early`, and perhaps `despite` some gaps."""
         self.view, self.despite = view, despite
         self.asked = asked and not view.run.vault.by_agent
         self.early = early and self.asked
@@ -49,9 +49,7 @@ class Gate:
     @cached_property
     def gaps(self) -> list[Cause]:
         """Those that stand in the way of any purge."""
-        found = [gap for gap in gaps(self.view) if gap.message not in self.despite]
-        new = unaccepted(self.view.run, found)
-        return [gap for gap in found if gap.seen_elsewhere or gap in new]
+        return [gap for gap in gaps(self.view, purging=True) if gap not in self.despite]
 
     @cached_property
     def _git_operation(self) -> str | None:

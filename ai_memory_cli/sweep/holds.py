@@ -23,6 +23,20 @@ from .policy import Hold, Verdict
 
 Holds = Iterable[tuple[Page, Hold]]
 
+_FLAGS = ("favorite", "favourite", "starred")
+_AFTER_DUE = 31 * DAY - 1  # from the start of a date's day to the end of the 30th after
+_STALE_TASK = 180 * DAY  # few tasks are ticked after this long, and the archive loses none
+_TEMPLATE = 5  # pages that share a line. The trash counts too, or trashing some would bring them back
+_CONFLICT_COPY = r"""(?ix)
+    \.sync-conflict-\d{8}             # Syncthing
+    | \([^()/]{0,99}\bconflict(ed|ing)?\ (copy|version)\b  # Dropbox, Nextcloud, Obsidian Sync
+    | \((sf|case\ )?conflict(ed)?(\ \d|\ \S{1,99}@|\))  # Seafile, pCloud, Tresorit
+    | \([^()/]{0,99}[ck]onfli[^()/]{0,99}\d{4}-\d\d-\d\d  # the same, in other languages
+    | \(\#\ edit\ conflict\ \d{4}         # Proton Drive
+    | _conflict-\d{8} | \d{4}_(case)?conflict\b  # ownCloud, Synology Drive
+    | \.conflict\d*\.                     # Resilio, rclone, Remotely Save
+"""
+
 
 class Case(NamedTuple):
     """What a source of holds is asked."""
@@ -41,8 +55,6 @@ class Source(NamedTuple):
     find: Callable[[Case], Holds]
     needs_view: bool = False  # it looks at other files, so a write to one page does without it, to be quick
     last_resort: bool = False  # it rests on another page's staying, and the page that it keeps keeps no other
-    # For a hold that goes by a page's path: how those paths start, so that a large trash need not be loaded.
-    paths: Callable[[Case], Iterable[str]] = lambda case: ()
 
 
 def in_force(settings: Settings) -> list[Source]:
@@ -54,13 +66,16 @@ def own_holds(case: Case) -> Holds:
     return (pair for s in in_force(case.run.settings) if not s.last_resort for pair in s.find(case))
 
 
-# A page that its owner has bookmarked, starred or left open.
-
-
-_FLAGS = ("favorite", "favourite", "starred")
+def held_paths(case: Case) -> list[str]:
+    """How the paths start that a hold may want by their place alone, so a large trash need not be loaded."""
+    if case.view.around or case.view.with_queries():
+        return [""]
+    editors, daily = _template_settings(case)
+    return [*dict(_marked(case)), *editors.templates, *filter(None, [daily])]
 
 
 def _bookmarks(case: Case) -> Holds:
+    """A page that its owner has bookmarked, starred or left open."""
     marked = {nfc(path): Hold("bookmarked", file) for path, file in _marked(case)}
     folders = tuple(path for path in marked if path.endswith("/"))
     for page in case.pages:
@@ -103,39 +118,21 @@ def _marked(case: Case) -> Iterator[tuple[str, str]]:
             yield from ((path, file) for path in paths)
 
 
-# A sync tool's conflict copy holds text that nobody has merged yet.
-
-
-_CONFLICT_COPY = re.compile(
-    r"""\.sync-conflict-\d{8}             # Syncthing
-    | \([^()/]{0,99}\bconflict(ed|ing)?\ (copy|version)\b  # Dropbox, Nextcloud, Obsidian Sync
-    | \((sf|case\ )?conflict(ed)?(\ \d|\ \S{1,99}@|\))  # Seafile, pCloud, Tresorit
-    | \([^()/]{0,99}[ck]onfli[^()/]{0,99}\d{4}-\d\d-\d\d  # the same, in other languages
-    | \(\#\ edit\ conflict\ \d{4}         # Proton Drive
-    | _conflict-\d{8} | \d{4}_(case)?conflict\b  # ownCloud, Synology Drive
-    | \.conflict\d*\.                     # Resilio, rclone, Remotely Save
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-
-
 def is_conflict_copy(path: str) -> bool:
-    return "onfli" in path.lower() and bool(_CONFLICT_COPY.search(path))
+    return "onfli" in path.lower() and bool(re.search(_CONFLICT_COPY, path))
 
 
 def _conflicts(case: Case) -> Holds:
+    """A sync tool's conflict copy holds text that nobody has merged yet."""
     hold = Hold("sync-conflict", "its name", firm=True)
     return ((page, hold) for page in case.pages if is_conflict_copy(page.note.path))
-
-
-_AFTERWARDS = 31 * DAY - 1  # from the start of its day to the end of the 30th after
 
 
 def _dates(case: Case) -> Holds:
     for page in case.pages:
         # A day that had come by the last edit is a record, as a daily note's is, and no plan.
         if (due := page.note.due) is not None and due > min(page.edited_at, page.used_at, case.run.now):
-            yield page, Hold("upcoming", f"its date, {iso_day(due)}", due + _AFTERWARDS)
+            yield page, Hold("upcoming", f"its date, {iso_day(due)}", due + _AFTER_DUE)
         if page.keys.expires_at is not None:
             yield page, Hold("upcoming", "`expires_at`", page.keys.expires_at)
 
@@ -158,7 +155,7 @@ def _headers(case: Case) -> Holds:
 
 
 def _links(case: Case) -> Holds:
-    """A page that a kept page links to. Most links survive a move to the archive: see `archive_holds.py`."""
+    """A page that a kept page links to. Most links survive a move to the archive: see `archive.blocked`."""
     pages = [page for page in case.pages if page.when_cold == "trash" or page.note.in_trash]
     linkers = case.view.linkers([page.note for page in pages], but=case.gone)
     staying = case.staying(set().union(*set(linkers.values())))
@@ -225,10 +222,6 @@ def _revivals(case: Case) -> Holds:
             yield page, Hold("revived", "`revived_at`", until)
 
 
-_STALE_TASK = 180 * DAY  # few tasks are ticked after this long, and the archive loses none
-_TEMPLATE = 5  # pages that share a line. The trash counts too, or trashing some would bring them back
-
-
 def _tasks(case: Case) -> Holds:
     # A list in the record of an agent's session is a plan that nobody will come back to tick.
     pages = [page for page in case.pages if page.note.tasks and not is_session(page.note)]
@@ -253,22 +246,21 @@ def _newest_copies(case: Case) -> dict[str, str]:
     return {task: identity(page.note) for task, page in newest.items() if not page.note.in_trash}
 
 
-def _template_paths(case: Case) -> list[str]:
+def _template_settings(case: Case) -> tuple[EditorSettings, str]:
+    """The editors' settings, and the path of the daily note's template."""
     editors = EditorSettings(case.run.root, case.view.scan.editor_folders)
-    return [*editors.templates, *filter(None, [as_page(editors.journal(case.run.settings.daily).template)])]
+    return editors, nfc(as_page(editors.journal(case.run.settings.daily).template))
 
 
 def _templates(case: Case) -> Holds:
     """A template is used all the time, and yet is seldom opened, edited or linked to."""
-    run = case.run
-    editors = EditorSettings(run.root, case.view.scan.editor_folders)
-    daily = nfc(as_page(editors.journal(run.settings.daily).template))
+    editors, daily = _template_settings(case)
     for page in case.pages:
         if nfc(path := page.note.home) == daily:
             yield page, Hold("template", "the daily note's settings")
         elif source := editors.templates and editors.template_source(path):
             yield page, Hold("template", source)
-        elif "template" in page.note.fields and is_logseq_page(run.root, path):
+        elif "template" in page.note.fields and is_logseq_page(case.run.root, path):
             yield page, Hold("template", "`template::`")
 
 
@@ -278,33 +270,13 @@ SOURCES = (
     Source("unwritable", "mem cannot write to its header", _headers),
     Source("renewed", "renewed within the last day", _renewals),
     Source("edited", "edited within the last day", _edits),
-    Source(
-        "bookmarked",
-        "a bookmark, a favourite or an open tab",
-        _bookmarks,
-        needs_view=True,
-        paths=lambda case: dict(_marked(case)),
-    ),
-    Source("template", "a template for new notes", _templates, needs_view=True, paths=_template_paths),
+    Source("bookmarked", "a bookmark, a favourite or an open tab", _bookmarks, needs_view=True),
+    Source("template", "a template for new notes", _templates, needs_view=True),
     Source("opened", "opened on purpose not long ago", _opened),
     Source("open-task", "has a task that is not done", _tasks, needs_view=True),
     Source("upcoming", "has a date or an expiry still to come", _dates),
     Source("linked", "a kept page links to it", _links, needs_view=True, last_resort=True),
-    Source(
-        "linked",
-        "a kept page links to it",
-        _links_from_around,
-        needs_view=True,
-        last_resort=True,
-        paths=lambda case: [""] if case.view.around else (),
-    ),
-    Source(
-        "queried",
-        "a kept page's query reads it",
-        _queries,
-        needs_view=True,
-        last_resort=True,
-        paths=lambda case: [""] if case.view.with_queries() else (),
-    ),
+    Source("linked", "a kept page links to it", _links_from_around, needs_view=True, last_resort=True),
+    Source("queried", "a kept page's query reads it", _queries, needs_view=True, last_resort=True),
     Source("revived", "another clone brought it back", _revivals, last_resort=True),
 )

@@ -1,7 +1,6 @@
 """What a sweep would do, and how that is told to its caller. A dry run is this plan, not applied."""
 
 from collections import Counter
-from collections.abc import Iterable
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,22 +10,15 @@ from ..core.scores.events import revive
 from ..core.values.errors import MemError, Problem, param
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
-from ..core.values.settings import Rule
 from ..core.values.times import DAY, maybe_datetime, to_datetime
-from .apply import Applier
-from .brake import BRAKE_PAGES, Cause, feeds_sweeps, gaps, is_matching, too_many, unaccepted, wrong_branch
-from .commit import Commit
-from .from_git import lost_copies
+from .brake import BRAKE_PAGES, Cause, feeds_sweeps, gaps, is_matching, too_many, wrong_branch
 from .gate import Fate, Gate
-from .moves import Mover
-from .policy import Verdict, standing
-from .results import SideEffects, TrashEntry, trash_entry
+from .policy import Verdict, standing, standing_of
+from .results import Commit, SideEffects, TrashEntry, trash_entry
 from .survey import BECAUSE, Survey
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
-
-# What a sweep would do. A dry run is this plan, not applied.
 
 
 class Plan(NamedTuple):
@@ -42,20 +34,13 @@ class Plan(NamedTuple):
     judged: list[Verdict]  # every page that was loaded; the rest are only counted
     broken_links: int
     problems: list[Problem]
-    # Why a real sweep stops, unless it is told to go ahead. After the first two it changes nothing at all.
-    wrong_branch: Cause | None
-    gaps: list[Cause]
-    too_many: Cause | None
+    causes: list[Cause]  # why a real sweep stops, unless it is told to go ahead
     against_purging: list[Cause]  # gaps that were accepted, and still postpone purges
-    unmatched: list[Rule]  # rules that fed sweeps, and have nothing left to match
+    unmatched: list[str]  # the labels of rules that fed sweeps, and have nothing left to match
 
     @property
     def is_empty(self) -> bool:
         return not (self.revive or self.update or self.stamp or self.archive or self.trash or self.purge)
-
-    @property
-    def causes(self) -> list[Cause]:
-        return [cause for cause in (self.too_many, *self.gaps, self.wrong_branch) if cause]
 
     @property
     def trouble(self) -> str | None:
@@ -65,7 +50,7 @@ class Plan(NamedTuple):
         if self.against_purging:
             return f"Purges are stopped: {self.against_purging[0].brief}. `mem purge` says more."
         if self.unmatched:
-            return f"Sweeps have nothing left to match for {self.unmatched[0].label()}. See `mem doctor`."
+            return f"Sweeps have nothing left to match for {self.unmatched[0]}. See `mem doctor`."
         return None
 
     @property
@@ -79,33 +64,41 @@ class Plan(NamedTuple):
 def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     """`attended` takes it that someone is there, and wants all that is due."""
     run, view, judged = survey.run, survey.view, survey.tonight()
-    going = sorted((verdict for verdict in judged if verdict.goes), key=lambda verdict: verdict.score.value)
-    mover = Mover(run, [verdict.page for verdict in going if verdict.trash])
-    refused = {v.page.path: cause for v in going if v.trash and (cause := mover.refusal(v.page))}
-    archive = [verdict for verdict in going if verdict.archive]
-    trash = [verdict for verdict in going if verdict.trash and verdict.page.path not in refused]
     standings, can_decay = _standings(survey)
+
+    # What leaves the vault, weakest first.
+    going = sorted((verdict for verdict in judged if verdict.goes), key=lambda verdict: verdict.score.value)
+    archive = [verdict for verdict in going if verdict.archive]
+    refused = _too_private(run, [verdict.page for verdict in going if verdict.trash])
+    trash = [verdict for verdict in going if verdict.trash and verdict.page.path not in refused]
     allowed, wave = too_many(view, trash, can_decay, survey.terms.swept)
     trash, waiting = (trash, []) if attended else (trash[:allowed], trash[allowed:])
 
-    recover = list(lost_copies(run))
-    in_trash = survey.trash_until(run.now)
-    fates = in_trash + survey.fates(run.pages([copy.note for copy in recover]))
+    # What leaves the trash. While pages are being recovered their links are not known, so none is purged.
+    recover = _lost_copies(run)
+    fates = survey.trash_until(run.now) + survey.fates(run.pages([copy.note for copy in recover]))
     returning = sorted((fate for fate in fates if fate.returns), key=lambda fate: fate.page.path)
-    due = [] if recover else due_by(in_trash, run.now)  # the recovered pages' links are not known yet
+    due = [] if recover else survey.due_by(run.now)
 
     # The plan is what the sweep would do if it were told to go ahead in spite of these gaps.
-    asking = Gate(view).gaps if attended and due else unaccepted(run, gaps(view)) if going or due else []
-    gate = Gate(view, asked=attended, despite=[gap.message for gap in asking])
+    cold = [verdict.page for verdict in trash if verdict.reason == "cold"]
+    found = gaps(view, cold=cold, purging=attended and bool(due)) if going or due else []
+    gate = Gate(view, asked=attended, despite=found)
     purge = [fate for fate in due if not gate.objection(fate)]
     postponed = [fate for fate in due if gate.objection(fate)]
+    causes = [wave, *(found if archive or trash or purge else ()), wrong_branch(run)]
 
+    # What stays, and gets new keys.
     update = [verdict.page for verdict in judged if not verdict.goes and is_unsaved(verdict.page)]
-    update += (fate.page for fate in in_trash if not fate.returns and _is_redated(fate.page))
+    update += (
+        fate.page for fate in survey.trash_until(run.now) if not fate.returns and _is_redated(fate.page)
+    )
     written = {page.path for page in update} | {verdict.page.path for verdict in going}
+
     held_back = Counter(private=len(refused), waiting=len(waiting))
     refused |= {v.page.path: v.holds[0].source for v in judged if v.reason == "private"}
     stranded = "changed in the trash, but its path is taken; use `mem restore PAGE --to PATH`"
+    feeding = (rule for rule in run.settings.rules if feeds_sweeps(rule, run.settings))
     return Plan(
         recover=recover,
         revive=returning,
@@ -123,14 +116,28 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
             *(Problem(path, None, cause) for path, cause in refused.items()),
             *(Problem(fate.page.path, None, stranded) for fate in fates if fate.stranded),
         ],
-        wrong_branch=wrong_branch(run),
-        gaps=asking if archive or trash or purge else [],
-        too_many=wave,
+        causes=list(filter(None, causes)),
         against_purging=gate.gaps if postponed else [],
-        unmatched=[
-            r for r in run.settings.rules if feeds_sweeps(r, run.settings) and not is_matching(view, r)
-        ],
+        unmatched=[rule.label() for rule in feeding if not is_matching(view, rule)],
     )
+
+
+def _too_private(run: Run, pages: list[Page]) -> dict[str, str]:
+    """Those that would be less private in the trash, each with the cause."""
+    if not pages:
+        return {}
+    from .moves import Mover
+
+    mover = Mover(run, pages)
+    return {page.path: cause for page in pages if (cause := mover.refusal(page))}
+
+
+def _lost_copies(run: Run) -> list["PageFile"]:
+    if not run.reads.gone:
+        return []
+    from .from_git import lost_copies
+
+    return list(lost_copies(run))
 
 
 def is_unsaved(page: Page) -> bool:
@@ -140,11 +147,6 @@ def is_unsaved(page: Page) -> bool:
 
 def _is_redated(page: Page) -> bool:
     return page.keys.trashed_at != page.note.keys.trashed_at
-
-
-def due_by(fates: Iterable[Fate], time: float) -> list[Fate]:
-    """Those whose window ends by then."""
-    return [fate for fate in fates if fate.purge_at is not None and fate.purge_at <= time]
 
 
 def _standings(survey: Survey) -> tuple[Counter[str], int]:
@@ -162,9 +164,8 @@ def _kept(
     survey: Survey, standings: Counter[str], judged: list[Verdict], returning: list[Fate]
 ) -> Counter[str]:
     """A page that was not judged is kept for its standing."""
-    pages, swept = (verdict.page for verdict in judged), survey.terms.swept
-    loaded = (standing(p.tier, p.pinned, p.note.problem is not None, swept, p.archived) for p in pages)
-    kept = Counter(verdict.reason for verdict in judged if not verdict.goes) + (standings - Counter(loaded))
+    kept = standings - Counter(standing_of(verdict.page, survey.terms.swept) for verdict in judged)
+    kept.update(verdict.reason for verdict in judged if not verdict.goes)
     for fate in returning:
         verdict = survey.scored([revive(fate.page, survey.run.now)])[0]
         held = {CHANGED: "renewed", "archive": "revived"}.get(str(fate.returns), str(fate.returns))
@@ -175,11 +176,9 @@ def _kept(
 def _broken_links(survey: Survey, trash: list[Verdict]) -> int:
     """From the pages that stay, to those that go."""
     going = {verdict.page.path for verdict in trash}
-    linkers = Counter(survey.view.linkers([verdict.page.note for verdict in trash]).values())
-    staying = (
-        (sum(not path.startswith(TRASH) for path in sources - going), n) for sources, n in linkers.items()
-    )
-    return sum(links * pages for links, pages in staying)
+    linkers = survey.view.linkers([verdict.page.note for verdict in trash])
+    shared = Counter(linkers.values())  # many pages of one name have the same linkers
+    return sum(n for sources, n in shared.items() for path in sources - going if not path.startswith(TRASH))
 
 
 class Trashed(NamedTuple):
@@ -220,7 +219,6 @@ class SweepReport(NamedTuple):
     brake_causes: tuple[str, ...] = ()
     broken_links: int = 0  # from the pages that stay, to those that are trashed
     archived: tuple[Archived, ...] = ()
-    waiting: int = 0  # cold pages that the brake leaves for later days
     notice: str | None = None  # one line, if sweeps are stopped or slowed, or have nothing left to match
     failures: tuple[Problem, ...] = ()  # those of the problems that `failed` counts
     side_effects: SideEffects = SideEffects()  # only in a dry run, and at the brake's question
@@ -232,17 +230,16 @@ class BrakeError(MemError):
     code = "brake"
     exit_code = 3
 
-    def __init__(self, report: SweepReport) -> None:
+    def __init__(self, report: SweepReport, *, is_branch: bool = False) -> None:
         self.report = report
-        super().__init__(
-            f"Stopped: {'; '.join(report.brake_causes)}. Nothing was trashed or purged.\n"
-            f"Add {param('dry_run')} to see what would go, or {param('yes')} to go ahead."
-        )
+        step = f"Add {param('dry_run')} to see what would go, or {param('yes')} to go ahead."
+        if is_branch:
+            step = "Check out the usual branch, or run `mem sweep` on a terminal and answer its question."
+        super().__init__(f"Stopped: {'; '.join(report.brake_causes)}. Nothing was trashed or purged.\n{step}")
 
 
-def to_report(run: Run, plan: Plan, applier: Applier | None = None) -> SweepReport:
-    """Of a dry run, unless the plan is what `applier` has done."""
-    places, failures = (applier.places, applier.failures) if applier else ({}, [])
+def to_report(run: Run, plan: Plan, places: dict[str, str] | None = None) -> SweepReport:
+    """As of a dry run. `places` are where pages really went."""
 
     def facts(verdict: Verdict, usual_place: str) -> tuple[str, float, str, str, float, datetime | None, str]:
         page = verdict.page
@@ -253,27 +250,25 @@ def to_report(run: Run, plan: Plan, applier: Applier | None = None) -> SweepRepo
             page.note.title,
             max(0, run.now - page.age_start) / DAY,
             maybe_datetime(page.keys.last_accessed_at),
-            places.get(page.path, usual_place),
+            places[page.path] if places else usual_place,
         )
 
     return SweepReport(
-        dry_run=applier is None,
+        dry_run=True,
         trashed=tuple(Trashed(*facts(verdict, TRASH + verdict.page.path)) for verdict in plan.trash),
         archived=tuple(Archived(*facts(verdict, verdict.page.archive_path)) for verdict in plan.archive),
         purged=tuple(map(trash_entry, plan.purge)),
         revived=tuple(map(trash_entry, plan.revive)),
         kept={reason: plan.kept[reason] for reason in BECAUSE if reason in plan.kept},
-        problems=(*plan.problems, *(applier.problems if applier else ())),
+        problems=tuple(plan.problems),
         updated=tuple(sorted([page.path for page in plan.update] + plan.stamp)),
         brake=bool(plan.causes),
-        failed=len(failures),
-        failures=tuple(failures),
+        failed=0,
         at=to_datetime(run.now),
         model=run.model.name,
         threshold=run.model.threshold,
         postponed=tuple(map(trash_entry, plan.postponed)),
         brake_causes=tuple(cause.message for cause in plan.causes),
         broken_links=plan.broken_links,
-        waiting=plan.kept["waiting"],
         notice=plan.notice,
     )

@@ -18,6 +18,10 @@ class Hold(NamedTuple):
     until: float | None = None  # None: for as long as its source says so
     firm: bool = False  # it holds against the page's expiry too
 
+    @property
+    def end(self) -> float:
+        return inf if self.until is None else self.until
+
 
 class Score(NamedTuple):
     value: float
@@ -78,10 +82,14 @@ def standing(
     return "warm" if tier in swept else "protected-tier"
 
 
+def standing_of(page: Page, swept: tuple[str, ...]) -> str:
+    return standing(page.tier, page.pinned, page.note.problem is not None, swept, page.archived)
+
+
 def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Verdict:
     """Of several holds, the first gives the reason."""
-    reason = standing(page.tier, page.pinned, page.note.problem is not None, terms.swept, page.archived)
-    holds = tuple([hold for hold in holds if _end(hold) >= terms.now]) if holds else ()
+    reason = standing_of(page, terms.swept)
+    holds = tuple([hold for hold in holds if hold.end >= terms.now])
     if reason in UNTOUCHABLE:
         return Verdict(page, score, reason, holds, inf)
     cold_at = score.cold_at if reason == "warm" else inf
@@ -91,10 +99,6 @@ def decide(page: Page, score: Score, holds: Sequence[Hold], terms: Terms) -> Ver
     elif reason == "warm" and score.value < terms.threshold:
         reason = holds[0].reason if holds else "cold"
     for hold in holds:
-        cold_at = max(cold_at, _end(hold))
-        expiry = max(expiry, _end(hold)) if hold.firm else expiry
-    return Verdict(page, score, reason, holds, cold_at if cold_at < expiry else expiry)
-
-
-def _end(hold: Hold) -> float:
-    return inf if hold.until is None else hold.until
+        cold_at = max(cold_at, hold.end)
+        expiry = max(expiry, hold.end) if hold.firm else expiry
+    return Verdict(page, score, reason, holds, min(cold_at, expiry))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ..core.values.errors import Problem
 from ..core.values.json_values import to_json as to_json
 from ..core.values.times import maybe_datetime, to_datetime
+from .gate import Fate
 from .policy import Verdict
-from .survey import Fate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +58,12 @@ class TrashEntry(NamedTuple):
     spared: str | None = None  # why it is not purged, in words
 
 
+class Commit(NamedTuple):
+    id: str | None = None  # None where there was nothing to commit, or git refused
+    pages: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()  # changed by mem, but holding uncommitted work of the user's
+
+
 class LostLink(NamedTuple):
     source: str  # a page that stays
     target: str
@@ -102,6 +108,13 @@ def describe(verdict: Verdict, now: float, *, alone: bool = False) -> PageInfo:
         archived=page.archived,
         when_cold=page.when_cold,
     )
+
+
+def size_in_words(size: int) -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= scale:
+            return f"{size / scale:,.1f} {unit}"
+    return "1 byte" if size == 1 else f"{size} bytes"
 
 
 def trash_entry(fate: Fate) -> TrashEntry:

@@ -1,4 +1,8 @@
-"""Verdicts for pages: the evidence is gathered here, and `policy.decide` weighs it."""
+"""Verdicts for pages: the evidence is gathered here, and `policy.decide` weighs it.
+
+A page is scored, and then held on its own merits, if any speak for it. Only after that are the last resorts
+asked, such as links, since they rest on which other pages stay on their own merits.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -10,7 +14,7 @@ from ..core.scores.events import bring_back, went_for
 from ..core.values.page import Page
 from .gate import Fate as Fate
 from .gate import why_spared, window_end
-from .holds import SOURCES, Case, Source, in_force
+from .holds import SOURCES, Case, Source, held_paths, in_force
 from .policy import UNTOUCHABLE, Hold, Score, Terms, Verdict, decide
 
 # Every reason in words, in the order that reports give them.
@@ -38,7 +42,6 @@ class Survey:
         self._fates: dict[frozenset[str], list[Fate]] = {}  # `status` and `doctor` ask more than once
         self._sources = in_force(run.settings)
         self._own_merits = [source for source in self._sources if not source.last_resort]
-        self._last_resorts = [source for source in self._sources if source.last_resort]
 
     def scored(self, pages: Iterable[Page]) -> list[Verdict]:
         """By the formula, before any hold. That is enough to rank pages, or to tell what has expired."""
@@ -50,11 +53,11 @@ class Survey:
 
     def verdicts(self, pages: Iterable[Page], *, thorough: bool = False) -> list[Verdict]:
         """What a sweep would do with each page. `thorough` finds every hold, on pages that need none too."""
-        return self._unless_blocked(self._judged(pages, self._sources, thorough=thorough))
+        return self._unless_blocked(self._add_holds(self._renewed(pages), self._sources, thorough=thorough))
 
     def alone(self, page: Page) -> Verdict:
         """Without a look at the other pages, any of which might keep it."""
-        return self._judged([page], [source for source in self._sources if not source.needs_view])[0]
+        return self._add_holds(self._renewed([page]), [s for s in self._sources if not s.needs_view])[0]
 
     def tonight(self) -> list[Verdict]:
         """For each live page that a sweep may move or write to. All the others stay for their standing."""
@@ -63,18 +66,16 @@ class Survey:
     @cached_property
     def _due(self) -> list[Verdict]:
         pages = once_each(self.view.due(self.terms.swept, self.run.now) + self.view.ahead())
-        return self._judged(sorted(pages, key=lambda page: page.path), self._sources)
+        return self._add_holds(self._renewed(sorted(pages, key=lambda page: page.path)), self._sources)
 
-    def _judged(
-        self, pages: Iterable[Page], sources: list[Source], *, thorough: bool = False
-    ) -> list[Verdict]:
-        verdicts = self.scored(pages)
-        for index, verdict in enumerate(verdicts if self.run.ages.in_git else ()):
-            if verdict.goes and (page := renewed_by_git(self.run, verdict.page)):
-                [verdicts[index]] = self.scored([page])
-        return self._held(verdicts, sources, thorough=thorough)
+    def _renewed(self, pages: Iterable[Page]) -> list[Verdict]:
+        """As `scored`, but a page that would go is renewed if git shows that someone put it back."""
+        return [
+            self.scored([page])[0] if v.goes and (page := renewed_by_git(self.run, v.page)) else v
+            for v in self.scored(pages)
+        ]
 
-    def _held(
+    def _add_holds(
         self,
         verdicts: list[Verdict],
         sources: list[Source],
@@ -82,9 +83,9 @@ class Survey:
         thorough: bool = False,
         gone: frozenset[str] = frozenset(),
     ) -> list[Verdict]:
-        """With the holds that these sources find, after those that the verdicts have."""
+        """Decide again, with what these sources find. `gone` are trashed pages that keep no other."""
         could_go = [v.page for v in verdicts if thorough or v.reason not in UNTOUCHABLE]
-        going = could_go if thorough else [verdict.page for verdict in verdicts if verdict.goes]
+        going = [v.page for v in verdicts if thorough or v.goes]
         holds: dict[str, list[Hold]] = {}
         for source in sources:
             if pages := going if source.last_resort else could_go:
@@ -96,9 +97,9 @@ class Survey:
         return decide(verdict.page, verdict.score, [*verdict.holds, *holds], self.terms)
 
     def _staying(self, paths: set[str]) -> dict[str, Verdict]:
-        """Those that are not trashed on their own merits, or that are about to come back from the trash."""
-        verdicts = self._judged(self.view.at(paths), self._own_merits)
-        returning = self._returning(self._wanted(v for v in verdicts if v.page.note.in_trash))
+        """Those of these files that, on their own merits, are not trashed or come back from the trash."""
+        verdicts = self._add_holds(self._renewed(self.view.at(paths)), self._own_merits)
+        returning = self._returning([v for v in verdicts if v.page.note.in_trash])
         staying = {}
         for verdict in verdicts:
             page = verdict.page
@@ -146,45 +147,46 @@ class Survey:
             self._fates[places] = self.fates(self.view.at(sorted(places)))
         return self._fates[places]
 
+    def due_by(self, time: float) -> list[Fate]:
+        """Of the files whose window ends by then."""
+        return [
+            fate for fate in self.trash_until(time) if fate.purge_at is not None and fate.purge_at <= time
+        ]
+
     @cached_property
     def _may_return(self) -> set[str]:
-        case = Case(self.run, self.view, ())
-        return self.view.may_return(path for source in self._sources for path in source.paths(case))
+        return self.view.may_return(held_paths(Case(self.run, self.view, ())))
 
     def fates(self, pages: Sequence[Page]) -> list[Fate]:
-        """Of these files in the trash."""
-        settings, cold = self.run.settings, [page.note for page in pages if went_for(page) == "cold"]
-        paths = frozenset([page.note.path for page in pages])
-        own = self._held(self.scored(pages), self._own_merits, thorough=True)
-        wanted = self._wanted(own)
-        gone = paths.difference(page.path for page, _ in wanted)
-        verdicts = self._held(own, self._last_resorts, thorough=True, gone=gone)
-        wanted += self._wanted(v for v in verdicts if v.holds and v.page.path in gone)
-        returning, changed = self._returning(wanted), {page.path for page, why in wanted if why == CHANGED}
-        linkers = self.view.backlinks(cold, also=returning, but=paths.difference(returning))
-        fates = []
+        """Of these files in the trash. Each is judged as if it were live."""
+        verdicts = self._add_holds(self.scored(pages), self._own_merits, thorough=True)
+        unwanted = frozenset(v.page.path for v in verdicts if not self._why_wanted(v))
+        last_resorts = [source for source in self._sources if source.last_resort]
+        verdicts = self._add_holds(verdicts, last_resorts, thorough=True, gone=unwanted)
+
+        returning = self._returning(verdicts)
+        remaining = frozenset(page.path for page in pages).difference(returning)
+        cold = [page.note for page in pages if went_for(page) == "cold"]
+        linkers = self.view.backlinks(cold, also=returning, but=remaining)
+        fates, settings = [], self.run.settings
         for verdict in verdicts:
-            page, path = verdict.page, verdict.page.note.path
+            page, path = verdict.page, verdict.page.path
             spared = why_spared(verdict, linkers[path][0] if path in linkers else None)
             purge_at = None
             if not spared and settings.sweep.purge and page.keys.trashed_at is not None:
                 purge_at = window_end(self.stays.start(path, page.keys.trashed_at), settings)
-            stranded = path in changed and path not in returning
+            stranded = path in remaining and path not in unwanted and self._why_wanted(verdict) == CHANGED
             fates.append(Fate(page, returning.get(path), stranded, spared, purge_at))
         return fates
 
-    def _wanted(self, trashed: Iterable[Verdict]) -> list[tuple[Page, str]]:
-        """Those that have a reason to come back, with it."""
-        found = []
-        for v in trashed:
-            reason, hold = None if v.trash else v.reason, v.holds[0].reason if v.holds else None
-            if why := why_it_returns(v.page, self.run.now, reason, hold):
-                found.append((v.page, why))
-        return found
+    def _why_wanted(self, trashed: Verdict) -> str | None:
+        hold = trashed.holds[0].reason if trashed.holds else None
+        return why_it_returns(trashed.page, self.run.now, None if trashed.trash else trashed.reason, hold)
 
-    def _returning(self, wanted: list[tuple[Page, str]]) -> dict[str, str]:
-        """Why each comes back, of those that do: the latest copy of a page, if its path is free."""
-        wanted = sorted(wanted, key=lambda pair: (pair[1] == CHANGED, pair[0].keys.trashed_at or 0))
+    def _returning(self, trashed: list[Verdict]) -> dict[str, str]:
+        """Why each comes back, of those that do: the latest wanted copy of a page, if its path is free."""
+        wanted = [(verdict.page, why) for verdict in trashed if (why := self._why_wanted(verdict))]
+        wanted.sort(key=lambda pair: (pair[1] == CHANGED, pair[0].keys.trashed_at or 0))
         taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
         latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
         return dict(latest.values())

@@ -1,8 +1,8 @@
 """The sweep: revive, write queued reads, archive, trash, purge."""
 
 import os
-from collections.abc import Container
 from contextlib import suppress
+from functools import partial
 from math import floor
 from typing import NamedTuple
 
@@ -14,12 +14,10 @@ from ..core.run.view import View, once_each
 from ..core.scores import events
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import TIERS
-from .apply import Applier
-from .brake import current_branch, gaps, settings_digest
-from .commit import Commit, GitBusyError, check_can_commit, check_git, commit_changes
+from .brake import Cause, accepted_gaps, current_branch, settings_digest
 from .gate import Gate
-from .moves import tidy
 from .plan import BrakeError, Plan, SweepReport, is_unsaved, make_plan, to_report
+from .results import Commit
 from .survey import Survey
 
 
@@ -38,6 +36,7 @@ def sweep(
     `tier` replaces `sweep.tiers` for this run. `commit` makes one git commit of what this sweep changed.
     `yes` goes ahead where the brake would slow the sweep or raise BrakeError, and purges in an idle vault.
     Give a report as `yes` to go ahead with only what it lists, and in spite of only the causes that it names.
+    Only a report gets past another branch than the usual one, or a detached HEAD.
     """
     tiers = tuple(choice("tier", name, TIERS[1:]) for name in as_tuple(tier))
     dry_run = dry_run or at is not None
@@ -52,56 +51,64 @@ def sweep(
             if lost := lost_settings(run.root):
                 plan.problems.append(Problem(".", None, str(lost).replace("\n", " ")))
             return _preview(survey, plan)
-        if commit:
-            check_can_commit(run.root)
-        # A folder that mem has never written to gets no `.mem` for a sweep with nothing to do.
-        untouched = not (os.path.isdir(f"{run.root}/.mem") or lost_settings(run.root))
-        if untouched and (plan := make_plan(Survey(run, tiers))).is_empty:
-            return to_report(run, plan)._replace(dry_run=False)
         return _sweep(run, tiers, yes, commit=commit)
 
 
 def _sweep(run: Run, tiers: tuple[str, ...], yes: bool | SweepReport, *, commit: bool) -> SweepReport:
+    from .apply import Applier  # a dry run needs none of these
+    from .commit import GitBusyError, check_can_commit, check_git, commit_changes
+    from .moves import tidy
+
+    if commit:
+        check_can_commit(run.root)
+    # A folder that mem has never written to gets no `.mem` for a sweep with nothing to do.
+    untouched = not (os.path.isdir(f"{run.root}/.mem") or lost_settings(run.root))
+    if untouched and (plan := make_plan(Survey(run, tiers))).is_empty:
+        return to_report(run, plan)._replace(dry_run=False)
+
     with writing(run) as run:
         try:
             check_git(run)
         except GitBusyError:
-            _remember(
-                run, notice="Sweeps are stopped: git is in the middle of a merge, a rebase or the like."
-            )
+            _remember(run, notice="Sweeps are stopped: git is in a merge, a rebase or the like.")
             raise
         tidy(run)
         survey, applier = Survey(run, tiers), Applier(run, to_commit=commit)
-        plan = _approved(make_plan(survey, attended=bool(yes)), yes)
-        named = yes.brake_causes if isinstance(yes, SweepReport) else [c.message for c in plan.causes if yes]
-        gate = Gate(survey.view, asked=bool(yes), despite=named)
-        stopped = None
-        if any(cause and cause.message not in named for cause in (plan.wrong_branch, *plan.gaps)):
-            stopped, done = plan, _only_taking(plan)._replace(trash=[], purge=[])
-        elif plan.too_many and not yes:  # which is no reason to leave the rest undone
-            stopped, done = (
-                _only_taking(plan),
-                _apply(survey, applier, plan._replace(trash=[], purge=[]), gate),
-            )
+        plan = make_plan(survey, attended=bool(yes))
+        if isinstance(yes, SweepReport):
+            plan = _only_listed(plan, yes)
+        gate = Gate(survey.view, asked=bool(yes), despite=plan.causes)
+        stops = {cause.kind for cause in plan.causes if not _accepts(yes, cause)}
+
+        if stops == {"too-many"}:  # which is no reason to leave the rest undone
+            applier.carry_out(plan._replace(trash=[], purge=[]), survey, gate)
+            plan = plan._replace(revive=[], update=[], stamp=[], archive=[])
+        if stops:
+            _remember(run, stopped_at=floor(run.now), notice=plan.trouble)
+            report = _preview(survey, plan)
         else:
-            done = _apply(survey, applier, plan, gate)._replace(wrong_branch=None, gaps=[], too_many=None)
-            _remember_ground(survey, yes, named)
-        _remember(run, notice=done.trouble, **{"stopped_at" if stopped else "swept_at": floor(run.now)})
-        question = stopped and _preview(survey, stopped)
-        for hook in () if done.wrong_branch else run.vault.offered("AFTER_SWEEP"):
+            done = applier.carry_out(plan, survey, gate)
+            unhindered = done._replace(causes=[])
+            _remember(run, swept_at=floor(run.now), notice=unhindered.trouble, **_ground(survey, yes))
+            report = to_report(run, done, applier.places)._replace(dry_run=False, notice=unhindered.notice)
+
+        for hook in () if "branch" in stops else run.vault.offered("AFTER_SWEEP"):
             with reporting(applier.failures, "."):
-                applier.also_written += hook(run, to_report(run, done, applier))
+                applier.also_written += hook(run, report)
+
     # Only now, since a git hook may need the lock.
     made = commit_changes(applier, "sweep", applier.also_written) if commit else None
-    causes = tuple(cause.message for cause in plan.causes)
-    if question:
-        raise BrakeError(question._replace(problems=(*question.problems, *applier.problems)))
-    return to_report(run, done, applier)._replace(commit=made, brake=bool(causes), brake_causes=causes)
+    report = report._replace(problems=(*report.problems, *applier.problems))
+    if stops:
+        raise BrakeError(report, is_branch="branch" in stops)
+    return report._replace(commit=made, failed=len(applier.failures), failures=tuple(applier.failures))
 
 
-def _only_taking(plan: Plan) -> Plan:
-    """With no steps but trashing and purging."""
-    return plan._replace(revive=[], update=[], stamp=[], archive=[])
+def _accepts(yes: bool | SweepReport, cause: Cause) -> bool:
+    """A bare `yes` may stand in a crontab, where nobody sees which branch is checked out."""
+    if isinstance(yes, SweepReport):
+        return cause.kind == "too-many" or cause.message in yes.brake_causes
+    return yes and cause.kind != "branch"
 
 
 def _preview(survey: Survey, plan: Plan) -> SweepReport:
@@ -112,10 +119,7 @@ def _preview(survey: Survey, plan: Plan) -> SweepReport:
     return report
 
 
-def _approved(plan: Plan, yes: bool | SweepReport) -> Plan:
-    """Without the pages that a report given as `yes` does not list."""
-    if not isinstance(yes, SweepReport):
-        return plan
+def _only_listed(plan: Plan, yes: SweepReport) -> Plan:
     going = {page.path for page in yes.trashed} | {page.path for page in yes.archived}
     purged = {page.trash_path for page in yes.purged}
     return plan._replace(
@@ -127,46 +131,22 @@ def _approved(plan: Plan, yes: bool | SweepReport) -> Plan:
     )
 
 
-def _apply(survey: Survey, applier: Applier, plan: Plan, gate: Gate) -> Plan:
-    """Returns the part of the plan that was done."""
-    run, view = applier.run, survey.view
-    run.uses.update(view.uses(by_person=True))
-    update = plan.update + view.at(plan.stamp)
-    try:
-        return plan._replace(
-            revive=applier.revive(plan.revive, plan.recover),
-            update=applier.update(update, [verdict.page for verdict in plan.judged]),
-            stamp=[],
-            archive=applier.move("archive", plan.archive),
-            trash=applier.move("trash", plan.trash),
-            purge=applier.purge(plan.purge, gate, survey.stays),
-        )
-    finally:  # after Ctrl-C too, so that `restore --last` undoes what was done
-        if applier.places:
-            _remember(run, trashed_at=floor(run.now))
-
-
-def _remember_ground(survey: Survey, yes: bool | SweepReport, named: Container[str]) -> None:
+def _ground(survey: Survey, yes: bool | SweepReport) -> dict[str, object]:
     """What a sweep that went ahead stood on, so that later ones can tell what has changed."""
     run, last = survey.run, ledger.last_run(survey.run.root)
-    changes: dict[str, object] = {"branch": current_branch(run) or last.branch}
+    ground: dict[str, object] = {"branch": current_branch(run) or last.branch}
     if yes:
-        changes["approved_at"] = floor(run.now)
+        ground["approved_at"] = floor(run.now)
     if survey.terms.swept == run.settings.sweep.tiers:
-        changes["settings"] = settings_digest(run.settings, survey.terms.swept)
-    if yes or last.accepted:  # a gap that has closed is forgotten, and so stops a sweep if it opens again
-        found, known = gaps(survey.view), set(last.accepted.split())
-        keys = (gap.keys if yes is True or gap.message in named else gap.keys & known for gap in found)
-        changes["accepted"] = " ".join(sorted(set[str]().union(*keys)))
-    _remember(run, **changes)
+        ground["settings"] = settings_digest(run.settings, survey.terms.swept)
+    if yes or last.accepted:
+        ground["accepted"] = accepted_gaps(survey.view, partial(_accepts, yes))
+    return ground
 
 
 def _remember(run: Run, **changes: object) -> None:
     with suppress(OSError):  # on a full disk, what was done must still be reported
         ledger.record_run(run.root, **changes)
-
-
-# Writing queued reads to their pages, without a sweep.
 
 
 class SyncReport(NamedTuple):
@@ -183,26 +163,29 @@ def sync(vault: Base, *, backfill: bool = False, dry_run: bool = False, commit: 
 
     `commit` makes one git commit of what this sync changed.
     """
+    from .apply import Applier
+    from .commit import check_git, commit_changes
+
+    commit = commit and not dry_run
     with begin(vault) as run:
         with writing(run, dry_run=dry_run) as run:
-            view = View(run)
             if not dry_run:
                 check_git(run, commit=commit)
-            stale = set(view.unstamped())
+            view = View(run)
+            stale, problems = set(view.unstamped()), view.problems()
             pages = view.live() if backfill else once_each(view.ahead() + view.at(stale))
             pages = [page for page in pages if page.tier and not page.note.problem]
             if backfill:
                 pages = [events.backfill(page, run.settings) for page in pages]
-            updated = sorted((p for p in pages if is_unsaved(p) or p.path in stale), key=lambda p: p.path)
-            problems, applier = view.problems(), None if dry_run else Applier(run, to_commit=commit)
-            if applier:
-                updated = applier.update(updated, pages)
-        made = commit_changes(applier, "sync") if applier and commit else None  # a git hook may need the lock
-        return SyncReport(
-            dry_run=dry_run,
-            updated=tuple(page.path for page in updated),
-            reads=sum((page.keys.access_count or 0) - (page.note.keys.access_count or 0) for page in updated),
-            problems=(*problems, *(applier.skipped + applier.failures if applier else ())),
-            failed=len(applier.failures) if applier else 0,
-            commit=made,
-        )
+            unsaved = sorted((p for p in pages if is_unsaved(p) or p.path in stale), key=lambda p: p.path)
+            applier = Applier(run, to_commit=commit)
+            updated = applier.update(unsaved, pages)
+        made = commit_changes(applier, "sync") if commit else None  # a git hook may need the lock
+    return SyncReport(
+        dry_run=dry_run,
+        updated=tuple(page.path for page in updated),
+        reads=sum((page.keys.access_count or 0) - (page.note.keys.access_count or 0) for page in updated),
+        problems=(*problems, *applier.problems),
+        failed=len(applier.failures),
+        commit=made,
+    )

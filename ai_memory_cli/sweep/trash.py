@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from math import floor, inf
-from typing import TYPE_CHECKING, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 from ..core.local import ledger
+from ..core.pages.read import PageFile
 from ..core.run.base import Base
 from ..core.run.lookup import Filters, named_in_trash, named_pages, selection
 from ..core.run.run import begin, reporting, writing
@@ -14,15 +15,12 @@ from ..core.values.errors import MemError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
 from ..core.values.times import DAY, maybe_datetime
 from .apply import Applier
+from .brake import gaps
 from .commit import check_git
 from .gate import Fate, Gate, window_end
 from .moves import Mover
-from .plan import due_by
 from .results import TrashEntry, trash_entry
 from .survey import Survey
-
-if TYPE_CHECKING:
-    from ..core.pages.read import PageFile
 
 
 class Forgotten(NamedTuple):
@@ -51,22 +49,19 @@ def forget(vault: Base, *pages: str, dry_run: bool = False) -> Forgotten:
     return Forgotten(dry_run=dry_run, trashed=tuple(trashed), problems=tuple(problems))
 
 
-def forgetting(mover: Mover) -> Callable[["PageFile", Page], str]:
+def forgetting(mover: Mover) -> Callable[[PageFile, Page], str]:
     """A function that trashes any one of the mover's pages, and returns its place."""
     run = mover.run
     if not (run.dry_run or ledger.uses(run.root)):  # only the other pages can show that the clock is slow
         run.uses.update(View(run).uses(by_person=True))
 
-    def forget_one(file: "PageFile", page: Page) -> str:
+    def forget_one(file: PageFile, page: Page) -> str:
         if page.pinned:
             step = "change that rule" if page.defaults.pinned_by else "`mem unpin` it first"
             raise PageError(page.path, f"it is pinned by {page.pinned_by}; {step}")
         return mover.trash(file, lapse(page, run.now, run.settings), FORGOTTEN)
 
     return forget_one
-
-
-SOON = 14 * DAY
 
 
 class Trash(NamedTuple):
@@ -82,19 +77,20 @@ def list_trash(vault: Base, **filters: Unpack[Filters]) -> Trash:
         return Trash(pages=tuple(map(trash_entry, survey.fates(pages))))
 
 
+SOON = 14 * DAY
+
+
 def purged_soon(survey: Survey) -> tuple[TrashEntry, ...]:
     """The pages whose time in the trash ends within two weeks, or has ended. Soonest first."""
-    soon = due_by(survey.trash_until(by := survey.run.now + SOON), by)
+    soon = survey.due_by(survey.run.now + SOON)
     return tuple(map(trash_entry, sorted(soon, key=lambda fate: (fate.purge_at, fate.page.path))))
 
 
 def next_purge_at(survey: Survey) -> float | None:
     """It looks further ahead step by step, so that most of a large trash is never loaded."""
-    for by in (survey.run.now + ahead for ahead in (SOON, 4 * SOON, inf)):
-        if ends := [
-            fate.purge_at for fate in due_by(survey.trash_until(by), by) if fate.purge_at is not None
-        ]:
-            return min(ends)
+    for ahead in (SOON, 4 * SOON, inf):
+        if due := survey.due_by(survey.run.now + ahead):
+            return min(fate.purge_at for fate in due if fate.purge_at is not None)
     return None
 
 
@@ -135,21 +131,16 @@ def purge(
         elif everything:
             chosen = [fate for fate in survey.trash if not fate.spared]
         else:
-            chosen = due_by(survey.trash_until(run.now), run.now)
+            chosen = survey.due_by(run.now)
         chosen.sort(key=lambda fate: fate.page.path)
         if not dry_run:
-            gaps = [gap.message for gap in Gate(survey.view).gaps] if chosen else []
-            if gaps and (early or not yes):  # an early purge's `yes` was given for something else
-                step = (
-                    "Mend that, or accept it with `mem sweep --yes`."
-                    if early
-                    else f"Add {param('yes')} to go ahead."
-                )
-                raise PartialViewError(f"Stopped: {'; '.join(gaps)}. Nothing changed.\n{step}")
-            applier = Applier(run)
-            chosen = applier.purge(
-                chosen, Gate(survey.view, asked=True, early=early, despite=gaps), survey.stays
-            )
+            found = gaps(survey.view, purging=True) if chosen else []
+            if found and (early or not yes):  # an early purge's `yes` was given for something else
+                step = "Mend that, or give `mem sweep --yes`" if early else f"Add {param('yes')}"
+                causes = "; ".join(gap.message for gap in found)
+                raise PartialViewError(f"Stopped: {causes}. Nothing changed.\n{step} to go ahead.")
+            applier, gate = Applier(run), Gate(survey.view, asked=True, early=early, despite=found)
+            chosen = applier.purge(chosen, gate, survey.stays)
             problems += applier.problems
         return Purged(dry_run=dry_run, purged=tuple(map(trash_entry, chosen)), problems=tuple(problems))
 
