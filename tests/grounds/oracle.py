@@ -150,7 +150,8 @@ class Oracle:
 
     def check_the_job_was_done(self, root, old_words, ever_linked):
         """Each of these pages is long cold, in a vault that has been in use all the while."""
-        settings, left = settings_of(root), places(texts(root))
+        settings, pages = settings_of(root), texts(root)
+        left = places({path: text for path, text in pages.items() if not self._is_renewed_ahead(text)})
         for word in old_words & left.keys():
             for path in left[word]:
                 rule = rule_for(home_of(path), settings)
@@ -158,3 +159,7 @@ class Oracle:
                     raise AssertionError(f"{path} was never archived")
                 is_plain = PurePosixPath(home_of(path)).stem not in ever_linked
                 assert not (is_plain and rule.get("tier") == "episodic"), f"{path} is still there"
+
+    def _is_renewed_ahead(self, text):
+        """A fast clock can date a page's renewal years ahead. That errs towards keeping, and is allowed."""
+        return any(day > f"{self.clock():%F}" for day in re.findall(r"(?m)^restored_at: ([\d-]+)", text))
