@@ -12,7 +12,7 @@ from unicodedata import category, decimal, name, normalize, unidata_version
 
 import Stemmer
 
-from ...core.values.settings import written_in
+from .languages import language_name, written_in
 from .spelling import GAP, prepare
 
 _LONGEST = 100  # characters. A longer run is no word, and normalising one can take quadratic time
@@ -120,4 +120,4 @@ class Stems:
 @lru_cache(maxsize=4)
 def stems_for(languages: tuple[str, ...]) -> Stems:
     """Shared, so that a process that lives on stems each word once."""
-    return Stems(languages)
+    return Stems(tuple(map(language_name, languages)))
