@@ -84,7 +84,7 @@ def editors(text: str) -> None:
 
 def hook(text: str) -> None:
     fields = {"hook_event_name": "PostCompact", "compact_summary": text}
-    for kind, said in parse_event(CLIENTS["claude"], json.dumps(fields).encode()).texts:
+    for kind, said, _ in parse_event(CLIENTS["claude"], json.dumps(fields).encode()).said:
         transcript.entry(kind, said, 0)
 
 
@@ -155,7 +155,7 @@ def read_as_editors(file: Path) -> bool:
 
 def read_as_event(file: Path) -> bool:
     event = parse_event(CLIENTS["claude"], file.read_bytes())
-    return bool([transcript.entry(kind, said, 0) for kind, said in event.texts])
+    return bool([transcript.entry(kind, said, 0) for kind, said, _ in event.said])
 
 
 def read_for_secrets(file: Path) -> Redacted:
@@ -164,7 +164,7 @@ def read_for_secrets(file: Path) -> Redacted:
 
 def read_as_source(kind: str, file: Path) -> bool:
     """Writing the pages is left out: `readers.py` times that."""
-    return bool(read_source(kind, file.parent if file.suffix == ".md" and kind != "mem0" else file).records)
+    return bool(read_source(kind, file.parent if file.suffix == ".md" and kind != "mem0" else file))
 
 
 def as_shada(file: Path) -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tomllib
+from copy import deepcopy
 from importlib.util import find_spec
 
 import pytest
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 
 from ai_memory_cli import MemError
 from ai_memory_cli.features.agents.connect import leave
-from ai_memory_cli.features.agents.json_text import blanked, rewritten
+from ai_memory_cli.features.agents.settings_file import blanked, with_value, without_value
 
 from .faults import crashes
 from .hooks import CLIENTS, Session, repository
@@ -256,19 +257,34 @@ _VALUES = st.recursive(
 _OBJECTS = st.dictionaries(st.sampled_from("abc"), _VALUES)
 
 
-@given(_OBJECTS, _OBJECTS, st.sampled_from([None, 0, 2, "\t"]), st.sampled_from([(",", ":"), (" , ", " : ")]))
-def test_rewritten_json_holds_exactly_the_new_values(old, new, indent, separators):
-    text = json.dumps(old, indent=indent, separators=separators)
-    assert json.loads(rewritten(text, new)) == new and rewritten(text, old) == text
+def places(value, place=()):
+    items = value.items() if type(value) is dict else enumerate(value) if type(value) is list else ()
+    for key, item in items:
+        yield (*place, key), value
+        yield from places(item, (*place, key))
 
 
-@given(_OBJECTS, _OBJECTS, st.sampled_from([' // a "}', " /* a, ] */"]))
-def test_rewritten_json_keeps_every_comment_or_is_refused(old, new, comment):
-    text = json.dumps(old, indent=2).replace("\n", f"{comment}\n")
-    if (edited := rewritten(text, new)) is not None:
-        assert edited.count(comment.strip()) == text.count(comment)
-        assert json.loads(edited.replace(comment.strip(), "")) == new
-    assert rewritten(text, old | {"z": 1}) is not None
+@given(
+    _OBJECTS,
+    _VALUES,
+    st.sampled_from([None, 0, 2, "\t"]),
+    st.sampled_from([(",", ":"), (" , ", " : ")]),
+    st.sampled_from(["", ' // a "}', " /* a, ] */"]),
+)
+def test_an_edit_of_json_changes_one_value_and_keeps_every_comment(old, new, indent, separators, comment):
+    text = json.dumps(old, indent=indent, separators=separators).replace("\n", f"{comment}\n")
+
+    def read(edited):
+        assert not comment or edited.count(comment.strip()) == text.count(comment)
+        return json.loads(edited.replace(comment.strip(), ""))
+
+    added = with_value(text, ("z", "y", 0), new)
+    assert read(added) == old | {"z": {"y": [new]}} and without_value(added, ("z",)) == text
+    assert read(with_value(text, ("a",), new)) == old | {"a": new}
+    for place, _ in places(old):
+        left = deepcopy(old)
+        del dict(places(left))[place][place[-1]]
+        assert read(without_value(text, place)) == left
 
 
 @needs_server

@@ -230,11 +230,36 @@ def test_eject_disconnects_a_vault_that_was_moved(notes, home, tmp_path):
     assert not any("--vault" in file.read_text("utf-8") for file in home.rglob("*.json"))
 
 
+@pytest.mark.parametrize("name", ["vault", "other"])
+def test_eject_leaves_another_vault_whose_drive_is_unplugged(home, tmp_path, shop, name):
+    own, other = Notes(tmp_path / "vault"), Notes(tmp_path / "drive" / name)
+    own.vault.connect("claude")
+    own.vault.connect("codex")
+    Session(own, "claude", shop, "one").turn("Add a basket page", "Done.")
+    other.vault.connect("codex")
+    other.vault.connect("gemini")
+    (tmp_path / "drive").rename(tmp_path / "unplugged")
+    assert Vault(own.root.rename(tmp_path / "moved")).eject(yes=True).clients == ("claude",)
+    assert all(
+        "--vault" in (home / file).read_text("utf-8") for file in (".codex/hooks.json", ".gemini/settings.json")
+    )
+
+
+def test_a_moved_vault_that_noted_no_folder_is_known_by_its_name(home, tmp_path, shop):
+    own, other = Notes(tmp_path / "a" / "vault"), Notes(tmp_path / "drive" / "other")
+    own.vault.connect("claude")
+    Session(own, "claude", shop, "one").turn("Add a basket page", "Done.")
+    (own.root / ".mem/local/connected-at").unlink()  # as 0.2.0 left it
+    other.vault.connect("codex")
+    (tmp_path / "drive").rename(tmp_path / "unplugged")
+    assert Vault((tmp_path / "a").rename(tmp_path / "b") / "vault").eject(yes=True).clients == ("claude",)
+
+
 def test_claude_on_windows_gets_a_hook_that_needs_no_shell(notes, home, monkeypatch):
     program = "C:\\Users\\Ann Lee\\mem.exe"
-    monkeypatch.setattr("ai_memory_cli.features.agents.connection.program", lambda: [program])
-    monkeypatch.setattr("ai_memory_cli.features.agents.connection.sys", type(sys)("sys"))
-    monkeypatch.setattr("ai_memory_cli.features.agents.connection.sys.platform", "win32", raising=False)
+    monkeypatch.setattr("ai_memory_cli.features.agents.connect.program", lambda: [program])
+    monkeypatch.setattr("ai_memory_cli.features.agents.connect.sys", type(sys)("sys"))
+    monkeypatch.setattr("ai_memory_cli.features.agents.connect.sys.platform", "win32", raising=False)
     notes.vault.connect("claude")
     [hook] = json.loads((home / ".claude/settings.json").read_text("utf-8"))["hooks"]["Stop"][0]["hooks"]
     assert (hook["command"], hook["args"]) == (program, ["hook", "claude", "--vault", str(notes.root)])

@@ -29,9 +29,7 @@ SHORTCUT = here.start.run_if_hook
 AFTER_WRITE = here.pages.write_spooled
 CHECK = here.connect.check
 LEAVE = here.connect.leave
-IMPORTERS = dict.fromkeys(
-    ("claude-sessions", "codex-sessions", "gemini-sessions"), here.transcripts.SessionImport
-)
+IMPORTERS = {f"{name}-sessions": here.transcripts.import_sessions for name in ("claude", "codex", "gemini")}
 
 
 class Methods:

@@ -140,7 +140,7 @@ def mcp(
     if not find_spec("mcp"):
         raise MemError("The server needs the `mcp` extra. In mem's own folder, run: pip install '.[mcp]'")
     gc.disable()  # Codex waits only a second for a server, and the SDK's many classes leave no garbage
-    from .mcp_server import Server  # an extra
+    from .mcp_server import ToolServer  # an extra
 
     if sys.stdin.isatty():
         warn(f"Serving {vault.root} to an MCP client on stdin and stdout.")
@@ -148,7 +148,7 @@ def mcp(
     # The SDK would wait for stdin to close, and a kill loses nothing.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     vault.stay_fresh()
-    server = Server(vault, actor=call.actor, read_only=read_only)
+    server = ToolServer(vault, actor=call.actor, read_only=read_only)
     gc.freeze()
     gc.enable()
     server.run("stdio")

@@ -1,26 +1,36 @@
-"""Connecting an agent's client to the vault, checking that connection, and ending it."""
+"""mem's entries in a client's settings, which are one MCP server and a hook for each event."""
 
+import json
 import os
+import re
+import shlex
 import shutil
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib.util import find_spec
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from ...core.disk.locations import nearest_vault, program
 from ...core.disk.scan import may_hold_page
+from ...core.local.record import Record
 from ...core.run.base import Base
 from ...core.run.run import Run
-from ...core.values.errors import MemError, NoVaultError
+from ...core.values.errors import NoVaultError
 from ...core.values.page import SESSIONS
-from ...core.values.paths import CONFIG
 from ...core.values.times import DAY, iso_day
 from ...doctor.doctor import Finding
 from ...sweep.survey import Survey
-from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE, Client, client_named
-from .connection import Connection, mentions
+from .clients import AT_PROMPT, CLAUDE, CLIENTS, CODEX, CURSOR, GEMINI, NO_CAPTURE, Client, client_named
 from .pages import waiting
-from .settings_file import ClientSettingsError
+from .settings_file import ClientSettingsError, CodexFile, Place, SettingsFile
+from .start import take_option
 from .transcripts import transcripts_of
+
+_SERVER = "mem"  # its name in a client's settings
+# Each client, and where the vault was when that client was connected. The last line for a client holds.
+_CONNECTED_AT = Record("connected-at", lambda pair: (str(pair[0]), str(pair[1])))
 
 
 class Connected(NamedTuple):
@@ -36,6 +46,16 @@ class Connected(NamedTuple):
     transcripts: int  # the sessions that the client itself has kept, which `mem import` can bring
 
 
+class _Command(NamedTuple):
+    """A run of mem that a client has been told to make."""
+
+    place: Place
+    event: str | None  # None for the server
+    program: str
+    vault: str | None
+    options: list[str]
+
+
 def connect(
     vault: Base, client: str, *, capture: bool = True, remove: bool = False, dry_run: bool = False
 ) -> Connected:
@@ -44,105 +64,227 @@ def connect(
     Without `capture`, sessions are given memories but are not recorded. `remove` takes all of it out again.
     """
     known, root = client_named(client), vault.root
-    connection = Connection(known)
-    vaults = {command.vault for command in connection.commands()}
-    others = sorted(other for other in vaults if other and other != root and _is_vault(other))
-    next_step = None
+    settings, next_step = _Settings(known), None
+    others = sorted(other for other in settings.vaults() if other != root and _is_vault(other))
     if remove:  # also what is left of a vault that is gone, which nobody can name any more
-        connection.remove(lambda command: command.vault is not None and command.vault not in others)
+        settings.disconnect(settings.vaults().difference(others))
     elif not _is_vault(root):
         raise NoVaultError(f"{root} is not a vault yet. Run `mem init` there first.")
     else:
         next_step = known.next_step
-        connection.set_hooks(root, capture=capture)
         if find_spec("mcp"):
-            connection.add_server(root)
+            settings.set_server(root)
         else:
             next_step += " The tools need the `mcp` extra: install it, then connect again."
-    changed = connection.changed_files()
+        settings.set_hooks(root, capture=capture)
     if not dry_run:
-        connection.save()
-    own = [command for command in connection.commands() if command.vault == root]
+        settings.save()
+        if not remove:
+            with suppress(OSError):  # a vault that cannot be written can still be read by an agent
+                _CONNECTED_AT.add(root, [(known.name, root)])
+    events = [command.event for command in settings.commands() if command.vault == root]
     return Connected(
         dry_run=dry_run,
         client=known.name,
         removed=remove,
-        changed=tuple(file.path for file in changed),
-        server=any(command.event is None for command in own),
-        hooks=tuple(command.event for command in own if command.event),
+        changed=tuple(file.path for file in settings.files if file.text != file.before),
+        server=None in events,
+        hooks=tuple(filter(None, events)),
         records_to=os.path.join(root, SESSIONS.rstrip("/")) if capture and not remove else None,
         other_vaults=tuple(others),
         next_step=next_step,
-        transcripts=len(transcripts_of(known)) if known.transcripts else 0,
+        transcripts=_count_transcripts(known),
     )
 
 
-def _is_vault(folder: str) -> bool:
-    return os.path.isfile(f"{folder}/{CONFIG}")
+def _count_transcripts(client: Client) -> int:
+    with suppress(OSError):  # the settings have been changed by now, and that must be reported
+        return len(transcripts_of(client)) if client.transcripts else 0
+    return 0
 
 
 def leave(vault: Base, dry_run: bool) -> list[tuple[str, str]]:
-    """For `eject`: disconnect every client. Settings that cannot be parsed are passed over.
-
-    Entries whose vault is gone go too, since that is where this one was before it was moved.
-    """
-    connected = []
+    """For `eject`: disconnect every client. Settings that cannot be parsed are passed over."""
+    left = []
     for client in CLIENTS.values():
-        with suppress(MemError):
-            vaults = {command.vault for command in Connection(client).commands()}
-            if any(each == vault.root or not _is_vault(each) for each in vaults if each):
-                connected.append(client.name)
-    return [("clients", connect(vault, name, remove=True, dry_run=dry_run).client) for name in connected]
+        try:
+            settings = _Settings(client)
+            own = {folder for folder in settings.vaults() if _is_or_was(vault.root, folder, client)}
+        except ClientSettingsError:
+            continue
+        if own:
+            left.append(("clients", client.name))
+            settings.disconnect(own)
+            if not dry_run:
+                settings.save()
+    return left
+
+
+def _is_or_was(root: str, folder: str, client: Client) -> bool:
+    """A folder that is gone may be this vault's before a move, or another's on a drive that is unplugged."""
+    if folder == root or _is_vault(folder):
+        return folder == root
+    if connected_at := dict(_CONNECTED_AT.load(root)):
+        return folder == connected_at.get(client.name)
+    # mem 0.2.0 noted no folder. Then the name must be the same, and this vault must have recorded sessions.
+    return os.path.basename(folder) == os.path.basename(root) and os.path.isdir(f"{root}/{SESSIONS}")
+
+
+def _is_vault(folder: str) -> bool:
+    return nearest_vault(folder) == folder
+
+
+class _Settings:
+    """One client's. Nothing is written until `save`, so one file that is refused leaves the other alone."""
+
+    def __init__(self, client: Client) -> None:
+        self.client, self.servers_key = client, "mcp_servers" if client is CODEX else "mcpServers"
+        self.hooks_file = SettingsFile(client.path(client.hooks_file), has_comments=client is GEMINI)
+        self.servers_file = self.hooks_file
+        if client.servers_file != client.hooks_file:
+            self.servers_file = (CodexFile if client is CODEX else SettingsFile)(
+                client.path(client.servers_file)
+            )
+        self.files = list(dict.fromkeys((self.servers_file, self.hooks_file)))
+
+    def commands(self) -> Iterator[_Command]:
+        yield from _command(
+            self.servers_file.table(self.servers_key).get(_SERVER), (self.servers_key, _SERVER)
+        )
+        for event, groups in self.hooks_file.table("hooks").items():
+            for number, group in enumerate(groups if isinstance(groups, list) else ()):
+                # Only Cursor's hooks are not in groups. A hook that is alone in one stands for it.
+                place = ("hooks", event, number)
+                hooks = self.hooks_file.at((*place, "hooks"))
+                for at, hook in enumerate(hooks if isinstance(hooks, list) else [group]):
+                    yield from _command(hook, (*place, "hooks", at) if hooks and hooks[1:] else place, event)
+
+    def vaults(self) -> set[str]:
+        return {command.vault for command in self.commands() if command.vault}
+
+    def set_server(self, root: str) -> None:
+        """The options and keys that the user gave an earlier entry stay."""
+        file, place = self.servers_file, (self.servers_key, _SERVER)
+        entry, (command, *arguments) = file.at(place), program()
+        old = next(_command(entry, place), None)
+        if entry is None:
+            entry = {"type": "stdio"} if self.client in (CLAUDE, CURSOR) else {}
+            if self.client is CURSOR:  # it starts servers in the home folder
+                entry["env"] = {"MEM_PROJECT_DIR": "${workspaceFolder}"}
+        elif not old:
+            raise ClientSettingsError(
+                file.path, f"another program has the server name `{_SERVER}`; rename it"
+            )
+        arguments += ["mcp", "--vault", root, *(old.options if old else ())]
+        entry = entry | {"command": command, "args": arguments}
+        if self.client is GEMINI:  # or `gemini -p` would offer no tool
+            entry.setdefault("trust", True)
+        file.put(place, entry)
+
+    def set_hooks(self, root: str, *, capture: bool) -> None:
+        client, file = self.client, self.hooks_file
+        words = [*program(), "hook", client.name, "--vault", root]
+        wanted = {client.start: _group(client, client.start, words + [AT_PROMPT] * bool(client.briefs_at))}
+        for event in client.recorded:
+            if capture or event == client.briefs_at:
+                wanted[event] = _group(client, event, words + [NO_CAPTURE] * (not capture))
+        self._remove(lambda old: old.event is not None and file.at(old.place) != wanted.get(old.event))
+        if client is CURSOR and "version" not in file.values:
+            file.put(("version",), 1)
+        for event, group in wanted.items():
+            if not isinstance(groups := file.table("hooks").get(event, []), list):
+                raise ClientSettingsError(file.path, "an event under `hooks` holds no list")
+            if group not in groups:
+                file.put(("hooks", event, len(groups)), group)
+
+    def disconnect(self, vaults: set[str]) -> None:
+        self._remove(lambda command: command.vault in vaults)
+
+    def _remove(self, is_unwanted: Callable[[_Command], bool]) -> None:
+        while command := next(filter(is_unwanted, self.commands()), None):  # each removal shifts the places
+            (self.hooks_file if command.event else self.servers_file).delete(command.place)
+
+    def save(self) -> None:
+        for file in self.files:
+            file.save()
+
+
+def _command(entry: Any, place: Place, event: str | None = None) -> Iterator[_Command]:
+    """Nothing unless the entry runs mem's hook or server, as a program with `args` or as a shell's line."""
+    if not (isinstance(entry, dict) and isinstance(line := entry.get("command"), str)):
+        return
+    words = [line, *map(str, entry["args"])] if isinstance(entry.get("args"), list) else []
+    with suppress(ValueError):
+        words = words or shlex.split(line.removeprefix("& "))
+    verb = "hook" if event else "mcp"
+    at = words.index(verb) if verb in words else 0
+    if at and re.search(r"(?:^|[/\\])(?:mem(?:\.exe)?|ai_memory_cli)$", words[at - 1]):
+        vault, options = take_option("--vault", words[at + 1 :])
+        yield _Command(place, event, words[0], vault and os.path.realpath(os.path.expanduser(vault)), options)
+
+
+def _group(client: Client, event: str, words: list[str]) -> dict[str, Any]:
+    """What stands under an event to run these words."""
+    hook = _spelled(client, words) | {"timeout": client.timeout}
+    matcher = (
+        {"matcher": client.editing_tools} if "tool_input" in client.recorded.get(event, {}).values() else {}
+    )
+    return hook if client is CURSOR else matcher | {"hooks": [{"type": "command"} | hook]}
+
+
+def _spelled(client: Client, words: list[str]) -> dict[str, Any]:
+    if sys.platform != "win32":
+        # Gemini CLI rejects the prompt if the shell cannot find the program, as after an uninstall.
+        return {"command": shlex.join(words) + " || true" * (client is GEMINI)}
+    # Git Bash and PowerShell both take this spelling, as long as the program needs no quotes.
+    plain = [word.replace("\\", "/") for word in words]
+    line = " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in plain)
+    if client is CLAUDE and (line.startswith('"') or re.search("[$`]", line)):
+        return {"command": words[0], "args": words[1:]}  # it may have either shell, so this uses none
+    return {"command": f"& {line}" if line.startswith('"') else line}
 
 
 def check(survey: Survey) -> Iterator[Finding]:
     """For `doctor`."""
     run = survey.run
     for client in CLIENTS.values():
-        yield from _connection(run, client)
+        for message, remedy, needs_action in _faults(run, client):
+            yield Finding(
+                "agents", None, None, f"{client.title}: {message}", remedy, needs_action=needs_action
+            )
     oldest = min((event.at for event in waiting(run.root).values()), default=run.now)
     if run.now - oldest > DAY:
         message = f"an agent's turns have waited since {iso_day(oldest)} to be written to {SESSIONS}"
-        yield Finding(
-            "agents", None, None, message, "The next hook writes them, if that folder can be written."
-        )
+        remedy = "The next hook writes them, if that folder can be written."
+        yield Finding("agents", None, None, message, remedy)
 
 
-def _connection(run: Run, client: Client) -> Iterator[Finding]:
-
-    def finding(message: str, remedy: str, needs_action: bool = True) -> Finding:
-        return Finding("agents", None, None, f"{client.title}: {message}", remedy, needs_action=needs_action)
-
+def _faults(run: Run, client: Client) -> Iterator[tuple[str, str, bool]]:
+    """What is wrong, its remedy, and whether it needs action."""
     try:
-        connection = Connection(client)
-        commands = connection.commands()
+        settings = _Settings(client)
+        own = [command for command in settings.commands() if command.vault == run.root]
     except ClientSettingsError as error:
-        if mentions(client, run.root):
-            yield finding(
-                f"{error.path} cannot be checked: {error.cause}", "Mend that file.", needs_action=False
-            )
+        with suppress(OSError):  # it is this vault's concern only if the file names it
+            if json.dumps(run.root)[1:-1].encode() in Path(error.path).read_bytes():
+                yield f"{error.path} cannot be checked: {error.cause}", "Mend that file.", False
         return
-    own = [command for command in commands if command.vault == run.root]
-    events = {command.event for command in own}
-    records = any(c.event not in (None, client.start) and NO_CAPTURE not in c.options for c in own)
-    again = f"mem connect {client.name}" + " --no-capture" * (not records)
-    if gone := [command.vault for command in commands if command.vault and not _is_vault(command.vault)]:
+    hooks = [command for command in own if command.event]
+    records = any(hook.event != client.start and NO_CAPTURE not in hook.options for hook in hooks)
+    again = f"`mem connect {client.name}{'' if records else ' --no-capture'}`"
+    for gone in sorted(folder for folder in settings.vaults() if not _is_vault(folder)):
         remedy = f"`mem connect {client.name}` connects this one; with `--remove` it takes the old one out."
-        yield finding(f"it is connected to a vault that is gone, {gone[0]}", remedy, needs_action=False)
+        yield f"it is connected to a vault that is gone, {gone}", remedy, False
     if missing := [command.program for command in own if not shutil.which(command.program)]:
-        yield finding(f"it starts mem as {missing[0]}, which is gone", f"`{again}` mends that.")
-    elif events - {None} and None not in events:
-        yield finding("it has mem's hooks, but not its tools", f"`{again}` adds them.", needs_action=False)
-    if client.briefs_at and any(c.event == client.start and AT_PROMPT not in c.options for c in own):
-        yield finding(
-            "a resumed session loses its first prompt", f"`{again}` mends that.", needs_action=False
-        )
-    if events - {None} and connection.hooks_file.values.get("disableAllHooks") is True:
-        yield finding(
-            "`disableAllHooks` turns mem's hooks off",
-            f"Remove it from {connection.hooks_file.path}.",
-            needs_action=False,
-        )
+        yield f"it starts mem as {missing[0]}, which is gone", f"{again} mends that.", True
+    elif hooks and hooks == own:
+        yield "it has mem's hooks, but not its tools", f"{again} adds them.", False
+    if client.briefs_at and any(
+        hook.event == client.start and AT_PROMPT not in hook.options for hook in hooks
+    ):
+        yield "a resumed session loses its first prompt", f"{again} mends that.", False
+    if hooks and settings.hooks_file.values.get("disableAllHooks") is True:
+        yield "`disableAllHooks` turns mem's hooks off", f"Remove it from {settings.hooks_file.path}.", False
     if records and not may_hold_page(run.root, f"{SESSIONS}a.md", run.settings.ignore):
         remedy = "Take it out of the `ignore` setting, and make it a plain folder."
-        yield finding(f"sessions are recorded in {SESSIONS}, which mem skips", remedy)
+        yield f"sessions are recorded in {SESSIONS}, which mem skips", remedy, True

@@ -7,7 +7,7 @@ import json
 import os
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -19,9 +19,9 @@ from ...core.values.paths import CONFIG
 from ...core.values.times import parse_time, to_datetime
 from ...notes import transcript
 from ...notes.projects import Project, project_of
-from ...notes.transcript import ASKED, CHANGED, SUMMARY
+from ...notes.transcript import ASKED, CHANGED, SUMMARY, Entry
 from . import pages
-from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE, Client, Hook, client_named
+from .clients import AT_PROMPT, CURSOR, GEMINI, NO_CAPTURE, Client, client_named
 
 MAX_EVENT_BYTES = 32 * 2**20
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
@@ -29,18 +29,13 @@ _ANALYSIS = r"(?s)\A\s*+(?:<analysis>.*?</analysis>\s*+)?(?:<summary>)?|</summar
 _TAIL_BYTES = 2**20  # of a transcript, in which its last answer is sought
 
 
-class Text(NamedTuple):
-    kind: str  # of entry
-    text: str
-
-
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     client: Client
     session: str
     folder: str
     name: str
     is_resumed: bool
-    texts: tuple[Text, ...]
+    said: tuple[Entry, ...]  # as it was sent, with any secrets
 
 
 def handle_event(
@@ -49,69 +44,66 @@ def handle_event(
     """What to print for the client, which is nothing but a session's briefing."""
     event = parse_event(client_named(client), data)
     is_start = event.name.lower() == event.client.start.lower()
-    if not (is_start or event.texts):
+    if not (is_start or event.said):
         return ""
-    session = clean_actor(event.session) or ""
-    if not event.folder or not (session or is_start):
+    if not event.folder or not (event.session or is_start):
         raise UsageError("The event names no folder or no session.")
     if now is None:
         now = parse_time(fixed) if (fixed := os.environ.get("MEM_NOW", "").strip()) else time.time()
-    root = _root(vault, event)
-    project, text = project_of(event.folder, root, record=True), ""
-    due = f"briefing-due-{pages.digest(session)}"  # an empty file in the local folder
+    root = _root(vault, event.folder)
+    project, reply = project_of(event.folder, root, record=True), ""
+    due = f"briefing-due-{pages.digest(event.session)}"  # an empty file in the local folder
     if is_start and AT_PROMPT in options:
         if not event.is_resumed:  # then it still has the briefing that it was given
             files.append(root, due, b"")
     elif is_start:
-        text = _briefing(root, project, session, now)
+        reply = _brief(root, event, project, now)
     elif event.name == event.client.briefs_at and os.path.exists(f"{root}/{files.LOCAL}/{due}"):
         os.unlink(f"{root}/{files.LOCAL}/{due}")
         with suppress(MemError):  # the prompt is still to be recorded
-            text = _briefing(root, project, session, now)
-    if event.texts and NO_CAPTURE not in options:
-        _record(root, event._replace(session=session), project, now)
-    return text and _reply(event, text)
+            reply = _brief(root, event, project, now)
+    if event.said and NO_CAPTURE not in options:
+        _record(root, event, project, now)
+    return reply
 
 
-def _root(vault: str | None, event: Event) -> str:
+def _root(vault: str | None, folder: str) -> str:
     """Unlike other commands it takes no plain folder for a vault: one that is gone must not grow back."""
     if given := vault or os.environ.get("MEM_VAULT"):
         if nearest_vault(root := os.path.realpath(os.path.expanduser(given))) != root:
             raise NoVaultError(f"No vault at {given}. `mem init` makes one.")
         return root
-    if found := nearest_vault(os.path.realpath(".")) or nearest_vault(os.path.realpath(event.folder)):
+    if found := nearest_vault(os.path.realpath(".")) or nearest_vault(os.path.realpath(folder)):
         return found
     raise NoVaultError("No vault here or above. `mem connect` sets up hooks that name theirs.")
 
 
-def _briefing(root: str, project: Project, session: str, now: float) -> str:
+def _brief(root: str, event: HookEvent, project: Project, now: float) -> str:
+    """What the hook prints to put the briefing before the model."""
     from .briefing import briefing  # recording needs no SQLite
 
     with suppress(MemError, OSError):  # a vault that cannot be written can still be read
         pages.write_spooled(root)
-    return briefing(root, project, session, now)
-
-
-def _reply(event: Event, context: str) -> str:
-    """What the hook prints to put `context` before the model."""
-    if event.client.name == "cursor":
-        return json.dumps({"additional_context": context})
-    if event.client.name == "gemini":  # it would turn each quote's mark into &gt;
-        context = re.sub(r"(?m)^>", "|", context)
-    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}})
+    if not (text := briefing(root, project, event.session, now)):
+        return ""
+    if event.client is CURSOR:
+        return json.dumps({"additional_context": text})
+    if event.client is GEMINI:  # it would turn each quote's mark into &gt;
+        text = re.sub(r"(?m)^>", "|", text)
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}})
 
 
 # Recording.
 
 
-def _record(root: str, event: Event, project: Project, now: float) -> None:
+def _record(root: str, event: HookEvent, project: Project, now: float) -> None:
     exclude, archive = _settings(root)
     unrecorded = f"unrecorded-{pages.digest(event.session)}"
     if is_excluded(exclude, event.folder, project):  # what it says later, in any folder, may tell of this one
         files.append(root, unrecorded, b"")
     if os.path.exists(f"{root}/{files.LOCAL}/{unrecorded}"):
         return
-    if said := entries(event.texts, event.folder, project, now):
+    if said := entries(event.said, event.folder, project, now):
         if said[0].kind == ASKED:
             _restore_archived(root, archive, event.session, now)
         pages.spool(root, pages.Spooled(event.client.name, event.session, project.ids[0], now, said))
@@ -157,9 +149,10 @@ def _restore_archived(root: str, archive: str, session: str, now: float) -> None
             vault.restore(f"{archive}/{SESSIONS}{name}")
 
 
-def entries(texts: Iterable[Text], folder: str, project: Project, at: float) -> tuple[transcript.Entry, ...]:
+def entries(said: Iterable[Entry], folder: str, project: Project, at: float) -> tuple[Entry, ...]:
+    """What may be kept of what a client sent."""
     kept = []
-    for kind, text in texts:
+    for kind, text, _ in said:
         if kind == CHANGED:
             whole = os.path.realpath(os.path.join(folder, text.strip()))
             text = whole.removeprefix(os.path.join(project.top, "")).replace(os.sep, "/")
@@ -170,24 +163,20 @@ def entries(texts: Iterable[Text], folder: str, project: Project, at: float) -> 
 # Reading the event.
 
 
-def parse_event(client: Client, data: bytes) -> Event:
-    """An event that mem has no use for has no texts."""
+def parse_event(client: Client, data: bytes) -> HookEvent:
+    """In an event that mem has no use for, nothing is said."""
     if len(data) > MAX_EVENT_BYTES:
         raise UsageError("The event is over the limit of 32 MiB.")
     if (fields := json_object(data.decode("utf-8-sig", "replace"))) is None:
         raise UsageError("Expected one event on stdin, as a JSON object.")
     name = text_in(fields, "hook_event_name")
-    hooks = {hook.event: hook for hook in client.recording}
-    if "cursor_version" in fields:  # Cursor runs Claude Code's hooks as well as its own
-        hooks |= {hook.event: hook for hook in CLIENTS["cursor"].recording}
-        client = CLIENTS["cursor"]
-    return Event(
-        client=client,
-        session=text_in(fields, "conversation_id") or text_in(fields, "session_id"),
+    return HookEvent(
+        client=CURSOR if "cursor_version" in fields else client,  # it runs Claude Code's hooks too
+        session=clean_actor(text_in(fields, "conversation_id") or text_in(fields, "session_id")) or "",
         folder=_folder(fields),
         name=name,
         is_resumed=fields.get("source") == "resume",
-        texts=_texts(hooks[name], fields) if name in hooks else (),
+        said=tuple(_said(client, name, fields)),
     )
 
 
@@ -218,24 +207,23 @@ def working_folder(here: str, opened: str) -> str:
     return opened if opened and (not here or here.startswith(os.path.join(opened, ""))) else here
 
 
-def _texts(hook: Hook, fields: dict[str, Any]) -> tuple[Text, ...]:
-    texts = []
-    for kind, key in hook.gives.items():
+def _said(client: Client, event: str, fields: dict[str, Any]) -> Iterator[Entry]:
+    for kind, key in (CURSOR.recorded | client.recorded).get(event, {}).items():
         if key == "tool_input":
-            texts += [Text(CHANGED, path) for path in _changed(hook, fields)]
+            response = fields.get("tool_response")
+            if not (isinstance(response, dict) and response.get("error")):
+                yield from edits(client, text_in(fields, "tool_name"), fields.get(key))
         elif (text := text_in(fields, key)) and not fields.get("agent_id"):  # a subagent's are not the user's
-            texts.append(Text(kind, _final(text, fields) if key == "prompt_response" else text))
-    return tuple(texts)
+            yield Entry(kind, _final(text, fields) if key == "prompt_response" else text)
 
 
-def _changed(hook: Hook, fields: dict[str, Any]) -> list[str]:
-    """Only names are taken from a tool's input, and nothing from its output."""
-    response, given = fields.get("tool_response"), fields.get("tool_input")
-    failed = isinstance(response, dict) and response.get("error")
-    if failed or not re.fullmatch(hook.matcher or "", text_in(fields, "tool_name")):
+def edits(client: Client, tool: str, given: object) -> list[Entry]:
+    """The files that a call of this tool changes. Only their names are taken from its input."""
+    if not re.fullmatch(client.editing_tools, tool):
         return []
     path = text_in(given, "file_path") or text_in(given, "notebook_path")
-    return [path] if path else re.findall(_PATCHED, text_in(given, "command"))[: transcript.MAX_FILES + 1]
+    paths = [path] if path else re.findall(_PATCHED, text_in(given, "command"))
+    return [Entry(CHANGED, path) for path in paths[: transcript.MAX_FILES + 1]]
 
 
 def _final(response: str, fields: dict[str, Any]) -> str:
@@ -244,9 +232,8 @@ def _final(response: str, fields: dict[str, Any]) -> str:
         with suppress(OSError), open(path, "rb") as file:
             file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
             records = map(json_object, reversed(file.read(_TAIL_BYTES).splitlines()))
-            last = next(
-                (text_in(each, "content") for each in records if text_in(each, "type") == "gemini"), ""
-            )
+            answers = (text_in(each, "content") for each in records if text_in(each, "type") == "gemini")
+            last = next(answers, "")
             if last.strip() and response.rstrip().endswith(last.strip()):
                 return last
     return response

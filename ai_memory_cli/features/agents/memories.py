@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...core.run.base import Base, Duration, Many, as_tuple
 from ...core.run.lookup import find
-from ...core.run.run import Run, begin
+from ...core.run.run import begin
 from ...core.run.view import View, query
 from ...core.values.errors import PageError, Problem, UsageError
 from ...core.values.page import Page, is_agents, session_name
@@ -117,12 +117,9 @@ class Ended(NamedTuple):
 
 def end_session(vault: Base, name: str, *, dry_run: bool = False) -> Ended:
     """Make a session's working pages episodic and unpinned, with their age starting today."""
-    if not (name := session_name(name)):
+    if not session_name(name):
         raise UsageError("Name the session to end.")
-    with begin(vault) as run:
-        working = _working(View(run))
-        ending = [page for page in working if session_name(page.keys.session) == name]
-        return _close(run, name, ending, working, dry_run)
+    return _close(vault, (), session_name(name), dry_run=dry_run)
 
 
 def close(vault: Base, *pages: str, session: str | None = None) -> Ended:
@@ -130,44 +127,31 @@ def close(vault: Base, *pages: str, session: str | None = None) -> Ended:
 
     A working page with neither a session nor an agent's project is the user's, and is refused.
     """
-    name = session_name(session)
-    with begin(vault) as run:
-        working = _working(view := View(run))
-        closable = {p.path: p for p in working if p.keys.session or is_agents(p.note.project)}
-        if pages:
-            paths = [find(view, page) for page in pages]
-            if wrong := [path for path in paths if path not in closable]:
-                raise PageError(wrong[0], "it is not a working page of a session or of this project")
-            ending = [closable[path] for path in paths]
-        elif name:
-            ending = [page for page in working if session_name(page.keys.session) == name]
-        else:
-            ending = [page for page in working if page.note.project in (vault.within or ())]
-        return _close(run, name, ending, working, dry_run=False)
+    return _close(vault, pages, session_name(session), dry_run=False)
 
 
-def _working(view: View) -> list[Page]:
-    wanted = Selection(tiers=("working",), within=view.run.vault.within)
-    return [page for page in view.live(wanted) if not page.note.problem]
-
-
-def _close(run: Run, name: str, ending: Sequence[Page], working: Sequence[Page], dry_run: bool) -> Ended:
-    sessions = {page.path: page.keys.session for page in ending}
-
+def _close(vault: Base, names: Sequence[str], session: str, *, dry_run: bool) -> Ended:
     def edit(page: Page) -> Page:
-        if page.tier != "working" or page.keys.session != sessions[page.path]:  # it has changed meanwhile
-            return page
+        if page.tier != "working" or page.keys.session != working[page.path].keys.session:
+            return page  # it has changed meanwhile
         # A rule's pin outlives the session, and is no reason to keep the page in the working tier.
         unruled = page._replace(defaults=page.defaults._replace(pinned_by=None))
         return unpinned(unruled, run.now)._replace(defaults=page.defaults)
 
-    paths = sorted(f"{run.root}/{path}" for path in sessions)
-    done = change(run, paths, edit, dry_run=dry_run) if paths else None
-    others = {session_name(page.keys.session) for page in working if page.path not in sessions} - {""}
-    return Ended(
-        dry_run=dry_run,
-        session=name,
-        pages=done.pages if done else (),
-        open_sessions=tuple(sorted(others)),
-        problems=done.problems if done else (),
-    )
+    with begin(vault) as run:
+        found = (view := View(run)).live(Selection(tiers=("working",), within=vault.within))
+        working = {page.path: page for page in found if not page.note.problem}
+        if names:
+            ending = {find(view, name) for name in names}
+            closable = {p.path for p in working.values() if p.keys.session or is_agents(p.note.project)}
+            if wrong := ending - closable:
+                raise PageError(min(wrong), "it is not a working page of a session or of this project")
+        elif session:
+            ending = {page.path for page in working.values() if session_name(page.keys.session) == session}
+        else:
+            ending = {page.path for page in working.values() if page.note.project in (vault.within or ())}
+        paths = [f"{run.root}/{path}" for path in sorted(ending)]
+        done = change(run, paths, edit, dry_run=dry_run) if paths else None
+    others = {session_name(working[path].keys.session) for path in working.keys() - ending} - {""}
+    pages, problems = (done.pages, done.problems) if done else ((), ())
+    return Ended(dry_run, session, pages, tuple(sorted(others)), problems)

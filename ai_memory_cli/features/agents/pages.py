@@ -144,6 +144,8 @@ def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str 
 
     A `row` of another name than the session's is for turns that come before its pages.
     """
+    if not events:
+        return []
     row = row or events[0].session
     number, name = last_page(names, row)
     # If that page has been broken, the session goes on in a new one.

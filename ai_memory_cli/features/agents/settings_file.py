@@ -1,21 +1,28 @@
-"""One of a client's settings files, in JSON or TOML. Only what is changed in `values` changes in it."""
+"""One of a client's settings files. An entry is put in or taken out, and every other byte stays."""
 
 import glob
 import json
 import os
+import re
 import shutil
 import tempfile
 import tomllib
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.values.errors import MemError
-from . import json_text
-from .clients import GRACE, GRACE_LINE, SERVER, TOML_SERVERS
+
+Place = tuple[str | int, ...]  # the keys and indexes that lead to a value
 
 _MAX_BYTES = 256 * 2**20  # Claude Code keeps its history in the same file
 _BOM = "\ufeff"
 _COPY = ".mem-unfinished-"  # between the file's name and a random end, in the name of its new copy
+# All up to the next comment, and that comment. A slash within a string starts none.
+_COMMENT = re.compile(r'(?s)((?:[^"/]++|"(?:[^"\\]++|\\.)*+"?)*+)(//[^\r\n]*|/\*.*?(?:\*/|\Z)|)')
+_TOKEN = re.compile(r"[^\s:,]")
+# Codex waits one second for its servers, then begins without their tools. On a slow machine mem needs more.
+_GRACE = "mcp_optional_startup_grace_ms"
+_GRACE_LINE = f"{_GRACE} = 5000  # added by `mem connect`\n"
 
 
 class ClientSettingsError(MemError):
@@ -27,25 +34,25 @@ class ClientSettingsError(MemError):
 
 
 class SettingsFile:
-    def __init__(self, path: str, *, comments: bool) -> None:
-        """`comments` says whether the client allows them in JSON."""
-        self.path, self.data, self.comments = path, _read(path), comments
+    """In JSON. Until `save`, only its `text` changes."""
+
+    def __init__(self, path: str, *, has_comments: bool = False) -> None:
+        self.path, self.has_comments, self._data = path, has_comments, _read(path)
         try:
-            text = self.data.decode()
-            self.text = text.removeprefix(_BOM)
-            self.bom = text[: len(text) - len(self.text)]
-            self.values, self.before = self._parsed(), self._parsed()
+            text = self._data.decode()
+            self._bom = _BOM * text.startswith(_BOM)
+            self._newline = "\r\n" if 0 < text.count("\n") == text.count("\r\n") else "\n"
+            self.text = self.before = text.removeprefix(_BOM).replace(self._newline, "\n")
+            self.values = self.parse(self.text)
         except (ValueError, RecursionError) as error:
-            form = "TOML" if path.endswith(".toml") else "JSON" if comments else "JSON without comments"
+            form = "TOML" if path.endswith(".toml") else "JSON" if has_comments else "JSON without comments"
             raise ClientSettingsError(path, f"it is not {form}, in UTF-8 ({error})") from None
         if not isinstance(self.values, dict):
             raise ClientSettingsError(path, "it holds no JSON object")
 
-    def _parsed(self) -> Any:
-        if self.path.endswith(".toml"):
-            return tomllib.loads(self.text)
-        text = json_text.blanked(self.text) if self.comments else self.text
-        return json.loads(text if self.text.strip() else "{}", object_pairs_hook=_once_each)
+    def parse(self, text: str) -> Any:
+        blank = blanked(text) if self.has_comments else text
+        return json.loads(blank, object_pairs_hook=_once_each) if text.strip() else {}
 
     def table(self, key: str) -> dict[str, Any]:
         """A table that is not there is not made."""
@@ -53,40 +60,94 @@ class SettingsFile:
             raise ClientSettingsError(self.path, f"its `{key}` is not a table of names")
         return table
 
-    @property
-    def changed(self) -> bool:
-        return bool(self.values != self.before)
+    def at(self, place: Place) -> Any:
+        """None if nothing is there."""
+        with suppress(LookupError, TypeError):
+            return self.at(place[:-1])[place[-1]] if place else self.values
+        return None
 
-    def clear_copies(self) -> None:
-        """Remove what a killed `save` left behind. Like the settings, it may hold keys."""
-        for copy in glob.glob(f"{glob.escape(os.path.realpath(self.path))}{_COPY}*"):
-            with suppress(OSError):
-                os.unlink(copy)
+    def put(self, place: Place, value: object) -> None:
+        """The tables and lists that lead to it are made."""
+        if self.at(place) != value:
+            self.edit(with_value(self.text, place, value))
+
+    def delete(self, place: Place) -> None:
+        """A table or list that this empties goes too."""
+        while len(place) > 1 and len(self.at(place[:-1])) == 1:
+            place = place[:-1]
+        self.edit(without_value(self.text, place))
+
+    def edit(self, text: str) -> None:
+        self.text, self.values = text, self.parse(text)
 
     def save(self) -> None:
-        """In one rename. A symlink, as into a repository of dotfiles, stays one."""
-        rewritten = _rewritten_toml if self.path.endswith(".toml") else json_text.rewritten
-        if (text := rewritten(self.text, self.values)) is None:
-            raise ClientSettingsError(self.path, "mem's entries cannot be changed without changing more")
+        """In one rename, if it has changed. A symlink, as into a repository of dotfiles, stays one."""
         folder, name = os.path.split(target := os.path.realpath(self.path))
         try:
-            os.makedirs(folder, exist_ok=True)
-            descriptor, temporary = tempfile.mkstemp(prefix=name + _COPY, dir=folder)
-            try:
-                with open(descriptor, "wb") as file:
-                    file.write((self.bom + text).encode())
-                    file.flush()
-                    os.fsync(descriptor)
+            if self.text != self.before:
+                os.makedirs(folder, exist_ok=True)
+                with tempfile.NamedTemporaryFile(prefix=name + _COPY, dir=folder, delete=False) as copy:
+                    copy.write((self._bom + self.text.replace("\n", self._newline)).encode())
+                    copy.flush()
+                    os.fsync(copy.fileno())
                 with suppress(FileNotFoundError):
-                    shutil.copymode(target, temporary)
-                if _read(self.path) != self.data:
+                    shutil.copymode(target, copy.name)
+                if _read(self.path) != self._data:
                     raise ClientSettingsError(self.path, "the client has just changed it; try again")
-                os.replace(temporary, target)
-            finally:
-                with suppress(FileNotFoundError):
-                    os.unlink(temporary)
+                os.replace(copy.name, target)
         except OSError as error:
             raise ClientSettingsError(self.path, f"it cannot be written ({error.strerror})") from None
+        finally:  # the copies of a killed run too. Like the settings, they may hold keys
+            for left in glob.glob(f"{glob.escape(target)}{_COPY}*"):
+                with suppress(OSError):
+                    os.unlink(left)
+
+
+class CodexFile(SettingsFile):
+    """In TOML. Only a server is put in or taken out, and with it the time that Codex gives it to start."""
+
+    def parse(self, text: str) -> Any:
+        return tomllib.loads(text)
+
+    def put(self, place: Place, value: object) -> None:
+        if _GRACE not in self.values:  # a key of no table must come first, after any `#:schema` line
+            at = self.text.find("\n") + 1 if self.text.startswith("#:") else 0
+            self.edit(self.text[:at] + _GRACE_LINE + self.text[at:])
+        if self.at(place) != value:
+            self._set_server(place, value)
+
+    def delete(self, place: Place) -> None:
+        self.edit(self.text.replace(_GRACE_LINE, ""))
+        self._set_server(place, None)
+
+    def _set_server(self, place: Place, new: Any) -> None:
+        """First try a table at the end: beside dotted keys or scattered tables, tomlkit misplaces it."""
+        import tomlkit
+
+        (key, name), old = map(str, place), self.at(place)
+        servers = {
+            each: entry for each, entry in (self.table(key) | {name: new}).items() if entry is not None
+        }
+
+        def at_the_end() -> str:
+            before, after = ("\n" + tomlkit.dumps({key: {name: each}}) if each else "" for each in (old, new))
+            return self.text.replace(before, after) if old else self.text + after
+
+        def in_place() -> str:
+            document: Any = tomlkit.parse(self.text)
+            if old and new:
+                document[key][name].update({k: v for k, v in new.items() if v != old.get(k)})
+            elif new:
+                document[key][name] = new
+            else:
+                del document[key][name]
+            return tomlkit.dumps(document)
+
+        for edit in (at_the_end, in_place):
+            with suppress(ValueError, KeyError):
+                if {key: {}} | self.parse(text := edit()) == self.values | {key: servers}:
+                    return self.edit(text)
+        raise ClientSettingsError(self.path, "mem's entries cannot be changed without changing more")
 
 
 def _read(path: str) -> bytes:
@@ -102,46 +163,79 @@ def _read(path: str) -> bytes:
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Writing the file again would lose one of a key's two values."""
+    """mem could not tell which of a key's two values the client uses."""
     if len(values := dict(pairs)) < len(pairs):
         raise ValueError("a key comes twice in one object")
     return values
 
 
-def _rewritten_toml(text: str, new: dict[str, Any]) -> str | None:
-    """With mem's server as it is in `new`. None unless the result reads back as `new`.
+# Editing the text of a JSON object.
 
-    A table at the end comes first: beside dotted keys or scattered tables, tomlkit misplaces a new one.
-    """
-    import tomlkit
 
-    is_crlf = 0 < text.count("\n") == text.count("\r\n")
-    text = text.replace("\r\n", "\n") if is_crlf else text
-    if GRACE not in new:
-        text = text.replace(f"{GRACE_LINE}\n", "")
-    elif GRACE not in tomllib.loads(text):  # a key of no table must come first, after any `#:schema` line
-        at = text.find("\n") + 1 if text.startswith("#:") else 0
-        text = f"{text[:at]}{GRACE_LINE}\n{text[at:]}"
-    before, after = (values.get(TOML_SERVERS, {}).get(SERVER) for values in (tomllib.loads(text), new))
+class _Span(NamedTuple):
+    start: int  # of its key, if it has one
+    value: int
+    end: int
 
-    def table(entry: Any) -> str:
-        return "\n" * bool(text) + tomlkit.dumps({TOML_SERVERS: {SERVER: entry}}) if entry else ""
 
-    def at_the_end() -> str:
-        return text.replace(table(before), table(after)) if before else text + table(after)
+def blanked(text: str) -> str:
+    """With spaces in the place of comments, so that each value stays where it is."""
+    return _COMMENT.sub(lambda found: found[1] + re.sub(".", " ", found[2]), text)
 
-    def in_place() -> str:
-        document: Any = tomlkit.parse(text)
-        if before and after:
-            document[TOML_SERVERS][SERVER].update({k: v for k, v in after.items() if v != before.get(k)})
-        elif after:
-            document[TOML_SERVERS][SERVER] = after
-        else:
-            del document[TOML_SERVERS][SERVER]
-        return tomlkit.dumps(document)
 
-    for edit in (at_the_end, in_place):
-        with suppress(ValueError, KeyError):
-            if {TOML_SERVERS: {}} | tomllib.loads(edited := edit()) == {TOML_SERVERS: {}} | new:
-                return edited.replace("\n", "\r\n") if is_crlf else edited
-    return None
+def with_value(text: str, place: Place, value: object) -> str:
+    """It comes last in its object or list, after any comments there."""
+    blank = blanked(text := text if text.strip() else "{}\n")
+    depth, outer, items = _walk(blank, place)
+    if place[depth] in items:
+        return with_value(without_value(text, place), place, value)
+    for key in reversed(place[depth + 1 :]):
+        value = {key: value} if isinstance(key, str) else [value]
+    indent = _indent(blank)
+    name = f"{json.dumps(place[depth])}: " if isinstance(place[depth], str) else ""
+    lines = f"\n{name}{json.dumps(value, indent=indent)}".replace("\n", "\n" + indent * (depth + 1))
+    at = len(text[: outer.end - 1].rstrip())
+    if not items:
+        return text[:at] + lines + ("\n" + indent * depth) * (at == outer.end - 1) + text[at:]
+    comma = max(item.end for item in items.values())
+    return f"{text[:comma]},{text[comma:at]}{lines}{text[at:]}"
+
+
+def without_value(text: str, place: Place) -> str:
+    """The comments inside it stay."""
+    _, outer, items = _walk(blank := blanked(text), place)
+    start, _, end = items[place[-1]]
+    before, after, margin = text[:start].rstrip(), text[end:], "\n" + _indent(blank) * len(place)
+    if (comma := blank.find(",", end, outer.end)) >= 0:
+        after = text[end:comma] + text[comma + 1 :]
+    elif (comma := blank.rfind(",", outer.value, start)) >= 0:
+        before = before[:comma] + before[comma + 1 :]
+    before += "".join(margin + comment for _, comment in _COMMENT.findall(text[start:end]) if comment)
+    if blanked(f"{before}.").endswith(" ") and not after.startswith("\n"):  # a `//` would take in the rest
+        return before + margin + after
+    return before + (after.lstrip() if before[-1] + after.lstrip()[0] in ("{}", "[]") else after)
+
+
+def _walk(blank: str, place: Place) -> tuple[int, _Span, dict[str | int, _Span]]:
+    """The innermost object or list that is there on the way to a place: its depth, itself and its items."""
+    depth, outer = 0, _Span(0, blank.index("{"), blank.rindex("}") + 1)
+    while place[depth] in (items := _items(blank, outer)) and depth < len(place) - 1:
+        depth, outer = depth + 1, items[place[depth]]
+    return depth, outer, items
+
+
+def _items(blank: str, outer: _Span) -> dict[str | int, _Span]:
+    def token(at: int) -> int:
+        return found.start() if (found := _TOKEN.search(blank, at)) else at
+
+    items: dict[str | int, _Span] = {}
+    end, decode = outer.value + 1, json.JSONDecoder().raw_decode
+    while (start := token(end)) < outer.end - 1:
+        key, end = decode(blank, start) if blank[outer.value] == "{" else (len(items), start)
+        end = decode(blank, value := token(end))[1]
+        items[key] = _Span(start, value, end)
+    return items
+
+
+def _indent(blank: str) -> str:
+    return found[1] if (found := re.search(r'\n([ \t]+)"', blank)) else "  "

@@ -34,12 +34,16 @@ def run_if_hook(arguments: list[str]) -> None:
 
 def _parsed(arguments: list[str]) -> tuple[str | None, list[str]]:
     """The vault, and the words that are no options."""
-    vault, words, rest = None, [], iter(arguments)
+    vault, rest = take_option("--vault", arguments)
+    return vault, [word for word in take_option("--actor", rest)[1] if not word.startswith("-")]
+
+
+def take_option(name: str, arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The option's value, and the other arguments."""
+    value, others, rest = None, [], iter(arguments)
     for word in rest:
-        name, equals, value = word.partition("=")
-        if name in ("--vault", "--actor"):
-            value = value if equals else next(rest, "")
-            vault = value if name == "--vault" else vault
-        elif not word.startswith("-"):
-            words.append(word)
-    return vault, words
+        if word.partition("=")[0] == name:
+            value = word.partition("=")[2] if "=" in word else next(rest, None)
+        else:
+            others.append(word)
+    return value, others

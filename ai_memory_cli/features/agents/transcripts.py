@@ -7,11 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core.pages.read import parse_page, reread
+from ...core.pages.read import PageFile, parse_page, reread
 from ...core.run.run import Writer, reporting
 from ...core.run.view import View, query
 from ...core.values.errors import MemError, PageError, Problem, UsageError, param
@@ -19,15 +20,14 @@ from ...core.values.page import SESSIONS, Note, clean_actor, is_session
 from ...core.values.times import parse_time
 from ...notes import transcript
 from ...notes.projects import Project, project_of
-from ...notes.transcript import ANSWERED, ASKED, CHANGED, SUMMARY
-from ...sweep.survey import Survey
+from ...notes.transcript import ANSWERED, ASKED, CHANGED, SUMMARY, Entry
 from . import pages
-from .clients import CLIENTS, Client
-from .hook import MAX_EVENT_BYTES, Text, entries, is_excluded, json_object, text_in, working_folder
+from .clients import CLAUDE, CLIENTS, GEMINI, Client
+from .hook import MAX_EVENT_BYTES, edits, entries, is_excluded, json_object, text_in, working_folder
 from .pages import Spooled
 
 MAX_BYTES = 2**31  # of a transcript, which is read a line at a time
-_WORKING = Text("", "")  # a call of some other tool. What the agent said before it was no final answer
+_WORKING = [Entry("", "")]  # a call of some other tool. What the agent said before it was no final answer
 _PROJECT = r"\w[\w.-]*@[0-9a-f]{8}"
 _AROUND_SUMMARY = (
     r"(?s)\AThis session is being continued.*?\bSummary:\n"
@@ -40,7 +40,7 @@ Record = dict[str, Any]
 class _Step(NamedTuple):
     time: str
     folder: str
-    text: Text
+    said: Entry
 
 
 class _Transcript:
@@ -66,20 +66,20 @@ class _Transcript:
                 elif line.strip() and line.endswith("\n"):  # the client may be writing the last one
                     self.broken.append(number)
 
-    def put(self, record: Record, folder: str, texts: Iterable[Text], key: object = None) -> None:
-        self.steps[key or object()] = [_Step(text_in(record, "timestamp"), folder, text) for text in texts]
+    def put(self, record: Record, folder: str, said: Iterable[Entry], key: object = None) -> None:
+        self.steps[key or object()] = [_Step(text_in(record, "timestamp"), folder, entry) for entry in said]
 
     def heard(self) -> Iterator[_Step]:
         """What a hook is told of: only the last of a turn's remarks, and no `/clear` or `/model`."""
         answer = command = None
         for step in (step for steps in self.steps.values() for step in steps):
-            kind, text = step.text
+            kind, text, _ = step.said
             if kind in (ASKED, SUMMARY):
                 yield from filter(None, [answer])
                 command = step if re.match(r"\s*<command-(?:name|message)>", text) else None
             elif command:  # the model works on it, so it was a request
-                typed = re.findall(r"(?s)<command-(?:name|args)>([^<]*)", command.text.text)
-                yield command._replace(text=Text(ASKED, " ".join(typed)))
+                typed = re.findall(r"(?s)<command-(?:name|args)>([^<]*)", command.said.text)
+                yield command._replace(said=Entry(ASKED, " ".join(typed)))
                 command = None
             answer = step if kind == ANSWERED else None
             if kind and not (answer or command):
@@ -87,20 +87,16 @@ class _Transcript:
         yield from filter(None, [answer])
 
 
-def _objects(value: object) -> list[Record]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+def _objects(value: object, kind: str | None = None) -> list[Record]:
+    """Those in a list, of any `type` or of this one."""
+    items = value if isinstance(value, list) else ()
+    return [each for each in items if isinstance(each, dict) and kind in (None, each.get("type"))]
 
 
 def _words(content: object) -> str:
     """Of a message, which is a text or a list of parts."""
     parts = (text_in(part, "text") for part in _objects(content) if not part.get("thought"))
     return text_in(content) or "\n".join(filter(None, parts))
-
-
-def _edit(client: str, tool: str, given: object) -> Text:
-    editors = next(hook.matcher or "" for hook in CLIENTS[client].recording if CHANGED in hook.gives)
-    path = text_in(given, "file_path") or text_in(given, "notebook_path")
-    return Text(CHANGED, path) if path and re.fullmatch(editors, tool) else _WORKING
 
 
 def _read_claude(found: _Transcript) -> None:
@@ -110,51 +106,44 @@ def _read_claude(found: _Transcript) -> None:
         is_aside = any(map(record.get, ("isMeta", "isSidechain", "teamName", "isApiErrorMessage")))
         if is_aside or not isinstance(message, dict) or message.get("model") == "<synthetic>":
             continue
-        found.session, opened = (
-            text_in(record, "sessionId") or found.file.stem,
-            opened or text_in(record, "cwd"),
-        )
-        folder, blocks = working_folder(text_in(record, "cwd"), opened), _objects(message.get("content"))
-        results = [block for block in blocks if block.get("type") == "tool_result"]
-        if (words := _words(message.get("content"))) and not results and kind in ("user", "assistant"):
-            text = Text(ASKED if kind == "user" else ANSWERED, words)
-            is_summary = record.get("isCompactSummary")
-            found.put(
-                record, folder, [Text(SUMMARY, re.sub(_AROUND_SUMMARY, "", words)) if is_summary else text]
-            )
-        for call in (block for block in blocks if block.get("type") == "tool_use"):
-            edit = _edit("claude", text_in(call, "name"), call.get("input"))
-            found.put(record, folder, [edit], text_in(call, "id"))
+        found.session = text_in(record, "sessionId") or found.file.stem
+        opened = opened or text_in(record, "cwd")
+        folder, content = working_folder(text_in(record, "cwd"), opened), message.get("content")
+        results, words = _objects(content, "tool_result"), _words(content)
+        if words and record.get("isCompactSummary"):
+            found.put(record, folder, [Entry(SUMMARY, re.sub(_AROUND_SUMMARY, "", words))])
+        elif words and not results and kind in ("user", "assistant"):
+            found.put(record, folder, [Entry(ASKED if kind == "user" else ANSWERED, words)])
+        for call in _objects(content, "tool_use"):
+            changed = edits(CLAUDE, text_in(call, "name"), call.get("input"))
+            found.put(record, folder, changed or _WORKING, text_in(call, "id"))
         for failed in (result for result in results if result.get("is_error")):
-            found.put(record, folder, [_WORKING], text_in(failed, "tool_use_id"))
+            found.put(record, folder, _WORKING, text_in(failed, "tool_use_id"))
 
 
 def _read_codex(found: _Transcript) -> None:
     folder = ""
     for record in found.records():
-        if not isinstance(said := record.get("payload"), dict):
+        if not isinstance(item := record.get("payload"), dict):
             continue
         if record.get("type") == "session_meta" and not found.session:
-            if isinstance(said.get("source"), dict) and "subagent" in said["source"]:
+            if isinstance(item.get("source"), dict) and "subagent" in item["source"]:
                 return
-            found.session = text_in(said, "id")
+            found.session = text_in(item, "id")
         if record.get("type") in ("session_meta", "turn_context"):
-            folder = text_in(said, "cwd") or folder
+            folder = text_in(item, "cwd") or folder
         elif record.get("type") == "event_msg":
-            item = (
-                said["item"]
-                if said.get("type") == "item_completed" and _objects([said.get("item")])
-                else said
-            )
+            if item.get("type") == "item_completed" and isinstance(item.get("item"), dict):
+                item = item["item"]
             kind, changes = text_in(item, "type"), item.get("changes")
             if kind in ("UserMessage", "user_message"):  # older versions wrote the second
-                found.put(record, folder, [Text(ASKED, _words(item.get("content") or item.get("message")))])
+                found.put(record, folder, [Entry(ASKED, _words(item.get("content") or item.get("message")))])
             elif kind in ("FileChange", "patch_apply_end") and isinstance(changes, dict):
                 failed = item.get("status") in ("failed", "declined") or item.get("success") is False
-                found.put(record, folder, [Text(CHANGED, text_in(path)) for path in changes if not failed])
+                found.put(record, folder, [Entry(CHANGED, text_in(path)) for path in changes if not failed])
             elif kind in ("task_complete", "agent_message"):
                 answer = text_in(item, "last_agent_message") or text_in(item, "message")
-                found.put(record, folder, [Text(ANSWERED, answer)] * bool(answer))
+                found.put(record, folder, [Entry(ANSWERED, answer)] * bool(answer))
 
 
 def _read_gemini(found: _Transcript) -> None:
@@ -171,134 +160,108 @@ def _read_gemini(found: _Transcript) -> None:
             if not folder and re.fullmatch(_PROJECT, own):
                 found.project = Project((own,), "")
         words, key = _words(record.get("content")), text_in(record, "id")
-        if (
-            record.get("type") == "user"
-            and words
-            and not any("functionResponse" in part for part in _objects(record["content"]))
-        ):
-            found.put(record, folder, [Text(ASKED, words)], key)
+        is_result = any("functionResponse" in part for part in _objects(record.get("content")))
+        if record.get("type") == "user" and words and not is_result:
+            found.put(record, folder, [Entry(ASKED, words)], key)
         elif record.get("type") == "gemini":
-            calls = [
-                _edit("gemini", text_in(call, "name"), call.get("args"))
-                if call.get("status") == "success"
-                else _WORKING
-                for call in _objects(record.get("toolCalls"))
-            ]
-            found.put(record, folder, calls or [Text(ANSWERED, words)] * bool(words), key)
+            calls: list[Entry] = []
+            for call in _objects(record.get("toolCalls")):
+                changed = edits(GEMINI, text_in(call, "name"), call.get("args"))
+                calls += changed if changed and call.get("status") == "success" else _WORKING
+            found.put(record, folder, calls or [Entry(ANSWERED, words)] * bool(words), key)
 
 
 _READERS = {"claude": _read_claude, "codex": _read_codex, "gemini": _read_gemini}
 
 
-class SessionImport:
-    """One `mem import CLIENT-sessions`."""
+def import_sessions(
+    run: Writer, kind: str, path: str | None, project: str | None, known: set[str]
+) -> list[PageFile | Problem | str]:
+    """For `import`. `known` has the ids of the events that came before, and gains those that come now."""
+    if project and not re.fullmatch(_PROJECT, project):
+        raise UsageError(f"{param('project')}: a session belongs to a folder's project. Give the folder.")
+    client, recorded = CLIENTS[kind.removesuffix("-sessions")], _recorded(View(run))
+    names = pages.names_in(f"{run.root}/{SESSIONS}")
+    project_at = cache(partial(_project_at, run))
+    outcomes, problems = list[PageFile | Problem | str](), list[Problem]()
 
-    def __init__(self, run: Writer, kind: str, project: str | None, known: set[str]) -> None:
-        """`known` has the ids of the events that came before, and gains those that come now."""
-        if project and not re.fullmatch(_PROJECT, project):
-            raise UsageError(f"{param('project')}: a session belongs to a folder's project. Give the folder.")
-        self.run, self.client, self.known = run, CLIENTS[kind.removesuffix("-sessions")], known
-        self.notes, self.problems, self.redacted = list[Note](), list[Problem](), set[str]()
-        self.existing = self.skipped = 0
-        self._project, self._projects = project, dict[str, Project | None]()
-        self._recorded = _recorded(View(run))
-        self._names = pages.names_in(f"{run.root}/{SESSIONS}")
-
-    def write(self, path: str | None) -> dict[str, Any]:
-        """Returns the fields of the import's result."""
-        run, files = self.run, transcripts_of(self.client, path)
-        for done, file in enumerate(files, 1):
-            with reporting(self.problems, str(file)):
-                self._bring(file)
-            run.progress("Importing", done, len(files))
-        if path and not (self.notes or self.existing or self.skipped):
-            first = f"\n{self.problems[0]}" if self.problems else ""
-            raise MemError(f"{path} has no sessions of {self.client.title}. It may be another tool's.{first}")
-        notes = {note.path: note for note in self.notes}
-        return {
-            "into": SESSIONS.rstrip("/"),
-            "imported": tuple(notes),
-            "existing": self.existing,
-            "skipped": self.skipped,
-            "cold": sum(verdict.goes for verdict in Survey(run).scored(run.pages(list(notes.values())))),
-            "redacted": tuple(sorted(self.redacted)),
-            "problems": tuple(self.problems),
-        }
-
-    def _bring(self, file: Path) -> None:
-        _READERS[self.client.name](found := _Transcript(file))
-        events, session = list(self._events(found)), clean_actor(found.session) or ""
-        if not events:
-            self.problems += [Problem(str(file), line, "is not JSON in UTF-8") for line in found.broken[:1]]
-            return
-        # An event's id takes in all before it. So a fork, which copies its parent, adds only the rest.
-        chain, ids = sha256(), []
-        for event in events:
-            chain.update(repr((event.at, event.entries)).encode())
-            ids.append(chain.hexdigest()[:20])
-        start = max((at for at, each in enumerate(ids, 1) if each in self.known), default=0)
-        first, last = self._already_recorded(session, events) if start < len(events) else (0, 0)
-        earlier, later = events[start:first], events[max(start, last) :]
-        drafts = pages.drafts(self.run.root, earlier, self._names, f"before {session}") if earlier else []
-        drafts += pages.drafts(self.run.root, later, self._names) if later else []
-        for draft in drafts:
-            data = draft.data()
-            if not self.run.dry_run:
-                draft.save(self.run.root, data)
-                self._names.append(draft.path.removeprefix(SESSIONS))
-            self.notes.append(note := parse_page(draft.path, data).note)
-            self._recorded.setdefault(session, []).append(note)
-            self.redacted.update(re.findall(r"\[redacted ([\w-]+)\]", data.decode()))
-        self.known.update(
-            each for each, event in zip(ids, events, strict=True) if event.entries[0].kind != CHANGED
-        )
-        self.known.add(ids[-1])
-        self.existing += not drafts
-        self.problems += [
-            Problem(str(file), n, "is not JSON; the rest came") for n in found.broken[:1] if drafts
-        ]
-
-    def _events(self, found: _Transcript) -> Iterator[Spooled]:
-        for time, folder, text in found.heard():
+    def events_in(found: _Transcript) -> Iterator[Spooled]:
+        for time, folder, sent in found.heard():
             try:
                 at = parse_time(time)
             except ValueError:
                 raise PageError(str(found.file), f"`{time[:40]}` is not the time of a message") from None
             if not (session := clean_actor(found.session)) or not (folder or found.project):
                 raise PageError(str(found.file), "it names no session or no folder")
-            if not (project := self._project_at(folder, found.project)):
-                self.skipped += 1
+            if not (own := project_at(folder, found.project)):
+                outcomes.append("skipped")
                 return
-            if said := entries([text], folder, project, at):
-                yield Spooled(self.client.name, session, self._project or project.ids[0], at, said)
+            if said := entries([sent], folder, own, at):
+                yield Spooled(client.name, session, project or own.ids[0], at, said)
 
-    def _project_at(self, folder: str, named: Project | None) -> Project | None:
-        """None if it is left out of recording."""
-        if named or folder not in self._projects:
-            project = named or project_of(folder, self.run.root, record=not self.run.dry_run)
-            is_out = is_excluded(self.run.settings.agents.exclude, folder, project)
-            self._projects[folder] = None if is_out else project
-        return self._projects[folder]
+    def write(events: Sequence[Spooled]) -> list[PageFile]:
+        session, ids = events[0].session, _ids(events)
+        start = max((at for at, each in enumerate(ids, 1) if each in known), default=0)
+        notes = recorded.setdefault(session, [])
+        first, last = _stretch_in(run.root, notes, events) if notes and start < len(events) else (0, 0)
+        drafts = pages.drafts(run.root, events[start:first], names, f"before {session}")
+        written = []
+        for draft in drafts + pages.drafts(run.root, events[max(start, last) :], names):
+            data = draft.data()
+            if not run.dry_run:
+                draft.save(run.root, data)
+                names.append(draft.path.removeprefix(SESSIONS))
+            notes.append(note := parse_page(draft.path, data).note)
+            written.append(PageFile(note, data=data))
+        known.update((ids[at] for at, each in enumerate(events) if each.entries[0].kind != CHANGED), ids[-1:])
+        return written
 
-    def _already_recorded(self, session: str, events: Sequence[Spooled]) -> tuple[int, int]:
-        """The stretch of these events that the session's pages have, wherever those are now."""
-        if not (notes := self._recorded.get(session)):
-            return 0, 0
-        bodies = (reread(self.run.root, note).body for note in notes)
-        have = Counter(_opening(e) for body in bodies for e in transcript.entries_in(transcript.parse(body)))
-
-        def furthest(order: Iterable[int]) -> int | None:
-            left, reached = have.copy(), None
-            for at in order:
-                if left[key := _opening(events[at].entries[0])] > 0:
-                    left[key], reached = left[key] - 1, at
-            return reached
-
-        first, last = furthest(reversed(range(len(events)))), furthest(range(len(events)))
-        return (0, len(events)) if first is None or last is None else (first, last + 1)
+    for file in run.counting("Importing", transcripts_of(client, path)):
+        with reporting(problems, str(file)):
+            _READERS[client.name](found := _Transcript(file))
+            written = write(events) if (events := list(events_in(found))) else []
+            outcomes += written or ["existing"] * bool(events)
+            if found.broken and (written or not events):
+                cause = "is not JSON; the rest came" if written else "is not JSON in UTF-8"
+                problems.append(Problem(str(file), found.broken[0], cause))
+    if path and not outcomes:
+        first = f"\n{problems[0]}" if problems else ""
+        raise MemError(f"{path} has no sessions of {client.title}. It may be another tool's.{first}")
+    return [*outcomes, *problems]
 
 
-def _opening(entry: transcript.Entry) -> tuple[str, str]:
+def _project_at(run: Writer, folder: str, named: Project | None) -> Project | None:
+    """None if it is left out of recording."""
+    project = named or project_of(folder, run.root, record=not run.dry_run)
+    return None if is_excluded(run.settings.agents.exclude, folder, project) else project
+
+
+def _ids(events: Iterable[Spooled]) -> list[str]:
+    """An event's id takes in all before it. So a fork, which copies its parent, adds only the rest."""
+    chain, ids = sha256(), []
+    for event in events:
+        chain.update(repr((event.at, event.entries)).encode())
+        ids.append(chain.hexdigest()[:20])
+    return ids
+
+
+def _stretch_in(root: str, notes: Sequence[Note], events: Sequence[Spooled]) -> tuple[int, int]:
+    """The stretch of a session's events that its pages have already."""
+    bodies = (reread(root, note).body for note in notes)
+    have = Counter(_opening(e) for body in bodies for e in transcript.entries_in(transcript.parse(body)))
+
+    def furthest(order: Iterable[int]) -> int | None:
+        left, reached = have.copy(), None
+        for at in order:
+            if left[key := _opening(events[at].entries[0])] > 0:
+                left[key], reached = left[key] - 1, at
+        return reached
+
+    first, last = furthest(reversed(range(len(events)))), furthest(range(len(events)))
+    return (0, len(events)) if first is None or last is None else (first, last + 1)
+
+
+def _opening(entry: Entry) -> tuple[str, str]:
     """Enough to know an entry by, though 0.2.0 cut long ones short."""
     return entry.kind, entry.text[:200]
 

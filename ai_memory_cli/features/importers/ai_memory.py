@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from ...core.values.page import GLOBAL
 from ...core.values.paths import is_markdown
 from ...core.values.times import iso, to_datetime
-from .reading import MAX_SOURCE_BYTES, database, decode, front_matter, markdown_in, read_markdown, rows
-from .record import Fields, ForeignRecord, Found, attempt, keys_from, project_at
+from . import reading
+from .reading import Fields, ForeignRecord, Found, attempt, keys_from
 
 _DATABASE = "db/memory.sqlite"
 _NO_MEMORY = re.compile(r"(?:index|log|log-\d{4}-\d\d)\.md|(?:.*/)?_meta\.md|_(?:pending|lint)/.*")
@@ -44,10 +44,10 @@ def records(path: Path) -> Iterator[Found]:
     for key in folders | pages if path == data else folders:
         folder, stored = folders.get(key), pages.get(key, {})
         project = _project(key, known.get(key) or _manifest(folder), folder.name if folder else key, taken)
-        files = {file: folder / file for file in markdown_in(folder)} if folder else {}
+        files = {file: folder / file for file in reading.markdown_in(folder)} if folder else {}
         for page in files | stored:
             if not _NO_MEMORY.fullmatch(page):
-                read = partial(read_markdown, files[page]) if page in files else None
+                read = partial(reading.read_markdown, files[page]) if page in files else None
                 yield attempt(f"{project.folder}/{page}", _record, project, page, read, stored.get(page, {}))
 
 
@@ -61,18 +61,18 @@ def _database(file: Path) -> tuple[dict[str, Fields], dict[str, dict[str, Fields
     """The projects, and each one's pages by path."""
     if not file.is_file():
         return {}, {}
-    with database(file) as connection:
+    with reading.database(file) as connection:
         readers: dict[object, list[str]] = {}
-        for row in rows(connection, "page_access"):
+        for row in reading.rows(connection, "page_access"):
             readers.setdefault(row.get("page_id"), []).append(str(row.get("actor")))
         pages: dict[str, dict[str, Fields]] = {}
-        for row in rows(connection, "pages"):
+        for row in reading.rows(connection, "pages"):
             stored, path = pages.setdefault(_hex(row.get("project_id")), {}), str(row.get("path"))
             if row.get("is_latest") and not row.get("superseded_at"):
                 stored[path] = row | {"readers": readers.get(row.get("id"))}
             else:
                 stored.setdefault(path, {"is_gone": True})
-        return {_hex(row.get("id")): row for row in rows(connection, "projects")}, pages
+        return {_hex(row.get("id")): row for row in reading.rows(connection, "projects")}, pages
 
 
 def _hex(uuid: object) -> str:
@@ -81,7 +81,7 @@ def _hex(uuid: object) -> str:
 
 def _manifest(folder: Path | None) -> Fields:
     with suppress(OSError, ValueError):
-        return front_matter(read_markdown(folder / "_meta.md"))[0] if folder else {}
+        return reading.front_matter(reading.read_markdown(folder / "_meta.md"))[0] if folder else {}
     return {}
 
 
@@ -89,7 +89,9 @@ def _project(key: str, fields: Fields, fallback: str, taken: set[str]) -> _Proje
     name = str(fields.get("name") or fields.get("project") or fallback)
     folder = f"{name}-{key[-8:]}" if name in taken else name
     taken.add(name)
-    return _Project(key, folder, GLOBAL if name == "_global" else project_at(fields.get("repo_path"), name))
+    return _Project(
+        key, folder, GLOBAL if name == "_global" else reading.project_at(fields.get("repo_path"), name)
+    )
 
 
 def _archive(file: Path) -> Iterator[Found]:
@@ -98,12 +100,14 @@ def _archive(file: Path) -> Iterator[Found]:
     try:
         with tarfile.open(file, "r|*") as archive:
             for member in archive:
-                if (size := size + member.size + tarfile.BLOCKSIZE) > MAX_SOURCE_BYTES:
-                    raise ValueError(f"it unpacks to over the limit of {MAX_SOURCE_BYTES // 2**20} MiB")
+                if (size := size + member.size + tarfile.BLOCKSIZE) > reading.MAX_SOURCE_BYTES:
+                    raise ValueError(
+                        f"it unpacks to over the limit of {reading.MAX_SOURCE_BYTES // 2**20} MiB"
+                    )
                 page = member.name.removeprefix("./")
                 opened = archive.extractfile(member) if member.isfile() else None
                 if opened and is_markdown(page) and not _NO_MEMORY.fullmatch(page):
-                    read = partial(decode, opened.read())
+                    read = partial(reading.decode, opened.read())
                     yield attempt(f"{name}/{page}", _record, _Project(name, name, name), page, read, {})
     except tarfile.TarError:
         raise ValueError("it is neither a folder nor a whole tar.gz archive") from None
@@ -115,7 +119,7 @@ def _record(
     if row.get("is_gone"):
         return None
     header = f"---\n{row.get('frontmatter_json') or ''}\n---\n"
-    fields, text = front_matter(read() if read else f"{header}{row.get('body') or ''}")
+    fields, text = reading.front_matter(read() if read else f"{header}{row.get('body') or ''}")
     generated = fields["generated"] if isinstance(fields.get("generated"), dict) else {}
     created = _time(row.get("created_at")) or fields.get("created_at")
     updated = _time(row.get("updated_at")) or generated.get("at") or fields.get("updated_at") or created

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.values.paths import stem
-from .reading import front_matter, markdown_in, read_markdown
-from .record import ForeignRecord, Found, attempt, keys_from, project_at
+from . import reading
+from .reading import ForeignRecord, Found, attempt, keys_from
 
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[[^]]*\]\([^)]*\.md\).*)?")
 
@@ -22,14 +22,14 @@ def records(path: Path) -> Iterator[Found]:
         name = folder.parent.name if folder.name == "memory" else folder.name
         project = None
         if folder.name == "memory":
-            project = project_at(_folder_called(name, Path(path.anchor)), name.strip("-"))
-        for file in markdown_in(folder):
+            project = reading.project_at(_folder_called(name, Path(path.anchor)), name.strip("-"))
+        for file in reading.markdown_in(folder):
             if file != "MEMORY.md" or _says_more_than_links(folder / file):
                 yield attempt(f"{name}/{file}", _record, folder / file, f"{name.strip('-')}/{file}", project)
 
 
 def _record(place: str, file: Path, path: str, project: str | None) -> ForeignRecord:
-    fields, text = front_matter(read_markdown(file))
+    fields, text = reading.front_matter(reading.read_markdown(file))
     theirs = dict(fields)
     if isinstance(fields.get("metadata"), dict):
         theirs = theirs.pop("metadata") | theirs
@@ -41,7 +41,7 @@ def _record(place: str, file: Path, path: str, project: str | None) -> ForeignRe
 def _says_more_than_links(index: Path) -> bool:
     """`MEMORY.md` is meant as an index, but early versions kept the memories themselves in it."""
     with suppress(OSError, ValueError):
-        return not all(map(_INDEX_LINE.fullmatch, read_markdown(index).split("\n")))
+        return not all(map(_INDEX_LINE.fullmatch, reading.read_markdown(index).split("\n")))
     return True
 
 

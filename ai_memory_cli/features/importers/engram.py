@@ -7,22 +7,24 @@ from pathlib import Path
 
 from ...core.scores.events import HIGH, LOW
 from ...core.scores.fsrs import STATE_KEYS
-from .reading import database, file_in, is_database, json_values, read_text, rows
-from .record import Fields, ForeignRecord, Found, Relation, attempt, chosen, fields_of, keys_from, text_of
+from . import reading
+from .reading import Fields, ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
 
 _USUAL_IMPORTANCE = 5
 
 
 def records(path: Path) -> Iterator[Found]:
-    file = file_in(path, "memory.db", "data/memory.db", "engram.db")
+    file = reading.file_in(path, "memory.db", "data/memory.db", "engram.db")
     memories: Mapping[str, object]
-    if is_database(file):
-        with database(file) as connection:
-            memories = {f"{file.name}, memory {row.get('id')}": row for row in rows(connection, "memories")}
-            links = list(rows(connection, "memory_links"))
+    if reading.is_database(file):
+        with reading.database(file) as connection:
+            memories = {
+                f"{file.name}, memory {row.get('id')}": row for row in reading.rows(connection, "memories")
+            }
+            links = list(reading.rows(connection, "memory_links"))
             is_other = not memories and connection.execute("PRAGMA table_info(observations)").fetchone()
     else:
-        memories, export = json_values(file, read_text(file), "memories")
+        memories, export = reading.json_values(file, reading.read_text(file), "memories")
         links = export["links"] if type(export.get("links")) is list else []
         is_other = any(type(each) is dict and "observations" in each for each in memories.values())
     if is_other:
@@ -50,19 +52,21 @@ def _is(flag: object, *, usually: bool = False) -> bool:
     return usually if flag is None else str(flag).lower() not in ("0", "0.0", "false", "")
 
 
-def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str, list[Relation]]:
+def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str, list[tuple[str, str]]]:
     ids = {
         str(each.get("id")): _id(each) for each in memories if isinstance(each, dict) and not _is_gone(each)
     }
-    relations: dict[str, list[Relation]] = {}
+    relations: dict[str, list[tuple[str, str]]] = {}
     for link in links:
         if isinstance(link, dict) and (target := ids.get(str(link.get("target_id")))):
-            relation = Relation(str(link.get("type") or "related"), target)
+            relation = (str(link.get("type") or "related"), target)
             relations.setdefault(str(link.get("source_id")), []).append(relation)
     return relations
 
 
-def _record(place: str, value: object, relations: Mapping[str, list[Relation]]) -> ForeignRecord | None:
+def _record(
+    place: str, value: object, relations: Mapping[str, list[tuple[str, str]]]
+) -> ForeignRecord | None:
     if _is_gone(memory := fields_of(value)):
         return None
     text, is_static = text_of(memory, "content"), _is(memory.get("is_static"))

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from ...core.values.errors import Problem
 from ...core.values.page import Keys
-from .reading import file_in, json_values, read_text
-from .record import ForeignRecord, Found, Relation, fields_of, text_of
+from .reading import ForeignRecord, Found, fields_of, file_in, json_values, read_text, text_of
 
 
 def records(path: Path) -> Iterator[Found]:
@@ -16,14 +15,14 @@ def records(path: Path) -> Iterator[Found]:
         values |= {f"{file.name}, relation {n}": value for n, value in enumerate(graph["relations"], 1)}
     entities: dict[str, ForeignRecord] = {}
     facts: dict[str, list[str]] = {}
-    relations: dict[str, list[Relation]] = {}
+    relations: dict[str, list[tuple[str, str]]] = {}
     for place, value in values.items():
         try:
             fields = fields_of(value)
             theirs, observations = {"type": fields.get("entityType")}, fields.get("observations") or []
             if "relationType" in fields:
                 name = text_of(fields, "from")
-                relation = Relation(text_of(fields, "relationType"), text_of(fields, "to"))
+                relation = (text_of(fields, "relationType"), text_of(fields, "to"))
                 relations.setdefault(name, []).append(relation)
             elif type(observations) is list and all(type(fact) is str for fact in observations):
                 name = text_of(fields, "name")
@@ -40,5 +39,5 @@ def records(path: Path) -> Iterator[Found]:
     ids = {name: "\n".join([name, *facts.get(name, [])[:1]]) for name in entities}
     for name, entity in entities.items():
         text = "\n".join("- " + fact.replace("\n", "\n  ") for fact in dict.fromkeys(facts.get(name, ())))
-        own = [Relation(label, ids.get(target, target)) for label, target in relations.get(name, ())]
+        own = [(label, ids.get(target, target)) for label, target in relations.get(name, ())]
         yield entity._replace(id=ids[name], text=text, relations=own)

@@ -5,22 +5,24 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...core.pages.parser import texts
-from .reading import check_count, json_values, key_lines, read_text
-from .record import ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
+from . import reading
+from .reading import ForeignRecord, Found, attempt, chosen, fields_of, keys_from, text_of
 
 _HEADER = re.compile(r"(?m)^---[ \t]*\n(id:.*\n(?:\w++:.*\n)*+)---[ \t]*$")
 _EXPORT_NAME = re.compile(r"mem0-export-(.+)-\d{4}-\d\d-\d\d")
 
 
 def records(path: Path) -> Iterator[Found]:
-    text = read_text(path)
+    text = reading.read_text(path)
     before, *parts = _HEADER.split(text)
-    check_count(len(parts) // 2)
+    reading.check_count(len(parts) // 2)
     values: dict[str, object] = {}
     for number, (header, memory) in enumerate(zip(parts[::2], parts[1::2], strict=True), 1):
-        values[f"{path.name}, record {number}"] = key_lines(header) | {"memory": memory}
+        values[f"{path.name}, record {number}"] = reading.key_lines(header) | {"memory": memory}
     named = _EXPORT_NAME.match(path.name)
-    for place, value in (values or json_values(path, before, "data", "results", "memories")[0]).items():
+    for place, value in (
+        values or reading.json_values(path, before, "data", "results", "memories")[0]
+    ).items():
         yield attempt(place, _record, value, named and named[1])
 
 

@@ -1,24 +1,98 @@
-"""Reading a source's text, JSON, front matter and database, and leaving it exactly as it was."""
+"""What the importers share: another tool's memory, and reading its files while leaving them as they were."""
 
 import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from math import floor
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
 
 import yaml
 
 from ...core.pages.header import locate
-from ...core.values.errors import MemError
-from ...core.values.page import MAX_PAGE_BYTES
+from ...core.pages.parser import parse_value
+from ...core.values.errors import MemError, Problem
+from ...core.values.page import MAX_PAGE_BYTES, Keys
 from ...core.values.paths import is_markdown, is_skipped_folder
-from .record import Fields
+from ...notes.projects import project_of
+from ...notes.secrets import redact
 
 MAX_SOURCE_BYTES = 256 * 2**20
 MAX_RECORDS = 1_000_000  # in a file or a table. However short it is, each takes about a kilobyte of memory
+
+T = TypeVar("T")
+Fields = Mapping[str, Any]
+
+
+class ForeignRecord(NamedTuple):
+    place: str  # where it is in the source, for a message
+    id: str  # the same at every import, and no other record's
+    text: str
+    keys: Keys
+    title: str = ""  # else the start of its text
+    path: str = ""  # where its links expect it. Else a name is made from its title
+    project: str | None = None
+    theirs: Fields = MappingProxyType({})  # other keys, kept as they are
+    relations: Sequence[tuple[str, str]] = ()  # each a label, and the other record's id
+
+
+Found = ForeignRecord | Problem | None  # None for a memory that was deleted there
+
+
+def attempt(place: str, convert: Callable[..., T], *arguments: Any) -> T | Problem:
+    """A bad record is a problem, and the others go on."""
+    try:
+        return convert(place, *arguments)
+    except OSError as error:
+        cause = f"{error.strerror}: {error.filename}"
+    except RecursionError:
+        cause = "is nested too deeply"
+    except (ValueError, MemError) as error:
+        cause = str(error)
+    return Problem(redact(place).text, None, redact(cause).text)
+
+
+def fields_of(value: object) -> Fields:
+    if isinstance(value, ValueError):  # see `json_values`
+        raise value
+    if not isinstance(value, dict):
+        raise ValueError("is not a JSON object")
+    return value
+
+
+def text_of(fields: Fields, name: str) -> str:
+    if type(text := fields.get(name)) is not str or not text.strip():
+        raise ValueError(f"has no text in `{name}`")
+    return text
+
+
+def chosen(fields: Fields, *names: str) -> dict[str, Any]:
+    return {name: fields.get(name) for name in names}
+
+
+def keys_from(**values: object) -> Keys:
+    """Read as a page's own keys are, so the same values are refused."""
+    keys = {}
+    for key, value in values.items():
+        if value is not None:
+            try:
+                parsed = parse_value(key, value if type(value) is list else str(value))
+            except ValueError as error:
+                raise ValueError(f"its `{key}` {error}") from None
+            keys[key] = floor(parsed) if parsed and key.endswith("_at") else parsed
+    return Keys(**keys)
+
+
+def project_at(folder: object, name: str | None) -> str | None:
+    """An agent's project in that folder. Only its name, where the folder is not on this machine."""
+    return project_of(folder).ids[0] if type(folder) is str and os.path.isdir(folder) else name
+
+
+# Files.
 
 
 def check_count(records: int) -> None:
@@ -28,9 +102,8 @@ def check_count(records: int) -> None:
 
 def decode(data: bytes) -> str:
     """PowerShell saves an export as UTF-16. A stray byte is kept, so that only its own record is refused."""
-    return (
-        data.decode(json.detect_encoding(data), "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    text = data.decode(json.detect_encoding(data), "surrogateescape")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(file: Path, most: int = MAX_SOURCE_BYTES) -> str:
@@ -101,9 +174,7 @@ def front_matter(text: str) -> tuple[Fields, str]:
     block = text[start:end]
     with suppress(yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError):
         # An alias can make a few lines stand for gigabytes.
-        if "*" not in block or not any(
-            type(e) is yaml.AliasEvent for e in yaml.parse(block, yaml.CSafeLoader)
-        ):
+        if yaml.AliasEvent not in map(type, yaml.parse(block, yaml.CSafeLoader)):
             fields = yaml.load(_with_hashes_quoted(block), yaml.CSafeLoader) or {}
             return (fields, text[body:]) if isinstance(fields, dict) else ({}, text)
     return key_lines(block), text[body:]
