@@ -15,6 +15,7 @@ from ai_memory_cli.search.packing import count_tokens
 
 from .client import connect
 from .hooks import Session, repository
+from .notes import Notes
 from .test_hooks import id_of, pages, recorded
 from .test_projects import git, made, needs_git
 from .transcripts import write_transcript
@@ -241,7 +242,8 @@ def test_eject_leaves_another_vault_whose_drive_is_unplugged(home, tmp_path, sho
     (tmp_path / "drive").rename(tmp_path / "unplugged")
     assert Vault(own.root.rename(tmp_path / "moved")).eject(yes=True).clients == ("claude",)
     assert all(
-        "--vault" in (home / file).read_text("utf-8") for file in (".codex/hooks.json", ".gemini/settings.json")
+        "--vault" in (home / file).read_text("utf-8")
+        for file in (".codex/hooks.json", ".gemini/settings.json")
     )
 
 

@@ -45,7 +45,9 @@ class Outside(Model):
         done = self.previewed(lambda **how: self.vault.connect(client, capture=capture, **how))
         self.clients[client] = files = self.client_files(client)
         hooks = "".join(files.values()).count(f"hook {client} --vault")
-        assert hooks == len(done.hooks) and (hooks > 2 if capture else hooks == (2 if client == "gemini" else 1))
+        assert hooks == len(done.hooks) and (
+            hooks > 2 if capture else hooks == (2 if client == "gemini" else 1)
+        )
 
     @rule(client=st.sampled_from(sorted(THEIRS)))
     def disconnect(self, client):
