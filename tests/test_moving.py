@@ -302,3 +302,26 @@ def test_since_a_date_is_the_user_s_own_day(notes):
     notes.vault.sweep()
     for zone, count in {"UTC0": 0, "JST-9": 1}.items():
         assert len(notes.json("restore", "--since", "2026-06-02", env={"TZ": zone})["restored"]) == count
+
+
+def test_without_git_no_rule_takes_back_a_page_of_an_ignored_folder(notes):
+    notes.write(".gitignore", "journal/\n!journal/day.md\n")
+    notes.page("journal/day.md", SECRET, age=100)
+    notes.vault.sweep()
+    assert notes.has(".trash/journal/day.md")
+    notes.git("init", "-q")
+    assert "walnut" not in everything_in_git(notes)
+
+
+def test_a_sweep_reads_the_archive_only_after_it_has_changed(notes, monkeypatch):
+    notes.configure(ARCHIVING)
+    notes.write("journal/b.md", "New.\n")
+    notes.write("journal/a.md", "[b](b.md)\n", age=300)
+    notes.vault.sweep()
+    with monkeypatch.context() as patch:
+        patch.setattr("ai_memory_cli.sweep.archive.Move.mended", lambda *_: pytest.fail("it was read"))
+        notes.vault.sweep()
+    assert notes.read("Archive/journal/a.md") == "[b](../../journal/b.md)\n"
+    (notes.root / "journal/b.md").rename(notes.root / "Archive/journal/b.md")  # as a pull would
+    notes.vault.sweep()
+    assert notes.read("Archive/journal/a.md") == "[b](b.md)\n"

@@ -7,7 +7,6 @@ the pages that it archives in a file of its own under `.mem/archived`, which is 
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -15,20 +14,20 @@ from urllib.parse import quote
 
 from ..core.config import archives_used
 from ..core.disk import files
-from ..core.disk.files import folders_above
-from ..core.disk.scan import may_hold_page
-from ..core.run.run import Run
+from ..core.disk.scan import may_hold_page, scan
+from ..core.run.run import Run, reporting
 from ..core.run.view import View
-from ..core.values.errors import PageError
+from ..core.values.errors import PageError, Problem
 from ..core.values.page import Link, Page
 from ..core.values.paths import ARCHIVED, CONFIG, fold, is_markdown, is_skipped_folder, without_suffix
 from .archive_links import Move
+
+_RELINKED = "relinked"  # in the cache: the stamp of the archives when their links were last mended
 
 
 class Archive:
     def __init__(self, run: Run) -> None:
         self.run, self.root = run, run.root
-        self.records: list[str] = []  # files that must be committed with the moves
 
     @cached_property
     def folder(self) -> str:
@@ -61,33 +60,39 @@ class Archive:
             files.overwrite(self.root, path, b"\n".join([*old, *map(str.encode, new), b""]))
             listed.update(new)
         self._pin([self.folder])
-        self.records += [CONFIG, *([path] if os.path.exists(f"{self.root}/{path}") else [])]
 
-    def text_in(self, page: Page, text: str) -> str:
-        """A live page's whole text, as it must be in the archive."""
-        move = move_for(self.root, self.folder, page.live_path)
-        if move.text_out(data := move.text_in(text.encode())) != text.encode():
+    def text_in(self, page: Page, data: bytes) -> bytes:
+        """A live page's bytes, as they must be in the archive."""
+        move = Move.in_vault(self.root, self.folder, page.live_path)
+        if move.text_out(respelled := move.text_in(data)) != data:
             raise PageError(page.path, "one of its relative links could not be given back as it is written")
-        return data.decode()
-
-    def text_out(self, page: Page, text: str) -> str:
-        """An archived page's whole text, as it was before."""
-        return move_for(self.root, page.defaults.archive, page.live_path).text_out(text.encode()).decode()
+        return respelled
 
     def relink(self) -> list[str]:
         """Mend archived pages' links to pages that have moved in or out. Gives the paths written.
 
-        It looks at every archived page, as another clone or a killed run may have moved some. Needs the lock.
+        Another clone or a killed run may have moved some, so after any change it reads them all.
         """
-        pages = list(archived_by_mem(self.root, self.folder))
+        if not archives_used(self.root) or self.run.cache.recall(_RELINKED) == self._stamp():
+            return []
+        pages, failures = list(archived_by_mem(self.root, self.folder)), list[Problem]()
         written = [CONFIG] if self._pin({folder for folder, _ in pages}) else []  # the user may have cut it
         for folder, live_path in pages:
-            with suppress(OSError, PageError):  # it is being edited, so the next sweep mends it
-                old = Path(self.root, path := f"{folder}/{live_path}").read_bytes()
-                if (new := move_for(self.root, folder, live_path).mended(old)) != old:
+            with reporting(failures, path := f"{folder}/{live_path}"):
+                old = Path(self.root, path).read_bytes()
+                if (new := Move.in_vault(self.root, folder, live_path).mended(old)) != old:
                     files.replace(self.root, path, old, new, keys_only=True)
                     written.append(path)
+        if not failures:  # a page that is being edited is left to the next sweep
+            self.run.cache.remember(_RELINKED, self._stamp())
         return written
+
+    def _stamp(self) -> str:
+        """Changes whenever a page of an archive does, or the settings."""
+        folders = sorted({self.folder, *archives_used(self.root)})
+        scans = [scan(f"{self.root}/{folder}", ()) for folder in folders]
+        settings = os.path.exists(file := f"{self.root}/{CONFIG}") and os.path.getmtime(file)
+        return _digest(ascii([settings, *((found.paths, found.stamps) for found in scans)]))
 
     def with_linked(self, pages: Iterable[Page]) -> list[Page]:
         """These, and the archived pages that must come back with them if their links are to work."""
@@ -95,7 +100,7 @@ class Archive:
         seen = {page.path for page in found}
         for page in found:  # which grows meanwhile
             if page.archived:
-                move = move_for(self.root, page.defaults.archive, page.live_path)
+                move = Move.in_vault(self.root, page.defaults.archive, page.live_path)
                 linked = set(filter(is_markdown, move.linked_in_archive(self.run.read(page.path).data)))
                 notes = [self.run.read(path).note for path in sorted(linked - seen)]
                 found += filter(self.is_ours, self.run.pages(notes) if notes else ())
@@ -111,11 +116,6 @@ class Archive:
     @cached_property
     def _lists(self) -> dict[str, set[str]]:
         return _lists(self.root, self.folder)
-
-
-def move_for(root: str, folder: str, live_path: str) -> Move:
-    in_logseq = os.path.isfile(f"{root}/logseq/config.edn")
-    return Move(live_path, folder, lambda path: os.path.exists(f"{root}/{path}"), in_logseq)
 
 
 def archived_by_mem(root: str, current: str = "") -> Iterator[tuple[str, str]]:
@@ -191,7 +191,7 @@ class _Night:
             return f"{place} is taken"
         if not may_hold_page(root, place, self.run.settings.ignore):
             return f"mem would not see {place}; set `archive.folder` to another folder"
-        for folder in set(folders_above(page.path)).difference(folders_above(place)):
+        for folder in set(files.folders_above(page.path)).difference(files.folders_above(place)):
             if any(os.path.exists(f"{root}/{folder}/{sign}") for sign in (".obsidian", "logseq/config.edn")):
                 return f"its editor sees only {folder}/; set `archive.folder` to a folder in there"
         for name, rivals in (pair for link in page.note.links for pair in self._shared_names(link)):
@@ -199,9 +199,8 @@ class _Night:
                 return f"its link to `{name}` would lead to another file of that name"
         if any(link.form == "relative" or link.target.startswith("assets/") for link in page.note.links):
             try:
-                with open(f"{root}/{page.path}", encoding="utf-8", newline="") as file:
-                    self.archive.text_in(page, file.read())
-            except (OSError, ValueError, PageError) as error:
+                self.archive.text_in(page, Path(root, page.path).read_bytes())
+            except (OSError, PageError) as error:
                 return error.problem.message if isinstance(error, PageError) else "it cannot be read"
         return None
 

@@ -4,6 +4,7 @@ Each such link has two spellings. As it was written, it reaches a page that is i
 outward, it climbs out of the archive to a file that stayed. Only the start of its address differs.
 """
 
+import os
 import posixpath
 import re
 from collections.abc import Callable
@@ -11,20 +12,19 @@ from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from ..core.values.page import MAX_PARSED
+from ..core.values.patterns import pattern
 
-_ADDRESS = re.compile(
-    rb"""\]\([ \t]*+<(?P<angled>[^<>\n]++)>
+_ADDRESS = rb"""(?mx)
+    \]\([ \t]*+<(?P<angled>[^<>\n]++)>
     | \]\([ \t]*+(?P<inline>(?:[^()\n\[]|\[(?!\[)|\([^()\n]{0,500}+\)){1,4500}+)(?=\))
     | ^[ \t>]*+\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:\r?\n[ \t]*+)?(?:<(?P<defined>[^<>\n]++)>|(?P<bare>\S++))
     | \b(?i:href|src|poster)[ ]?=[ ]?(?:"(?P<double>[^"\n]++)"|'(?P<single>[^'\n]++)'|(?P<open>[^\s"'<>]++))
     | \[\[(?:file:)?(?P<wiki>\.\.?/[^\[\]|\n]++)
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
-_START = re.compile(r"(\./)?((?:\.\./)*+)(.*)", re.DOTALL)
-_NOT_RELATIVE = re.compile(r"[/#?{<$]|[a-zA-Z][a-zA-Z0-9+.-]*+:")
-_AFTER_PATH = re.compile(r"""[#?].*|\s["'].*""")  # a heading, a query or a title
-_ESCAPED = re.compile(r"""[ ()<>#?%&'"]""")
+    """
+_START = pattern(r"(?s)(\./)?((?:\.\./)*+)(.*)")
+_NOT_RELATIVE = pattern(r"[/#?{<$]|[a-zA-Z][a-zA-Z0-9+.-]*+:")
+_AFTER_PATH = pattern(r"""[#?].*|\s["'].*""")  # a heading, a query or a title
+_ESCAPED = pattern(r"""[ ()<>#?%&'"]""")
 
 
 class Move(NamedTuple):
@@ -34,6 +34,11 @@ class Move(NamedTuple):
     archive: str
     exists: Callable[[str], bool]
     in_logseq: bool = False
+
+    @classmethod
+    def in_vault(cls, root: str, archive: str, live_path: str) -> "Move":
+        in_logseq = os.path.isfile(f"{root}/logseq/config.edn")
+        return cls(live_path, archive, lambda path: os.path.exists(f"{root}/{path}"), in_logseq)
 
     def text_in(self, data: bytes) -> bytes:
         """The page as it must be in the archive."""
@@ -67,7 +72,7 @@ class Move(NamedTuple):
 
     def linked_in_archive(self, data: bytes) -> list[str]:
         """The paths in the archive that an archived page's relative links reach."""
-        addresses = [_address(found) for found in _ADDRESS.finditer(data)]
+        addresses = [_address(found) for found in re.finditer(_ADDRESS, data)]
         paths = [self._reaches(a, self._archive_folder) for a in addresses if not _NOT_RELATIVE.match(a)]
         return [path for path in paths if path and path.startswith(f"{self.archive}/")]
 
@@ -131,7 +136,7 @@ def _address(found: re.Match[bytes]) -> str:
 def _with_addresses(data: bytes, respell: Callable[[str, bool], str], *, rooted: bool = False) -> bytes:
     """With each relative address outside code respelled. `rooted` adds those that start with `/assets/`."""
     changes = []
-    for found in _ADDRESS.finditer(data):
+    for found in re.finditer(_ADDRESS, data):
         old = _address(found)
         is_ours = not _NOT_RELATIVE.match(old) or (rooted and old.startswith("/assets/"))
         if is_ours and (new := respell(old, found.lastgroup == "wiki")) != old:

@@ -6,17 +6,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.git import repository as commits
 from ..core.git.privacy import ATTRIBUTES, Listing
-from ..core.git.repository import GitError, Repository, ignored, tracked_paths
+from ..core.git.repository import GitError, Repository, ask, git, ignored, joined, stage
 from ..core.run.run import Run
 from ..core.values.errors import MemError, Problem, param
 from ..core.values.page import Page
 from ..core.values.paths import ARCHIVED, CONFIG, TRASH, is_markdown, nfc
 from .apply import Applier
-from .archive import files_under, move_for
+from .archive import files_under
+from .archive_links import Move
 
 _LISTED = 50  # pages named under each heading of the message
+_HEADINGS = {
+    "trash": f"Moved to {TRASH}",
+    "archive": "Moved to the archive",
+    "revive": "Brought back, because they changed in the trash or are wanted again",
+    "purge": "Deleted from the trash",
+    "update": "Reads and edits recorded",
+}
 
 
 class Commit(NamedTuple):
@@ -43,39 +50,39 @@ def check_git(run: Run, *, commit: bool = False) -> None:
 
 def check_can_commit(root: str) -> None:
     Repository.needed(root, param("commit"))
-    commits.check_identity(root)
+    try:
+        git(root, "var", "GIT_COMMITTER_IDENT")
+    except GitError:
+        raise GitError(
+            "git does not know who is committing, so nothing changed. Set user.name and user.email."
+        ) from None
 
 
 def commit_changes(applier: Applier, command: str, also: Iterable[str] = ()) -> Commit:
     """`also` are other files that mem wrote. A refusal by git is one more of the applier's failures."""
-    root, done, tracked = applier.run.root, applier.done, applier.clean | applier.dirty
-    steps: dict[str, list[tuple[Page, str | None]]] = {  # each page, and where it is now
-        "trash": [(page, applier.places[page.path]) for page in done["trash"]],
-        "archive": [(page, applier.places[page.path]) for page in done.get("archive", ())],
-        "revive": [(page, page.note.home) for page in done["revive"]],
-        "purge": [(page, None) for page in done["purge"] if nfc(page.path) in tracked],
-        "update": [(page, page.path) for page in done["update"]],
-    }
-    ours = {verb: [step for step in each if _is_ours(applier, *step)] for verb, each in steps.items()}
-    moves = {page.path: place for each in ours.values() for page, place in each}
-    left_out = sorted(p.note.home for each in steps.values() for p, _ in each if p.path not in moves)
-    untracked = (page.note.home for page in done["purge"] if nfc(page.path) not in tracked)
-    left_out += (path for path in untracked if nfc(path) in applier.dirty)  # its trashing is not committed
-    names = {verb: sorted(page.note.home for page, _ in each) for verb, each in ours.items() if each}
-    made = Commit(left_out=tuple(left_out))
+    run, names, left_out = applier.run, dict[str, list[str]](), []
+    paths: set[str] = set()  # those that the pages had, and have now
+    for step in _HEADINGS:
+        for page in applier.done[step]:
+            home, went_to = page.note.home, applier.places.get(page.path)
+            place = {"revive": home, "purge": None, "update": page.path}.get(step, went_to)
+            if _is_ours(applier, page, place):
+                names.setdefault(step, []).append(home)
+                paths |= {page.path, place or page.path}
+            elif place or {nfc(page.path), nfc(home)} & applier.dirty:  # else git never knew the purged page
+                left_out.append(home)
+    made = Commit(left_out=tuple(sorted(left_out)))
     try:
-        beside = _beside_pages(applier, moves, also, archived="archive" in names)
-        known = [*moves, *(path for path in beside if nfc(path) in tracked)]
-        new = {place for path, place in moves.items() if place and place != path}
-        new.update(path for path in beside if nfc(path) not in tracked)
-        if not (new := new - ignored(root, new)) and not known:
-            return made
-        id = commits.commit(root, known, sorted(new), _message(command, names))
+        if applier.clean:  # else nothing has been committed yet
+            paths |= _beside_pages(applier, paths, also, archived="archive" in names)
+        paths -= ignored(run.root, paths)
+        repository = run.ages.repository or Repository.at(run.root)
+        if paths and (id := _commit(repository, sorted(paths), _message(command, names))):
+            return made._replace(id=id, pages=tuple(sorted(name for each in names.values() for name in each)))
     except (GitError, OSError) as error:
         message = f"the pages were changed but not committed, so commit them yourself. {error}"
         applier.failures.append(Problem(".", None, message))
-        return made
-    return made._replace(id=id, pages=tuple(sorted(name for each in names.values() for name in each)))
+    return made
 
 
 def _is_ours(applier: Applier, page: Page, place: str | None) -> bool:
@@ -92,50 +99,60 @@ def _is_ours(applier: Applier, page: Page, place: str | None) -> bool:
     with suppress(OSError, ValueError):
         data = Path(root, place).read_bytes()
         if place.endswith(f"/{page.path}") and not place.startswith(TRASH):  # it went to the archive
-            data = move_for(root, place.removesuffix(f"/{page.path}"), page.path).text_out(data)
+            data = Move.in_vault(root, place.removesuffix(f"/{page.path}"), page.path).text_out(data)
         return Document(data.decode()).digest == page.note.digest  # no editor has saved it since
     return False
 
 
-def _beside_pages(
-    applier: Applier, moves: dict[str, str | None], also: Iterable[str], *, archived: bool
-) -> set[str]:
-    """The changed files that must be committed with the pages, if other clones are to understand them."""
+def _beside_pages(applier: Applier, paths: set[str], also: Iterable[str], *, archived: bool) -> set[str]:
+    """The files that must be committed with the pages, if other clones are to understand them."""
     root, archive = applier.run.root, applier.run.settings.archive
-    folders = {os.path.dirname(path) for move in moves.items() for path in move if path}
-    listings = (Listing(root, folder, ATTRIBUTES) for folder in folders)
+    listings = (Listing(root, folder, ATTRIBUTES) for folder in set(map(os.path.dirname, paths)))
     found = {*also, *(listing.path for listing in listings if not listing.is_users)}
     if archived:
         found |= {CONFIG, *(f"{ARCHIVED}/{path}" for path in files_under(f"{root}/{ARCHIVED}"))}
     # The settings and a page in the archive may hold uncommitted work of the user's.
     shared = {path for path in found if path == CONFIG or (is_markdown(path) and archive.holding(path))}
-    found = {
-        path
-        for path in found
-        if nfc(path) in applier.clean or (path not in shared and os.path.lexists(f"{root}/{path}"))
-    }
-    if not applier.clean:  # nothing has been committed yet
-        return set()
-    unchanged = tracked_paths(Repository.at(root)).clean if found else set()
-    return {path for path in found - {*moves, *moves.values()} if nfc(path) not in unchanged}
+    own = {path for path in found - shared if os.path.lexists(f"{root}/{path}")}
+    return own | {path for path in found if nfc(path) in applier.clean}
+
+
+def _commit(repository: Repository, paths: list[str], message: str) -> str | None:
+    """The commit's id, or None if no path has changed. All else that is staged or changed stays as it is.
+
+    The user's hooks and signing apply, and a failure leaves nothing staged.
+    """
+    # `git commit --only` would try every path on every file, so the commit gets an index of its own.
+    root, index = repository.root, f"{repository.index_file}.mem"
+    own_index = {"GIT_INDEX_FILE": index}
+    try:
+        git(root, "read-tree", "-i", "--reset", f"--index-output={index}", "HEAD")
+        stage(root, paths, own_index)
+        if ask(root, "diff-index", "--cached", "--quiet", "HEAD", "--", env=own_index)[0] == 0:
+            return None
+        stage(root, paths)
+        git(root, "commit", "--quiet", "--message", message, env=own_index)
+    except BaseException:
+        with suppress(GitError):
+            git(
+                root, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=joined(paths)
+            )
+        raise
+    finally:
+        with suppress(OSError):
+            os.unlink(index)
+    return git(root, "rev-parse", "HEAD").decode().strip()
 
 
 def _message(command: str, names: dict[str, list[str]]) -> str:
     if not names:
         return f"mem {command}: update the report"
     total = sum(map(len, names.values()))
-    counts = ", ".join(f"{verb} {len(paths)}" for verb, paths in names.items())
+    counts = ", ".join(f"{step} {len(paths)}" for step, paths in names.items())
     lines = [f"mem {command}: {counts} page{'' if total == 1 else 's'}"]
-    headings = {
-        "trash": f"Moved to {TRASH}",
-        "archive": "Moved to the archive",
-        "revive": "Brought back, because they changed in the trash or are wanted again",
-        "purge": "Deleted from the trash",
-        "update": "Reads and edits recorded",
-    }
-    for verb, paths in names.items():
-        lines += ["", f"{headings[verb]}:"]
-        lines += (f"  {path if path.isprintable() else ascii(path)}" for path in paths[:_LISTED])
+    for step, paths in names.items():
+        lines += ["", f"{_HEADINGS[step]}:"]
+        lines += (f"  {path if path.isprintable() else ascii(path)}" for path in sorted(paths)[:_LISTED])
         if len(paths) > _LISTED:
             lines.append(f"  and {len(paths) - _LISTED} more")
     return "\n".join(lines)

@@ -18,7 +18,7 @@ from ..core.values.errors import MemError, PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, unnumbered, without_suffix
 from .moves import Mover, as_trashed, check_destination
-from .places import free_place
+from .places import free_path
 from .policy import TRASHING
 from .survey import Survey
 
@@ -52,10 +52,8 @@ class History:
 
     def find(self, name: str) -> PastPage | None:
         """By its path or its file name. Of several pages that have had one path, the last to go."""
-        spellings = (
-            from_root(self.run, text).removeprefix(TRASH) for text in (name, os.path.join(".", name))
-        )
-        paths = [fold(without_suffix(path)) for path in spellings]
+        spellings = (from_root(self.run, text) for text in (name, os.path.join(".", name)))
+        paths = [fold(without_suffix(path.removeprefix(TRASH))) for path in spellings]
         named = self._by_stem.get(paths[0].rpartition("/")[2], [])
         exact = [file for file in named if not _homes(file).isdisjoint(paths)]
         copies = [self._read(file) for file in exact or ([] if "/" in name.replace(os.sep, "/") else named)]
@@ -80,8 +78,7 @@ class History:
         as_it_was = note.unwritable or not (page.tier or page.keys.trashed_at)
         data = past.file.data if as_it_was else render(past.file, bring_back(page, run.now))
         mover.recreate(note.home, path, data, note.path, self._modes.get(fold(note.home)))
-        if not run.dry_run:
-            run.emptied.pop(path, None)
+        run.emptied.pop(path, None)
 
 
 def _homes(file: Gone) -> set[str]:
@@ -124,5 +121,5 @@ def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":
         reason = Survey(Run(run.vault, removal.at, run.cache, run.saved)).scored([page])[0].reason
     if reason not in TRASHING:
         return None
-    place = free_place(run.root, path)
+    place = free_path(run.root, TRASH + path)
     return _parse(place, render(file, as_trashed(page, removal.at, reason, place)))

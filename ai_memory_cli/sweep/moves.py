@@ -8,9 +8,7 @@ after it moves out, so the only state in between is a live page with trash keys.
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from math import floor
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.config import archives_used
@@ -22,13 +20,12 @@ from ..core.scores.events import adopt_tier, seal
 from ..core.values.errors import PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
-from .archive import Archive, move_for
-from .places import Places, close_again, finish_move, free_place
+from .archive import Archive
+from .archive_links import Move
+from .places import Places, finish_move
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
-
-_RELINK = "relink"  # in the local folder, while links in the archive may still need mending
 
 
 class Mover:
@@ -38,21 +35,18 @@ class Mover:
     """
 
     def __init__(self, run: Run, pages: Iterable[Page] = ()) -> None:
-        self._run, self._pages = run, list(pages)
-        live = [page for page in self._pages if not page.note.in_trash]
+        self._run, self._archive, pages = run, Archive(run), list(pages)
+        self._live = [page for page in pages if not page.note.in_trash]
+        self._archived: dict[str, Page] = {}  # the pages that this mover took there, by their places
         self.places = Places(
             run.root,
-            (path for page in self._pages for path in (page.path, page.note.home, page.live_path)),
-            (TRASH + page.path for page in live),
-            (self.archives.place(page) for page in live),
+            (path for page in pages for path in (page.path, page.note.home, page.live_path)),
+            (TRASH + page.path for page in self._live),
+            (self._archive.place(page) for page in self._live),
+            dry_run=isinstance(run, Writer) and run.dry_run,
         )
-        self.notices = self.places.notices
-        self.relinked: list[str] = []  # archived pages whose links `finish` mended
-        self._recorded: set[str] = set()
-
-    @cached_property
-    def archives(self) -> Archive:
-        return Archive(self._run)
+        self.notices, self.recreate = self.places.notices, self.places.create
+        self.archives, self.relinked = self._archive, list[str]()
 
     @property
     def run(self) -> Writer:
@@ -62,15 +56,13 @@ class Mover:
 
     def refusal(self, page: Page, to: str = "trash") -> str | None:
         """Why this page must stay: it could not be as private in the trash, or in the archive."""
-        return self.places.refusal(page.path, TRASH if to == "trash" else f"{self.archives.folder}/")
+        return self.places.refusal(page.path, TRASH if to == "trash" else f"{self._archive.folder}/")
 
     def trash(self, file: "PageFile", page: Page, reason: str) -> str:
         """Returns the page's place in the trash."""
         if self.run.dry_run:
             render(file, adopt_tier(page))
-            if cause := self.refusal(page):
-                raise PageError(page.path, cause)
-            return free_place(self.run.root, page.path)
+            return self.places.prepare(page.path)
         with self.trashing(file, page, reason) as move:
             return move()
 
@@ -101,83 +93,71 @@ class Mover:
 
     def archive(self, file: "PageFile", page: Page, reason: str) -> str:
         """Returns the page's place in the archive."""
-        run, place = self.run, self.archives.place(page)
+        run, place = self.run, self._archive.place(page)
         if os.path.lexists(f"{run.root}/{place}"):
             cause = "it is in the archive already" if page.archived else f"it stays, because {place} exists"
             raise PageError(page.path, cause)
-        data = self.archives.text_in(page, file.readable().data.decode()).encode()
-        if refusal := self.refusal(page, "archive"):
-            raise PageError(page.path, refusal)
-        if run.dry_run:
-            return place
-        if page.path not in self._recorded:  # with all that are going the same way, in one write
-            alike = [p for p in self._pages if p.when_cold == page.when_cold and not p.note.in_trash]
-            self.archives.prepare([page, *alike])
-            self._recorded.update(other.path for other in alike)
-        self.places.prepare(page.path, f"{self.archives.folder}/")
-        self._owe_relink()
-        self.places.move(page.path, place, (file.data, data))
-        run.record("archived", page.path, reason)
-        run.emptied[page.path] = floor(run.now)
+        data = self._archive.text_in(page, file.readable().data)
+        self.places.prepare(page.path, f"{self._archive.folder}/")
+        if not run.dry_run:
+            if not self._archived:  # all that are going are recorded in one write
+                self._archive.prepare([page, *self._live])
+            self.places.move(page.path, place, (file.data, data))
+            self._archived[place] = page
+            run.record("archived", page.path, reason)
+            run.emptied[page.path] = floor(run.now)
         return place
+
+    def take_back(self) -> list[str]:
+        """Undo each archiving that breaks a relative link of a page that failed to move. Gives the paths."""
+        run, returned = self.run, []
+        stayed = [page for page in self._live if self._archive.place(page) not in self._archived]
+        for source in stayed if self._archived else ():  # which grows meanwhile
+            move = Move.in_vault(run.root, self._archive.folder, source.path)
+            for place in move.linked_in_archive(run.read(source.path).data):
+                if page := self._archived.pop(place, None):
+                    with suppress(OSError, PageError):  # then the link works once its own page has moved
+                        self.places.take_out(place, page.path, page.path)
+                        self.notices.append(f"{page.path} stays too, because {source.path} links to it.")
+                        run.emptied.pop(page.path, None)
+                        returned.append(page.path)
+                        stayed.append(page)
+        undone = {("archived", path) for path in returned}
+        run.events[:] = [event for event in run.events if (event.action, event.path) not in undone]
+        return returned
 
     def bring_back(self, page: Page, path: str, rekey: Callable[[Page], Page] | None = None) -> None:
         """Move a file from the trash or the archive to `path`. A trashed page gets new keys from `rekey`."""
-        run, home = self.run, page.live_path if page.archived else page.note.home
+        run = self.run
         files.refuse_symlinks(run.root, page.path)
-        file, change = run.read(page.path), None
-        if file.document:
+        if (file := run.read(page.path)).document:
             check_destination(run, path)
-        if page.archived:
-            data = Path(run.root, page.path).read_bytes()  # its header may have been broken since
-            change = data, move_for(run.root, page.defaults.archive, home).text_out(data)
-        try:
-            self.places.check_way_out(page.path, path, home)
-            if run.dry_run:
-                return
-            if page.archived:
-                self._owe_relink()
-                run.unarchived[path] = floor(run.now)
-            elif file.document:  # git is asked for its age while it is still in the trash
-                page = run.pages([file.note])[0]
-            self.places.take_out(page.path, path, home, change)
-        except FileExistsError:
-            raise _occupied(path) from None
+        self.places.take_out(page.path, path, came_from(page))
         run.emptied.pop(path, None)
-        if rekey and not change and file.document and not file.note.unwritable:
-            moved = file._replace(note=file.note._replace(path=path))
+        if page.archived:
+            run.unarchived[path] = floor(run.now)
+        elif rekey and file.document and not file.note.unwritable:
+            [page], moved = run.pages([file.note]), file._replace(note=file.note._replace(path=path))
             run.save(moved, rekey(page._replace(defaults=run.settings.defaults_for(moved.note))))
 
-    def recreate(
-        self, home: str, place: str, data: bytes, was_at: str | None = None, mode: int | None = None
-    ) -> None:
-        """Write a page from git's history at `place`, as private as it was at `home` and at `was_at`."""
-        try:
-            if not self.run.dry_run:
-                self.places.create(home, place, data, was_at, mode)
-            else:
-                self.places.check_way_out(was_at or home, place, home)
-        except FileExistsError:
-            raise _occupied(place) from None
-
-    def finish(self) -> None:
-        """Mend the links of archived pages to those that have moved. After a crash, the next sweep does."""
-        if not self.run.dry_run and (owed := Path(self.run.root, files.LOCAL, _RELINK)).exists():
-            self.relinked += self.archives.relink()
-            owed.unlink()
-
-    def _owe_relink(self) -> None:
-        files.append(self.run.root, _RELINK, b"")
+    def finish(self) -> list[str]:
+        """Mend the links of archived pages to those that have moved. Gives the paths written."""
+        self.relinked = [] if self.run.dry_run else self._archive.relink()
+        return self.relinked
 
 
 def tidy(run: Writer) -> None:
-    """Finish a move that a crash cut short, and close the folders that git has made again."""
+    """Close the folders that git has made again, and finish a move that a crash cut short."""
     with suppress(OSError, PageError):  # the next sweep tries again
         for top in (TRASH, *(f"{folder}/" for folder in archives_used(run.root))):
-            close_again(run.root, top)
+            Places(run.root).close_again(top)
     with suppress(OSError, PageError):
         finish_move(run.root)
-        Mover(run).finish()
+
+
+def came_from(page: Page) -> str:
+    """The path that a page in the trash or the archive comes back to."""
+    return page.live_path if page.archived else page.note.home
 
 
 def as_trashed(page: Page, now: float, reason: str, place: str) -> Page:
@@ -194,7 +174,3 @@ def check_destination(run: Run, path: str, ignore: tuple[str, ...] = ()) -> None
         raise PageError(
             path, "is outside the vault, or in a place that mem skips; use `mem restore PAGE --to PATH`"
         )
-
-
-def _occupied(path: str) -> PageError:
-    return PageError(path, "another page has this path now; use `mem restore PAGE --to PATH`")

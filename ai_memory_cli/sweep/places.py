@@ -11,6 +11,7 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from hashlib import sha256
+from itertools import islice
 from pathlib import Path
 
 from ..core.disk import access, files
@@ -30,6 +31,7 @@ from ..core.local.own_keys import path_id
 from ..core.local.record import Record
 from ..core.values.errors import PageError
 from ..core.values.paths import TRASH, is_page_path, nfc, numbered
+from .archive_links import Move
 
 _STAGED = "moving"  # in the local folder: the new text of the page that is on its way
 # Who may look into a folder of the trash or the archive, for when the folder that it stands for has gone.
@@ -39,22 +41,24 @@ _MODES = Record("modes.jsonl", lambda row: (str(row[0]), int(row[1])))
 class Places:
     """`expected` are the paths that pages will move from and to. Git is asked once for them all.
 
-    A page's `home` is its path outside the trash and the archive. Every change needs the vault's lock.
+    A page's `home` is its path outside the trash and the archive. `top` is the trash, or the archive with
+    its slash. Every change needs the vault's lock. A dry run raises the same errors, and changes nothing.
     """
 
-    def __init__(self, root: str, *expected: Iterable[str]) -> None:
-        self.root = root
+    def __init__(self, root: str, *expected: Iterable[str], dry_run: bool = False) -> None:
+        self.root, self.dry_run = root, dry_run
         self.notices: list[str] = []
         self._guards = Guards(root, *expected)
         self._listings = cache(partial(Listing, root))
-        self._cannot_close = cache(partial(_cannot_close, root))
+        self._more_open = cache(partial(more_open_folders, root))
         self._ready: set[str] = set()  # folders that have been made, and closed
 
     def refusal(self, home: str, top: str = TRASH) -> str | None:
-        """Why this page cannot go into the folder `top`: the trash, or the archive with its slash."""
-        if cause := self._cannot_close(home.rpartition("/")[0], top):
-            return cause
+        """Why this page must stay: it could not be as private under `top`."""
         try:
+            for folder in self._more_open(home[: home.rfind("/") + 1], top):
+                if not access.may_change(os.stat(f"{self.root}/{top}{folder}")):
+                    return _too_open(folder, top)
             if top != TRASH or self._beside(top + home)[0].is_users:  # else git cannot stop the move
                 self._protection(home, home, top + home)
         except PageError as error:
@@ -64,25 +68,30 @@ class Places:
         return None
 
     def prepare(self, home: str, top: str = TRASH) -> str:
-        """Make a place ready for this page in the folder `top`, and return it."""
-        if cause := self._cannot_close(home.rpartition("/")[0], top):
+        """Make a place ready for this page under `top`, and return it."""
+        if cause := self.refusal(home, top):
             raise PageError(home, cause)
         place = top + home
         if top == TRASH:
-            place = free_place(self.root, home, self._guards.in_index if self._guards.of(home) else ())
-        self._protection(home, home, place)  # it may refuse, and then no folder is to be made
-        self._mirror_folders(home, top)
-        self._protect(home, home, place)
+            place = free_path(self.root, place, self._guards.in_index if self._guards.of(home) else ())
+        if not self.dry_run:
+            self._mirror_folders(home, top)
+            self._protect(home, home, place)
         return place
 
-    def take_out(self, place: str, path: str, home: str, change: tuple[bytes, bytes] | None = None) -> None:
-        """Move a page from the trash or the archive to `path`. Raises FileExistsError if that is taken."""
-        self.check_way_out(place, path, home)
-        top = TRASH if place.startswith(TRASH) else place.removesuffix(home)
-        if not os.path.isdir(os.path.dirname(f"{self.root}/{path}")):
-            for folder in files.folders_above(path):  # one that has gone is made as it is remembered
-                if place.startswith(f"{top}{folder}/"):
-                    files.make_folder(f"{self.root}/{folder}", like=f"{self.root}/{top}{folder}")
+    def take_out(self, place: str, path: str, home: str) -> None:
+        """Move a page from the trash or the archive to `path`, with its links as they were written."""
+        files.refuse_symlinks(self.root, place)
+        self._check_way_out(place, path, home)
+        if self.dry_run:
+            return
+        top, change = TRASH, None
+        if not place.startswith(TRASH):
+            top, data = place.removesuffix(home), Path(self.root, place).read_bytes()
+            change = data, Move.in_vault(self.root, top[:-1], home).text_out(data)
+        for folder in files.folders_above(path):  # one that has gone is made like its counterpart
+            if place.startswith(f"{top}{folder}/"):
+                files.make_folder(f"{self.root}/{folder}", like=f"{self.root}/{top}{folder}")
         files.make_parents(self.root, path)
         self._protect(place, home, path)
         allowed = _let_in(f"{self.root}/{top}", place.removeprefix(top))
@@ -91,18 +100,16 @@ class Places:
         self.move(place, path, change)
         _remove_empty_folders(self.root, place)
 
-    def check_way_out(self, place: str, path: str, home: str) -> None:
-        """Raises what `take_out` would, and changes nothing."""
-        files.refuse_symlinks(self.root, place)
+    def _check_way_out(self, place: str, path: str, home: str) -> None:
         files.refuse_symlinks(self.root, path)
         if os.path.lexists(f"{self.root}/{path}"):
-            raise FileExistsError(path)
+            raise PageError(path, "another page has this path now; use `mem restore PAGE --to PATH`")
         self._protection(place, home, path)
 
     def move(self, source: str, target: str, change: tuple[bytes, bytes] | None = None) -> None:
         """One rename, to a place that is ready. `change` is the page's bytes, and those that it is to have.
 
-        The new bytes are put aside first. After a crash between the two steps, `tidy` gives them to the page.
+        The new bytes are put aside first. After a crash between the two steps, `finish_move` does the second.
         """
         root, (old, new) = self.root, change or (b"", b"")
         if old == new:
@@ -129,8 +136,10 @@ class Places:
     def create(
         self, home: str, place: str, data: bytes, was_at: str | None = None, mode: int | None = None
     ) -> None:
-        """Write a page from git's history, where it had the path `was_at`. Raises FileExistsError."""
-        files.refuse_symlinks(self.root, place)
+        """Write a page from git's history at `place`, as private as it was at `home` and at `was_at`."""
+        self._check_way_out(was_at or home, place, home)
+        if self.dry_run:
+            return
         if place.startswith(TRASH) and os.path.isdir(os.path.dirname(f"{self.root}/{home}")):
             self._mirror_folders(home, TRASH)
         elif mode is not None and not mode & 0o077:
@@ -146,6 +155,8 @@ class Places:
         patiently(os.unlink, f"{self.root}/{place}")
         self._unlist(place)
         _remove_empty_folders(self.root, place)
+
+    # Keeping a page out of git.
 
     def _beside(self, path: str) -> tuple[Listing, Listing]:
         folder = path.rpartition("/")[0]
@@ -208,6 +219,8 @@ class Places:
             notice = f"{target} was private, but no rule covers its path now. {listing.path} keeps it so."
             self.notices.append(notice)
 
+    # Folders that are closed to other users. Git keeps no modes, and makes a folder again when it likes.
+
     def _mirror_folders(self, home: str, top: str) -> None:
         """Each folder under `top` gets the owner and the mode of the folder that it stands for."""
         root, parent = self.root, os.path.dirname(f"{self.root}/{top}{home}")
@@ -220,11 +233,27 @@ class Places:
         for folder in files.folders_above(home):
             if not files.make_folder(f"{root}/{top}{folder}", like=f"{root}/{folder}"):
                 access.narrow(f"{root}/{top}{folder}", like=f"{root}/{folder}")
+            self._remember_mode(top, folder)
         if still_open := more_open_folders(root, home, top):
             raise PageError(home, _too_open(still_open[0], top))
-        for folder in files.folders_above(home):
-            _remember_mode(root, top, folder, self._modes)
         self._ready.add(parent)
+
+    def close_again(self, top: str) -> None:
+        """Close each folder under `top` as the one that it stands for is, or was if that has gone."""
+        for mirror, _, _ in islice(os.walk(f"{self.root}/{top}"), 1, None):
+            folder = Path(mirror).relative_to(Path(self.root, top)).as_posix()
+            if os.path.isdir(original := f"{self.root}/{folder}"):
+                if access.is_more_open(os.stat(mirror), os.stat(original)):
+                    access.narrow(mirror, like=original)
+                self._remember_mode(top, folder)
+            else:
+                access.restrict(mirror, self._modes.get(path_id(top + folder), 0o777))
+
+    def _remember_mode(self, top: str, folder: str) -> None:
+        key, allowed = path_id(top + folder), os.stat(f"{self.root}/{folder}").st_mode & 0o777 | 0o722
+        if allowed != self._modes.get(key, 0o777):
+            _MODES.add(self.root, [(key, allowed)])
+            self._modes[key] = allowed
 
     @cached_property
     def _modes(self) -> dict[str, int]:
@@ -235,14 +264,14 @@ def _would_publish(target: str, remedy: str) -> str:
     return f"it stays, because git would publish it as {target}; {remedy}"
 
 
-def free_place(root: str, path: str, taken: Container[str] = ()) -> str:
-    """The page's own path under the trash, so that two clones choose alike; else a numbered one."""
-    files.refuse_symlinks(root, TRASH + path)
-    place, number = TRASH + path, 1
-    while os.path.lexists(f"{root}/{place}") or nfc(place) in taken:
+def free_path(root: str, wanted: str, taken: Container[str] = ()) -> str:
+    """That path if it is free, so that two clones choose alike. Otherwise it gets a number."""
+    files.refuse_symlinks(root, wanted)
+    path, number = wanted, 1
+    while os.path.lexists(f"{root}/{path}") or path in taken or nfc(path) in taken:
         number += 1
-        place = numbered(TRASH + path, number)
-    return place
+        path = numbered(wanted, number)
+    return path
 
 
 def _remove_empty_folders(root: str, place: str) -> None:
@@ -265,32 +294,6 @@ def finish_move(root: str) -> None:
     staged.unlink()
 
 
-# Folders that are closed to other users. Git keeps no modes, and makes a folder again when it likes.
-
-
-def close_again(root: str, top: str) -> None:
-    """Close each folder under `top` as the one that it stands for is, or was if that has gone."""
-    modes = dict(_MODES.load(root))
-    for above, names, _ in os.walk(f"{root}/{top}"):
-        for mirror in (os.path.join(above, name) for name in names):
-            folder = Path(mirror).relative_to(Path(root, top)).as_posix()
-            if os.path.islink(mirror):
-                continue
-            if not os.path.isdir(f"{root}/{folder}"):
-                access.restrict(mirror, modes.get(path_id(top + folder), 0o777))
-                continue
-            if access.is_more_open(os.stat(mirror), os.stat(f"{root}/{folder}")):
-                access.narrow(mirror, like=f"{root}/{folder}")
-            _remember_mode(root, top, folder, modes)
-
-
-def _remember_mode(root: str, top: str, folder: str, modes: dict[str, int]) -> None:
-    key, allowed = path_id(top + folder), os.stat(f"{root}/{folder}").st_mode & 0o777 | 0o722
-    if allowed != modes.get(key, 0o777):
-        _MODES.add(root, [(key, allowed)])
-        modes[key] = allowed
-
-
 def more_open_folders(root: str, path: str, top: str = TRASH) -> list[str]:
     """The folders above a page whose counterparts under `top` let more users in."""
     found = []
@@ -299,13 +302,6 @@ def more_open_folders(root: str, path: str, top: str = TRASH) -> list[str]:
             if access.is_more_open(os.stat(f"{root}/{top}{folder}"), os.stat(f"{root}/{folder}")):
                 found.append(folder)
     return found
-
-
-def _cannot_close(root: str, folder: str, top: str) -> str | None:
-    for above in more_open_folders(root, f"{folder}/", top) if folder else ():
-        if not access.may_change(os.stat(f"{root}/{top}{above}")):
-            return _too_open(above, top)
-    return None
 
 
 def _too_open(folder: str, top: str) -> str:

@@ -18,7 +18,7 @@ from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, is_markdown, matcher, stem, without_suffix
 from ..core.values.selection import Selection
 from .archive import Archive
-from .moves import Mover, check_destination
+from .moves import Mover, came_from, check_destination
 from .places import finish_move
 from .policy import TRASHING
 from .results import TrashEntry, trash_entry
@@ -52,9 +52,7 @@ def restore(
             f"Name the pages to restore, or give one of {param('last')}, {param('since')} and "
             f"{param('everything')}. `mem trash` lists them."
         )
-    restored: list[TrashEntry] = []
-    from_git: list[str] = []
-    from_archive: list[str] = []
+    done: list[tuple[Page, str]] = []  # each page, and the path that it has now
     with begin(vault) as run, writing(run, dry_run=dry_run) as run:
         if not dry_run:
             finish_move(run.root)
@@ -70,17 +68,15 @@ def restore(
         mover = Mover(run, named + linked)
         for page in run.counting("Restoring", named + linked):
             past = wanted.purged.get(page.path)
-            home = page.note.home if past else _home(page)
+            home = page.note.home if past else came_from(page)
             path = _destination(run, page, to) if to is not None and page is named[0] else home
             with reporting(wanted.problems, home, alone=len(pages) == 1 == len(named) + len(linked)):
                 if past and wanted.history:
                     wanted.history.recreate(past, path, mover)
-                    from_git.append(path)
                 else:
                     mover.bring_back(page, path, lambda found: bring_back(found, run.now))
-                    from_archive += [path] * page.archived
                 run.record("restored", path, "from git" if past else None)
-                restored.append(trash_entry(Fate(page))._replace(path=path))
+                done.append((page, path))
         mover.finish()
     older = "{} stays: a later copy has its path. Restore it with `mem restore PAGE --to PATH`."
     notices = [*map(older.format, sorted(wanted.passed_over)), *mover.notices]
@@ -88,11 +84,11 @@ def restore(
         notices.append(f"Relative links lead to {len(linked):,} more in the archive, which come back too.")
     return Restored(
         dry_run=dry_run,
-        restored=tuple(restored),
+        restored=tuple(trash_entry(Fate(page))._replace(path=path) for page, path in done),
         problems=tuple(wanted.problems),
-        from_git=tuple(from_git),
+        from_git=tuple(path for page, path in done if page.path in wanted.purged),
         notices=tuple(notices),
-        from_archive=tuple(from_archive),
+        from_archive=tuple(path for page, path in done if page.archived and page.path not in wanted.purged),
     )
 
 
@@ -131,12 +127,12 @@ class _Wanted:
         logged = self._archivings.get(page.live_path)
         return logged.at if logged else self.run.ages.committed(page.path).added
 
-    def last_swept(self) -> list[Page]:
-        def reason(page: Page) -> str | None:
-            logged = self._archivings.get(page.live_path) if page.archived else None
-            return logged.reason if logged else went_for(page)
+    def _reason(self, page: Page) -> str | None:
+        logged = self._archivings.get(page.live_path) if page.archived else None
+        return logged.reason if logged else went_for(page)
 
-        swept = [page for page in self.ours if reason(page) in TRASHING]
+    def last_swept(self) -> list[Page]:
+        swept = [page for page in self.ours if self._reason(page) in TRASHING]
         # This machine's own record keeps a second `last` from reaching back to an earlier sweep.
         own = ledger.last_run(self.run.root).trashed_at
         times = [time for time in (own, *map(self._left_at, swept)) if time is not None]
@@ -148,9 +144,9 @@ class _Wanted:
         for page in pages:
             if self.since > -inf and self._left_at(page) < self.since:
                 continue
-            if (other := self.pages.setdefault(_home(page), page)).path != page.path:
+            if (other := self.pages.setdefault(came_from(page), page)).path != page.path:
                 earlier, later = sorted((other, page), key=lambda p: (self._left_at(p), p.note.mtime))
-                self.pages[_home(page)] = later
+                self.pages[came_from(page)] = later
                 self.passed_over.add(earlier.path)
 
     def add_named(self, names: Sequence[str], *, moving: bool) -> None:
@@ -192,8 +188,9 @@ class _Wanted:
             return []
         spellings = (from_root(self.run, text).rstrip("/") + "/" for text in (name, os.path.join(".", name)))
         folders = tuple(fold(path.removeprefix(TRASH).removeprefix("./")) for path in spellings)
-        inside = [p for p in self.ours if any(fold(path).startswith(folders) for path in (_home(p), p.path))]
-        if inside:
+        if inside := [
+            p for p in self.ours if any(fold(path).startswith(folders) for path in (came_from(p), p.path))
+        ]:
             return inside
         if not any(char in name for char in "*?["):  # a file name that several pages share
             named = [p for p in self.ours if p.archived and fold(stem(p.path)) == fold(without_suffix(name))]
@@ -201,12 +198,7 @@ class _Wanted:
                 raise ambiguous(name, [page.path for page in named])
             return named
         matches = matcher((path_pattern(self.run, name.removeprefix(TRASH)),))
-        return [page for page in self.ours if matches(_home(page)) or matches(page.note.home)]
-
-
-def _home(page: Page) -> str:
-    """The path that a page comes back to."""
-    return page.live_path if page.archived else page.note.home
+        return [page for page in self.ours if matches(came_from(page)) or matches(page.note.home)]
 
 
 def _destination(run: Run, page: Page, to: str) -> str:

@@ -2,9 +2,9 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
-from itertools import compress, repeat
 from math import inf
 from typing import NamedTuple
 
@@ -23,7 +23,6 @@ from .parallel import cores, forked
 from .system import is_link
 
 _WORTH_SHARING = 5000  # files, found with more folders to go
-_BY_DESCRIPTOR = os.scandir in os.supports_fd  # then a stat need not walk the whole path again
 
 
 class Scan(NamedTuple):
@@ -67,63 +66,54 @@ def _walk(
     found = Scan([], [], [], [], [])
     while folders and len(found.paths) < until:
         folder = folders.pop()
-        in_trash = folder.startswith(TRASH)
-        ignored = matcher(ignore) if ignore and not in_trash else None
         if entering:
             entering(f"{root}/{folder}")
-        try:
-            own, subfolders = _read_folder(root, folder, in_trash)
-        except OSError as error:
-            found.problems.append(
-                Problem(well_formed(folder or "."), None, f"{CANNOT_OPEN}: {error.strerror}")
-            )
-            continue
-        if folder and ".mem" in subfolders and os.path.exists(f"{root}/{folder}{CONFIG}"):
+        if folder and os.path.exists(f"{root}/{folder}{CONFIG}"):
             continue  # another vault, with its own rules and pins
-        found.editor_folders.extend(
-            folder + n for n in subfolders if n.startswith(".obsidian") or n == "logseq"
-        )
-        for path in (f"{folder}{name}/" for name in subfolders):
-            if path == TRASH or not (is_skipped_folder(path[:-1]) or (ignored and ignored(path))):
-                folders.append(path)
-        wanted: Iterable[bool] = repeat(True)
-        if ignored or not all(map(str.isascii, own.paths)):
-            wanted = [
-                not (ignored and ignored(path)) and _is_utf8(path, found.problems) for path in own.paths
-            ]
-        found.paths.extend(compress(own.paths, wanted))
-        found.stamps.extend(compress(own.stamps, wanted))
-        found.mtimes.extend(compress(own.mtimes, wanted))
+        try:
+            folders += _read_folder(root, folder, ignore, found)
+        except OSError as error:
+            message = f"{CANNOT_OPEN}: {error.strerror}"
+            found.problems.append(Problem(well_formed(folder or "."), None, message))
     return found
 
 
-def _read_folder(root: str, folder: str, every_file: bool) -> tuple[Scan, list[str]]:
-    """Its own files, and its subfolders' names."""
-    paths, stamps, mtimes, *_ = own = Scan([], [], [], [], [])
-    subfolders: list[str] = []
-    descriptor = os.open(f"{root}/{folder}", os.O_RDONLY) if _BY_DESCRIPTOR else None
-    try:
-        with os.scandir(f"{root}/{folder}" if descriptor is None else descriptor) as entries:
-            for entry in entries:
-                name = entry.name
-                if not entry.is_file(follow_symlinks=False):
-                    if entry.is_dir(follow_symlinks=False) and not (os.name == "nt" and is_link(entry.path)):
-                        subfolders.append(name)
-                elif (name.endswith(".md") and name[0] != ".") or _is_listed(name, every_file):
-                    try:
-                        status = entry.stat(follow_symlinks=False)
-                    except FileNotFoundError:  # an editor is saving it
-                        continue
-                    paths.append(folder + name)
-                    mtimes.append(status.st_mtime)
-                    # As in git's index: an editor or a sync tool can set mtime back, but not ctime.
-                    stamps.append(
-                        hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-                    )
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
-    return own, subfolders
+def _read_folder(root: str, folder: str, ignore: tuple[str, ...], found: Scan) -> list[str]:
+    """Adds its own files to `found`, and returns the subfolders to walk."""
+    paths, stamps, mtimes, problems, editor_folders = found
+    in_trash, subfolders = folder.startswith(TRASH), []
+    ignored = matcher(ignore) if ignore and not in_trash else None
+    with _entries(f"{root}/{folder}") as entries:
+        for entry in entries:
+            path = folder + (name := entry.name)
+            if not entry.is_file(follow_symlinks=False):
+                if entry.is_dir(follow_symlinks=False) and not (os.name == "nt" and is_link(entry.path)):
+                    if name.startswith(".obsidian") or name == "logseq":
+                        editor_folders.append(path)
+                    if f"{path}/" == TRASH or not is_skipped_folder(path):
+                        subfolders.append(f"{path}/")
+            elif (name.endswith(".md") and name[0] != ".") or _is_listed(name, in_trash):
+                if (ignored and ignored(path)) or not (path.isascii() or _is_utf8(path, problems)):
+                    continue
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:  # an editor is saving it
+                    continue
+                paths.append(path)
+                mtimes.append(status.st_mtime)
+                # As in git's index: an editor or a sync tool can set mtime back, but not ctime.
+                stamps.append(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)))
+    return [path for path in subfolders if path == TRASH or not (ignored and ignored(path))]
+
+
+@contextmanager
+def _entries(folder: str) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through a descriptor where the system allows, so that a stat need not walk the whole path again."""
+    with ExitStack() as stack:
+        opened: str | int = folder
+        if os.scandir in os.supports_fd:
+            stack.callback(os.close, opened := os.open(folder, os.O_RDONLY))
+        yield stack.enter_context(os.scandir(opened))
 
 
 def _is_listed(name: str, every_file: bool) -> bool:

@@ -34,7 +34,7 @@ _OPENINGS = {
     b"/.gitattributes merge=union -text !filter !diff\n",
 }
 # A comment with the guard, then the page's name. A name that is commented out only records the guard.
-_ENTRY = re.compile(rb"(?m)^(?:# (\S+)\n)?#?/(.+?)(?: filter=\S+ diff=\S+)?\n")
+_ENTRY = rb"(?m)^(?:# (\S+)\n)?#?/(.+?)(?: filter=\S+ diff=\S+)?\n"
 
 
 class Guards:
@@ -123,7 +123,9 @@ class _RuleFiles:
         if not (is_ignored or filters):
             return None
         whole = _from_top(self._root, path)
-        if is_ignored and is_ignored(whole):
+        # Git does not look into an ignored folder, so no `!` rule takes a page in there back.
+        paths = (*(f"{_from_top(self._root, above)}/" for above in folders_above(path)), whole)
+        if is_ignored and any(map(is_ignored, paths)):
             return IGNORED
         return next((guard for matches, guard in reversed(filters) if matches(whole)), None)
 
@@ -182,7 +184,7 @@ class Listing:
         data = Path(self._file).read_bytes() if os.path.isfile(self._file) else b""
         # A file of the user's own is never written to: git may well publish it.
         self.is_users = os.path.islink(self._file) or not self._opening.startswith(data[: len(self._opening)])
-        for entry in () if self.is_users else _ENTRY.finditer(data, len(self._opening)):
+        for entry in () if self.is_users else re.compile(_ENTRY).finditer(data, len(self._opening)):
             guard = os.fsdecode(entry[1]) if entry[1] else UNSTATED
             self._entries.setdefault(entry[2], []).append((guard, *entry.span()))
 

@@ -14,13 +14,14 @@ from ..values.paths import nfc
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 # A user's `log.showSignature` or `log.follow` would change the output.
 PLAIN_LOG = ("log", "--no-show-signature", "--no-follow")
-PATHS_FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _CAREFUL = ("--literal-pathspecs", "--no-optional-locks")
 # A partial clone would fetch each object that it lacks. The second variable stops a git from before 2024.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-# Git has no command that tells of these, so it is asked where it would keep them.
+# Git has no command that tells which operation is under way, but each leaves a file or a ref.
 _OPERATION_FILES = {"rebase-merge": "rebase", "rebase-apply": "rebase", "BISECT_LOG": "bisect"}
 _OPERATION_REFS = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_FEW = 20  # up to this many pages are asked after by name; more, by one look at the whole vault
+_PATHS_A_COMMAND = 100  # Windows limits the length of a command line
 
 
 class GitError(MemError):
@@ -74,9 +75,9 @@ def ignored(root: str, paths: Iterable[str]) -> set[str]:
     return {path for path in matched if nfc(path) not in known}
 
 
-def tracked(root: str, folder: str = ".") -> set[str]:
+def tracked(root: str) -> set[str]:
     """The paths in the index, in NFC."""
-    return set(map(nfc, fields(git(root, "ls-files", "-z", "--", folder))))
+    return set(map(nfc, fields(git(root, "ls-files", "-z"))))
 
 
 def blob(root: str, name: str) -> bytes:
@@ -108,24 +109,18 @@ class Repository(NamedTuple):
     root: str  # the vault's
     prefix: str  # the vault's path within the repository: empty, or ending in a slash
     head: str | None  # None before the first commit
-    is_shallow: bool
-    index_file: str
-    shallow_file: str
+    branch: str | None  # empty on a detached HEAD, and None before the first commit
+    git_folder: str
+    shallow_file: str  # which all work trees share
 
     @classmethod
     def at(cls, root: str) -> "Repository":
-        questions = ("--show-prefix", "--is-shallow-repository")
-        files = ("--git-path", "index", "--git-path", "shallow")
-        output = git(root, "rev-parse", *questions, *files, "--revs-only", "HEAD")
-        prefix, shallow, index, cuts, head = os.fsdecode(output).split("\n")[:5]
-        return cls(
-            root=root,
-            prefix=prefix,
-            head=head or None,
-            is_shallow=shallow == "true",
-            index_file=os.path.join(root, index),
-            shallow_file=os.path.join(root, cuts),
-        )
+        places = ("--show-prefix", "--absolute-git-dir", "--git-path", "shallow")
+        output = git(root, "rev-parse", *places, "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+        prefix, git_folder, shallow, *names = os.fsdecode(output).split("\n")[:-1]
+        head, ref, *_ = *names, None, None
+        branch = "" if ref == "HEAD" else ref and ref.removeprefix("refs/heads/")
+        return cls(root, prefix, head, branch, git_folder, os.path.join(root, shallow))
 
     @classmethod
     def needed(cls, root: str, by: str) -> "Repository":
@@ -133,12 +128,18 @@ class Repository(NamedTuple):
             raise UsageError(f"{by} needs a git repository, and {root} is in none. `git init` makes one.")
         return cls.at(root)
 
+    @property
+    def index_file(self) -> str:
+        return f"{self.git_folder}/index"
+
+    @property
+    def is_shallow(self) -> bool:
+        return os.path.exists(self.shallow_file)
+
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""
-        options = (part for name in _OPERATION_FILES for part in ("--git-path", name))
-        files = os.fsdecode(git(self.root, "rev-parse", *options)).split("\n")
-        for file, name in zip(files, _OPERATION_FILES.values(), strict=False):
-            if os.path.exists(os.path.join(self.root, file)):
+        for file, name in _OPERATION_FILES.items():
+            if os.path.exists(f"{self.git_folder}/{file}"):
                 return name
         return _OPERATION_REFS.get(self.first_ref(_OPERATION_REFS) or "")
 
@@ -157,56 +158,59 @@ class Repository(NamedTuple):
         marks = r"^(remote\..*\.promisor|extensions\.partialclone)$"
         return ask(self.root, "config", "--get-regexp", marks)[0] == 0
 
-
-# Committing some paths, while everything else that is staged or changed stays as it is.
-
-
-class TrackedPaths(NamedTuple):
-    """The vault's paths, in NFC."""
-
-    clean: set[str]  # the same in HEAD, in the index and on disk
-    dirty: set[str]
+    def left_out(self, ignore: tuple[str, ...] = ()) -> list[str]:
+        """The pages that a sparse checkout leaves out. Their links cannot be seen."""
+        if not os.path.exists(f"{self.git_folder}/info/sparse-checkout"):
+            return []
+        skipped = (row[2:] for row in fields(git(self.root, "ls-files", "-t", "-z")) if row[0] == "S")
+        absent = (path for path in skipped if not os.path.lexists(f"{self.root}/{path}"))
+        return [path for path in absent if may_hold_page(self.root, path, ignore)]
 
 
-def tracked_paths(repository: Repository) -> TrackedPaths:
-    root = repository.root
-    rows = fields(git(root, "status", "--porcelain", "-z", "-uno", "--no-renames", "--", "."))
-    dirty = {nfc(row[3:].removeprefix(repository.prefix)) for row in rows}
-    # Any tag but H marks a file whose changes git has been told not to look for.
-    rows = fields(git(root, "ls-files", "-v", "-z"))
-    dirty.update(nfc(row[2:]) for row in rows if row[0] != "H")
-    return TrackedPaths({nfc(row[2:]) for row in rows} - dirty, dirty)
+# What is not committed yet. All paths are the vault's, in NFC.
 
 
-def check_identity(root: str) -> None:
-    try:
-        git(root, "var", "GIT_COMMITTER_IDENT")
-    except GitError:
-        raise GitError(
-            "git does not know who is committing, so nothing changed. Set user.name and user.email."
-        ) from None
+class Uncommitted(NamedTuple):
+    status: str  # A for added, R100 for renamed with the same text, anything else for changed
+    source: str | None = None  # of a rename
 
 
-def commit(root: str, known: Sequence[str], new: Sequence[str], message: str) -> str:
-    """Returns the commit's id. The user's hooks and signing apply, and a failure leaves nothing staged."""
-    # `git commit --only` would try every path on every file, so the commit gets an index of its own.
-    paths, own_index = [*known, *new], {"GIT_INDEX_FILE": f"{Repository.at(root).index_file}.mem"}
-    try:
-        git(root, "read-tree", "-i", "--reset", f"--index-output={own_index['GIT_INDEX_FILE']}", "HEAD")
-        stage(root, paths, own_index)
-        stage(root, paths)
-        git(root, "commit", "--quiet", "--message", message, env=own_index)
-    except BaseException:
-        with suppress(GitError):
-            git(root, "reset", "--quiet", *PATHS_FROM_STDIN, stdin=joined(paths))
-        raise
-    finally:
-        with suppress(OSError):
-            os.unlink(own_index["GIT_INDEX_FILE"])
-    return git(root, "rev-parse", "HEAD").decode().strip()
+class WorkTree(NamedTuple):
+    tracked: set[str]
+    uncommitted: dict[str, Uncommitted]
+    unwatched: set[str]  # git has been told not to look for changes to these
 
 
-# The pages that a sparse checkout leaves out. Their links cannot be seen.
+def work_tree(repository: Repository, paths: Sequence[str] = (), *, whole: bool = False) -> WorkTree:
+    """Which of these pages git tracks, and how they differ from HEAD. With `whole`, all others too."""
+    root, prefix = repository.root, repository.prefix
+    scope = paths if len(paths) <= _FEW and not whole else ["."]
+    parts = iter(fields(git(root, "status", "--porcelain=v2", "-z", "-uno", "--renames", "--", *scope)))
+    uncommitted = {}
+    for part in parts:
+        if column := {"1": 8, "2": 9, "u": 10}.get(part[0]):  # where each kind of row has its path
+            *columns, path = part.split(" ", column)
+            source = nfc(next(parts).removeprefix(prefix)) if part[0] == "2" else None
+            only = {"A.": "A", ".A": "A", "R.": columns[-1]}  # a rename's last column is its similarity
+            uncommitted[nfc(path.removeprefix(prefix))] = Uncommitted(only.get(columns[1], "M"), source)
+    if scope is paths and any(change.status == "A" for change in uncommitted.values()):
+        return work_tree(repository, paths, whole=True)  # only the whole vault shows whether that is a rename
+    rows = [row.partition("\t") for row in fields(git(root, "ls-files", "-v", "--stage", "-z", "--", *scope))]
+    unwatched = {nfc(path): head.split()[2] for head, _, path in rows if head[0] != "H"}  # H is the usual tag
+    doubtful = [path for path in paths if nfc(path) in unwatched and os.path.exists(f"{root}/{path}")]
+    for start in range(0, len(doubtful), _PATHS_A_COMMAND):
+        some = doubtful[start : start + _PATHS_A_COMMAND]
+        for path, text in zip(some, git(root, "hash-object", "--", *some).decode().split(), strict=True):
+            if text != unwatched[nfc(path)]:
+                uncommitted[nfc(path)] = Uncommitted("M")
+    return WorkTree({nfc(path) for _, _, path in rows}, uncommitted, set(unwatched))
+
+
+def tracked_paths(repository: Repository) -> tuple[set[str], set[str]]:
+    """Those that are the same in HEAD, in the index and on disk; and those that may differ."""
+    tracked, uncommitted, unwatched = work_tree(repository, whole=True)
+    dirty = {*uncommitted, *unwatched, *(change.source for change in uncommitted.values() if change.source)}
+    return tracked - dirty, dirty
 
 
 def left_out(root: str, ignore: tuple[str, ...] = ()) -> list[str]:

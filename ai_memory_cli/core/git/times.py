@@ -1,17 +1,13 @@
-"""When each path last changed, by git's history and by what is not committed yet."""
+"""When each path last changed, by git's history."""
 
-import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..values.paths import TRASH, nfc
+from ..values.paths import TRASH
 from ..values.settings import ArchiveSettings
 from .history import commits, live_path
-from .repository import GitError, Repository, fields, git
-
-_FEW = 20  # up to this many pages are asked after by name; more, by one look at the whole vault
-_PATHS_A_COMMAND = 100  # Windows limits the length of a command line
-_PATH_COLUMN = {"1": 8, "2": 9, "u": 10}  # in each kind of row of `git status --porcelain=v2`
+from .repository import GitError, Repository, git
+from .repository import WorkTree as WorkTree
+from .repository import work_tree as work_tree
 
 
 class Times(NamedTuple):
@@ -30,16 +26,6 @@ class Times(NamedTuple):
 
 AllTimes = dict[str, tuple[int, int, int, int, str | None]]  # as plain tuples, which the cache can hold
 NEVER = Times()
-
-
-class Uncommitted(NamedTuple):
-    status: str  # A for added, R100 for renamed with the same text, anything else for changed
-    source: str | None = None  # of a rename
-
-
-class WorkTree(NamedTuple):
-    tracked: set[str]
-    uncommitted: dict[str, Uncommitted]
 
 
 def committed(
@@ -85,31 +71,3 @@ def _follows_on(root: str, old: str, new: str) -> bool:
     except GitError:  # `old` has been rewritten away
         return False
     return bool(rows) and all(row.count(" ") == 1 for row in rows) and rows[-1].endswith(old)
-
-
-def work_tree(repository: Repository, paths: Sequence[str], *, whole: bool = False) -> WorkTree:
-    """Which of these pages git tracks, and how they differ from HEAD."""
-    root, prefix = repository.root, repository.prefix
-    scope = paths if len(paths) <= _FEW and not whole else ["."]
-    parts = iter(fields(git(root, "status", "--porcelain=v2", "-z", "-uno", "--renames", "--", *scope)))
-    uncommitted = {}
-    for part in parts:
-        if part[0] not in _PATH_COLUMN:
-            continue
-        *columns, path = part.split(" ", _PATH_COLUMN[part[0]])
-        source = nfc(next(parts).removeprefix(prefix)) if part[0] == "2" else None
-        only = {"A.": "A", ".A": "A", "R.": columns[-1]}  # a rename's last column is its similarity
-        path = nfc(path.removeprefix(prefix))
-        uncommitted[path] = Uncommitted(only.get(columns[1], "M"), source)
-    if scope is paths and any(change.status == "A" for change in uncommitted.values()):
-        return work_tree(repository, paths, whole=True)  # only the whole vault shows whether that is a rename
-    rows = [row.partition("\t") for row in fields(git(root, "ls-files", "-v", "--stage", "-z", "--", *scope))]
-    # Any tag but H marks a file whose changes git has been told not to look for.
-    unwatched = {nfc(path): head.split()[2] for head, _, path in rows if head[0] != "H"}
-    doubtful = [path for path in paths if nfc(path) in unwatched and os.path.exists(f"{root}/{path}")]
-    for start in range(0, len(doubtful), _PATHS_A_COMMAND):
-        some = doubtful[start : start + _PATHS_A_COMMAND]
-        for path, text in zip(some, git(root, "hash-object", "--", *some).decode().split(), strict=True):
-            if text != unwatched[nfc(path)]:
-                uncommitted[nfc(path)] = Uncommitted("M")
-    return WorkTree({nfc(path) for _, _, path in rows}, uncommitted)

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 from glob import escape, glob
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ...core.cache.database import cache_file, cache_folder
@@ -23,17 +22,17 @@ from ...core.local.lock import vault_lock
 from ...core.local.own_keys import OwnKeys, Seen
 from ...core.pages.document import Document
 from ...core.pages.header import may_have_hash
-from ...core.pages.read import PageFile, read_pages, reread
+from ...core.pages.read import read_pages, reread
 from ...core.run.base import Base
 from ...core.run.lost_settings import lost_settings
 from ...core.run.run import as_mem_error, reporting
 from ...core.values.errors import MemError, PageError, Problem, UnreadableError, UsageError, param
 from ...core.values.page import MAX_PAGE_BYTES, Note
-from ...core.values.paths import TRASH, is_markdown, nfc, numbered
+from ...core.values.paths import TRASH, is_markdown, nfc
 from ...core.values.settings import ArchiveSettings
-from ...sweep.archive import archived_by_mem, move_for
+from ...sweep.archive import archived_by_mem
 from ...sweep.commit import GitBusyError
-from ...sweep.places import Places, finish_move
+from ...sweep.places import Places, finish_move, free_path
 from .unstamp import originals, without_mem
 
 T = TypeVar("T")
@@ -75,7 +74,7 @@ def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
             job.remove_state(had_folder)
     return Ejected(
         dry_run=dry_run,
-        restored=tuple(sorted(job.taken)),
+        restored=tuple(sorted(job.restored)),
         cleaned=tuple(sorted(job.cleaned)),
         removed=tuple(job.removed),
         clients=tuple(job.clients),
@@ -87,8 +86,8 @@ def eject(vault: Base, *, yes: bool = False, dry_run: bool = False) -> Ejected:
 class _Ejection:
     def __init__(self, vault: Base, dry_run: bool) -> None:
         self.vault, self.root, self.dry_run = vault, vault.root, dry_run
-        self.moved: dict[str, str] = {}  # where each page went, from its place in the trash or the archive
-        self.taken: set[str] = set()  # the paths that those pages have now
+        self.notes: dict[str, Note] = {}  # the pages that have mem's keys, by their paths now
+        self.restored: dict[str, str] = {}  # for each page that came back, the path that it should have had
         self.cleaned: list[str] = []
         self.removed: list[str] = []
         self.clients: list[str] = []
@@ -113,72 +112,48 @@ class _Ejection:
     def free_pages(self) -> None:
         if not self.dry_run:
             finish_move(self.root)
-        notes = self._written_by_mem()
+        self.notes = {note.path: note for note in self._written_by_mem()}
         # Of a path that was trashed twice, the latest copy gets it back.
-        trashed = [note for note in notes if note.in_trash and note.keys.trashed_at]
+        trashed = [note for note in self.notes.values() if note.in_trash and note.keys.trashed_at]
         trashed.sort(key=lambda note: note.keys.trashed_at or 0, reverse=True)
         self._restore({note.path: note.home for note in trashed})
+        for note in trashed:  # one that could not come back keeps its keys, for the next try
+            self.notes.pop(note.path, None)
         self._unarchive()  # only now, as a page may have gone to the trash from the archive
-        stuck = {note.path for note in trashed} - self.moved.keys()
-        notes = [note for note in notes if note.path not in stuck]
-        past = {} if self.dry_run else self._originals({*map(self._home, notes), *self.taken})
-        own_keys = OwnKeys(self.root)
-        for note in self._counting("Cleaning pages", notes):
-            path, home = self._now_at(note.path), self._home(note)
+        homes = {path: note.home for path, note in self.notes.items()} | self.restored
+        past, own_keys = self._originals(set(homes.values())), OwnKeys(self.root)
+        for path, note in self._counting("Cleaning pages", list(self.notes.items())):
             with reporting(self.problems, path):
-                if note.unwritable:
-                    raise PageError(path, _BY_HAND)
-                if not self.dry_run:
-                    file = reread(self.root, note._replace(path=path))
-                    self._clean(file, past.get(home), own_keys.of(home))
+                self._clean(note._replace(path=path), past.get(homes[path]), own_keys.of(homes[path]))
                 self.cleaned.append(path)
-        if past:
-            self._track_again(self.taken & past.keys())
+        self._track_again(self.restored.keys() & past.keys())
 
     def _unarchive(self) -> None:
-        found = archived_by_mem(self.root, self.archive.folder)
-        archived = {f"{folder}/{path}": path for folder, path in found}
-        self._restore(archived)
-        if not (self.dry_run or self.problems):  # the list of the archive's pages is about to be deleted
+        found = list(archived_by_mem(self.root, self.archive.folder))
+        self._restore({f"{folder}/{path}": path for folder, path in found})
+        if self.dry_run:
+            return
+        if not self.problems:  # the list of the archive's pages is about to be deleted
             left = archived_by_mem(self.root, self.archive.folder)
             self.problems += [Problem("/".join(place), None, "it is still in the archive") for place in left]
-        for folder in () if self.dry_run else {place.removesuffix(path) for place, path in archived.items()}:
-            for above in reversed(files.folders_above(folder)):
-                with suppress(OSError):  # the user's own pages are in it
-                    os.rmdir(f"{self.root}/{above}")
+        for folder in {folder for folder, _ in found}:
+            with suppress(OSError):  # the user's own pages are in it
+                os.removedirs(f"{self.root}/{folder}")
 
     def _restore(self, homes: dict[str, str]) -> None:
         """Given each page's place in the trash or the archive, and the path that it had."""
-        places = Places(self.root, (*homes, *homes.values()))
+        places = Places(self.root, (*homes, *homes.values()), dry_run=self.dry_run)
         for place, home in self._counting("Restoring", list(homes.items())):
-            path, number = home, 1
-            while os.path.lexists(f"{self.root}/{path}") or path in self.taken:
-                number += 1
-                path = numbered(home, number)
             with reporting(self.problems, place):
-                if self.dry_run:
-                    places.check_way_out(place, path, home)
-                elif place.startswith(TRASH):
-                    places.take_out(place, path, home)
-                else:
-                    move = move_for(self.root, place.removesuffix(f"/{home}"), home)
-                    data = Path(self.root, place).read_bytes()
-                    places.take_out(place, path, home, (data, move.text_out(data)))
+                path = free_path(self.root, home, self.restored)
+                places.take_out(place, path, home)
                 if path != home:
                     self.notices.append(f"Another page has the path {home}, so {place} becomes {path}.")
-                self.moved[place] = path
-                self.taken.discard(place)
-                self.taken.add(path)
+                if place in self.notes:
+                    self.notes[path] = self.notes.pop(place)
+                self.restored.pop(place, None)
+                self.restored[path] = home
         self.notices += places.notices
-
-    def _now_at(self, path: str) -> str:
-        path = self.moved.get(path, path)  # it may have moved twice
-        return self.moved.get(path, path)
-
-    def _home(self, note: Note) -> str:
-        """The path that it had when mem wrote to it."""
-        archive = self.archive.holding(note.home) if note.home in self.moved else None
-        return note.home[len(archive) + 1 :] if archive else note.home
 
     def _counting(self, label: str, items: Sequence[T]) -> Iterator[T]:
         for done, item in enumerate(items):
@@ -186,13 +161,15 @@ class _Ejection:
                 self.vault.progress(label, done, len(items))
             yield item
 
-    def _clean(self, file: PageFile, original: Document | None, seen: Seen) -> None:
-        if file.readable().is_written_by_mem:
+    def _clean(self, note: Note, original: Document | None, seen: Seen) -> None:
+        if note.unwritable:
+            raise PageError(note.path, _BY_HAND)
+        if not self.dry_run and (file := reread(self.root, note)).readable().is_written_by_mem:
             try:
                 bare = without_mem(file.readable(), original, seen)
             except UnreadableError:
-                raise PageError(file.note.path, _BY_HAND) from None
-            files.replace(self.root, file.note.path, file.data, bare.data, keys_only=True)
+                raise PageError(note.path, _BY_HAND) from None
+            files.replace(self.root, note.path, file.data, bare.data, keys_only=True)
 
     def _written_by_mem(self) -> list[Note]:
         """A page that the settings ignore today may be among them."""
@@ -208,7 +185,7 @@ class _Ejection:
         return [note for note in notes if not note.problem]
 
     def _originals(self, paths: set[str]) -> dict[str, Document | None]:
-        if not (paths and self.repository and self.repository.head):
+        if self.dry_run or not (paths and self.repository and self.repository.head):
             return {}
         try:
             return originals(self.root, paths, self.archive)
@@ -219,7 +196,7 @@ class _Ejection:
     def _track_again(self, paths: set[str]) -> None:
         """Where the move was committed, `git commit -a` would drop the page from both its places."""
         try:
-            known = tracked(self.root)
+            known = tracked(self.root) if paths else set()
             if paths := {path for path in paths - ignored(self.root, paths) if nfc(path) not in known}:
                 stage(self.root, paths)
         except GitError as error:
