@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from ..core.git.privacy import ATTRIBUTES, Listing
 from ..core.git.repository import GitError, Repository, ask, git, ignored, joined, stage
@@ -15,6 +14,7 @@ from ..core.values.paths import ARCHIVED, CONFIG, TRASH, is_markdown, nfc
 from .apply import Applier
 from .archive import files_under
 from .archive_links import Move
+from .results import Commit
 
 _LISTED = 50  # pages named under each heading of the message
 _HEADINGS = {
@@ -24,12 +24,6 @@ _HEADINGS = {
     "purge": "Deleted from the trash",
     "update": "Reads and edits recorded",
 }
-
-
-class Commit(NamedTuple):
-    id: str | None = None  # None where there was nothing to commit, or git refused
-    pages: tuple[str, ...] = ()
-    left_out: tuple[str, ...] = ()  # changed by mem, but holding uncommitted work of the user's
 
 
 class GitBusyError(MemError):
