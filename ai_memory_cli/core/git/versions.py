@@ -1,14 +1,14 @@
 """Past versions of pages. A `Version` is just enough to tell mem's writes from the owner's."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from io import BytesIO
 from typing import NamedTuple
 
 from ..pages.document import Document
 from ..pages.header import MAX_HEADER_BYTES
-from ..pages.read import parse_page
 from ..values.errors import UnreadableError
-from ..values.page import MAX_PAGE_BYTES, Keys, Note
+from ..values.page import MAX_PAGE_BYTES, Keys
 from .repository import GitError, git
 
 _LACKING = "Git cannot read past versions of the pages. If this is a partial clone, use a full one."
@@ -20,34 +20,15 @@ class Version(NamedTuple):
     keys: Keys
 
 
-class Text(NamedTuple):
-    """A version of a page, from the time that it was committed."""
-
-    since: float
-    path: str
-    blob: str  # git's id for it
-
-
 def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, Version]:
     """Those that can be read. `keyed_only` spares parsing the ones that cannot hold a tier or a hash."""
     versions = {}
     for name, data in read_blobs(root, ids):
         if len(data) <= MAX_PAGE_BYTES and (not keyed_only or _may_have_keys(data)):
-            try:
+            with suppress(UnreadableError, UnicodeDecodeError):
                 document = Document(data.decode())
-            except (UnreadableError, UnicodeDecodeError):
-                continue
-            versions[name] = Version(document.digest, document.keys)
+                versions[name] = Version(document.digest, document.keys)
     return versions
-
-
-def read_notes(root: str, texts: Sequence[Text]) -> list[Note]:
-    """Each of these versions, read in full."""
-    blobs = read_blobs(root, [text.blob for text in texts])
-    return [
-        parse_page(text.path, data if len(data) <= MAX_PAGE_BYTES else b"").note
-        for text, (_, data) in zip(texts, blobs, strict=True)
-    ]
 
 
 def _may_have_keys(data: bytes) -> bool:
