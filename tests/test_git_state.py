@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from ai_memory_cli.core.git.repository import left_out
+from ai_memory_cli.core.git.repository import Repository
 
 from .clones import LONG, attempt
 from .notes import Notes
@@ -15,11 +15,12 @@ from .notes import Notes
 def test_the_pages_outside_a_sparse_checkout(notes, index):
     for path in ("here/a.md", "away/b.md", "away/c.png", "templates/d.md", ".trash/e.md"):
         notes.write(path, "Text.")
-    assert left_out(str(notes.root)) == []
+    notes.git("init", "-q")
+    assert Repository.at(str(notes.root)).left_out() == []
     notes.commit()
-    assert left_out(str(notes.root)) == []
+    assert Repository.at(str(notes.root)).left_out() == []
     notes.git("sparse-checkout", "set", "--cone", index, "here", ".mem")
-    assert left_out(str(notes.root), ("templates/",)) == ["away/b.md"]
+    assert Repository.at(str(notes.root)).left_out(("templates/",)) == ["away/b.md"]
 
 
 @pytest.mark.parametrize("refs", ["files", "reftable"])

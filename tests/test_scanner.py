@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ai_memory_cli.core.disk import scanner
+from ai_memory_cli import scanner
 from ai_memory_cli.core.disk.scan import scan
 
 

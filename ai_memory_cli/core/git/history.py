@@ -1,6 +1,6 @@
 """The one reader of git's history. `commits` gives what each commit did to pages; the rest builds on it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..values.paths import TRASH, is_markdown, nfc, unnumbered
@@ -22,12 +22,15 @@ class Change(NamedTuple):
     archiving: bool = False  # then its links may have been rewritten, which is no edit
 
 
-class Commit(NamedTuple):
+class PastCommit(NamedTuple):
     id: str
     at: int  # when it was committed. A rebase moves this
     authored_at: int
     subject: str
     changes: list[Change]
+
+
+Commit = PastCommit
 
 
 def commits(
@@ -37,7 +40,7 @@ def commits(
     archive: ArchiveSettings = _USUAL,
     similar: bool = False,
     merges: bool = False,
-) -> Iterator[Commit]:
+) -> Iterator[PastCommit]:
     """Oldest first. `revisions` are those of `git log`, with any of its options that choose commits.
 
     A move into the trash, or into the archive, or out again is always one change. Any other rename is
@@ -53,13 +56,13 @@ def commits(
         yield commit._replace(changes=_with_moves(commit.changes, archive))
 
 
-def _parse(output: list[str]) -> list[Commit]:
-    found: list[Commit] = []
+def _parse(output: list[str]) -> list[PastCommit]:
+    found: list[PastCommit] = []
     for part in (parts := iter(output)):
         row = part.lstrip("\n")
         if row.startswith("@"):
             name, at, authored_at, subject = row[1:].split(" ", 3)
-            found.append(Commit(name, int(at or 0), int(authored_at or 0), subject, []))
+            found.append(PastCommit(name, int(at or 0), int(authored_at or 0), subject, []))
         elif row:
             *modes, old, new, status = row.lstrip(":").split(" ")  # a merge's status has a letter a parent
             source = nfc(next(parts)) if status[0] == "R" and status[1:].isdigit() else None
@@ -121,7 +124,7 @@ class Step(NamedTuple):
 Trail = list[Step]
 
 
-def trails(history: Iterable[Commit], is_page: Callable[[str], bool] = is_markdown) -> list[Trail]:
+def trails(history: Iterable[PastCommit], is_page: Callable[[str], bool] = is_markdown) -> list[Trail]:
     """A page that arrives where one had left goes on that trail: only its text can tell if it is the same."""
     found: list[Trail] = []
     # A trail stays under its old paths too, because another branch may still edit the page there.
@@ -145,14 +148,6 @@ def trails(history: Iterable[Commit], is_page: Callable[[str], bool] = is_markdo
                 moved[path] = trail
         by_path.update(moved)
     return found
-
-
-def past_texts(root: str, paths: Collection[str], archive: ArchiveSettings = _USUAL) -> dict[str, list[str]]:
-    """The ids of each page's committed texts, newest first, through renames, the trash and the archive."""
-    found = trails(commits(root, "HEAD", archive=archive, similar=True))
-    visits = sorted((step.commit, step.path, index) for index, each in enumerate(found) for step in each)
-    last_there = {path: found[index] for _, path, index in visits}
-    return {path: [s.new for s in reversed(last_there.get(nfc(path), [])) if s.new] for path in paths}
 
 
 # Pages that git has and the vault does not.

@@ -109,7 +109,7 @@ class Repository(NamedTuple):
     root: str  # the vault's
     prefix: str  # the vault's path within the repository: empty, or ending in a slash
     head: str | None  # None before the first commit
-    branch: str | None  # empty on a detached HEAD, and None before the first commit
+    branch: str  # empty on a detached HEAD
     git_folder: str
     shallow_file: str  # which all work trees share
 
@@ -118,9 +118,11 @@ class Repository(NamedTuple):
         places = ("--show-prefix", "--absolute-git-dir", "--git-path", "shallow")
         output = git(root, "rev-parse", *places, "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
         prefix, git_folder, shallow, *names = os.fsdecode(output).split("\n")[:-1]
-        head, ref, *_ = *names, None, None
-        branch = "" if ref == "HEAD" else ref and ref.removeprefix("refs/heads/")
-        return cls(root, prefix, head, branch, git_folder, os.path.join(root, shallow))
+        if len(names) < 2:  # a branch with no commit
+            names = ["", os.fsdecode(git(root, "symbolic-ref", "HEAD")).strip()]
+        head, ref = names
+        branch = "" if ref == "HEAD" else ref.removeprefix("refs/heads/")
+        return cls(root, prefix, head or None, branch, git_folder, os.path.join(root, shallow))
 
     @classmethod
     def needed(cls, root: str, by: str) -> "Repository":

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from ...core.git.history import past_texts
+from ...core.git.history import commits, trails
 from ...core.git.versions import read_blobs
 from ...core.local.own_keys import CHOSEN, Seen
 from ...core.pages.document import Document
@@ -12,6 +12,7 @@ from ...core.pages.parser import format_value
 from ...core.values.errors import UnreadableError
 from ...core.values.json_values import set_fields
 from ...core.values.page import Keys
+from ...core.values.paths import nfc
 from ...core.values.settings import ArchiveSettings
 
 _COMMON = (*CHOSEN, "created_at", "updated_at")  # people write these by hand too
@@ -92,7 +93,14 @@ def _under_old_header(page: Document, original: Document) -> Document | None:
 
 def originals(root: str, paths: Collection[str], archive: ArchiveSettings) -> dict[str, Document | None]:
     """For each page that git has ever had, its latest version that mem had not written to, if any."""
-    waiting = {path: ids for path, ids in past_texts(root, paths, archive).items() if ids}
+    followed = trails(commits(root, "HEAD", archive=archive, similar=True))
+    visits = sorted((step.commit, step.path, index) for index, trail in enumerate(followed) for step in trail)
+    last_there = {path: followed[index] for _, path, index in visits}
+    waiting = {  # the ids of each page's texts, newest first
+        path: [step.new for step in reversed(trail) if step.new]
+        for path in paths
+        if (trail := last_there.get(nfc(path)))
+    }
     found: dict[str, Document | None] = dict.fromkeys(waiting)
     while waiting := {path: ids for path, ids in waiting.items() if ids and not found[path]}:
         share = max(1, _AT_ONCE // len(waiting))
