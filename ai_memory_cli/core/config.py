@@ -1,157 +1,32 @@
-"""Reading and checking `.mem/config.toml`."""
+"""Reading `.mem/config.toml`. `values/settings.py` says which keys it may have."""
 
 import os
 import re
 import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Callable
 from math import log
 from typing import Any
 from urllib.parse import unquote
 
 from .disk.access import EVERYONE, Audience
 from .disk.files import LOCAL, overwrite
-from .scores.fsrs import scheduler
 from .values.errors import SettingsError
-from .values.page import TIERS, WHEN_COLD
-from .values.paths import ARCHIVED, CONFIG, is_page_path, matcher
-from .values.settings import MODELS, Rule, Settings, SweepSettings, archive_pin, language_name
+from .values.paths import ARCHIVED, CONFIG
+from .values.settings import RATE_CHECKS, Check, Rule, Settings, archive_pin, is_place
 
 SETTINGS_COPY = f"{LOCAL}/config-as-last-seen.toml"
 
-Check = Callable[[Any], Any]  # returns the checked value, or raises ValueError with what was wanted
+
+def _checks(table: type) -> dict[str, Check]:
+    """Of the fields that the file can set."""
+    kinds = table.__annotations__
+    return {key: kind.__metadata__[0] for key, kind in kinds.items() if hasattr(kind, "__metadata__")}
 
 
-def _number(low: float, high: float = 1e9) -> Check:
-    def check(value: Any) -> float:
-        if type(value) not in (int, float) or not low <= value <= high:
-            raise ValueError(f"a number from {low:g} to {high:g}")
-        return float(value)
-
-    return check
-
-
-def _choice(*choices: str) -> Check:
-    def check(value: Any) -> str:
-        if not isinstance(value, str) or value.lower() not in choices:
-            raise ValueError(f"one of {', '.join(choices)}")
-        return value.lower()
-
-    return check
-
-
-def _list(item: Check) -> Check:
-    def check(value: Any) -> tuple[Any, ...]:
-        if not isinstance(value, list):
-            raise ValueError("a list in square brackets")
-        try:
-            return tuple(map(item, value))
-        except ValueError as error:
-            raise ValueError(f"a list, each item {error}") from None
-
-    return check
-
-
-def _boolean(value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("true or false, without quotes")
-    return value
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("text in quotes")
-    return value
-
-
-def _text_or_empty(value: Any) -> str:
-    return "" if value == "" else _text(value)
-
-
-def _pattern(value: Any) -> str:
-    text = _text(value)
-    try:
-        # These would silently match nothing: a comment, `./daily`, or a Windows path.
-        if re.search(r"^#|^\.\.?/|\\\w|[\x00-\x1f]", text):
-            raise ValueError
-        matcher((text,))
-    except ValueError:
-        raise ValueError('a gitignore pattern from the vault\'s root, such as "daily/"') from None
-    return text
-
-
-def _rule_pattern(value: Any) -> str:
-    if _pattern(value).startswith("!"):
-        raise ValueError("a pattern without `!`; a later rule overrides an earlier one")
-    return str(value)
-
-
-def _is_place(path: str) -> bool:
-    """Whether a page can lie there on every system, and links can name it."""
-    return is_page_path(path) and not re.search(r'[\x00-\x1f\\:*?"<>|#^\[\]]|[ .]/|(^|/)[ ~]', path)
-
-
-def _folder(value: Any) -> str:
-    folder = _text(value).removeprefix("./").rstrip("/")
-    if not _is_place(f"{folder}/page.md"):
-        raise ValueError('a visible folder within the vault, such as "Archive"')
-    return folder
-
-
-def _note(value: Any) -> str:
-    if not isinstance(value, str) or (value and not _is_place(value)):
-        raise ValueError('the path of a page within the vault, such as "Fading.md", or "" for none')
-    return value
-
-
-def _parameters(value: Any) -> tuple[float, ...]:
-    parameters: tuple[float, ...] = _list(_number(0))(value)
-    try:
-        scheduler(parameters or (0.0,))
-    except ValueError as error:
-        raise ValueError(f"21 numbers within FSRS's bounds ({str(error).splitlines()[-1]})") from None
-    return parameters
-
-
-_HALF_LIFE = _number(0.001)
-SCHEMA: dict[str, dict[str, Check]] = {
-    "": {"model": _choice(*MODELS), "ignore": _list(_pattern)},
-    "decay": {
-        "lambda": _number(1e-9, 1000),
-        "half_life_days": _HALF_LIFE,
-        "sigma": _number(0),
-        "mu": _number(0, 1000),
-        "salience_default": _number(0),
-        "breadth_weight": _number(0),
-        "cold_threshold": _number(0),
-        "hard_delete_after_days": _number(0),
-    },
-    "fsrs": {"cold_threshold": _number(0, 1), "parameters": _parameters},
-    "sweep": {
-        "tiers": _list(_choice(*TIERS[1:])),
-        **{key: _boolean for key in SweepSettings._fields if key.startswith("keep_")},
-        "purge": _boolean,
-        "idle_days": _number(1),
-        "report": _note,
-    },
-    "archive": {"folder": _folder},
-    "reads": {"editors": _boolean},
-    "daily": {"folder": _text, "format": _text, "template": _text_or_empty, "heading": _text_or_empty},
-    "search": {"model": _text, "revision": _text, "languages": _list(language_name)},
-    "agents": {"exclude": _list(_text)},
-}
-KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in SCHEMA.items() for key in keys)
-_RULE: dict[str, Check] = {
-    "match": _rule_pattern,
-    "tag": _text,
-    "property": _text,
-    "tier": _choice(*TIERS),
-    "salience": _number(0),
-    "pinned": _boolean,
-    "half_life_days": _HALF_LIFE,
-    "keeps_links": _boolean,
-    "when_cold": _choice(*WHEN_COLD),
-}
+_TABLES = {name: kind for name, kind in Settings.__annotations__.items() if hasattr(kind, "_fields")}
+_SCHEMA = {"": _checks(Settings)} | {name: _checks(table) for name, table in _TABLES.items()}
+_SCHEMA["decay"] = RATE_CHECKS | _SCHEMA["decay"]
+KEYS = tuple(f"{table}.{key}".lstrip(".") for table, keys in _SCHEMA.items() for key in keys)
 
 
 def read_config(root: str, path: str = CONFIG) -> bytes | None:
@@ -197,7 +72,7 @@ def archives_used(root: str) -> list[str]:
         names = sorted(map(unquote, os.listdir(f"{root}/{ARCHIVED}")))
     except (FileNotFoundError, NotADirectoryError):
         return []
-    return [name for name in names if _is_place(f"{name}/page.md")]
+    return [name for name in names if is_place(f"{name}/page.md")]
 
 
 def with_archives(root: str, settings: Settings) -> Settings:
@@ -218,7 +93,7 @@ def parse_settings(text: str) -> Settings:
     rules = data.pop("rules", [])
     if not isinstance(rules, list):
         raise SettingsError(f"{CONFIG}: start each of the `rules` with [[rules]], in double brackets.")
-    tables = {name: _checked(name, data.pop(name, {}), SCHEMA[name]) for name in SCHEMA if name}
+    tables = {name: _checked(name, data.pop(name, {}), _SCHEMA[name]) for name in _TABLES}
     decay = tables["decay"]
     if "lambda" in decay and "half_life_days" in decay:
         raise SettingsError(f"{CONFIG}: give `decay.lambda` or `decay.half_life_days`, not both.")
@@ -227,14 +102,14 @@ def parse_settings(text: str) -> Settings:
     elif "lambda" in decay:
         decay["rate"] = decay.pop("lambda")
     return Settings(
-        **_checked("", data, SCHEMA[""]),
-        **{name: Settings._field_defaults[name]._replace(**table) for name, table in tables.items()},
+        **_checked("", data, _SCHEMA[""]),
+        **{name: _TABLES[name](**table) for name, table in tables.items()},
         rules=tuple(_rule(number, rule) for number, rule in enumerate(rules, 1)),
     )
 
 
 def _rule(number: int, table: Any) -> Rule:
-    values = _checked(f"rules[{number}]", table, _RULE)
+    values = _checked(f"rules[{number}]", table, _checks(Rule))
     if values.keys().isdisjoint(("match", "tag", "property")):
         raise SettingsError(
             f'{CONFIG}: rule {number} needs a `match`, `tag` or `property`: match = "daily/".'

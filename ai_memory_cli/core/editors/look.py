@@ -10,12 +10,13 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..disk.files import appending, local_folder
-from ..git.repository import PLAIN_LOG, GitError, git, in_repository
+from ..disk.files import LOCAL, local_folder, overwrite
+from ..git.repository import PLAIN_LOG, GitError, blob, git, in_repository
 from ..local import audiences
 from ..local.queue import machine
+from ..local.record import parse_lines
 from ..values.paths import is_markdown, is_page_path
 from .records import EditorFile, EditorRecord, logseq_files, neovim_files, obsidian_files, vim_files
 from .settings import is_logseq, read_file, settings_folders
@@ -26,7 +27,7 @@ MAX_PATHS = 10_000  # of each list in a file
 class Opening(NamedTuple):
     path: str
     at: float
-    listed: bool = False  # then `at` is when the list was saved, and the editor may only have seen it written
+    listed: bool = False  # from a list with no times. `at` is when that was saved, and it may be no real read
     since: float | None = None  # when the editor's file was last looked at, by the clock that dates files
 
 
@@ -65,9 +66,8 @@ class Look:
         except OSError as error:
             return not isinstance(error, PermissionError)
         if self._seen is None:
-            self._file = _last_look(self._root, self._name)
-            self._seen = _load(self._file) if self._file else {}
-        # From the root, so that it holds when the vault is moved.
+            self._file, self._seen = _last_look(self._root, self._name)
+        # A digest of its path from the root, which stays the same when the vault is moved.
         key = str(zlib.crc32(os.fsencode(source.file.removeprefix(self._root))))
         stamp = [status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino]
         seen = self._seen.get(key)
@@ -91,18 +91,12 @@ class Look:
         folder, records = local_folder(self._root), (seen.record for seen in self._seen.values())
         paths = (path for r in records for path in (*r.opened, *r.recent, *r.bookmarks, *r.folders))
         audience = audiences.narrowest(audiences.split(self._root, paths, str))
-        file = f"{folder}/{self._name}{audience.suffix}.json"
-        if self._changed or file != self._file:
-            temporary = f"{file}.{os.urandom(4).hex()}"  # readers hold no lock
-            try:
-                with appending(temporary, audience) as opened:
-                    opened.write(json.dumps(self._seen).encode())
-                os.replace(temporary, file)
-            finally:
-                with suppress(FileNotFoundError):
-                    os.unlink(temporary)
-            if self._file and self._file != file:
-                os.unlink(self._file)
+        name = f"{self._name}{audience.suffix}.json"
+        is_same_file = self._file == f"{folder}/{name}"
+        if self._changed or not is_same_file:
+            overwrite(self._root, f"{LOCAL}/{name}", json.dumps(self._seen).encode(), audience)
+        if self._file and not is_same_file:
+            os.unlink(self._file)
 
 
 def path_in(root: str, file: str) -> str | None:
@@ -159,39 +153,31 @@ def _moved_ahead(now: Sequence[str], before: Sequence[str]) -> Sequence[str]:
 
 
 def _committed_at(file: str, data: bytes) -> float | None:
-    """Git dates a file by its checkout, which would make each clone and pull look like fresh reading."""
+    """When git got this text. The file's time is its checkout's, so a pull would pass for reading."""
     folder, name = os.path.split(file)
     with suppress(GitError, ValueError):
-        if (
-            in_repository(folder)
-            and git(folder, "cat-file", "blob", f"HEAD:./{name}").split() == data.split()
-        ):
+        if in_repository(folder) and blob(folder, f"HEAD:./{name}").split() == data.split():
             return float(git(folder, *PLAIN_LOG, "-1", "--format=%ct", "--", name))
     return None
 
 
-def _last_look(root: str, name: str) -> str | None:
-    """A user's own comes before one that others share."""
+def _last_look(root: str, name: str) -> tuple[str | None, dict[str, _Seen]]:
+    """Its file, and what it saw. A user's own comes before one that others share."""
     with suppress(OSError):
         files = audiences.files_of(root, name, ".json")
         ours = (file for file in files if file.endswith(f"/{name}{audiences.suffix_of(file)}.json"))
-        return max(ours, key=audiences.suffix_of, default=None)
-    return None
+        if file := max(ours, key=audiences.suffix_of, default=None):
+            with open(file, "rb") as opened:
+                return file, next(parse_lines(opened.read(), _parse_look), {})
+    return None, {}
 
 
-def _load(file: str) -> dict[str, _Seen]:
-    try:
-        with open(file, "rb") as opened:
-            return {
-                key: _Seen(stamp, float(looked_at), _record(times, lists))
-                for key, (stamp, looked_at, (times, *lists)) in json.load(opened).items()
-            }
-    except (OSError, ValueError, TypeError, AttributeError, OverflowError):
-        return {}
-
-
-def _record(times: dict[str, int], lists: list[list[str]]) -> EditorRecord:
+def _parse_look(said: Any) -> dict[str, _Seen]:
     """Raises for a damaged one."""
-    return EditorRecord(
-        {path: int(at) for path, at in times.items()}, *(list(map(str, each)) for each in lists)
-    )
+    look = {}
+    for key, (stamp, looked_at, (opened, *lists)) in said.items():
+        times = {path: int(at) for path, at in opened.items()}
+        look[key] = _Seen(
+            stamp, float(looked_at), EditorRecord(times, *([*map(str, each)] for each in lists))
+        )
+    return look

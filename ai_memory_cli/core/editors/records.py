@@ -29,7 +29,7 @@ def home() -> str:
     return os.environ.get("HOME") or os.path.expanduser("~")
 
 
-def xdg_folder(variable: str, default: str) -> str:
+def _xdg_folder(variable: str, default: str) -> str:
     return os.environ.get(variable) or f"{home()}/{default}"
 
 
@@ -115,7 +115,7 @@ _WRAP = rb"(?:>\d++)?\n\|<"
 
 def vim_files() -> list[EditorFile]:
     files = [f"{home()}/{name}" for name in (".viminfo", "_viminfo", ".vim/viminfo")]
-    files.append(f"{xdg_folder('XDG_STATE_HOME', '.local/state')}/vim/viminfo")
+    files.append(f"{_xdg_folder('XDG_STATE_HOME', '.local/state')}/vim/viminfo")
     return [EditorFile("vim", file, home(), _viminfo) for file in files]
 
 
@@ -140,12 +140,12 @@ _PLACES = (7, 8, 10, 11)  # a global mark, a jump, a local mark, a change: see `
 def neovim_files() -> list[EditorFile]:
     name = os.environ.get("NVIM_APPNAME") or "nvim"
     folders = [
-        f"{xdg_folder('XDG_STATE_HOME', '.local/state')}/{name}",
-        f"{xdg_folder('XDG_DATA_HOME', '.local/share')}/{name}",  # before Neovim 0.8
+        f"{_xdg_folder('XDG_STATE_HOME', '.local/state')}/{name}",
+        f"{_xdg_folder('XDG_DATA_HOME', '.local/share')}/{name}",  # before Neovim 0.8
     ]
     if os.name == "nt":
         folders = [
-            f"{xdg_folder(v, 'AppData/Local')}/{name}-data" for v in ("XDG_STATE_HOME", "LOCALAPPDATA")
+            f"{_xdg_folder(v, 'AppData/Local')}/{name}-data" for v in ("XDG_STATE_HOME", "LOCALAPPDATA")
         ]
     return [
         EditorFile("neovim", f"{folder}/shada/main.shada", home(), _shada)

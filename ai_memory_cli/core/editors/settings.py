@@ -14,6 +14,7 @@ from ..disk.locations import upwards
 from ..values.day_formats import ENGLISH, Names, format_day, from_logseq, read_day
 from ..values.page import Note
 from ..values.paths import CONFIG, fold, is_markdown, nfc, without_suffix
+from ..values.patterns import pattern
 from ..values.settings import DailySettings
 from ..values.times import iso_day, last_day_in, to_datetime
 
@@ -21,7 +22,7 @@ MAX_BYTES = 8 * 2**20  # a larger file of an editor's counts as unreadable
 PLACE_KEYS = ("folder", "format", "template")  # those of mem's `daily` settings that an editor has too
 
 _ISO = "YYYY-MM-DD"
-_ISO_NAME = re.compile(r"\d{4}-\d\d-\d\d\.md")
+_ISO_NAME = pattern(r"\d{4}-\d\d-\d\d\.md")
 _DAILY, _PERIODIC = "daily-notes.json", "plugins/periodic-notes/data.json"
 _TEMPLATER = "plugins/templater-obsidian/data.json"
 # In these files, every text under a key with "template" in its name is a template, or a folder of them.

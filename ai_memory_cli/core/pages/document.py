@@ -1,6 +1,5 @@
 """One page's text: read its keys, and splice new values in while every other byte stays."""
 
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 
 from ..values.errors import UnreadableError
 from ..values.page import MAX_PAGE_BYTES, Keys
+from ..values.patterns import pattern
 from .foreign import Foreign, find_foreign
 from .header import (
     HASH,
@@ -28,15 +28,15 @@ from .parser import HANDLER, Entry, NotAMappingError, format_text, format_value,
 
 BOM = "\ufeff"
 ROOM_FOR_KEYS = 4096  # bytes
-_DIGEST = re.compile("[0-9a-f]{16}")
-_LINE_END = re.compile(r"\r\n?|\n")
-_REST_OF_LINE = re.compile(r"[ \t]*(\r\n?|\n)?")
-_FIRST_KEY = re.compile(r"(?:\A|[\r\n])( *)[^\s#]")
+_DIGEST = pattern("[0-9a-f]{16}")
+_LINE_END = pattern(r"\r\n?|\n")
+_REST_OF_LINE = pattern(r"[ \t]*(\r\n?|\n)?")
+_FIRST_KEY = pattern(r"(?:\A|[\r\n])( *)[^\s#]")
 # Each key starts a line with its name. What such a header holds further in cannot get in a write's way.
-_USUAL_BLOCK = re.compile(
+_USUAL_BLOCK = pattern(
     r"(?:#.*+\n|\r?\n)*+(?=\w)(?:(?:\w[\w -]*+:|[ #]|- |(?=\r?\n))[^\r\n\x85\u2028\u2029\ufeff]*+\r?\n)*+"
 )
-_USUAL_VALUE = re.compile(r""":(?: \w[\w.:+/ -]*+| "[\w -]*+"| \[[\w, -]*+\]|(?:\r?\n *+- \w[\w -]*+)*+)""")
+_USUAL_VALUE = pattern(r""":(?: \w[\w.:+/ -]*+| "[\w -]*+"| \[[\w, -]*+\]|(?:\r?\n *+- \w[\w -]*+)*+)""")
 _WRITING_ORDER = sorted(Keys._fields, key=SHARED.__contains__)
 _UNSPLICEABLE = "its front matter is not written as `key: value` lines"
 
@@ -161,7 +161,10 @@ class Document:
         own = self._own_names()
         return {key: value for key, value in self.values.items() if key not in own}
 
-    def _own_names(self) -> list[str]:
+    def _own_names(self) -> Collection[str]:
+        """mem's keys, as this header spells them."""
+        if self.hash_key == HASH:
+            return self._own.keys()
         return [self.hash_key if key == HASH else key for key in self._own]
 
     def _without(self, keys: Collection[str]) -> str:

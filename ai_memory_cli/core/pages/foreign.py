@@ -5,31 +5,31 @@ the title, tags and dates in them, and never writes to such a page.
 """
 
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ..values.paths import well_formed
+from ..values.patterns import pattern
 from .header import MAX_HEADER_BYTES, Header, Value
 from .parser import HANDLER, NotAMappingError
 
 MAX_READ = 32 * 1024  # characters. A longer header is still left alone, but its values are not read
 LOGSEQ = "Logseq's `key::` properties"
 
-_PROPERTIES = re.compile(r"\s*+(?:[- \t]*+\w[\w./?-]*+::(?:[ \t].*+|\r)?(?:\n|\Z))++")
-_ORG = re.compile(r"\s*+(?:#\+\w++(?:\[\])?:.*+\n?)++")
-_PANDOC = re.compile(r"% ++(\S.*+)")
-_PLAIN = re.compile(r"(?:[A-Za-z][\w -]{0,40}+:(?:[ \t].*+|\r)?\n(?:[ \t-].*+\n)*+)++")
-_NIKOLA = re.compile(r"\s*+<!--\s*+(?:\.\. \w++:.*+\n)++")
-_PAIR = re.compile(r"(?m)^[-#+. \t]*+(\w[\w ./?-]*+)(?:\[\])?::?(.*+)")
+_PROPERTIES = pattern(r"\s*+(?:[- \t]*+\w[\w./?-]*+::(?:[ \t].*+|\r)?(?:\n|\Z))++")
+_ORG = pattern(r"\s*+(?:#\+\w++(?:\[\])?:.*+\n?)++")
+_PANDOC = pattern(r"% ++(\S.*+)")
+_PLAIN = pattern(r"(?:[A-Za-z][\w -]{0,40}+:(?:[ \t].*+|\r)?\n(?:[ \t-].*+\n)*+)++")
+_NIKOLA = pattern(r"\s*+<!--\s*+(?:\.\. \w++:.*+\n)++")
+_PAIR = pattern(r"(?m)^[-#+. \t]*+(\w[\w ./?-]*+)(?:\[\])?::?(.*+)")
 _DASHES = r"(?:%YAML .*+\n)?---(?: ?(?:yaml|yml|json|toml)|js|javascript|coffee| [#!].*+)?"
-_FENCE = re.compile(rf"\s*+(\+\+\+|;;;|= yaml =|{_DASHES})[ \t]*+\r?\n", re.IGNORECASE)
-_FENCE_END = re.compile(r"(?m)^(?:\+\+\+|;;;|= yaml =|---|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
-_SETTING = re.compile(r"""\s*+(?:["']?[\w.-]++["']?[ \t]*+(?:=|:(?!//))|\{\s*+["}])""")
-_JSON = re.compile(r'\s*+(?=\{\s*+(?:"[^"\n]*+"\s*+:|\}))')
-_BARE_JSON = re.compile(r'\s*+"[^"\n]*+"[ \t]*+:')
-_LONG_DOTTED_KEY = re.compile(r"(?:\.[^.=\n]*+){64}")  # tomllib takes quadratic time over one
+_FENCE = pattern(rf"(?i)\s*+(\+\+\+|;;;|= yaml =|{_DASHES})[ \t]*+\r?\n")
+_FENCE_END = pattern(r"(?m)^(?:\+\+\+|;;;|= yaml =|---|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
+_SETTING = pattern(r"""\s*+(?:["']?[\w.-]++["']?[ \t]*+(?:=|:(?!//))|\{\s*+["}])""")
+_JSON = pattern(r'\s*+(?=\{\s*+(?:"[^"\n]*+"\s*+:|\}))')
+_BARE_JSON = pattern(r'\s*+"[^"\n]*+"[ \t]*+:')
+_LONG_DOTTED_KEY = pattern(r"(?:\.[^.=\n]*+){64}")  # tomllib takes quadratic time over one
 
 
 class Foreign(NamedTuple):

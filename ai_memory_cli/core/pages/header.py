@@ -5,29 +5,28 @@ from typing import Any, NamedTuple
 
 from ..values.errors import UnreadableError
 from ..values.page import Keys
+from ..values.patterns import pattern
 
 MAX_HEADER_BYTES = 256 * 1024
-_UTC_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)")
+_UTC_TIME = pattern(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:00)")
 # People have their own uses for these names. Such a key is mem's only with a value that mem would write.
 SHARED = {
     "opened_at": _UTC_TIME,
     "revived_at": _UTC_TIME,
     "vault_used_at": _UTC_TIME,
     "outdated_at": _UTC_TIME,
-    "superseded_by": re.compile(r"(?is)|.+\.(?:md|markdown)"),
-    "marked_as": re.compile("(?i)stale|wrong"),
+    "superseded_by": pattern(r"(?is)|.+\.(?:md|markdown)"),
+    "marked_as": pattern("(?i)stale|wrong"),
 }
 HASH, SPARE_HASH = "content_hash", "mem_content_hash"  # the second, where another program uses the first
 OURS = frozenset((*Keys._fields, SPARE_HASH)) - SHARED.keys()
 
-_OPENING = re.compile(r"\s*+-{3,}+[ \t]*+(?:\r?\n|\Z)")
-_CLOSING = re.compile(r"\n(?:---++|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
-CONFLICT = re.compile(r"^<{7}( |\r?$)", re.MULTILINE)
-KEY_LIKE = re.compile(rf"^[^\w\n]*+({'|'.join(sorted(OURS))})[ \t]*[:=：]", re.MULTILINE | re.IGNORECASE)
-_PIN_LIKE = re.compile(r"""(?im)^(?:pinned::?\s*+["']?(?:true|yes|on|1)|tier::?\s*+["']?working)\b""")
-_HASH_LIKE = re.compile(
-    rf"""(?im)^[ \t]*+["']?(?:{HASH}|{SPARE_HASH})["']?[ \t]*+:\s*+["']?[0-9a-f]{{16}}\b"""
-)
+_OPENING = pattern(r"\s*+-{3,}+[ \t]*+(?:\r?\n|\Z)")
+_CLOSING = pattern(r"\n(?:---++|\.\.\.)[ \t]*+(?:\r?\n|\Z)")
+CONFLICT = pattern(r"(?m)^<{7}( |\r?$)")
+KEY_LIKE = pattern(rf"(?im)^[^\w\n]*+({'|'.join(sorted(OURS))})[ \t]*[:=：]")
+_PIN_LIKE = pattern(r"""(?im)^(?:pinned::?\s*+["']?(?:true|yes|on|1)|tier::?\s*+["']?working)\b""")
+_HASH_LIKE = pattern(rf"""(?im)^[ \t]*+["']?(?:{HASH}|{SPARE_HASH})["']?[ \t]*+:\s*+["']?[0-9a-f]{{16}}\b""")
 NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 
 # Lines that YAML can read in one way alone. A property test holds them and the parser to the same result.
@@ -35,12 +34,11 @@ _W = r"a-z0-9\w"  # the same as `\w`, and quicker: most characters are spared th
 _PLAIN = rf"[{_W}][{_W}./+()'?!&,-]*+(?:(?:[ ]++|:)[{_W}./+()'?!&,-]++)*+"
 _ITEM = rf"[{_W}][{_W}./-]*+(?:[ ][{_W}./-]++)*+"
 _QUOTED = rf"[{_W} .,/:+()\[\]#|?!&-]*+"
-_KEY_AND_VALUE = re.compile(
-    rf"""(([A-Za-z][{_W}-]{{0,80}}+):(?:\ ({_PLAIN})\n
+_KEY_AND_VALUE = pattern(
+    rf"""(?x)(([A-Za-z][{_W}-]{{0,80}}+):(?:\ ({_PLAIN})\n
     | \ ("{_QUOTED}"|'{_QUOTED}'|\[(?:{_ITEM}(?:,\ {_ITEM})*+)?\])\n
     | \n((?:-\ {_ITEM}\n)++|(?:\ \ -\ {_ITEM}\n)*+)))
-    | [\s\S]++""",
-    re.VERBOSE,
+    | [\s\S]++"""
 )
 _NULL_WORDS = NULLS - {""}
 

@@ -1,7 +1,11 @@
-"""Reading a header's YAML, and the value of each of mem's keys: from the text that people write, and back."""
+"""Reading a header's YAML, and the value of each of mem's keys: from the text that people write, and back.
+
+Nothing is constructed from the YAML, so `no`, `1:30` and `{{date}}` stay as typed and no alias is expanded.
+"""
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from math import inf
 from typing import Any, NamedTuple
@@ -12,18 +16,18 @@ from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, Se
 from yaml.cyaml import CParser  # type: ignore[attr-defined]
 
 from ..values.errors import UnreadableError
-from ..values.page import TIERS
+from ..values.page import TIERS, Keys
+from ..values.patterns import pattern
 from ..values.times import iso, parse_time, to_datetime
 from .header import CONFLICT, KEY_LIKE, NULLS, OURS, SHARED, Value, line_of
-
-# Reading a header's YAML keys as text, with their positions.
-#
-# Nothing is constructed from the YAML, so `no`, `1:30` and `{{date}}` stay as typed and no alias is expanded.
-
 
 MAX_DEPTH = 64
 _TOO_DEEP = f"the front matter is nested deeper than {MAX_DEPTH}"
 _ENDS = (MappingEndEvent, SequenceEndEvent)
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "off", "0"), False)
+_PLAIN = pattern(r"(?=.*[a-z])[0-9a-f]{12,16}|working|episodic|semantic|procedural|cold|expired|forgotten")
+_NUMBER_LIKE = pattern(r"\d+e\d+|0b[01]+")  # YAML readers take these hashes for numbers
 
 
 class Entry(NamedTuple):
@@ -57,9 +61,7 @@ class PageHandler(YAMLHandler):
             hint = "indent with spaces, not tabs" if re.search(r"(?m)^ *\t", fm) else "try quoting the value"
             raise UnreadableError(f"invalid YAML ({error.problem}); {hint}", line) from None
         except UnicodeDecodeError:  # in the `%` escapes of a tag
-            raise UnreadableError(
-                "invalid YAML (a `!` tag that is not text); try quoting the value", 1
-            ) from None
+            raise UnreadableError("invalid YAML (a `!` tag is not text); try quoting the value", 1) from None
         except yaml.reader.ReaderError as error:
             line = fm.encode()[: error.position].count(b"\n") + 1
             raise UnreadableError("a control character in the front matter", line) from None
@@ -159,64 +161,38 @@ def _note_anchor(event: Any, anchors: set[str], ours: bool) -> None:
         raise UnreadableError(f"invalid YAML (*{event.anchor} is no known alias); try quoting it", line)
 
 
-# The value of each of mem's keys: from the text people write, and back to YAML.
-
-
-_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
-_PLAIN = re.compile(r"(?=.*[a-z])[0-9a-f]{12,16}|working|episodic|semantic|procedural|cold|expired|forgotten")
-_NUMBER_LIKE = re.compile(r"\d+e\d+|0b[01]+")  # YAML readers take these hashes for numbers
-
-
-_remembering = lru_cache(maxsize=256)  # most pages have the same tier, salience and count
-
-
-@_remembering
-def _tier(text: str) -> str:
-    if (tier := text.lower()) not in TIERS:
-        raise ValueError(f"is not a tier; use {', '.join(TIERS[:-1])} or {TIERS[-1]}")
-    return tier
-
-
-@_remembering
-def _boolean(text: str) -> bool:
-    if (value := _BOOLEANS.get(text.lower())) is None:
-        raise ValueError("is neither true nor false")
-    return value
-
-
-def _number(wanted: str, accepts: Callable[[float], bool]) -> Callable[[str], float]:
-    @_remembering
-    def parse(text: str) -> float:
-        try:
+def _number(wanted: str, accepts: Callable[[float], bool], kind: type = float) -> Callable[[str], Any]:
+    @lru_cache(maxsize=256)  # most pages have the same salience and counts
+    def parse(text: str) -> Any:
+        with suppress(ValueError):
             if accepts(number := float(text)):
-                return number
-        except ValueError:
-            pass
+                return kind(number)
         raise ValueError(f"is not {wanted}")
 
     return parse
 
 
-_whole = _number("a whole number from 0 up", lambda n: 0 <= n < 2**53 and n.is_integer())
-_strength = _number("a number above 0, at most 10", lambda n: 0 < n <= 10)
+def _word(meanings: dict[str, Any], complaint: str) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        if (value := meanings.get(text.lower())) is None:
+            raise ValueError(complaint)
+        return value
 
+    return parse
+
+
+_count = _number("a whole number from 0 up", lambda n: 0 <= n < 2**53 and n.is_integer(), int)
+_strength = _number("a number above 0, at most 10", lambda n: 0 < n <= 10)
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    "tier": _tier,
-    "salience": _number("a number from 0 up, such as 0.5", lambda n: 0 <= n < inf),
-    "pinned": _boolean,
+    **{key: parse_time for key in Keys._fields if key.endswith("_at")},
     "expires_at": lambda text: parse_time(text, end_of_day=True),
-    "fsrs_stability": _number("a number from 0.001 to 1e9", lambda n: 0.001 <= n <= 1e9),
-    "fsrs_difficulty": _strength,
-    "fsrs_storage_strength": _strength,
-    **dict.fromkeys(
-        ("access_count", "fsrs_reps", "fsrs_lapses"), _remembering(lambda text: int(_whole(text)))
-    ),
-    **dict.fromkeys(("created_at", "updated_at", "last_accessed_at", "restored_at"), parse_time),
-    **dict.fromkeys(("opened_at", "revived_at", "outdated_at"), parse_time),
-    **dict.fromkeys(("vault_used_at", "fsrs_last_review_at"), parse_time),
     "trashed_at": lambda text: parse_time(text) // 1,  # see `with_fraction`
+    "tier": _word({t: t for t in TIERS}, f"is not a tier; use {', '.join(TIERS[:-1])} or {TIERS[-1]}"),
+    "pinned": _word(_BOOLEANS, "is neither true nor false"),
+    "salience": _number("a number from 0 up, such as 0.5", lambda n: 0 <= n < inf),
+    "fsrs_stability": _number("a number from 0.001 to 1e9", lambda n: 0.001 <= n <= 1e9),
+    **dict.fromkeys(("fsrs_difficulty", "fsrs_storage_strength"), _strength),
+    **dict.fromkeys(("access_count", "fsrs_reps", "fsrs_lapses"), _count),
     **dict.fromkeys(("content_hash", "trashed_state", "trashed_reason", "marked_as"), str.lower),
     "session": str,
 }

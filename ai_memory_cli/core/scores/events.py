@@ -9,10 +9,11 @@ from ..values.settings import Settings
 from ..values.times import DAY
 from .fsrs import FsrsModel, has_state, with_state
 
-# What a trashed page's keys say: whether mem put it there, why, and whether it has changed since.
-
-
 FORGOTTEN = "forgotten"
+READ_GAP = 60  # seconds. Closer reads count once, so a read that is queued twice does too
+FEEDBACK = ("helpful", "not-helpful", "stale", "wrong")
+LOW, HIGH, STEP = 0.25, 2.0, 0.25  # of the salience that feedback gives
+_OUTDATED_FOR = 30 * DAY
 
 
 def seal(keys: Keys, digest: str) -> str:
@@ -40,24 +41,13 @@ def is_ours(note: Note) -> bool:
 
 def has_changed(page: Page) -> bool:
     """Whether a page that mem trashed has been edited, read, pinned or moved to another tier since."""
-    keys, digest = page.keys, page.note.digest
-    if not is_ours(page.note):
-        return False
-    return bool(keys.pinned) or keys.tier == "working" or not is_intact(keys, digest)
+    keys, note = page.keys, page.note
+    return is_ours(note) and (keys.pinned or keys.tier == "working" or not is_intact(keys, note.digest))
 
 
 def went_for(page: Page) -> str | None:
     """Why mem trashed it: `cold`, `expired` or `forgotten`. None for any other file."""
     return page.keys.trashed_reason if is_ours(page.note) else None
-
-
-# What a read, a renewal or feedback does to a page's keys.
-
-
-READ_GAP = 60  # seconds. Closer reads count once, which also makes folding safe to repeat
-FEEDBACK = ("helpful", "not-helpful", "stale", "wrong")
-LOW, HIGH, STEP = 0.25, 2.0, 0.25
-_OUTDATED_FOR = 30 * DAY
 
 
 def with_reads(page: Page, reads: Iterable[Read], settings: Settings) -> Page:
@@ -114,13 +104,13 @@ def bring_back(page: Page, now: float, *, lift: bool = True) -> Page:
     keys, made_by_mem = page.keys, page.keys.created_at is not None
     adopted = page.defaults.protects and keys.tier == page.defaults.tier and not made_by_mem
     if adopted and keys.expires_at is not None and keys.trashed_reason in ("cold", FORGOTTEN):
-        page = page.with_keys(tier=None)  # trashing gave it that key, which would arm the user's own date
+        page = page.with_keys(tier=None)  # trashing added it, and with it the user's date would be an expiry
     expires_at = None if page.is_expired(now) else page.keys.expires_at
     return reprieve(_untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at))
 
 
 def revive(page: Page, now: float) -> Page:
-    """One that a hold or a rule brings back stays cold. Warm, it would revive all that it links to."""
+    """Bring a page back for a hold or a rule. It stays cold, or it would bring back all that it links to."""
     if has_changed(page):
         return bring_back(page, now, lift=False)
     return _untrashed(page).with_keys(revived_at=floor(now))

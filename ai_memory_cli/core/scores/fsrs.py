@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 from math import inf
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..values.page import Page
@@ -31,6 +32,7 @@ class State(NamedTuple):
 
 
 STATE_KEYS = tuple(f"fsrs_{field}" for field in State._fields)
+_stored = attrgetter(*STATE_KEYS)
 
 
 def fsrs_score(
@@ -94,12 +96,10 @@ class FsrsModel:
 
     def state(self, page: Page) -> State:
         """The state in the page's keys, with any that are missing made up by replay."""
-        stored = _stored(page)
+        stored = _stored(page.keys)
         if None not in stored:
             return State._make(stored)
         replayed = self._replay(page)
-        if stored.count(None) == len(stored):
-            return replayed
         return State._make(new if old is None else old for old, new in zip(stored, replayed, strict=True))
 
     def after_read(self, state: State, at: float) -> State:
@@ -138,23 +138,11 @@ class FsrsModel:
 
 
 def has_state(page: Page) -> bool:
-    return any(value is not None for value in _stored(page))
+    return any(value is not None for value in _stored(page.keys))
 
 
 def with_state(page: Page, state: State) -> Page:
     return page.with_keys(**dict(zip(STATE_KEYS, state, strict=True)))
-
-
-def _stored(page: Page) -> tuple[float | None, ...]:
-    keys = page.keys
-    return (
-        keys.fsrs_stability,
-        keys.fsrs_difficulty,
-        keys.fsrs_storage_strength,
-        keys.fsrs_reps,
-        keys.fsrs_lapses,
-        keys.fsrs_last_review_at,
-    )
 
 
 def _strengthen(state: State, gain: float) -> State:

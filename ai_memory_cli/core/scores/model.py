@@ -1,16 +1,13 @@
-"""The default scoring model, and what the sweep needs of any model."""
+"""The default scoring model, and the choice between the two."""
 
 from math import exp, inf, log, log1p
-from typing import Protocol
 
 from ..values.page import Defaults, Keys, Note, Page
 from ..values.settings import DecaySettings, Settings
 from ..values.times import DAY
 from .fsrs import FsrsModel
 
-# The default model: salience fades with age, and reads add a term that fades faster.
-
-
+Curve = tuple[float, ...]  # the few numbers that fix a page's score for all time, if it is left alone
 _DEFAULT = DecaySettings()
 
 
@@ -30,6 +27,8 @@ def decay_score(
 
 
 class DecayModel:
+    """Salience fades with age, and reads add a term that fades faster."""
+
     name = "decay"
 
     def __init__(self, settings: DecaySettings) -> None:
@@ -43,7 +42,7 @@ class DecayModel:
     def use(self, count: int, actors: int) -> float:
         return self.settings.sigma * log1p(count) * self.breadth(actors)
 
-    def curve(self, page: Page) -> tuple[float, ...]:
+    def curve(self, page: Page) -> Curve:
         keys, start, half_life = page.keys, page.age_start, page.defaults.half_life_days
         rate = log(2) / half_life if half_life else self.settings.rate
         if keys.last_accessed_at is None:
@@ -51,7 +50,7 @@ class DecayModel:
         use = self.use(keys.access_count or 0, len(keys.accessed_by or ()))
         return page.salience, start, rate, use, keys.last_accessed_at
 
-    def score(self, curve: tuple[float, ...], now: float) -> float:
+    def score(self, curve: Curve, now: float) -> float:
         salience, start, rate, use, read_at = curve
         if now > start:
             salience *= exp(rate * (start - now) / DAY)
@@ -59,7 +58,8 @@ class DecayModel:
             use *= exp(self.mu * (read_at - now) / DAY)
         return salience + use
 
-    def cold_at(self, curve: tuple[float, ...]) -> float:
+    def cold_at(self, curve: Curve) -> float:
+        """When the score falls below the threshold: -inf if it was never above, inf if it never does."""
         salience, start, rate, use, read_at = curve
         limit, mu = self.threshold, self.mu
         if salience + use < limit:
@@ -85,6 +85,7 @@ class DecayModel:
         return moment
 
     def terms(self, page: Page, now: float) -> dict[str, float | None]:
+        """The formula's inputs and parts, for `explain`."""
         salience, start, rate, use, read_at = self.curve(page)
         keys = page.keys
         return {
@@ -104,23 +105,8 @@ def _falls_to(level: float, height: float, start: float, rate: float) -> float:
     return start + DAY * (log(height) - log(level)) / rate if level > 0 else inf
 
 
-# The few numbers that fix a page's score for all time, if it is left alone. A score never rises with time.
-Curve = tuple[float, ...]
-
-
-class Model(Protocol):
-    name: str
-    threshold: float
-
-    def curve(self, page: Page) -> Curve: ...
-
-    def score(self, curve: Curve, now: float) -> float: ...
-
-    def cold_at(self, curve: Curve) -> float:
-        """When the score falls below the threshold: -inf if it was never above, inf if it never does."""
-
-    def terms(self, page: Page, now: float) -> dict[str, float | None]:
-        """The formula's inputs and parts, for `explain`."""
+# A model turns a page into a curve. From that come its `score` at any time, which never rises, and `cold_at`.
+Model = DecayModel | FsrsModel
 
 
 def model_for(settings: Settings) -> Model:

@@ -1,7 +1,10 @@
-"""Links between pages: what an address may mean, however an app writes it, and the names of a page."""
+"""Links between pages: what an address may mean, however an app writes it, and the names of a page.
+
+A false link keeps one page too long, and a missed one breaks a link. So a link that names no page exactly
+reaches every page that it could mean: by title or id, and with case, spacing and punctuation aside.
+"""
 
 import posixpath
-import re
 from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from string import ascii_lowercase, ascii_uppercase, punctuation, whitespace
@@ -10,13 +13,8 @@ from urllib.parse import unquote
 
 from .page import Link, Note
 from .paths import fold, is_markdown, without_suffix
+from .patterns import pattern
 from .times import DAY, day_of, iso_day
-
-# Links between pages: what a link may mean, and which names a page answers to.
-#
-# A false link keeps one page too long, and a missed one breaks a link. So a link that names no page exactly
-# reaches every page that it could mean: by title or id, and with case, spacing and punctuation aside.
-
 
 MAX_TARGET = 500  # characters. No file has a longer name
 
@@ -27,15 +25,28 @@ _HINT = TITLE + _LOOSE  # loose and, like a title, no name at all where pages sh
 
 _LOWER = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
 _NO_LETTERS = (punctuation + whitespace).encode()
-_ACCENTS = re.compile("[\u0300-\u036f\ufe0f]")
-_MAY_HOLD_ID = re.compile(r"[a-z]*+\d|.*?[a-f\d]{12}")
-_LEADING_ID = re.compile(r"((?:\d++[-_.]){0,2}\d++|(?=[a-z]*+\d)[a-z\d]{3,}+)[-_. ]++(.*[^\W\d].*)")
-_LONG_ID = re.compile(r"(?<![^\W_])(?:\d{12,17}|[0-9a-f]{32})(?![^\W_])")  # Zettlr's time, Notion's hash
+_ACCENTS = pattern("[\u0300-\u036f\ufe0f]")
+_MAY_HOLD_ID = pattern(r"[a-z]*+\d|.*?[a-f\d]{12}")
+_LEADING_ID = pattern(r"((?:\d++[-_.]){0,2}\d++|(?=[a-z]*+\d)[a-z\d]{3,}+)[-_. ]++(.*[^\W\d].*)")
+_LONG_ID = pattern(r"(?<![^\W_])(?:\d{12,17}|[0-9a-f]{32})(?![^\W_])")  # Zettlr's time, Notion's hash
 _INDEX_PAGES = ("index", "_index", "readme")
-_ATTACHMENT = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|webm|mov|canvas|base|csv|txt|json|html?|zip)$",
-    re.IGNORECASE,
+_ATTACHMENT = pattern(
+    r"(?i)\.(png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|m4a|wav|ogg|webm|mov|canvas|base|csv|txt|json|html?|zip)$"
 )
+
+# The kinds of address that apps and site generators write.
+_WORD = pattern(r"[^\W\d][\w-]{0,200}+")
+_BARE = pattern(r"[a-zA-Z0-9_./-]*+")
+_DOTTED = pattern(r"[\w-]++(?:\.[\w-]++)++")
+_WEB = pattern(r"(?i)(?:https?:|s?ftps?:)?//|(?:mailto|tel|data|command|javascript):\S")
+_APP = pattern(r"(?i)[a-z][a-z0-9+.-]*+://")
+_APP_TARGET = pattern(r"[?&](file|filepath|filename|path|page|title|note|name|id|uid|block-id)=([^&]++)")
+_OWN_VAULT = pattern(r"dendron://[^/]*+/|file:(?!//)|@(?=/)")  # and Org's and Zola's ways to say so
+_QUERY = pattern(r"\?\w++=.*")
+_WEB_ENDING = pattern(r"(?:/index)?\.html?$|(?<=.)/$")
+_EXTENSION = pattern(r"\.\d?[a-zA-Z]\w{0,9}$")
+
+unquoted = lru_cache(maxsize=4096)(unquote)  # it is slow, and each address needs it several times
 
 
 def loose(name: str) -> str:
@@ -159,20 +170,6 @@ def is_attachment(link: Link) -> bool:
     return bool(_ATTACHMENT.search(link.target))
 
 
-# From the address in a link, as any notes app or site generator writes it, to a `Link`.
-
-
-_WORD = re.compile(r"[^\W\d][\w-]{0,200}+")
-_DOTTED = re.compile(r"[\w-]++(?:\.[\w-]++)++")
-_WEB = re.compile(r"(?:https?:|s?ftps?:)?//|(?:mailto|tel|data|command|javascript):\S", re.IGNORECASE)
-_APP = re.compile(r"[a-z][a-z0-9+.-]*+://", re.IGNORECASE)
-_APP_TARGET = re.compile(r"[?&](file|filepath|filename|path|page|title|note|name|id|uid|block-id)=([^&]++)")
-_OWN_VAULT = re.compile(r"dendron://[^/]*+/|file:(?!//)|@(?=/)")  # and Org's and Zola's ways to say so
-_QUERY = re.compile(r"\?\w++=.*")
-_WEB_ENDING = re.compile(r"(?:/index)?\.html?$|(?<=.)/$")
-_EXTENSION = re.compile(r"\.\d?[a-zA-Z]\w{0,9}$")
-
-
 def make_links(source: str, url: str, label: str = "", form: str = "wiki") -> Sequence[Link]:
     """What an address in the page `source` may mean. Nothing, for a web address or the page's own heading.
 
@@ -192,7 +189,7 @@ def _links_from(folder: str, url: str, label: str, form: str) -> Sequence[Link]:
     target = _target(url)
     if not (bare := without_suffix(target)).strip("/") or len(bare) > MAX_TARGET:
         return []
-    page = _WEB_ENDING.sub("", bare)  # as a site serves it
+    page = _WEB_ENDING.sub("", bare) if bare.endswith(("/", ".html", ".htm")) else bare  # as a site has it
     if bare.startswith("/"):  # a site's root is seldom the vault's
         return [_link("rooted", bare, page, *tails(page[1:]))]
     if bare.startswith(("./", "../")):  # to a site, each page is a folder, so `../kiln/` may be beside it
@@ -249,11 +246,13 @@ def _without_vault(url: str) -> str:
 
 def _decoded(url: str) -> str:
     """Also without the backslash that escapes a pipe in a table."""
-    return " ".join(unquote(url).rstrip("\\").splitlines()).strip()
+    return " ".join(unquoted(url).rstrip("\\").splitlines()).strip()
 
 
 def _target(url: str) -> str:
     """Without its heading or block. An encoded `#` in a file's name is part of it."""
+    if _BARE.fullmatch(url):
+        return url
     text = _QUERY.sub("", _decoded(url.partition("#")[0]))
     return text if is_markdown(text) else text.partition("#")[0].partition("^")[0].strip()
 

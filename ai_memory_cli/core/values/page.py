@@ -7,13 +7,20 @@ from zlib import crc32
 
 from .errors import Problem
 from .paths import TRASH, fold, folded_tag, is_page_path, well_formed
+from .patterns import pattern
 
 TIERS = ("working", "episodic", "semantic", "procedural")
 WHEN_COLD = ("trash", "archive")
 PAST_KEYS = ("created_at", "updated_at", "last_accessed_at", "restored_at", "fsrs_last_review_at")
 MAX_PAGE_BYTES = 16 * 1024 * 1024
 MAX_PARSED = 2**20  # characters of markdown. The parser can need a hundred times its input in memory
+SESSIONS = "agent-sessions/"  # the folder in which hooks record
 _REPORT_MARK = "<!-- mem report "
+
+# An agent's project is a name and a digest, as in `shop@3f2a1c9b`, or `global`. Any other `project` is the
+# user's own, since many people have such a key already. It neither hides a page nor gives it to agents.
+GLOBAL, ALL = "global", "all"
+_ID = pattern(r"([^\s@]+)@[0-9a-f]{8}")
 
 
 class Keys(NamedTuple):
@@ -97,11 +104,7 @@ class Note(NamedTuple):
 
     @property
     def home(self) -> str:
-        """The path that this page has when it is not in the trash."""
-        if not self.path.startswith(TRASH):
-            return self.path
-        origin = self.keys.trashed_from
-        return origin if origin and is_page_path(origin) else self.path.removeprefix(TRASH)
+        return home_of(self.path, self.keys)
 
     def has_tag(self, typed: str) -> bool:
         """A tag includes those nested under it: `work` selects `work/hiring`."""
@@ -150,9 +153,9 @@ class Page(NamedTuple):
 
     @property
     def tier(self) -> str | None:
-        """Its own, unless that is swept and a rule's is not.
+        """The page's own tier, or else a rule's. A rule's tier that is not swept wins over one that is.
 
-        In the archive or the report, a swept tier counts as none, so nothing writes to the page or takes it.
+        An archived page and a sweep's report lose a swept tier, so that nothing writes to them or takes them.
         """
         own, defaults = self.keys.tier, self.defaults
         tier = defaults.tier if own is None or (defaults.tier and self.protected_by_rule) else own
@@ -254,6 +257,14 @@ class Read(NamedTuple):
     opened: bool = False  # on purpose, and not only found by a search
 
 
+def home_of(path: str, keys: Keys) -> str:
+    """The path that a page has when it is not in the trash."""
+    if not path.startswith(TRASH):
+        return path
+    origin = keys.trashed_from
+    return origin if origin and is_page_path(origin) else path.removeprefix(TRASH)
+
+
 def report_mark(text: str) -> str:
     """The last line of a sweep's report. An editor that tidies the text or updates a link leaves it true."""
     words = re.sub(r"\[(?:\\.|[^][\\\n])*+\]\([^()\n]*+\)|[\W_]", "", text)
@@ -275,17 +286,6 @@ def clean_actor(name: str | None) -> str | None:
 def session_name(text: str | None) -> str:
     """As `session` is written and compared. Empty for none."""
     return " ".join((text or "").split())
-
-
-# What a page's `project` means.
-#
-# An agent's project is a name and a digest, as in `shop@3f2a1c9b`, or `global`. Any other value is the user's
-# own, since many people have such a key already: it hides a page from no one, and sends it to no one.
-
-
-GLOBAL, ALL = "global", "all"
-SESSIONS = "agent-sessions/"  # the folder in which hooks record
-_ID = re.compile(r"([^\s@]+)@[0-9a-f]{8}")
 
 
 def project_name(project: str) -> str:

@@ -1,45 +1,150 @@
-"""The vault's settings, as checked values."""
+"""The vault's settings. Each has its type, the check that the file's value must pass, and its default."""
 
+import re
+from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from .page import Defaults, Note, is_session
-from .paths import fold, literal, matcher
+from .json_values import set_fields
+from .page import TIERS, WHEN_COLD, Defaults, Note, is_session
+from .paths import fold, is_page_path, literal, matcher
 
 MODELS = ("decay", "fsrs")
 MODES = ("keyword", "hybrid")  # of search
 
+Check = Callable[[Any], Any]  # returns the checked value, or raises ValueError with what was wanted
+
+
+def _number(low: float, high: float = 1e9) -> Check:
+    def check(value: Any) -> float:
+        if type(value) not in (int, float) or not low <= value <= high:
+            raise ValueError(f"a number from {low:g} to {high:g}")
+        return float(value)
+
+    return check
+
+
+def _choice(*choices: str) -> Check:
+    def check(value: Any) -> str:
+        if not isinstance(value, str) or value.lower() not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return value.lower()
+
+    return check
+
+
+def _list(item: Check) -> Check:
+    def check(value: Any) -> tuple[Any, ...]:
+        if not isinstance(value, list):
+            raise ValueError("a list in square brackets")
+        try:
+            return tuple(map(item, value))
+        except ValueError as error:
+            raise ValueError(f"a list, each item {error}") from None
+
+    return check
+
+
+def _boolean(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false, without quotes")
+    return value
+
+
+def _text(value: Any) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("text in quotes")
+    return value
+
+
+def _text_or_empty(value: Any) -> str:
+    return "" if value == "" else _text(value)
+
+
+def _pattern(value: Any) -> str:
+    text = _text(value)
+    try:
+        # These would silently match nothing: a comment, `./daily`, or a Windows path.
+        if re.search(r"^#|^\.\.?/|\\\w|[\x00-\x1f]", text):
+            raise ValueError
+        matcher((text,))
+    except ValueError:
+        raise ValueError('a gitignore pattern from the vault\'s root, such as "daily/"') from None
+    return text
+
+
+def _rule_pattern(value: Any) -> str:
+    if _pattern(value).startswith("!"):
+        raise ValueError("a pattern without `!`; a later rule overrides an earlier one")
+    return str(value)
+
+
+def is_place(path: str) -> bool:
+    """Whether a page can lie there on every system, and links can name it."""
+    return is_page_path(path) and not re.search(r'[\x00-\x1f\\:*?"<>|#^\[\]]|[ .]/|(^|/)[ ~]', path)
+
+
+def _folder(value: Any) -> str:
+    folder = _text(value).removeprefix("./").rstrip("/")
+    if not is_place(f"{folder}/page.md"):
+        raise ValueError('a visible folder within the vault, such as "Archive"')
+    return folder
+
+
+def _note(value: Any) -> str:
+    if not isinstance(value, str) or (value and not is_place(value)):
+        raise ValueError('the path of a page within the vault, such as "Fading.md", or "" for none')
+    return value
+
+
+def _parameters(value: Any) -> tuple[float, ...]:
+    from fsrs import Scheduler
+
+    parameters: tuple[float, ...] = _list(_number(0))(value)
+    try:
+        Scheduler(parameters)
+    except ValueError as error:
+        raise ValueError(f"21 numbers within FSRS's bounds ({str(error).splitlines()[-1]})") from None
+    return parameters
+
+
+_Amount = Annotated[float, _number(0)]
+_Switch = Annotated[bool, _boolean]
+_Text = Annotated[str | None, _text]
+_HALF_LIFE = _number(0.001)
+RATE_CHECKS = {"lambda": _number(1e-9, 1000), "half_life_days": _HALF_LIFE}
+
 
 class DecaySettings(NamedTuple):
-    rate: float = 0.02  # `lambda` in the file
-    sigma: float = 0.6
-    mu: float = 0.04
-    salience_default: float = 1.0
-    breadth_weight: float = 0.0
-    cold_threshold: float = 0.20
-    hard_delete_after_days: float = 180.0
+    rate: float = 0.02  # the file gives it by either key of `RATE_CHECKS`
+    sigma: _Amount = 0.6
+    mu: Annotated[float, _number(0, 1000)] = 0.04
+    salience_default: _Amount = 1.0
+    breadth_weight: _Amount = 0.0
+    cold_threshold: _Amount = 0.20
+    hard_delete_after_days: _Amount = 180.0
 
 
 class FsrsSettings(NamedTuple):
-    cold_threshold: float = 0.434
-    parameters: tuple[float, ...] | None = None  # None: the fsrs package's own
+    cold_threshold: Annotated[float, _number(0, 1)] = 0.434
+    parameters: Annotated[tuple[float, ...] | None, _parameters] = None  # None: the fsrs package's own
 
 
 class SweepSettings(NamedTuple):
-    tiers: tuple[str, ...] = ("episodic",)
-    keep_linked: bool = True
-    keep_opened: bool = True
-    keep_bookmarked: bool = True
-    keep_open_task: bool = True
-    keep_upcoming: bool = True
-    keep_queried: bool = True
-    purge: bool = True
-    idle_days: float = 30.0
-    report: str = ""  # the path of a note that each sweep keeps up to date
+    tiers: Annotated[tuple[str, ...], _list(_choice(*TIERS[1:]))] = ("episodic",)
+    keep_linked: _Switch = True
+    keep_opened: _Switch = True
+    keep_bookmarked: _Switch = True
+    keep_open_task: _Switch = True
+    keep_upcoming: _Switch = True
+    keep_queried: _Switch = True
+    purge: _Switch = True
+    idle_days: Annotated[float, _number(1)] = 30.0
+    report: Annotated[str, _note] = ""  # the path of a note that each sweep keeps up to date
 
 
 class ArchiveSettings(NamedTuple):
-    folder: str = "Archive"
+    folder: Annotated[str, _folder] = "Archive"
     former: tuple[str, ...] = ()  # other folders that mem has archived to. They stay archives
 
     def holding(self, path: str) -> str | None:
@@ -58,40 +163,40 @@ def _folded(archive: ArchiveSettings) -> list[tuple[str, int]]:
 
 
 class ReadsSettings(NamedTuple):
-    editors: bool = True
+    editors: _Switch = True
 
 
 class DailySettings(NamedTuple):
     """None leaves it to Obsidian's or Logseq's own settings."""
 
-    folder: str | None = None
-    format: str | None = None
-    template: str | None = None
-    heading: str | None = None  # under which text is added to the day's note
+    folder: _Text = None
+    format: _Text = None
+    template: Annotated[str | None, _text_or_empty] = None
+    heading: Annotated[str | None, _text_or_empty] = None  # under which text is added to the day's note
 
 
 class AgentsSettings(NamedTuple):
-    exclude: tuple[str, ...] = ()  # folders or projects whose sessions are not recorded
+    exclude: Annotated[tuple[str, ...], _list(_text)] = ()  # folders or projects that are not recorded
 
 
 class SearchSettings(NamedTuple):
-    model: str = "Xenova/all-MiniLM-L6-v2"  # a name on the model hub, or a folder
-    revision: str | None = None  # None: the revision that mem pins for its default model
-    languages: tuple[str, ...] = ("english",)  # for stemming, where the script does not settle it
+    model: Annotated[str, _text] = "Xenova/all-MiniLM-L6-v2"  # a name on the model hub, or a folder
+    revision: _Text = None  # None: the revision that mem pins for its default model
+    languages: Annotated[tuple[str, ...], _list(_text)] = ("english",)  # as typed. Search checks the names
 
 
 class Rule(NamedTuple):
     """It covers the pages that fit all of `match`, `tag` and `property` that it has."""
 
-    match: str | None = None
-    tag: str | None = None
-    property: str | None = None  # a key of the user's that is true
-    tier: str | None = None
-    salience: float | None = None
-    pinned: bool | None = None
-    half_life_days: float | None = None
-    keeps_links: bool | None = None
-    when_cold: str | None = None
+    match: Annotated[str | None, _rule_pattern] = None
+    tag: _Text = None
+    property: _Text = None  # a key of the user's that is true
+    tier: Annotated[str | None, _choice(*TIERS)] = None
+    salience: Annotated[float | None, _number(0)] = None
+    pinned: Annotated[bool | None, _boolean] = None
+    half_life_days: Annotated[float | None, _HALF_LIFE] = None
+    keeps_links: Annotated[bool | None, _boolean] = None
+    when_cold: Annotated[str | None, _choice(*WHEN_COLD)] = None
 
     def matches(self, note: Note) -> bool:
         return (
@@ -114,8 +219,8 @@ def archive_pin(folder: str) -> Rule:
 
 
 class Settings(NamedTuple):
-    model: str = "decay"
-    ignore: tuple[str, ...] = ()
+    model: Annotated[str, _choice(*MODELS)] = "decay"
+    ignore: Annotated[tuple[str, ...], _list(_pattern)] = ()
     decay: DecaySettings = DecaySettings()
     fsrs: FsrsSettings = FsrsSettings()
     sweep: SweepSettings = SweepSettings()
@@ -132,95 +237,22 @@ class Settings(NamedTuple):
         archive = self.archive.holding(home)
         live = note._replace(path=home[len(archive) + 1 :]) if archive else None
         rules = tuple([rule for rule in self.rules if rule.matches(note) or (live and rule.matches(live))])
-        kind = "archived" if archive else "session" if is_session(note) else "other"
-        return _merge(
-            rules, self.decay.salience_default, self.sweep.tiers, archive or self.archive.folder, kind
+        unruled = Defaults(
+            salience_default=self.decay.salience_default,
+            swept=self.sweep.tiers,
+            when_cold="archive" if archive or is_session(note) else "trash",
+            archive=archive or self.archive.folder,
+            in_archive=bool(archive),
         )
+        return _ruled(unruled, rules)
 
 
 @lru_cache(maxsize=1024)
-def _merge(
-    rules: tuple[Rule, ...], salience: float, swept: tuple[str, ...], folder: str, kind: str
-) -> Defaults:
-    said = {key: value for rule in rules for key, value in rule._asdict().items() if value is not None}
-    pinning = [rule.label() for rule in rules if rule.pinned]
-    return Defaults(
-        salience_default=salience,
-        tier=said.get("tier"),
-        salience=said.get("salience"),
-        pinned_by=pinning[-1] if said.get("pinned") else None,
-        half_life_days=said.get("half_life_days"),
-        keeps_links=said.get("keeps_links", True),
-        swept=swept,
-        when_cold=said.get("when_cold", "trash" if kind == "other" else "archive"),
-        archive=folder,
-        in_archive=kind == "archived",
-    )
-
-
-class Language(NamedTuple):
-    """One that `search.languages` can name."""
-
-    codes: str  # ISO 639-1 and 639-2
-    scripts: str = "LATIN"  # as the names of Unicode's letters begin. Empty where there is no stemmer
-    is_usual: bool = False  # whether its script is taken for this language unless another is named
-
-
-# By the names of Snowball's stemmers.
-LANGUAGES = {
-    "arabic": Language("ar ara", "ARABIC", is_usual=True),
-    "armenian": Language("hy hye arm", "ARMENIAN", is_usual=True),
-    "basque": Language("eu eus baq"),
-    "catalan": Language("ca cat"),
-    "chinese": Language("zh zho chi", ""),
-    "czech": Language("cs ces cze"),
-    "danish": Language("da dan"),
-    "dutch": Language("nl nld dut"),
-    "english": Language("en eng", is_usual=True),
-    "esperanto": Language("eo epo"),
-    "estonian": Language("et est"),
-    "finnish": Language("fi fin"),
-    "french": Language("fr fra fre"),
-    "german": Language("de deu ger"),
-    "greek": Language("el ell gre", "GREEK", is_usual=True),
-    "hebrew": Language("he heb", ""),
-    "hindi": Language("hi hin", "DEVANAGARI", is_usual=True),
-    "hungarian": Language("hu hun"),
-    "indonesian": Language("id ind"),
-    "irish": Language("ga gle"),
-    "italian": Language("it ita"),
-    "japanese": Language("ja jpn", ""),
-    "korean": Language("ko kor", ""),
-    "lithuanian": Language("lt lit"),
-    "nepali": Language("ne nep", "DEVANAGARI"),
-    "norwegian": Language("no nb nn nor nob nno"),
-    "persian": Language("fa fas per", "ARABIC"),
-    "polish": Language("pl pol"),
-    "portuguese": Language("pt por"),
-    "romanian": Language("ro ron rum"),
-    "russian": Language("ru rus", "CYRILLIC", is_usual=True),
-    "serbian": Language("sr srp", "CYRILLIC LATIN"),
-    "sesotho": Language("st sot"),
-    "spanish": Language("es spa"),
-    "swedish": Language("sv swe"),
-    "tamil": Language("ta tam", "TAMIL", is_usual=True),
-    "thai": Language("th tha", ""),
-    "turkish": Language("tr tur"),
-    "vietnamese": Language("vi vie", ""),
-    "yiddish": Language("yi yid", "HEBREW"),
-}
-
-
-def language_name(typed: object) -> str:
-    """From a name or a code such as `de` or `pt-BR`. Raises ValueError with what was wanted."""
-    wanted = typed.strip().lower().replace("_", "-").partition("-")[0] if isinstance(typed, str) else None
-    for name, language in LANGUAGES.items():
-        if wanted in (name, *language.codes.split()):
-            return name
-    raise ValueError(f"the name or ISO code of one of {', '.join(LANGUAGES)}")
-
-
-def written_in(script: str, named: tuple[str, ...]) -> list[str]:
-    """The languages that a word in this script may belong to."""
-    able = [name for name, language in LANGUAGES.items() if script in language.scripts.split()]
-    return [name for name in able if name in named] or [name for name in able if LANGUAGES[name].is_usual]
+def _ruled(defaults: Defaults, rules: tuple[Rule, ...]) -> Defaults:
+    """A later rule overrides an earlier one."""
+    for rule in rules:
+        said = {key: value for key, value in set_fields(rule).items() if key in Defaults._fields}
+        if rule.pinned is not None:
+            said["pinned_by"] = rule.label() if rule.pinned else None
+        defaults = defaults._replace(**said)
+    return defaults
