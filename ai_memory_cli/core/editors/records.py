@@ -24,13 +24,13 @@ class EditorFile(NamedTuple):
     read: Callable[[bytes], EditorRecord]  # raises ValueError for a half-written or strange file
 
 
-def home() -> str:
+def _home() -> str:
     """As vim finds it: `HOME` counts on Windows too."""
     return os.environ.get("HOME") or os.path.expanduser("~")
 
 
 def _xdg_folder(variable: str, default: str) -> str:
-    return os.environ.get(variable) or f"{home()}/{default}"
+    return os.environ.get(variable) or f"{_home()}/{default}"
 
 
 # Obsidian's settings folder: the recent files and tabs of each workspace, and the bookmarks.
@@ -114,9 +114,9 @@ _WRAP = rb"(?:>\d++)?\n\|<"
 
 
 def vim_files() -> list[EditorFile]:
-    files = [f"{home()}/{name}" for name in (".viminfo", "_viminfo", ".vim/viminfo")]
+    files = [f"{_home()}/{name}" for name in (".viminfo", "_viminfo", ".vim/viminfo")]
     files.append(f"{_xdg_folder('XDG_STATE_HOME', '.local/state')}/vim/viminfo")
-    return [EditorFile("vim", file, home(), _viminfo) for file in files]
+    return [EditorFile("vim", file, _home(), _viminfo) for file in files]
 
 
 def _viminfo(data: bytes) -> EditorRecord:
@@ -148,7 +148,7 @@ def neovim_files() -> list[EditorFile]:
             f"{_xdg_folder(v, 'AppData/Local')}/{name}-data" for v in ("XDG_STATE_HOME", "LOCALAPPDATA")
         ]
     return [
-        EditorFile("neovim", f"{folder}/shada/main.shada", home(), _shada)
+        EditorFile("neovim", f"{folder}/shada/main.shada", _home(), _shada)
         for folder in dict.fromkeys(folders)
     ]
 

@@ -24,7 +24,7 @@ from .header import (
     read_flat,
     refuse_stray_pin,
 )
-from .parser import HANDLER, Entry, NotAMappingError, format_text, format_value, parse_value
+from .parser import HANDLER, KeyValue, NotAMappingError, format_text, format_value, parse_value
 
 BOM = "\ufeff"
 ROOM_FOR_KEYS = 4096  # bytes
@@ -32,7 +32,7 @@ _DIGEST = pattern("[0-9a-f]{16}")
 _LINE_END = pattern(r"\r\n?|\n")
 _REST_OF_LINE = pattern(r"[ \t]*(\r\n?|\n)?")
 _FIRST_KEY = pattern(r"(?:\A|[\r\n])( *)[^\s#]")
-# Each key starts a line with its name. What such a header holds further in cannot get in a write's way.
+# A header in which each key starts a line. However its values are nested, it is safe to write to.
 _USUAL_BLOCK = pattern(
     r"(?:#.*+\n|\r?\n)*+(?=\w)(?:(?:\w[\w -]*+:|[ #]|- |(?=\r?\n))[^\r\n\x85\u2028\u2029\ufeff]*+\r?\n)*+"
 )
@@ -55,7 +55,7 @@ class Document:
         is_taken = HASH in self.values and not _is_digest(self.values[HASH])
         self.hash_key = SPARE_HASH if is_taken or SPARE_HASH in self.values else HASH
         self._own = self._parse_own()
-        self._old_hash = False  # whether the written hash takes in keys of mem's, as 0.1.0 made it
+        self._old_hash = False  # whether 0.1.0 made the written hash, which then covers keys of mem's
         self.foreign: Foreign | None = None if self.header.body else find_foreign(self.text)
         if self.foreign:
             self.values, self.header = self.foreign.values, self.foreign.header
@@ -92,9 +92,10 @@ class Document:
         return own
 
     def _claim_shared(self) -> None:
-        """Take the shared keys that look like mem's, but for those above a hash that was made with them.
+        """Decide which of the keys in `SHARED` are mem's: those whose values look like mem's.
 
-        0.1.0 hashes them all as the user's. mem writes its own below the hash, so they outlast such a clone.
+        But 0.1.0 took them all for the user's, and hashed them with the text. So a key that the page's hash
+        covers stays the user's, unless it stands below that hash, which is where mem writes its own.
         """
         alike = {}
         for key in SHARED.keys() & self.values.keys():
@@ -126,7 +127,7 @@ class Document:
         return sha256(content.encode()).hexdigest()[:16]
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, KeyValue]:
         return HANDLER.load(self.block)
 
     @property
@@ -182,28 +183,23 @@ class Document:
             return "it is too near the limit of 16 MiB a page, or 256 KiB of front matter"
         if self._flat or not self.block or self._is_usual():
             return None
-        if any(
-            "\n" in self.block[entry.key_end : entry.start].partition(":")[0] for entry in self._own_entries()
-        ):
+        gaps = (self.block[entry.key_end : entry.start] for entry in self._own_entries())
+        if any("\n" in gap.partition(":")[0] for gap in gaps):
             return _UNSPLICEABLE  # `? key` on one line, and `: value` on the next
         # An unusual header is tried: with each of mem's keys changed, and with each taken out.
-        keys = self.keys._replace(content_hash=self.digest)
-        for trial in (
-            keys._replace(
-                **{key: _another(key, old) for key, old in self._own.items() if key != "content_hash"}
-            ),
+        changed = {key: _another(key, old) for key, old in self._own.items()} | {HASH: self.digest}
+        trials = (
+            Keys(**changed),
             Keys(content_hash=self.digest, updated_at=0.0, created_at=0.0),
             Keys(content_hash=self.digest, trashed_at=0.0),
-        ):
-            if not self._spliced(trial):
-                return _UNSPLICEABLE
-        return None
+        )
+        return None if all(map(self._spliced, trials)) else _UNSPLICEABLE
 
     def _is_full(self) -> bool:
         header, body = len(self._theirs.encode()) + ROOM_FOR_KEYS, len(self.body.encode())
         return header > MAX_HEADER_BYTES or header + body > MAX_PAGE_BYTES
 
-    def _own_entries(self) -> list[Entry]:
+    def _own_entries(self) -> list[KeyValue]:
         return [self.entries[key] for key in self._own_names()]
 
     def _is_usual(self) -> bool:
@@ -235,11 +231,8 @@ class Document:
         first_key = _FIRST_KEY.search(self.block)
         indent, newline = first_key[1] if first_key else "", self.newline
         hash_key = self.hash_key
-        if (
-            self.keys.content_hash
-            and not self.is_written_by_mem
-            and (keys.updated_at or not keys.content_hash)
-        ):
+        has_foreign_hash = self.keys.content_hash and not self.is_written_by_mem
+        if has_foreign_hash and (keys.updated_at or not keys.content_hash):
             hash_key = SPARE_HASH
         for key in _WRITING_ORDER:
             old, new = getattr(self.keys, key), getattr(keys, key)
@@ -261,26 +254,28 @@ class Document:
             text = self.text[: self.header.start] + block + self.text[self.header.end :]
         else:
             text = f"---{newline}{block}---{newline}{self.text}"
-        # Read the result again: the keys must be those asked for, and all else unchanged.
         with suppress(UnreadableError):
-            result = Document(self.bom + text)
-            digest, found = result.digest, result.keys
-            if not keys.content_hash:  # with no hash to tell, a key of the user's may now pass for mem's
-                mistaken = {key for key in result._own if getattr(keys, key) is None}
-                mistaken &= self.their_values().keys() | ({HASH} if hash_key == SPARE_HASH else set())
-                found = found._replace(**dict.fromkeys(mistaken))
-                digest = result._digest(result._without(OURS | (result._own.keys() - mistaken)))
-            if (digest, found) == (self.digest, keys):
+            if self._differs_only_by(keys, result := Document(self.bom + text), hash_key):
                 return result
         return None
 
-    def _value_end(self, entry: Entry) -> int:
+    def _differs_only_by(self, keys: Keys, result: "Document", hash_key: str) -> bool:
+        """Whether the spliced page has the keys that were asked for, and all else unchanged."""
+        digest, found = result.digest, result.keys
+        if not keys.content_hash:  # with no hash to tell, a key of the user's may now pass for mem's
+            mistaken = {key for key in result._own if getattr(keys, key) is None}
+            mistaken &= self.their_values().keys() | ({HASH} if hash_key == SPARE_HASH else set())
+            found = found._replace(**dict.fromkeys(mistaken))
+            digest = result._digest(result._without(OURS | (result._own.keys() - mistaken)))
+        return (digest, found) == (self.digest, keys)
+
+    def _value_end(self, entry: KeyValue) -> int:
         end = entry.end
         while self.block[end - 1] in " \t\r\n":  # a block scalar takes in the line ends after it
             end -= 1
         return end
 
-    def _span(self, entry: Entry) -> tuple[int, int]:
+    def _span(self, entry: KeyValue) -> tuple[int, int]:
         """A key with its value, and its whole line unless a comment shares it."""
         start = entry.key_start
         rest = _REST_OF_LINE.match(self.block, self._value_end(entry))
@@ -289,22 +284,18 @@ class Document:
             start -= 1
         return start, rest.end()
 
-    def _replacement(self, key: str, entry: Entry, new: Any) -> tuple[int, int, str]:
+    def _replacement(self, key: str, entry: KeyValue, new: Any) -> tuple[int, int, str]:
         old, key_end, start = entry.value, entry.key_end, entry.start
         end = self._value_end(entry)
-        if (
-            type(old) is list
-            and self.block[start] == "-"
-            and type(new) is tuple
-            and new[: len(old)] == (*old,)
-        ):
+        is_dashed_list = type(old) is list and self.block[start] == "-"
+        if is_dashed_list and type(new) is tuple and new[: len(old)] == (*old,):
             # A list with one item a line grows by a line, so comments among the items stay.
             indent = self.block[len(self.block[:start].rstrip(" ")) : start]
             line_end = _LINE_END.search(self.block, end)
             assert line_end is not None
             items = "".join(f"{indent}- {format_text(item)}{self.newline}" for item in new[len(old) :])
             return line_end.end(), line_end.end(), items
-        if start >= end or (type(old) is list and self.block[start] == "-"):
+        if start >= end or is_dashed_list:
             return key_end, end, f": {format_value(key, new)}"
         return start, end, format_value(key, new)
 

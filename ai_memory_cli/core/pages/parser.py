@@ -30,7 +30,7 @@ _PLAIN = pattern(r"(?=.*[a-z])[0-9a-f]{12,16}|working|episodic|semantic|procedur
 _NUMBER_LIKE = pattern(r"\d+e\d+|0b[01]+")  # YAML readers take these hashes for numbers
 
 
-class Entry(NamedTuple):
+class KeyValue(NamedTuple):
     """A key's value, and where the two stand in the header."""
 
     value: Value
@@ -47,7 +47,7 @@ class NotAMappingError(Exception):
 class PageHandler(YAMLHandler):
     """python-frontmatter's YAML handler, made to keep positions and to leave values as text."""
 
-    def load(self, fm: str, **kwargs: object) -> dict[str, Entry]:
+    def load(self, fm: str, **kwargs: object) -> dict[str, KeyValue]:
         """The top-level keys, in lower case. An error's line counts from the block's start."""
         if "<<<<<<<" in fm and (marker := CONFLICT.search(fm)):
             raise UnreadableError("git conflict markers in the front matter", line_of(fm, marker.start()))
@@ -79,10 +79,10 @@ def scalars(block: str) -> list[str]:
     return [event.value for event in iter(CParser(block).get_event, None) if type(event) is ScalarEvent]
 
 
-def _entries(block: str) -> dict[str, Entry]:
+def _entries(block: str) -> dict[str, KeyValue]:
     take: Callable[[], Any] = CParser(block).get_event
     take()  # the stream's start
-    entries: dict[str, Entry] = {}
+    entries: dict[str, KeyValue] = {}
     if type(take()) is yaml.StreamEndEvent:
         return entries
     anchors: set[str] = set()
@@ -94,13 +94,11 @@ def _entries(block: str) -> dict[str, Entry]:
             raise UnreadableError(f"`{typo[1]}` is not written as `key: value`", line_of(block, typo.start()))
         raise NotAMappingError
     while type(key := take()) is not MappingEndEvent:
-        if type(key) is ScalarEvent and not key.anchor:
-            name = key.value.lower().strip("\xa0\u200b\ufeff")
-        else:
-            name = getattr(key, "value", "").lower()
-            _value(key, take, anchors, name in OURS)
-        first = take()
+        name = getattr(key, "value", "").lower().strip("\xa0\u200b\ufeff")
         ours = name in OURS
+        if type(key) is not ScalarEvent or key.anchor:
+            _value(key, take, anchors, ours)
+        first = take()
         plain: bool = type(first) is ScalarEvent and not first.anchor  # nearly every key
         if plain:
             value, end = first.value, first.end_mark.index
@@ -113,8 +111,8 @@ def _entries(block: str) -> dict[str, Entry]:
         if ours and name in entries:
             raise UnreadableError(f"`{name}` is given twice; keep one", key.start_mark.line + 1)
         if name in SHARED and (not plain or name in entries) and type(value) is not list:
-            value = ...  # so that it is not taken for mem's, as no list is
-        entries[name] = Entry(value, key.start_mark.index, key.end_mark.index, first.start_mark.index, end)
+            value = ...  # mem writes it once, and plainly, so this one is the user's
+        entries[name] = KeyValue(value, key.start_mark.index, key.end_mark.index, first.start_mark.index, end)
     take()  # the document's end
     if type(extra := take()) is not yaml.StreamEndEvent:
         raise UnreadableError("a second YAML document in the front matter", extra.start_mark.line + 1)

@@ -20,8 +20,8 @@ MAX_TARGET = 500  # characters. No file has a longer name
 
 # Marks on a page's names. A typed name is looked up among the unmarked ones, and then among the titles.
 TITLE = "="
-_LOOSE = "~"
-_HINT = TITLE + _LOOSE  # loose and, like a title, no name at all where pages share it
+_LOOSE = "~"  # compared as `loose` gives it
+_HINT = TITLE + _LOOSE  # a loose name that, like a title, counts only if one page alone has it
 
 _LOWER = bytes.maketrans(ascii_uppercase.encode(), ascii_lowercase.encode())
 _NO_LETTERS = (punctuation + whitespace).encode()
@@ -36,7 +36,7 @@ _ATTACHMENT = pattern(
 
 # The kinds of address that apps and site generators write.
 _WORD = pattern(r"[^\W\d][\w-]{0,200}+")
-_BARE = pattern(r"[a-zA-Z0-9_./-]*+")
+_BARE = pattern(r"[a-zA-Z0-9_./-]*+")  # nothing in it needs decoding or cutting off
 _DOTTED = pattern(r"[\w-]++(?:\.[\w-]++)++")
 _WEB = pattern(r"(?i)(?:https?:|s?ftps?:)?//|(?:mailto|tel|data|command|javascript):\S")
 _APP = pattern(r"(?i)[a-z][a-z0-9+.-]*+://")

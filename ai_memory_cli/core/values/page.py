@@ -65,7 +65,7 @@ class Link(NamedTuple):
 
     target: str  # for a message
     spellings: tuple[str, ...] = ()  # best first, where not just `target`. A whole path starts with a slash
-    guess: bool = False  # it may be no link at all, as a tag may, so it is never called broken
+    guess: bool = False  # it may be no link at all (a tag, say), so it is never called broken
     form: str = "wiki"  # how it finds its page: `wiki` by name, or by a `relative`, `rooted` or `canvas` path
 
 
@@ -221,7 +221,7 @@ class Page(NamedTuple):
 
     @property
     def expiry(self) -> float | None:
-        """Without a tier beside it, `expires_at` in a protected folder is the user's own: a passport's."""
+        """On a protected page with no `tier` key, `expires_at` is the user's own, such as a passport's."""
         keys, defaults = self.keys, self.defaults
         if keys.expires_at is None or defaults.in_archive or (not keys.tier and defaults.protects):
             return None

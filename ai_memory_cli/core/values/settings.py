@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
@@ -15,22 +16,22 @@ MODES = ("keyword", "hybrid")  # of search
 Check = Callable[[Any], Any]  # returns the checked value, or raises ValueError with what was wanted
 
 
-def _number(low: float, high: float = 1e9) -> Check:
-    def check(value: Any) -> float:
-        if type(value) not in (int, float) or not low <= value <= high:
-            raise ValueError(f"a number from {low:g} to {high:g}")
-        return float(value)
+def _check(wanted: str, accepts: Callable[[Any], object], tidy: Check = lambda value: value) -> Check:
+    def check(value: Any) -> Any:
+        if not accepts(value):
+            raise ValueError(wanted)
+        return tidy(value)
 
     return check
+
+
+def _number(low: float, high: float = 1e9) -> Check:
+    wanted = f"a number from {low:g} to {high:g}"
+    return _check(wanted, lambda value: type(value) in (int, float) and low <= value <= high, float)
 
 
 def _choice(*choices: str) -> Check:
-    def check(value: Any) -> str:
-        if not isinstance(value, str) or value.lower() not in choices:
-            raise ValueError(f"one of {', '.join(choices)}")
-        return value.lower()
-
-    return check
+    return _check(f"one of {', '.join(choices)}", lambda value: str(value).lower() in choices, str.lower)
 
 
 def _list(item: Check) -> Check:
@@ -45,32 +46,13 @@ def _list(item: Check) -> Check:
     return check
 
 
-def _boolean(value: Any) -> bool:
-    if not isinstance(value, bool):
-        raise ValueError("true or false, without quotes")
-    return value
-
-
-def _text(value: Any) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError("text in quotes")
-    return value
-
-
-def _text_or_empty(value: Any) -> str:
-    return "" if value == "" else _text(value)
-
-
 def _pattern(value: Any) -> str:
-    text = _text(value)
-    try:
-        # These would silently match nothing: a comment, `./daily`, or a Windows path.
-        if re.search(r"^#|^\.\.?/|\\\w|[\x00-\x1f]", text):
-            raise ValueError
-        matcher((text,))
-    except ValueError:
-        raise ValueError('a gitignore pattern from the vault\'s root, such as "daily/"') from None
-    return text
+    # These would silently match nothing: a comment, `./daily`, or a Windows path.
+    if not re.search(r"^#|^\.\.?/|\\\w|[\x00-\x1f]", _text(value)):
+        with suppress(ValueError):
+            matcher((value,))
+            return str(value)
+    raise ValueError('a gitignore pattern from the vault\'s root, such as "daily/"')
 
 
 def _rule_pattern(value: Any) -> str:
@@ -85,16 +67,10 @@ def is_place(path: str) -> bool:
 
 
 def _folder(value: Any) -> str:
-    folder = _text(value).removeprefix("./").rstrip("/")
+    folder: str = _text(value).removeprefix("./").rstrip("/")
     if not is_place(f"{folder}/page.md"):
         raise ValueError('a visible folder within the vault, such as "Archive"')
     return folder
-
-
-def _note(value: Any) -> str:
-    if not isinstance(value, str) or (value and not is_place(value)):
-        raise ValueError('the path of a page within the vault, such as "Fading.md", or "" for none')
-    return value
 
 
 def _parameters(value: Any) -> tuple[float, ...]:
@@ -108,6 +84,13 @@ def _parameters(value: Any) -> tuple[float, ...]:
     return parameters
 
 
+_boolean = _check("true or false, without quotes", lambda value: isinstance(value, bool))
+_text = _check("text in quotes", lambda value: isinstance(value, str) and value.strip())
+_text_or_empty = _check("text in quotes", lambda value: isinstance(value, str) and not value.isspace())
+_page_or_empty = _check(
+    'the path of a page within the vault, such as "Fading.md", or "" for none',
+    lambda value: isinstance(value, str) and (not value or is_place(value)),
+)
 _Amount = Annotated[float, _number(0)]
 _Switch = Annotated[bool, _boolean]
 _Text = Annotated[str | None, _text]
@@ -140,7 +123,7 @@ class SweepSettings(NamedTuple):
     keep_queried: _Switch = True
     purge: _Switch = True
     idle_days: Annotated[float, _number(1)] = 30.0
-    report: Annotated[str, _note] = ""  # the path of a note that each sweep keeps up to date
+    report: Annotated[str, _page_or_empty] = ""  # a note that each sweep keeps up to date
 
 
 class ArchiveSettings(NamedTuple):
