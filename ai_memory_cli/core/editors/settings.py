@@ -141,7 +141,9 @@ class EditorSettings:
         is_on = at_root and not has_begun and self._is_on(at_root[0], "core", "daily-notes")
         if is_on or (at_root and any(map(_ISO_NAME.fullmatch, os.listdir(self.root)))):
             return Journal("."), ""
-        return Journal(), ""
+        # Only a listing tells the two spellings apart where the disk ignores letter case.
+        names = os.listdir(self.root) if os.path.isdir(f"{self.root}/Daily") else ()
+        return Journal("Daily" if "Daily" in names and "daily" not in names else "daily"), ""
 
     def _obsidian(self, folder: str) -> tuple[Journal | None, str]:
         """Periodic Notes takes over from Daily notes. Its version 1 keeps several sets of settings."""
