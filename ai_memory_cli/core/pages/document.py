@@ -187,9 +187,9 @@ class Document:
         if any("\n" in gap.partition(":")[0] for gap in gaps):
             return _UNSPLICEABLE  # `? key` on one line, and `: value` on the next
         # An unusual header is tried: with each of mem's keys changed, and with each taken out.
-        changed = {key: _another(key, old) for key, old in self._own.items()} | {HASH: self.digest}
+        changed = {key: _another(key, old) for key, old in self._own.items()}
         trials = (
-            Keys(**changed),
+            Keys(**changed)._replace(content_hash=self.digest),
             Keys(content_hash=self.digest, updated_at=0.0, created_at=0.0),
             Keys(content_hash=self.digest, trashed_at=0.0),
         )

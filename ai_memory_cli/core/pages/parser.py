@@ -61,7 +61,9 @@ class PageHandler(YAMLHandler):
             hint = "indent with spaces, not tabs" if re.search(r"(?m)^ *\t", fm) else "try quoting the value"
             raise UnreadableError(f"invalid YAML ({error.problem}); {hint}", line) from None
         except UnicodeDecodeError:  # in the `%` escapes of a tag
-            raise UnreadableError("invalid YAML (a `!` tag is not text); try quoting the value", 1) from None
+            raise UnreadableError(
+                "invalid YAML (a `!` tag that is not text); try quoting the value", 1
+            ) from None
         except yaml.reader.ReaderError as error:
             line = fm.encode()[: error.position].count(b"\n") + 1
             raise UnreadableError("a control character in the front matter", line) from None
