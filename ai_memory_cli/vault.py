@@ -42,3 +42,9 @@ class Vault(Base, _Methods):
     """
 
     parts = PARTS
+
+    def stay_fresh(self) -> None:
+        """For a process that stays up: where the system can say that no file has changed, walk none."""
+        from .scanner import WatchingScanner  # no other command needs ctypes
+
+        self.scanner = WatchingScanner()
