@@ -11,8 +11,7 @@ from ...core.values.paths import top_folder
 from ...core.values.settings import MODELS
 from ...core.values.times import DAY, to_datetime
 from ...setup.init import with_half_life
-from .holds import lives_with_holds, replays
-from .lives import Life
+from .lives import Life, read_lives, replays
 from .replay import Cost, Replay, Untouched, total
 
 _CURVE_POINTS = 61
@@ -65,7 +64,7 @@ def backtest(vault: Base, *, all_pages: bool = False, half_life_days: float | No
     `half_life_days` tries another half-life for the decay model, and changes no setting.
     """
     with begin(vault) as run:
-        lives = lives_with_holds(run, all_pages=all_pages)
+        lives = read_lives(run, all_pages=all_pages)
         run = with_half_life(run, half_life_days)
         replayed = replays(run, lives)
         costs = {life: _cost(run, life, replay) for life, replay in replayed.items()}
@@ -99,7 +98,7 @@ def backtest(vault: Base, *, all_pages: bool = False, half_life_days: float | No
 
 def cost_for(run: Run, matches: Callable[[Note], bool], loaded: Sequence[Page] = ()) -> Cost:
     """What the run's settings would have done to the pages that match."""
-    return _total_cost(run, lives_with_holds(run, loaded=loaded), matches)
+    return _total_cost(run, read_lives(run, loaded=loaded), matches)
 
 
 def _total_cost(run: Run, lives: list[Life], matches: Callable[[Note], bool] = lambda note: True) -> Cost:

@@ -7,7 +7,7 @@ import typer
 from ...cli.call import Call
 from ...cli.output import Part, count, day, say, table
 from ...cli.words import percent
-from .backtest import Backtest, Outcome
+from .backtest import Backtest, Outcome, PolicyOutcome
 from .tune import Tuned
 
 AllPages = Annotated[bool, typer.Option("--all", help="Treat every page as episodic, with no pins or holds.")]
@@ -69,10 +69,7 @@ def _policies(found: Backtest) -> None:
         f"untouched for {count(round(untouched.days or 0), 'day')} (the dots are other limits)",
         "perfect foresight",
     )
-    rows = [
-        (percent(policy.size), percent(policy.miss_rate), f"{policy.misses:,}", mark, name)
-        for policy, mark, name in zip(found.policies, _MARKS, names, strict=True)
-    ]
+    rows = [_row(*policy) for policy in zip(found.policies, _MARKS, names, strict=True)]
     say()
     table(("size", "missed", "misses", "", "policy"), rows, right=(0, 1, 2), indent=2)
     if found.can_decay < found.pages:
@@ -86,6 +83,10 @@ def _policies(found: Backtest) -> None:
     say()
     points = [(policy.size, policy.miss_rate) for policy in found.policies]
     _draw([(p.size, p.miss_rate) for p in found.curve], dict(zip(_MARKS, points, strict=True)))
+
+
+def _row(outcome: Outcome | PolicyOutcome, *labels: Part) -> tuple[Part, ...]:
+    return percent(outcome.size), percent(outcome.miss_rate), f"{outcome.misses:,}", *labels
 
 
 def _draw(line: list[tuple[float, float]], marks: dict[Part, tuple[float, float]]) -> None:
@@ -148,40 +149,31 @@ def tune(
     mem tune --miss-rate 5%
     mem tune --miss-rate 5% --apply
     """
-
-    def render(found: Tuned) -> None:
-        target = f"{100 * found.target:g}%"
-        say(
-            f"For at most {target} missed: ", (f"a half-life of {count(found.half_life_days, 'day')}", "bold")
-        )
-        if found.all_pages:
-            say(_AS_EPISODIC if all_pages else "No page can decay yet, so all are treated as episodic.")
-        fitted = count(found.returns - found.held_out.returns, "return")
-        say(f"Fitted on {fitted} up to {day(found.split_at)}. On the {found.held_out.returns:,} since:")
-        say()
-        rows = [
-            _row(found.held_out, f"{found.half_life_days:,}, tuned"),
-            _row(
-                found.old_held_out, f"{found.old_half_life_days:,.4g}, {'before' if apply else 'as set now'}"
-            ),
-        ]
-        table(("size", "missed", "misses", "half-life in days"), rows, right=(0, 1, 2), indent=2)
-        say()
-        if found.held_out.miss_rate > found.target:
-            say((f"That is over {target}: you have lately come back to older pages than before.", "yellow"))
-        if (found.refit_half_life_days or 0) > found.half_life_days:
-            step = call.command(f"config half_life_days {found.refit_half_life_days}")
-            say("The whole history asks for more: ", (step, "cyan"))
-        if found.applied:
-            say("Written to .mem/config.toml. Next: ", (call.command("sweep --dry-run"), "cyan"))
-        elif found.model != "decay":
-            say(f"These figures are for the decay model. This vault uses {found.model}.")
-        else:
-            step = f"tune --miss-rate {target}{' --all' * all_pages} --apply"
-            say("Nothing was changed. To use it: ", (call.command(step), "cyan"))
-
-    call.report(call.vault.tune(miss_rate, apply=apply, all_pages=all_pages), render)
+    tuned = call.vault.tune(miss_rate, apply=apply, all_pages=all_pages)
+    call.report(tuned, lambda found: _render_tuned(call, found, all_pages))
 
 
-def _row(outcome: Outcome, name: str) -> tuple[str, ...]:
-    return percent(outcome.size), percent(outcome.miss_rate), f"{outcome.misses:,}", name
+def _render_tuned(call: Call, found: Tuned, all_pages: bool) -> None:
+    target = f"{100 * found.target:g}%"
+    say(f"For at most {target} missed: ", (f"a half-life of {count(found.half_life_days, 'day')}", "bold"))
+    if found.all_pages:
+        say(_AS_EPISODIC if all_pages else "No page can decay yet, so all are treated as episodic.")
+    fitted = count(found.returns - found.held_out.returns, "return")
+    say(f"Fitted on {fitted} up to {day(found.split_at)}. On the {found.held_out.returns:,} since:")
+    say()
+    was = f"{found.old_half_life_days:,.4g}, {'before' if found.applied else 'as set now'}"
+    rows = [_row(found.held_out, f"{found.half_life_days:,}, tuned"), _row(found.old_held_out, was)]
+    table(("size", "missed", "misses", "half-life in days"), rows, right=(0, 1, 2), indent=2)
+    say()
+    if found.held_out.miss_rate > found.target:
+        say((f"That is over {target}: you have lately come back to older pages than before.", "yellow"))
+    if (found.refit_half_life_days or 0) > found.half_life_days:
+        step = call.command(f"config half_life_days {found.refit_half_life_days}")
+        say("The whole history asks for more: ", (step, "cyan"))
+    if found.applied:
+        say("Written to .mem/config.toml. Next: ", (call.command("sweep --dry-run"), "cyan"))
+    elif found.model != "decay":
+        say(f"These figures are for the decay model. This vault uses {found.model}.")
+    else:
+        step = f"tune --miss-rate {target}{' --all' * all_pages} --apply"
+        say("Nothing was changed. To use it: ", (call.command(step), "cyan"))

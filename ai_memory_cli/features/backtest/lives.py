@@ -1,10 +1,11 @@
-"""What the git history says of each page: when it came, when its owner used it, and when it went."""
+"""What the git history says of each page: when it came and went, when it was used, and what held it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,16 +13,19 @@ from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
 from ...core.git.history import Step, Trail, commits, live_path, trails
 from ...core.git.repository import GitError, Repository, in_repository
-from ...core.git.versions import Version, read_versions
+from ...core.git.versions import Version, read_blobs, read_versions
+from ...core.pages.read import parse_page
 from ...core.run.run import Run
 from ...core.run.view import View
 from ...core.scores.events import count_read
-from ...core.values.page import Keys, Note, Page
+from ...core.values.links import TITLE, names, resolve
+from ...core.values.page import MAX_PAGE_BYTES, Keys, Link, Note, Page
 from ...core.values.paths import TRASH, nfc
 from ...core.values.settings import Settings
 from ...core.values.times import DAY
+from ...sweep.holds import Case, own_holds
 from ...sweep.policy import standing
-from .replay import Gap, Periods, union, without
+from .replay import Gap, Period, Periods, Replay, union, without
 
 BULK = 50  # a commit that edits more pages is a script's work, not a visit to each
 _RETURNS = ("restored_at", "revived_at")
@@ -33,7 +37,7 @@ class NoHistoryError(GitError):
 
 @dataclass(eq=False)
 class Life:
-    """One page's past, under today's tier and pin. `holds.py` fills in what held it."""
+    """One page's past, under today's tier and pin."""
 
     page: Page  # made episodic where it is protected, to show what that would cost
     protected: bool  # by its tier or a pin
@@ -115,6 +119,8 @@ def read_lives(run: Run, *, all_pages: bool = False, loaded: Sequence[Page] = ()
             openings=set() if all_pages else {at for at in opened if at is not None},
         )
         lives.append(life)
+    if not (all_pages or all(life.protected for life in lives)):
+        _add_holds(run, lives)
     return lives
 
 
@@ -160,8 +166,8 @@ def _versions(run: Run, followed: list[Trail]) -> dict[str, Version]:
     versions = read(list(set().union(*lasts)), True)
     stamped = {name for name, version in versions.items() if version.keys.content_hash}
     steps = [step for trail, last in zip(followed, lasts, strict=True) if last & stamped for step in trail]
-    names = dict.fromkeys(name for step in steps for name in (step.old, step.new) if name)
-    return versions | read([name for name in names if name not in versions], False)
+    wanted = dict.fromkeys(name for step in steps for name in (step.old, step.new) if name)
+    return versions | read([name for name in wanted if name not in versions], False)
 
 
 def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Changes]:
@@ -211,3 +217,102 @@ def _once_a_day(born: float, edits: list[int], reads: list[float]) -> dict[float
         days.setdefault(at // DAY, at)
     edited = {at // DAY for at in edits}
     return {at: day in edited for day, at in days.items() if day > born // DAY}
+
+
+# What would have held each page on each day.
+
+
+class _Stage(NamedTuple):
+    """A page as it stood for a part of its life."""
+
+    life: Life
+    page: Page
+    period: Period
+
+
+def replays(run: Run, lives: Sequence[Life]) -> dict[Life, Replay]:
+    """Each page with every hold, those that depend on the run's model too."""
+    gaps = {life: life.gaps(run.settings) for life in run.counting(f"Replaying {run.model.name}", lives)}
+    opened = _held(run, [_opening(life, at) for life in lives for at in life.openings])
+    own = {life: union(life.own_holds, opened.get(life, ())) for life in lives}
+
+    @cache
+    def away(life: Life) -> Periods:
+        """A page keeps others only while it stays on its own merits."""
+        return () if life.protected else union(Replay(gaps[life], own[life]).under(run.model)[0])
+
+    def held(life: Life) -> Periods:
+        links = ((source, period) for source, periods in life.linkers.items() for period in periods)
+        return union(own[life], *(without(away(source), *period) for source, period in links))
+
+    return {life: Replay(gaps[life], held(life)) for life in lives}
+
+
+def _add_holds(run: Run, lives: Sequence[Life]) -> None:
+    """Those that no model changes, from each committed text of these pages."""
+    texts, notes = [text for life in lives for text in life.texts], []
+    for done, batch in in_batches(partial(_read_notes, run.root), texts):
+        run.progress("Reading past links", done, len(texts))
+        notes += batch
+    stages: list[_Stage] = []
+    for life in lives:
+        for start, end in pairwise([*(text.at for text in life.texts), life.end]):
+            page = Page(notes[len(stages)], Keys(life.page.tier), life.page.defaults, start, "git")
+            stages.append(_Stage(life, page, (start, end)))
+    for life, periods in _held(run, stages).items():
+        life.own_holds = periods
+    if run.settings.sweep.keep_linked:
+        _add_linkers(stages)
+
+
+def _read_notes(root: str, texts: Sequence[Step]) -> list[Note]:
+    blobs = read_blobs(root, [text.new or "" for text in texts])
+    return [
+        parse_page(text.path.removeprefix(TRASH), data if len(data) <= MAX_PAGE_BYTES else b"").note
+        for text, (_, data) in zip(texts, blobs, strict=True)
+    ]
+
+
+def _opening(life: Life, at: float) -> _Stage:
+    """It has no text, so that only the opening can hold it. For how long depends on the model."""
+    note, keys = Note(life.page.path, Keys(), ""), Keys(life.page.tier, opened_at=at)
+    return _Stage(life, life.page._replace(note=note, keys=keys), (at, inf))
+
+
+def _held(run: Run, stages: Sequence[_Stage]) -> dict[Life, Periods]:
+    """When each page was held, by the sweep's own list of holds."""
+
+    class PastView(View):
+        def task_counts(self) -> Counter[str]:
+            """A template's line is known by the pages that have ever had it."""
+            had = {(life, task) for life, page, _ in stages for task in page.note.tasks}
+            return Counter(task for _, task in had)
+
+    by_page, found = {id(stage.page): stage for stage in stages}, defaultdict(list)
+    for page, hold in own_holds(Case(run, PastView(run), [s.page for s in stages])) if stages else ():
+        life, _, (start, end) = by_page[id(page)]
+        found[life].append((start, end if hold.until is None else min(end, hold.until)))
+    return {life: union(periods) for life, periods in found.items()}
+
+
+def _add_linkers(stages: Sequence[_Stage]) -> None:
+    """A page answers to every name that it has ever had."""
+    owners = defaultdict(set)
+    notes = ((life, page.note) for life, page, _ in stages)
+    # Most of a page's texts agree on all that its names are made from.
+    for (life, *_), note in {(o, n.path, n.title, n.aliases, n.ids, n.due): n for o, n in notes}.items():
+        for name in names(note):
+            owners[name].add(life)
+    # A title that pages share names none of them.
+    named = {name: some for name, some in owners.items() if len(some) == 1 or name[:1] != TITLE}
+
+    @cache
+    def held_by(link: Link) -> set[Life]:
+        """A link by name still finds its page in the archive, so it does not keep the page out of there."""
+        reached = {life for name in resolve(link, named) for life in named[name]}
+        return {life for life in reached if link.form != "wiki" or life.page.when_cold == "trash"}
+
+    for source, page, period in stages:
+        if page.defaults.keeps_links:
+            for target in set().union(*map(held_by, page.note.links)) - {source}:
+                target.linkers[source] = union(target.linkers.get(source, ()), [period])

@@ -12,7 +12,7 @@ from ...core.values.errors import MemError, UsageError, param
 from ...core.values.settings import DecaySettings
 from ...core.values.times import DAY, to_datetime
 from .backtest import Outcome
-from .holds import lives_with_holds
+from .lives import read_lives
 from .replay import Gap, Replay, total
 
 MIN_DAYS = 90  # of history to fit on. Less says nothing of a page that is wanted once a season
@@ -55,7 +55,7 @@ def tune(
         model, decay = run.settings.model, run.settings.decay
         if apply and model != "decay":
             raise UsageError(f"The {model} model has no half-life. Run `mem config model decay` first.")
-        lives = lives_with_holds(run, all_pages=all_pages)
+        lives = read_lives(run, all_pages=all_pages)
         all_pages |= not any(life.can_decay for life in lives)
         decaying = [life for life in lives if all_pages or life.can_decay]
         governed = [life for life in decaying if not life.page.defaults.half_life_days]
