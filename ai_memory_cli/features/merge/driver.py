@@ -56,9 +56,8 @@ def _by_commits(path: str, ours: Document, theirs: Document) -> Document | Confl
         for near in (place, None):  # only a rename needs a look at the whole vault
             sides = Merge(root, archive, *commits, near=near)
             families = {sides.family(place)}
-            if not near:
-                ids = (git(root, "hash-object", "--stdin", stdin=side.data) for side in (ours, theirs))
-                families |= sides.families_with({name.decode().strip() for name in ids})
+            for side in () if near else (ours, theirs):
+                families |= sides.moved[git(root, "hash-object", "--stdin", stdin=side.data).decode().strip()]
             threads = sides.threads(families)
             mine = [each for each in threads if each.ours and each.ours.document.data == ours.data]
             other = [each for each in threads if each.theirs and each.theirs.document.data == theirs.data]

@@ -7,18 +7,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ...core.git.repository import GitError, Repository, ask, fields, git, in_repository, unmerged
 from ...core.run.base import Base
 from ...core.run.run import as_mem_error
 from ...doctor.doctor import Finding
-
-if TYPE_CHECKING:
-    from ...sweep.survey import Survey
+from ...sweep.survey import Survey
 
 _PATTERNS = ("*.[mM][dD]", "*.[mM][aA][rR][kK][dD][oO][wW][nN]")
 _DRIVER, _RENAMES = "merge.mem.driver", "merge.directoryRenames"
+_FINISH = "Finish or abort it; see `git status`."
 _MEND_GIT = "Make `git status` and `git log --raw` work here. Until then ages come from the files' times."
 
 
@@ -34,16 +33,15 @@ class DriverRemoved(NamedTuple):
 def git_install(vault: Base) -> DriverInstalled:
     """Make this clone merge the vault's pages with mem's driver. Only files under `.git` change."""
     with as_mem_error(vault):
-        root, repository = vault.root, Repository.needed(vault.root, "`mem git install`")
+        root, lines = vault.root, _attribute_lines(Repository.needed(vault.root, "`mem git install`").prefix)
         wrong = {key: value for key, value in _settings().items() if _setting(root, key, "--local") != value}
         for key, value in wrong.items():
             git(root, "config", "--local", "--replace-all", key, value)
         file, old = _attributes(root)
-        missing = [line for line in _attribute_lines(repository.prefix) if line not in old.splitlines()]
-        if missing:
+        if missing := [line + b"\n" for line in lines if line not in old.splitlines()]:
             file.parent.mkdir(parents=True, exist_ok=True)
             with file.open("ab") as appending:
-                appending.write(b"\n" * (old[-1:] not in b"\n") + b"\n".join(missing) + b"\n")
+                appending.writelines(missing if old[-1:] in b"\n" else [b"\n", *missing])
     return DriverInstalled(changed=bool(wrong or missing))
 
 
@@ -119,7 +117,7 @@ def _fault(root: str) -> str | None:
     return None
 
 
-def check(survey: "Survey") -> Iterator[Finding]:
+def check(survey: Survey) -> Iterator[Finding]:
     """For `doctor`: a merge that has stopped, a missing driver, and a history that cannot be read."""
     run = survey.run
     if not run.ages.in_git:
@@ -132,15 +130,13 @@ def check(survey: "Survey") -> Iterator[Finding]:
             yield Finding("git-conflict", path, None, "git could not merge it", remedy, needs_action=True)
         if operation and not conflicts:
             message = f"a git {operation} is under way, so no sweep will run"
-            yield Finding(
-                "git-busy", None, None, message, "Finish or abort it; see `git status`.", needs_action=True
-            )
+            yield Finding("git-busy", None, None, message, _FINISH, needs_action=True)
         if cause := _fault(run.root):
             shared = any(group.tier for group in survey.view.census()) and bool(git(run.root, "remote"))
             yield Finding("merge-driver", None, None, cause, "`mem git install`", needs_action=shared)
+        run.ages.committed("")  # reads the history, if no page has needed it yet
+        trouble = run.ages.trouble and run.ages.trouble.message
     except GitError as error:
-        yield Finding("git-failed", None, None, str(error), _MEND_GIT, needs_action=True)
-        return
-    run.ages.committed("")  # reads the history, if no page has needed it yet
-    if run.ages.trouble:
-        yield Finding("git-failed", None, None, run.ages.trouble.message, _MEND_GIT, needs_action=True)
+        trouble = str(error)
+    if trouble:
+        yield Finding("git-failed", None, None, trouble, _MEND_GIT, needs_action=True)

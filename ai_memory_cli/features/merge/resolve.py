@@ -120,7 +120,7 @@ class _Resolver:
             stages = [self.unmerged[path] for path in conflicts]
             shared = {text for texts in stages for text in texts if text and not (texts[0] and text in own)}
             more = {self.merge.family(path) for text in shared for path in self._conflicts.get(text, ())}
-            more = (more | self.merge.families_with(shared - own)) - families
+            more = more.union(*(self.merge.moved[text] for text in shared - own)) - families
         return families, conflicts
 
     @cached_property

@@ -91,12 +91,9 @@ class Merge:
     def family(self, place: str) -> str:
         return live_path(unnumbered(place).removeprefix(TRASH), self.archive)
 
-    def families_with(self, texts: Collection[str]) -> set[str]:
-        """Those in which one of these texts lies at a place that a side lacks, as after a rename."""
-        return {family for text in texts for family in self._moved.get(text, ())}
-
     @cached_property
-    def _moved(self) -> dict[str, set[str]]:
+    def moved(self) -> defaultdict[str, set[str]]:
+        """For each text, the families in which it lies at a place that a side lacks, as after a rename."""
         ours, theirs, found = self.tree("HEAD"), self.tree(self.incoming), defaultdict(set)
         for family, places in (item for commit in self.commits for item in self.tree(commit).items()):
             for place in places.keys() - (ours.get(family, {}).keys() & theirs.get(family, {}).keys()):
@@ -126,9 +123,7 @@ class Merge:
         """Each page that stays, merged and in its place. Raises UnreadableError where that is in dispute."""
         found: dict[str, tuple[Thread, Copy]] = {}
         staying = (thread for thread in threads if not thread.is_gone)
-        for thread in sorted(
-            staying, key=lambda thread: thread.base is not None
-        ):  # a new page keeps its path
+        for thread in sorted(staying, key=lambda thread: bool(thread.base)):  # a new page keeps its path
             wanted = next((copy for copy in _choices(thread) if copy.place not in found), None)
             if wanted is None:
                 raise UnreadableError("each side put a new page at this path")
