@@ -74,7 +74,7 @@ def test_dragging_the_date_shows_a_later_day_at_its_own_address(notes, pages, we
 
 def test_a_large_map_comes_roughly_then_exactly_and_opens_by_folder(notes, web, tab, monkeypatch):
     monkeypatch.setattr("ai_memory_cli.features.web.views._ROUGH_PAST", 5)
-    monkeypatch.setattr("ai_memory_cli.features.web.dots.MAX_DOTS", 8)
+    monkeypatch.setattr("ai_memory_cli.features.web.map.MAX_DOTS", 8)
     for number in range(8):
         notes.page(f"daily/{number}.md", age=70 if number else 300)
     notes.page("home.md", "[[1]]", tier="semantic")

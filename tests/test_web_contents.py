@@ -11,7 +11,8 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from hypothesis import given, strategies
 
-from ai_memory_cli.features.web import dots, note
+from ai_memory_cli.features.web import map as vault_map
+from ai_memory_cli.features.web import note
 
 from .notes import ago
 from .web import PIXEL, SYNTAX, check_shown, web  # noqa: F401
@@ -78,7 +79,7 @@ def test_the_map_joins_linked_pages_and_can_show_one_folder(notes, web):
 
 def test_a_large_map_groups_pages_and_still_counts_each(notes, mixed, web, monkeypatch):
     whole = drawn(web)
-    monkeypatch.setattr(dots, "MAX_DOTS", 30)
+    monkeypatch.setattr(vault_map, "MAX_DOTS", 30)
     grouped = drawn(web)
     assert len(grouped["dots"]) < 30 and sum(dot["pages"] for dot in grouped["dots"]) == 60
     assert (grouped["tally"], grouped["bridges"]) == (whole["tally"], whole["bridges"])
@@ -90,7 +91,7 @@ def test_too_many_folders_are_shown_within_their_parents(notes, web, monkeypatch
         notes.page(f"{path}.md")
 
     def folders(most):
-        monkeypatch.setattr(dots, "MAX_FOLDERS", most)
+        monkeypatch.setattr(vault_map, "MAX_FOLDERS", most)
         return {folder["name"]: folder["pages"] for folder in drawn(web)["folders"]}
 
     assert folders(5) == {"a/1/": 2, "a/2/": 1, "b/1/": 1, "b/": 1, "c/": 1}

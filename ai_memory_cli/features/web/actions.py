@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from ...api import Chosen, NotFoundError, Problem, UsageError, Vault
-from .words import count
+from ...cli.output import count
 
 _UNDO_DEPTH = 100
 _DONE = {"keep": "Kept", "pin": "Pinned", "promote": "Promoted", "trash": "Trashed", "archive": "Archived"}

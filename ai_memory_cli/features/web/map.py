@@ -1,9 +1,10 @@
 """The whole vault at a glance: each page, the day that it would go, and the links between them."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import islice
-from math import inf
+from itertools import groupby, islice
+from math import ceil, inf
 from typing import Any, NamedTuple
 
 from ...core.cache.catalogue import LIVE
@@ -16,7 +17,12 @@ from ...core.values.times import maybe_datetime, to_datetime
 from ...setup.init import with_half_life
 from ...sweep.policy import UNTOUCHABLE, Terms, Verdict, decide, standing
 from ...sweep.survey import Survey
+from .words import LATER, LEFT_ALONE, SOON, days_until, folder_of, with_parents
 
+MAX_DOTS = 12_000  # past this, a dot stands for several pages
+MAX_FOLDERS = 200
+_MAX_BRIDGES = 80
+OTHERS = "*"  # in place of a folder's name, for all the small ones together
 _MAX_LINKERS = 500  # of one page. A thousand pages of one name, each linking to it, would make a million
 
 
@@ -97,3 +103,83 @@ def _links(view: View, pages: list[Page]) -> tuple[tuple[int, int], ...]:
         if source in places and source != path
     ]
     return tuple(sorted(links))
+
+
+# The map as the data that the browser draws: folders, dots in them, and the lines between.
+
+
+class Outlook(NamedTuple):
+    """A day is a whole number from today, and None means never."""
+
+    kind: str  # decays, protected, archived or alone
+    fades: int | None  # from this day on, only a hold keeps the page
+    goes: int | None  # the first day on which a sweep would take it
+    archive: bool = False  # where it goes
+
+    def order(self) -> tuple[bool, bool, float, float]:
+        """From a folder's centre outwards, so that time wears it away from the edge."""
+        goes, fades = (inf if day is None else day for day in (self.goes, self.fades))
+        return self.kind != "protected", self.kind != "alone", -goes, -fades
+
+
+def draw(vault_map: VaultMap) -> dict[str, Any]:
+    pages = vault_map.pages
+    outlooks = [_outlook(page, vault_map.at) for page in pages]
+    names = _folders_shown([folder_of(page.path) for page in pages])
+    sizes = Counter(names).most_common()
+    number_of = {name: number for number, (name, _) in enumerate(sizes)}
+    folders = [number_of[name] for name in names]
+    order = sorted(range(len(pages)), key=lambda i: (folders[i], outlooks[i].order()))
+
+    per_dot = 1 if len(pages) <= MAX_DOTS else ceil(2 * len(pages) / MAX_DOTS)
+    dots: list[dict[str, Any]] = []
+    dot_of = {}
+    for _, alike in groupby(order, lambda i: (folders[i], outlooks[i].kind, outlooks[i].goes is None)):
+        members = list(alike)
+        for start in range(0, len(members), per_dot):
+            group = members[start : start + per_dot]
+            middle = group[len(group) // 2]
+            dot_of[middle] = len(dots)
+            page = pages[middle]
+            on = page.goes_at and page.goes_at.date().isoformat()  # the date that `mem explain` gives
+            dot = {"folder": folders[middle], "path": page.path, "title": page.title, "on": on}
+            dots.append(dot | outlooks[middle]._asdict() | {"pages": len(group)})
+
+    losses: dict[str, Counter[int]] = {name: Counter() for name in number_of}
+    for name, outlook in zip(names, outlooks, strict=True):
+        if outlook.goes is not None:
+            losses[name][outlook.goes] += 1
+    ends = (sorted((folders[start], folders[end])) for start, end in vault_map.links)
+    bridges = Counter((a, b) for a, b in ends if a != b)
+    return {
+        "today": vault_map.at.date().isoformat(),
+        "soon": SOON,
+        "later": LATER,
+        "rough": vault_map.rough,
+        "perDot": per_dot,
+        "folders": [{"name": name, "pages": size, "losses": losses[name]} for name, size in sizes],
+        "dots": dots,
+        "tally": [outlook._asdict() | {"pages": number} for outlook, number in Counter(outlooks).items()],
+        "links": [(dot_of[start], dot_of[end]) for start, end in vault_map.links] if per_dot == 1 else [],
+        "bridges": [{"from": a, "to": b, "links": n} for (a, b), n in bridges.most_common(_MAX_BRIDGES)],
+    }
+
+
+def _outlook(page: MapPage, now: datetime) -> Outlook:
+    fades, goes = (days_until(time, now) if time else None for time in (page.fades_at, page.goes_at))
+    if fades is not None or goes is not None:
+        return Outlook("decays", fades, goes, page.archive)
+    return Outlook(LEFT_ALONE.get(page.reason, "protected"), None, None)
+
+
+def _folders_shown(folders: list[str]) -> list[str]:
+    """The folder in which each is shown: itself or, where there are too many, one further up."""
+    shown_as = {folder: folder for folder in folders}
+    for depth in range(max((folder.count("/") for folder in shown_as), default=0), 0, -1):
+        above = {folder: ["", *with_parents(folder)][: depth + 1][-1] for folder in shown_as}
+        if len(set(shown_as.values())) <= MAX_FOLDERS or len(set(above.values())) == 1:
+            break
+        shown_as = above
+    shown = [shown_as[folder] for folder in folders]
+    largest = dict(Counter(shown).most_common(MAX_FOLDERS))
+    return [name if name in largest else OTHERS for name in shown]

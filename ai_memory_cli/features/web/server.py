@@ -13,13 +13,12 @@ from secrets import compare_digest, token_urlsafe
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...api import MemError, Vault
 from .actions import Actions, endpoint
@@ -36,7 +35,7 @@ _HEADERS = {
     "X-DNS-Prefetch-Control": "off",
 }
 _POLICY = (
-    "default-src 'none'; script-src 'self' {imports}; style-src 'self'; img-src 'self' data:; "
+    "default-src 'none'; script-src 'self' {}; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 
@@ -50,10 +49,10 @@ class Server:
         except OSError as error:
             cause = (error.strerror or "").partition(" (while")[0]
             raise MemError(f"Cannot listen on port {port}: {cause}. Try another port.") from None
-        views = Views(vault, token_urlsafe(24), read_only)
+        self._views = views = Views(vault, token_urlsafe(24), read_only)
         self.address = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}{views.url('/')}"
         config = uvicorn.Config(
-            Guard(_application(views), views),
+            BaseHTTPMiddleware(_application(views), self._guard),
             log_level="error",
             access_log=False,  # it would hold the token
             lifespan="off",
@@ -71,6 +70,26 @@ class Server:
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
+
+    async def _guard(self, request: Request, answer: RequestResponseEndpoint) -> Response:
+        refusal = self._refusal(request)
+        response = PlainTextResponse(refusal, 403) if refusal else await answer(request)
+        response.headers.update(_HEADERS)
+        response.headers.setdefault("Content-Security-Policy", _POLICY.format(self._views.imports_hash))
+        return response
+
+    def _refusal(self, request: Request) -> str | None:
+        host, looking = request.headers.get("host", ""), request.method in ("GET", "HEAD")
+        if not _OWN_HOST.fullmatch(host):
+            return "mem answers only at 127.0.0.1 and localhost."
+        if not compare_digest(request.query_params.get("token", "").encode(), self._views.token.encode()):
+            return "Open the whole address that `mem web` printed. It is a new one at each start."
+        # A browser names the origin of every write, and of a GET only when another site asks.
+        if request.headers.get("origin") not in (f"http://{host}", *([None] if looking else [])):
+            return "mem answers only its own pages."
+        if self._views.read_only and not looking:
+            return "This server is read-only. Start `mem web` without --read-only to change pages."
+        return None
 
 
 def _application(views: Views) -> Starlette:
@@ -100,33 +119,3 @@ def _application(views: Views) -> Starlette:
     ]
     failures = dict.fromkeys((MemError, HTTPException, Exception), views.failure)
     return Starlette(routes=routes, exception_handlers=failures)
-
-
-class Guard:
-    def __init__(self, app: ASGIApp, views: Views) -> None:
-        self.app, self.views = app, views
-        self.headers = _HEADERS | {"Content-Security-Policy": _POLICY.format(imports=views.imports_hash)}
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_guarded(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in self.headers.items():
-                    headers.setdefault(name, value)
-            await send(message)
-
-        refusal = self._refusal(Request(scope))
-        await (PlainTextResponse(refusal, 403) if refusal else self.app)(scope, receive, send_guarded)
-
-    def _refusal(self, request: Request) -> str | None:
-        host, looking = request.headers.get("host", ""), request.method in ("GET", "HEAD")
-        if not _OWN_HOST.fullmatch(host):
-            return "mem answers only at 127.0.0.1 and localhost."
-        if not compare_digest(request.query_params.get("token", "").encode(), self.views.token.encode()):
-            return "Open the whole address that `mem web` printed. It is a new one at each start."
-        # A browser names the origin of every write, and of a GET only when another site asks.
-        if request.headers.get("origin") not in (f"http://{host}", *([None] if looking else [])):
-            return "mem answers only its own pages."
-        if self.views.read_only and not looking:
-            return "This server is read-only. Start `mem web` without --read-only to change pages."
-        return None

@@ -18,7 +18,7 @@ from .words import folder_of, with_parents
 MAX_ROWS = 600
 
 
-class Filters(NamedTuple):
+class Asked(NamedTuple):
     within: int  # days
     q: str
     folder: str  # with those under it
@@ -32,7 +32,7 @@ class Filters(NamedTuple):
         )
 
 
-def arrange(vault: Base, asked: Filters) -> dict[str, Any]:
+def arrange(vault: Base, asked: Asked) -> dict[str, Any]:
     """The values for triage.html. A page that was kept or restored within the last day is only counted."""
     with begin(vault) as run:
         going = going_within(Survey(run), f"{asked.within}d")

@@ -19,7 +19,8 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, PlainT
 from ...api import Explanation, MemError, UsageError, Vault
 from ...core.values.paths import fold
 from ...core.values.times import to_datetime
-from . import contents, dots, note, triage, words
+from . import contents, note, triage, words
+from .map import draw
 
 _ROUGH_PAST = 3000  # pages. A larger map is drawn roughly first, and then exactly
 _HITS = 30
@@ -75,7 +76,7 @@ class Views:
         folder, half_life = _text(request, "folder"), _number(request, "half_life")
         rough_past = _ROUGH_PAST if _text(request, "rough") else None
         found = self.vault.map(folder=folder, half_life_days=half_life, rough_past=rough_past)
-        return JSONResponse(dots.draw(found))
+        return JSONResponse(draw(found))
 
     def notice(self, request: Request) -> Response:
         """Asked for once the map is drawn, so that the map does not wait for it."""
@@ -83,14 +84,11 @@ class Views:
 
     def backtest(self, request: Request) -> Response:
         outcome = self.vault.backtest(half_life_days=_number(request, "half_life")).decaying
-        return JSONResponse({name: getattr(outcome, name) for name in ("miss_rate", "misses", "returns")})
+        return JSONResponse(outcome._asdict())
 
     def triage(self, request: Request) -> Response:
-        within, *texts = (
-            _number(request, "within"),
-            *(_text(request, name) for name in ("q", "folder", "tag")),
-        )
-        asked = triage.Filters(14 if within is None else int(within), *texts)
+        days = 14 if (within := _number(request, "within")) is None else int(within)
+        asked = triage.Asked(days, _text(request, "q"), _text(request, "folder"), _text(request, "tag"))
         return self._render("triage.html", asked=asked, **triage.arrange(self.vault, asked))
 
     def preview(self, request: Request) -> Response:
@@ -100,9 +98,8 @@ class Views:
     def page(self, request: Request) -> Response:
         page = self.vault.explain(_exact_path(request))
         links = None if page.trash_path else self.vault.links(page.path)
-        return self._render(
-            "page.html", page=page, links=links, **self._contents(page, _text(request, "look"))
-        )
+        shown = self._contents(page, _text(request, "look"))
+        return self._render("page.html", page=page, links=links, **shown)
 
     def _contents(self, page: Explanation, look: str) -> dict[str, Any]:
         """With `look`, the page is being decided about, so opening it or its links is no read."""

@@ -3,6 +3,7 @@
 from datetime import datetime
 from math import ceil
 
+from ...cli.output import count
 from ...core.values.links import loose
 from ...core.values.paths import stem
 from ...core.values.times import DAY
@@ -13,10 +14,6 @@ from ...sweep.survey import BECAUSE
 _STAYS = {"warm": "Stays", "protected-tier": "Protected", "no-tier": "No tier", "archived": "In the archive"}
 LEFT_ALONE = {"no-tier": "alone", "unreadable": "alone", "archived": "archived"}  # marks, by reason
 SOON, LATER = 14, 60  # days left, at which a page's colour changes
-
-
-def count(number: int, noun: str = "page") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def day(moment: datetime | None, absent: str = "never") -> str:
