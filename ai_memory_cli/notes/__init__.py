@@ -7,19 +7,22 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.notes as here
 
-    from . import append, commands, edit, keys, links, list, new, show, today, update, write_commands
+    from . import append, commands, create, edit, keys, links, list, show, today, update, write_commands
 else:
     here = OnDemand(__name__)
 
 Appended = here.append.Appended
 PageAnywhere = here.show.PageAnywhere
 Shown = here.show.Shown
+Explanation = here.show.Explanation
+HoldInfo = here.show.HoldInfo
+Point = here.show.Point
 BrokenLink = here.links.BrokenLink
 Links = here.links.Links
 Listing = here.list.Listing
 Tag = here.list.Tag
 Tags = here.list.Tags
-Written = here.new.Written
+Written = here.create.Written
 Excerpt = here.update.Excerpt
 Updated = here.update.Updated
 
@@ -48,11 +51,12 @@ COMMANDS = {
 
 
 class Methods:
-    new = here.new.new
+    new = here.create.new
     today = here.today.today
     append = here.append.append
     text = here.show.text
     show = here.show.show
+    explain = here.show.explain
     edit = here.edit.edit
     links = here.links.links
     list = here.list.list_pages

@@ -38,39 +38,35 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     mem show daily/2026-09-01
     mem show "Sourdough starter" --no-track
     """
-    render = _lay_out if is_terminal() else _pipe
-    call.report(call.vault.show(page, track=not no_track), lambda shown: render(call, shown))
+
+    def render(shown: Shown) -> None:
+        remarks = in_trash(call, shown) if shown.trash_path else []
+        if shown.backlinks:
+            remarks.append([("Linked from: ", "dim"), ", ".join(shown.backlinks)])
+        if is_terminal():
+            _lay_out(shown)
+        else:
+            sys.stdout.write(shown.body)
+        if remarks and (is_terminal() or shown.body[-1:] not in "\n"):
+            warn()
+        for line in remarks:
+            warn(*line)  # on stderr, so that a pipe gets the text exactly
+
+    call.report(call.vault.show(page, track=not no_track), render)
 
 
-def _pipe(call: Call, page: Shown) -> None:
-    """Remarks go to stderr, so that the pipe gets the text exactly."""
-    sys.stdout.write(page.body)
-    remarks = in_trash(call, page) if page.trash_path else []
-    if page.backlinks:
-        remarks.append(["Linked from: ", ", ".join(page.backlinks)])
-    if remarks and page.body and not page.body.endswith("\n"):
-        warn()
-    for line in remarks:
-        warn(*line)
-
-
-def _lay_out(call: Call, page: Shown) -> None:
+def _lay_out(page: Shown) -> None:
     from rich.markdown import Markdown
 
     if not page.body.lstrip().startswith(f"# {page.title}"):
         say((page.title, "bold"))
     tier = "archived" if page.archived else page.tier or "no tier"
     say((" · ".join((page.path, tier, f"score {score(page.score)}", *(f"#{t}" for t in page.tags))), "dim"))
-    for line in in_trash(call, page) if page.trash_path else ():
-        say(*line)
     say()
     text = clean(page.body.replace("\r\n", "\n"), keep="\n\t")
     # rich drops HTML, and turns `&#27;` back into an escape; such pages are shown as written.
     plain = len(text) > _MAX_RENDERED or "<" in text or "&#" in text
     console().print(text.strip("\n") if plain else Markdown(text, hyperlinks=False))
-    if page.backlinks:
-        say()
-        say(("Linked from: ", "dim"), ", ".join(page.backlinks))
 
 
 def list_pages(
@@ -157,7 +153,7 @@ def links(call: Call, page: opt.PageArgument) -> None:
         if not rows:
             warn(f"No links to or from {found.path}.")
         for trashed in dict.fromkeys(link.in_trash for link in found.broken if link.in_trash):
-            warn("In the trash: ", (call.command(f"restore {quote(trashed)}"), "cyan"))
+            warn("In the trash: ", call.step(f"restore {quote(trashed)}"))
 
     call.report(call.vault.links(page), render)
 

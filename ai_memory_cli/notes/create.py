@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from itertools import count
 from math import floor
 from unicodedata import category
@@ -14,15 +15,117 @@ from ..core.disk.scan import may_hold_page
 from ..core.pages.document import BOM
 from ..core.pages.parser import HANDLER
 from ..core.pages.read import PageFile, from_text
-from ..core.run.lookup import as_on_disk, from_root
-from ..core.run.run import Run, Writer, render, reporting
+from ..core.run.base import Base, Duration, Many, as_tuple, choice, later
+from ..core.run.lookup import as_on_disk, find, from_root
+from ..core.run.run import Run, Writer, begin, render, reporting, writing
+from ..core.run.view import View
 from ..core.scores.events import backfill
 from ..core.values.errors import PageError, UsageError, param
-from ..core.values.page import Keys, Page
+from ..core.values.page import ALL, GLOBAL, TIERS, Keys, Page, is_agents, is_named, is_visible, session_name
 from ..core.values.paths import is_markdown, nfc
+from ..sweep.results import PageInfo
+from .keys import LASTING, checked_salience, describe_alone, ending, overridden
+from .projects import project_of
 
 # Names that Windows reserves, whatever follows the dot.
 _DEVICE = re.compile(r"(?i)(?:^|/)(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]) *(?:[./]|$)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Written(PageInfo):
+    notices: tuple[str, ...]  # where a rule overrides what was asked for
+
+
+def new(
+    vault: Base,
+    title: str,
+    body: str = "",
+    *,
+    tier: str | None = None,
+    tags: Many = (),
+    salience: float | None = None,
+    pin: bool = False,
+    ttl: Duration | None = None,
+    session: str | None = None,
+    path: str | None = None,
+    supersedes: Many | None = None,
+    project: str | None = None,
+    sources: Many = (),
+) -> Written:
+    """Write a page, and never over another. `path` is a file, or a folder if it ends in a slash.
+
+    The default is the folder `cwd`, else the root. `supersedes` names the pages that this one corrects,
+    and `sources` says what it was drawn from.
+    """
+    with begin(vault) as run:
+        keys = Keys(
+            tier=None if tier is None else choice("tier", tier, TIERS),
+            salience=None if salience is None else checked_salience(salience),
+            pinned=pin,
+            expires_at=None if ttl is None else floor(later(run.now, ttl, "ttl")),
+            session=session_name(session) or None,
+        )
+        theirs: dict[str, object] = {"title": " ".join(title.split())}
+        if not theirs["title"]:
+            raise UsageError("A page needs a title.")
+        if tags := [name for tag in as_tuple(tags) for name in re.findall(r"[^\s,#][^\s,]*", tag)]:
+            theirs["tags"] = list(dict.fromkeys(tags))
+        if sources:
+            theirs["sources"] = list(as_tuple(sources))
+        with writing(run) as run:
+            # Unless told otherwise, a correction goes to the same agents as the old page, and lasts as long.
+            older = _superseded(run, as_tuple(supersedes))
+            projects = [old.note.project for _, old in older if is_agents(old.note.project)]
+            if project := project_key(run, project) or next(iter([*projects, *(vault.within or ())]), None):
+                theirs["project"] = project
+            lasting = next((old.tier for _, old in older if old.tier in LASTING), None)
+            made = create(run, path or _here(run), theirs, body, keys._replace(tier=keys.tier or lasting))
+            for file, old in older:
+                with reporting([], old.path, alone=True):
+                    run.save(file, ending(old, run.now).with_keys(superseded_by=made.path))
+            page = describe_alone(run, made)
+        return Written(**vars(page), notices=tuple(filter(None, [overridden(page, tier)])))
+
+
+def _superseded(run: Writer, names: tuple[str, ...]) -> list[tuple[PageFile, Page]]:
+    """The pages that a new one corrects. Any refusal to mark them comes now, before the first write."""
+    view, within, older = View(run), run.vault.within, []
+    for path in dict.fromkeys(find(view, name) for name in names):
+        [page] = run.pages([(file := run.read(path)).note])
+        if within is not None and not is_visible(page.note.project, within):
+            raise PageError(path, f"it belongs to another project, {page.note.project}")
+        render(file, page.with_keys(superseded_by=path))
+        older.append((file, page))
+    return older
+
+
+def _here(run: Run) -> str | None:
+    """The current folder, if pages live there. An agent's is its project's, and no choice of a place."""
+    if run.cwd and run.vault.within is None and f"{run.cwd}{os.sep}".startswith(os.path.join(run.root, "")):
+        folder = from_root(run, "./")
+        if may_hold_page(run.root, f"{folder}page.md", run.settings.ignore):
+            return folder
+    return None
+
+
+def project_key(run: Run, project: str | None) -> str | None:
+    """The key's value for what was typed. A folder, such as `.`, stands for its project."""
+    if not (project := " ".join((project or "").split())):
+        return None
+    if project.lower() == GLOBAL:
+        return GLOBAL
+    if project.lower() in (ALL, "none"):
+        raise UsageError(
+            f"{param('project')}: a page for every project is `{GLOBAL}`. For none, leave it out."
+        )
+    if (within := run.vault.within) is not None:
+        if not any(is_named(own, project) for own in within):
+            raise UsageError(f"{param('project')}: give `{GLOBAL}`, or leave it out for this project.")
+        return within[0]
+    is_path = project.startswith((".", "~")) or os.path.isabs(project)
+    if is_path and os.path.isdir(folder := os.path.join(run.cwd or ".", os.path.expanduser(project))):
+        return project_of(folder, run.root, record=isinstance(run, Writer) and not run.dry_run).ids[0]
+    return project
 
 
 def create(run: Writer, path: str | None, theirs: Mapping[str, object], body: str, keys: Keys) -> Page:

@@ -8,10 +8,11 @@ from ..core.run.lookup import named_pages
 from ..core.run.run import Run, begin, reporting
 from ..core.scores import events
 from ..core.values.errors import PageError, UsageError, param
-from ..core.values.page import TIERS, Page
+from ..core.values.page import TIERS, Page, is_agents
 from ..sweep.results import Changes, PageInfo, describe
 from ..sweep.survey import Survey
-from .supersede import ending, unmarked
+
+LASTING = ("semantic", "procedural")
 
 
 def change(run: Run, names: Sequence[str], edit: Callable[[Page], Page], *, dry_run: bool = False) -> Changes:
@@ -116,11 +117,11 @@ def _with_tier(page: Page, tier: str, now: float) -> Page:
 
 def touch(vault: Base, *pages: str, dry_run: bool = False) -> Changes:
     """Count a read of each page, and write it at once."""
+
+    def edit(page: Page) -> Page:
+        return events.add_actor(events.count_read(page, floor(run.now), run.settings), run.actor)
+
     with begin(vault) as run:
-
-        def edit(page: Page) -> Page:
-            return events.add_actor(events.count_read(page, floor(run.now), run.settings), run.actor)
-
         return change(run, pages, edit, dry_run=dry_run)
 
 
@@ -157,3 +158,18 @@ def feedback(vault: Base, page: str, signal: str) -> Changes:
 
     with begin(vault) as run:
         return change(run, [page], edit)
+
+
+def ending(page: Page, now: float) -> Page:
+    """An agent's fact that is no longer true gets an expiry, since its tier would keep it for ever.
+
+    The user's own pages get none, such as a decision that is kept for the record, nor do protected ones.
+    """
+    is_protected = page.pinned or page.defaults.protects
+    ends = is_agents(page.note.project) and page.tier in LASTING and not is_protected
+    return events.outdate(page, now) if ends else page
+
+
+def unmarked(page: Page) -> Page:
+    """Without the mark of `stale` or `wrong`, or the expiry that came with it."""
+    return (page if page.keys.superseded_by else events.reprieve(page)).with_keys(marked_as=None)

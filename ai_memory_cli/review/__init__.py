@@ -7,13 +7,10 @@ from ..core.on_demand import OnDemand
 if TYPE_CHECKING:
     import ai_memory_cli.review as here
 
-    from . import choose, commands, explain, log, report_note, review_commands, status
+    from . import choose, commands, log, report_note, review_commands, status
 else:
     here = OnDemand(__name__)
 
-Explanation = here.explain.Explanation
-HoldInfo = here.explain.HoldInfo
-Point = here.explain.Point
 Band = here.status.Band
 Status = here.status.Status
 TrashSummary = here.status.TrashSummary
@@ -34,7 +31,6 @@ COMMANDS = {
 
 
 class Methods:
-    explain = here.explain.explain
     status = here.status.status
     log = here.log.log
     clear_log = here.log.clear_log

@@ -16,7 +16,7 @@ from ..core.values.errors import UsageError, param
 from ..sweep.survey import BECAUSE
 
 if TYPE_CHECKING:  # each command loads only its own
-    from .explain import Explanation
+    from ..notes.show import Explanation
     from .log import Log
     from .status import Status
 
@@ -70,12 +70,12 @@ def _print_status(call: Call, found: "Status") -> None:
     if trash.purged_soon or sweep.revived or any(moves.values()) or sweep.notice:
         say()
     if trash.purged_soon:
-        say(f"{soon(trash.purged_soon)}: ", (call.command("log"), "cyan"))
+        say(f"{soon(trash.purged_soon)}: ", call.step("log"))
     if sweep.revived:
         wanted = f"{count(len(sweep.revived))} changed in the trash, or became wanted again. "
-        say(wanted, (call.command("sweep"), "cyan"), " brings them back.")
+        say(wanted, call.step("sweep"), " brings them back.")
     if would := " and ".join(f"{verb} {count(len(pages))}" for verb, pages in moves.items() if pages):
-        say(f"The next sweep would {would}: ", (call.command("review"), "cyan"))
+        say(f"The next sweep would {would}: ", call.step("review"))
     if sweep.notice:
         say((sweep.notice, "yellow"))
 
@@ -230,14 +230,14 @@ def log(
         else:
             warn("Nothing was trashed, brought back or purged", " in that time." if since else ".")
         if earlier := len(found.events) - len(shown):
-            say((f"{count(earlier, 'earlier event')}: ", "dim"), (call.command("log --since 1y"), "cyan"))
+            say((f"{count(earlier, 'earlier event')}: ", "dim"), call.step("log --since 1y"))
         if found.purged_soon:
             say()
             say((soon(found.purged_soon), "bold"))
             next_few = found.purged_soon[: most and 10]
             table((), ((day(entry.purge_at), entry.path) for entry in next_few), indent=2)
             if more := len(found.purged_soon) - len(next_few):
-                say((f"  and {more:,} more: ", "dim"), (call.command("trash"), "cyan"))
-            say("To keep one: ", (call.command("restore PAGE"), "cyan"))
+                say((f"  and {more:,} more: ", "dim"), call.step("trash"))
+            say("To keep one: ", call.step("restore PAGE"))
 
     call.report(call.vault.log(since=since, limit=limit), render)

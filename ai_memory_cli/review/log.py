@@ -20,7 +20,7 @@ from ..core.values.paths import TRASH, nfc
 from ..core.values.times import DAY, iso, to_datetime
 from ..sweep.results import TrashEntry
 from ..sweep.survey import Survey
-from ..sweep.trash import purged_soon
+from .status import purged_soon
 
 
 class Event(NamedTuple):

@@ -82,7 +82,7 @@ def review(
         if sitting.tally:
             say(f"Reviewed {count(sitting.tally.total())}: {sitting.summary()}.")
         if sitting.tally["trashed"] or sitting.tally["archived"]:
-            say((call.command("log"), "cyan"), " lists what went, and `mem restore` undoes it.")
+            say(call.step("log"), " lists what went, and `mem restore` undoes it.")
 
 
 class Sitting:

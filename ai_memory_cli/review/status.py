@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from datetime import datetime
 from itertools import chain, pairwise
+from math import inf
 from typing import Any, NamedTuple
 
 from ..core.local import ledger
@@ -14,9 +15,8 @@ from ..core.values.errors import Problem
 from ..core.values.page import TIERS
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
 from ..sweep.plan import Plan, SweepReport, make_plan, to_report
-from ..sweep.results import SideEffects, TrashEntry
+from ..sweep.results import SideEffects, TrashEntry, trash_entry
 from ..sweep.survey import Survey
-from ..sweep.trash import next_purge_at, purged_soon
 
 WEEKS, WEEK = 12, 7 * DAY
 _EDGES = {"decay": (0.1, 0.4, 0.6, 0.8, 1, 1.5, 2), "fsrs": (0.3, 0.5, 0.55, 0.6, 0.7, 0.8, 0.9)}
@@ -82,7 +82,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             going_cold=_going_cold(view, plan),
             trash=TrashSummary(
                 pages=len(view.trash_places()),
-                next_purge_at=maybe_datetime(next_purge_at(survey)),
+                next_purge_at=maybe_datetime(_next_purge_at(survey)),
                 purged_soon=_seen(view, purged_soon(survey)),
             ),
             queued_reads=len(run.reads.all),
@@ -127,3 +127,17 @@ def _going_cold(view: View, plan: Plan) -> tuple[Week, ...]:
         Week(to_datetime(start), bisect_left(times, end) - bisect_left(times, start))
         for start, end in pairwise(starts)
     )
+
+
+def purged_soon(survey: Survey) -> tuple[TrashEntry, ...]:
+    """The pages whose time in the trash ends within two weeks, or has ended. Soonest first."""
+    soon = survey.due_by(survey.run.now + 2 * WEEK)
+    return tuple(map(trash_entry, sorted(soon, key=lambda fate: (fate.purge_at, fate.page.path))))
+
+
+def _next_purge_at(survey: Survey) -> float | None:
+    """It looks further ahead step by step, so that most of a large trash is never loaded."""
+    for ahead in (2 * WEEK, 8 * WEEK, inf):
+        if due := survey.due_by(survey.run.now + ahead):
+            return min(fate.purge_at for fate in due if fate.purge_at is not None)
+    return None

@@ -47,7 +47,7 @@ def init(
             ("today", f"write in {done.today}"),
             ('new "A title"', "write a page that decays"),
         ]
-        table((), [((call.command(step), "cyan"), why) for step, why in steps], indent=2)
+        table((), [(call.step(step), why) for step, why in steps], indent=2)
 
     call.report(result, render)
 
@@ -120,7 +120,7 @@ def _render_added(call: Call, done: Adopted) -> None:
     if done.tier == "episodic":
         say(READING_ELSEWHERE)
     if not done.dry_run:
-        say("Next: ", (call.command("sweep --dry-run"), "cyan"))
+        say("Next: ", call.step("sweep --dry-run"))
 
 
 def _rule(done: Adopted) -> str:

@@ -22,6 +22,7 @@ from ..core.values.errors import SettingsError
 from ..core.values.json_values import set_fields
 from ..core.values.paths import CONFIG
 from ..core.values.settings import DailySettings, Rule, Settings, archive_pin
+from ..search.index.languages import language_name
 
 TEMPLATE = """\
 # Settings for mem. Commit this file: every clone then scores pages alike.
@@ -73,7 +74,12 @@ def set_key(key: str, value: Any) -> Edit:
     def edit(document: tomlkit.TOMLDocument) -> None:
         table: Any = document.setdefault(name, tomlkit.table()) if name else document
         rival = table.get(_RIVALS.get(leaf, ""))
+        # A new key goes above the comments that end its table, since they are about what comes next.
+        lines, closing = table.value.body if isinstance(table, Table) else [], list[Any]()
+        while lines and lines[-1][0] is None:
+            closing.insert(0, lines.pop())
         table[leaf] = value
+        lines += closing
         if name == "daily" and COPY_MARK in (trivia := table.item(leaf).trivia).comment:  # now the user's own
             trivia.comment = trivia.comment_ws = ""
         if rival is not None:  # two ways to say one thing, so the new one takes over the comment
@@ -89,13 +95,10 @@ def _typed(text: str) -> Any:
     return text.strip()
 
 
-def fill_blank(daily: dict[str, str]) -> Edit:
-    """An edit that adds the template to a file that has no settings, and the place of the day's note."""
+def copy_daily(daily: dict[str, str]) -> Edit:
+    """An edit that adds the place of the day's note, unless the file gives one."""
 
     def edit(document: tomlkit.TOMLDocument) -> None:
-        if is_blank(tomlkit.dumps(document).encode()):
-            for key, item in tomlkit.loads(TEMPLATE).body:
-                document.append(key, item)
         if daily and "daily" not in document:
             document["daily"] = daily
             _mark_copies(document, daily)
@@ -164,9 +167,10 @@ def edit_settings(vault: Base, edit: Edit, *, after_loss: bool = False) -> None:
 
 
 def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
-    """Apply an edit, starting from the commented template where there is no file. Needs the lock."""
+    """Apply an edit, starting from the commented template where there are no settings. Needs the lock."""
     old = read_config(root)
-    text = TEMPLATE if old is None else decode(old)
+    text = decode(old or b"")
+    text = f"{text.rstrip()}\n{TEMPLATE}".lstrip() if is_blank(old) else text
     try:
         document = tomlkit.loads(text.replace("\r\n", "\n"))
         # 0.2.0 marked no copies. They are told by this file's age, so they are marked before it is saved.
@@ -180,6 +184,8 @@ def edit_config(root: str, edit: Edit, *, dry_run: bool = False) -> Settings:
     edited = tomlkit.dumps(document) if edited is None else edited
     changed = edited.replace("\n", "\r\n" if "\r\n" in text else "\n")
     settings = parse_settings(changed)
+    for typed in settings.search.languages:
+        language_name(typed)  # raises for one that search does not know
     if not dry_run:
         data = changed.encode("utf-8-sig" if old and old.startswith(BOM_UTF8) else "utf-8")
         if old is None:

@@ -40,11 +40,11 @@ def init(vault: Base) -> Initialised:
 
     The place of the day's note is copied from Obsidian's or Logseq's settings, for a clone that lacks them.
     """
-    from .config_edit import edit_settings, fill_blank  # `api` needs no tomlkit
+    from .config_edit import copy_daily, edit_settings  # `api` needs no tomlkit
 
     created = read_config(vault.root) is None
     if created or lost_settings(vault.root):
-        edit_settings(vault, fill_blank(_daily(vault.root)), after_loss=True)
+        edit_settings(vault, copy_daily(_daily(vault.root)), after_loss=True)
     settings = load_settings(vault.root)
     daily = (editors := EditorSettings(vault.root)).journal(settings.daily)
     today = find_day(vault.root, settings, daily, datetime.fromtimestamp(vault.now()))
