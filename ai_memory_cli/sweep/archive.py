@@ -21,6 +21,7 @@ from ..core.values.errors import PageError, Problem
 from ..core.values.page import Link, Page
 from ..core.values.paths import ARCHIVED, CONFIG, fold, is_markdown, is_skipped_folder, without_suffix
 from .archive_links import Move
+from .places import refusals
 
 _RELINKED = "relinked"  # in the cache: the stamp of the archives when their links were last mended
 
@@ -158,12 +159,15 @@ def _digest(text: str) -> str:
 def blocked(view: View, going: Sequence[Page]) -> dict[str, tuple[str, str]]:
     """Of the pages that would all move tonight, those that must stay.
 
-    Each has the reason `linked` and the file whose link would break, or `unmovable` and the cause in words.
+    Each has the reason `linked` and the file whose link would break; or `private` or `unmovable`, and the
+    cause in words.
     """
     if not going:
         return {}
     night = _Night(view, going)
     staying = {page.path: ("unmovable", cause) for page in going if (cause := night.obstacle(page))}
+    too_private = refusals(view.run.root, night.going, f"{night.archive.folder}/")
+    staying |= {path: ("private", cause) for path, cause in too_private.items()}
     followers: dict[str, list[str]] = {}  # the pages that can move only if this one does
     for source, target, is_relative in night.links_at_risk():
         if is_relative and source.path in night.going:

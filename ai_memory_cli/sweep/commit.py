@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..core.git.privacy import ATTRIBUTES, Listing
 from ..core.git.repository import GitError, Repository, ask, git, ignored, joined, stage
+from ..core.pages.document import Document
 from ..core.run.run import Run
 from ..core.values.errors import MemError, Problem, param
 from ..core.values.page import Page
@@ -81,8 +82,6 @@ def commit_changes(applier: Applier, command: str, also: Iterable[str] = ()) -> 
 
 def _is_ours(applier: Applier, page: Page, place: str | None) -> bool:
     """An untracked or ignored page is the user's too: its copy in the trash must not be published."""
-    from ..core.pages.document import Document  # a warm dry run needs no YAML
-
     root = applier.run.root
     if nfc(page.path) not in applier.clean:
         return False

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..core.disk.scan import may_hold_page
 from ..core.git.history import Gone, Removal, gone, pulled_removal
 from ..core.git.privacy import kept_out_of_git
 from ..core.git.repository import Repository
 from ..core.local import log
+from ..core.pages.read import PageFile, parse_page
 from ..core.run.lookup import ambiguous, from_root
 from ..core.run.run import Run, Writer, render
 from ..core.scores.events import bring_back
@@ -22,12 +23,9 @@ from .places import free_path
 from .policy import TRASHING
 from .survey import Survey
 
-if TYPE_CHECKING:
-    from ..core.pages.read import PageFile
-
 
 class PastPage(NamedTuple):
-    file: "PageFile"  # with the path that it last had, in the trash or not
+    file: PageFile  # with the path that it last had, in the trash or not
     page: Page
     left_at: float
 
@@ -62,7 +60,7 @@ class History:
         return max(reversed(copies), key=lambda past: past.left_at, default=None)
 
     def _read(self, gone: Gone) -> PastPage:
-        file = _parse(gone.path, self.repository.checked_out(gone.text, gone.path))
+        file = parse_page(gone.path, self.repository.checked_out(gone.text, gone.path))
         note, keys = file.note, file.note.keys
         edited_at = keys.updated_at if note.is_stamped and keys.updated_at is not None else gone.at
         page = Page(note, keys, self.run.settings.defaults_for(note), edited_at, "git")
@@ -87,13 +85,7 @@ def _homes(file: Gone) -> set[str]:
     return {fold(without_suffix(place.removeprefix(TRASH))) for place in places}
 
 
-def _parse(path: str, data: bytes) -> "PageFile":
-    from ..core.pages.read import parse_page  # a warm dry run needs no YAML
-
-    return parse_page(path, data)
-
-
-def lost_copies(run: Run) -> Iterator["PageFile"]:
+def lost_copies(run: Run) -> Iterator[PageFile]:
     """Pages that another clone swept while a read of them was queued here, and of which no copy arrived.
 
     That clone may have purged the page too, or kept its copy out of git. Each is given as its trash had it.
@@ -111,8 +103,8 @@ def lost_copies(run: Run) -> Iterator["PageFile"]:
                 yield copy
 
 
-def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":
-    file = _parse(path, removal.data)
+def _as_swept(run: Run, path: str, removal: Removal) -> PageFile | None:
+    file = parse_page(path, removal.data)
     note = file.note
     edited_at = note.keys.updated_at or removal.edited_at
     page = Page(note, note.keys, run.settings.defaults_for(note), edited_at, "git")
@@ -122,4 +114,4 @@ def _as_swept(run: Run, path: str, removal: Removal) -> "PageFile | None":
     if reason not in TRASHING:
         return None
     place = free_path(run.root, TRASH + path)
-    return _parse(place, render(file, as_trashed(page, removal.at, reason, place)))
+    return parse_page(place, render(file, as_trashed(page, removal.at, reason, place)))

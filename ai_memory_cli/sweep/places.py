@@ -7,7 +7,7 @@ Nothing here needs the vault's settings, so `eject` can use it when they are bro
 import json
 import os
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from contextlib import suppress
 from functools import cache, cached_property, partial
 from hashlib import sha256
@@ -258,6 +258,12 @@ class Places:
     @cached_property
     def _modes(self) -> dict[str, int]:
         return dict(_MODES.load(self.root))
+
+
+def refusals(root: str, homes: Collection[str], top: str = TRASH) -> dict[str, str]:
+    """Those of these pages that could not be as private under `top`, each with the cause."""
+    places = Places(root, homes, (top + home for home in homes))
+    return {home: cause for home in homes if (cause := places.refusal(home, top))}
 
 
 def _would_publish(target: str, remedy: str) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..core.config import archives_used
 from ..core.local import ledger, log
@@ -18,14 +18,12 @@ from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, is_markdown, matcher, stem, without_suffix
 from ..core.values.selection import Selection
 from .archive import Archive
+from .from_git import History, PastPage
 from .moves import Mover, came_from, check_destination
 from .places import finish_move
 from .policy import TRASHING
 from .results import TrashEntry, trash_entry
 from .survey import Fate
-
-if TYPE_CHECKING:
-    from .from_git import History, PastPage
 
 
 class Restored(NamedTuple):
@@ -97,6 +95,7 @@ class _Wanted:
 
     def __init__(self, run: Writer, since: float) -> None:
         self.run, self.view, self.archive, self.since = run, View(run), Archive(run), since
+        self.history = (repository := run.ages.repository) and History(run, repository)
         self.pages: dict[str, Page] = {}
         self.purged: dict[str, PastPage] = {}  # by the path that each last had
         self.passed_over: set[str] = set()
@@ -109,12 +108,6 @@ class _Wanted:
         if archives_used(self.run.root):
             pages += filter(self.archive.is_ours, self.view.live(Selection(archived=True)))
         return sorted(pages, key=lambda page: page.path)
-
-    @cached_property
-    def history(self) -> "History | None":
-        from .from_git import History  # `mem trash` loads this module, and needs no YAML
-
-        return (repository := self.run.ages.repository) and History(self.run, repository)
 
     @cached_property
     def _archivings(self) -> dict[str, log.Logged]:
@@ -188,9 +181,8 @@ class _Wanted:
             return []
         spellings = (from_root(self.run, text).rstrip("/") + "/" for text in (name, os.path.join(".", name)))
         folders = tuple(fold(path.removeprefix(TRASH).removeprefix("./")) for path in spellings)
-        if inside := [
-            p for p in self.ours if any(fold(path).startswith(folders) for path in (came_from(p), p.path))
-        ]:
+        inside = [p for p in self.ours if any(fold(at).startswith(folders) for at in (came_from(p), p.path))]
+        if inside:
             return inside
         if not any(char in name for char in "*?["):  # a file name that several pages share
             named = [p for p in self.ours if p.archived and fold(stem(p.path)) == fold(without_suffix(name))]

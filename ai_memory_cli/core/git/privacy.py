@@ -35,6 +35,7 @@ _OPENINGS = {
 }
 # A comment with the guard, then the page's name. A name that is commented out only records the guard.
 _ENTRY = rb"(?m)^(?:# (\S+)\n)?#?/(.+?)(?: filter=\S+ diff=\S+)?\n"
+_Test = Callable[[str], bool]
 
 
 class Guards:
@@ -129,17 +130,15 @@ class _RuleFiles:
             return IGNORED
         return next((guard for matches, guard in reversed(filters) if matches(whole)), None)
 
-    def _read(
-        self, inside: str
-    ) -> tuple[Callable[[str], bool] | None, list[tuple[Callable[[str], bool], str | None]]]:
+    def _read(self, inside: str) -> tuple[_Test | None, list[tuple[_Test, str | None]]]:
+        """For a folder of the vault: whether a path is ignored, and the rules that set or clear filters."""
         patterns: list[str] = []
         filters = []
         for folder in reversed(list(upwards(os.path.normpath(f"{self._root}/{inside}")))):
             own = [pattern for line in _lines(folder, IGNORES) if (pattern := _anchored(folder, line))]
             # A file above that ignores the whole vault is some other repository's, such as one of dotfiles.
-            if own and (
-                len(folder) >= len(self._root) or not matcher((*own,))(_from_top(self._root, "a.md"))
-            ):
+            is_above = len(folder) < len(self._root)
+            if own and not (is_above and matcher((*own,))(_from_top(self._root, "a.md"))):
                 patterns += own
             for line in _lines(folder, ATTRIBUTES):
                 found = re.match(r'\s*+(?:"([^"]++)"|(\S++)).*\s(?:(filter=\S+)|[-!]filter\b)', line)
@@ -165,9 +164,8 @@ def _anchored(folder: str, line: str) -> str | None:
     if not pattern.strip() or line.startswith("#"):
         return None
     pattern = pattern.removeprefix("/") if "/" in pattern.rstrip().rstrip("/") else f"**/{pattern}"
-    pattern = (
-        f"{sign}{literal('/' + _from_top(folder, '')).rstrip('/')}/{pattern.replace('[[:space:]]', '?')}"
-    )
+    start = literal("/" + _from_top(folder, "")).rstrip("/")
+    pattern = f"{sign}{start}/{pattern.replace('[[:space:]]', '?')}"
     with suppress(ValueError):
         matcher((pattern,))
         return pattern
