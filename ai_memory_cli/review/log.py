@@ -8,7 +8,7 @@ from datetime import datetime
 from math import inf
 from typing import NamedTuple
 
-from ..core.git.history import Change, Commit, commits, live_path
+from ..core.git.history import Change, PastCommit, commits, live_path
 from ..core.git.repository import GitError
 from ..core.local import log as own_log
 from ..core.local.log import Logged
@@ -88,7 +88,7 @@ def _unknown(committed: list[Logged], known: list[Logged]) -> list[Logged]:
 
 def _from_git(run: Run) -> tuple[list[Logged], list[Logged]]:
     """The events that a page's own `trashed_at` dates, and those that only their commit does."""
-    from ..core.git.versions import read_versions  # outside git, the log needs no YAML
+    from .versions import read_versions  # outside git, the log needs no YAML
 
     since = f"--since={iso(to_datetime(max(DAY, run.now - own_log.KEPT)))}"
     history = list(commits(run.root, since, "HEAD", archive=run.settings.archive))
@@ -111,7 +111,7 @@ def _from_git(run: Run) -> tuple[list[Logged], list[Logged]]:
     return dated, committed
 
 
-def _by_paths(run: Run, commit: Commit) -> Iterator[Logged]:
+def _by_paths(run: Run, commit: PastCommit) -> Iterator[Logged]:
     """The events that leave no keys in git to tell of them."""
     for path, _, new, source, archiving in commit.changes:
         if source and archiving:
