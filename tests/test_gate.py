@@ -347,6 +347,16 @@ def test_the_backlog_after_restoring_a_first_sweep_clears(notes):
     assert all(a + b <= 20 for a, b in zip(taken[::2], taken[1::2], strict=True))
 
 
+def test_the_days_of_use_between_two_sweeps_add_up(notes):
+    for number in range(150):
+        notes.page(f"{number}.md", age=79)
+    notes.use(0)
+    notes.vault.sweep()
+    for _ in range(3):
+        notes.use(1)
+    assert [len(notes.vault.sweep().trashed) for _ in range(2)] == [60, 0]
+
+
 def test_a_wave_from_a_change_of_settings_stops_though_someone_is_there(notes):
     for number in range(30):
         notes.page(f"{number}.md", age=40)

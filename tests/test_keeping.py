@@ -34,9 +34,9 @@ def test_the_policy_gives_every_reason_and_the_day_that_a_page_goes():
     page, cold = Page(Note("x.md", keys, "x"), keys, Defaults(), 0, ""), Score(0.1, 50)
     holds = [Hold("over", "a", 99), Hold("opened", "b", 200), Hold("linked", "c")]
     verdict = decide(page, cold, holds, Terms(("episodic",), 0.2, 100))
-    assert (verdict.reasons, verdict.held, verdict.goes_at) == (("opened", "linked"), True, 500)
+    assert (verdict.reason, verdict.held, verdict.goes_at) == ("opened", True, 500)
     late = Terms(("episodic",), 0.2, 501)
-    assert decide(page, cold, holds, late).reasons == ("expired",)
+    assert decide(page, cold, holds, late).reason == "expired"
     assert decide(page, cold, [Hold("unwritable", "d", firm=True)], late).goes_at == inf
 
 

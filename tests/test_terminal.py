@@ -144,6 +144,31 @@ def test_the_brake_asks(notes, terminal, answer, code, left):
     assert len(notes.reasons()) == left
 
 
+def test_the_brake_asks_before_anything_is_archived(notes, terminal):
+    notes.configure("[[rules]]\nmatch = 'daily/'\ntier = 'episodic'\nwhen_cold = 'archive'")
+    for number in range(21):
+        notes.page(f"{number}.md", age=100)
+    notes.write("daily/a.md", "Text.", age=100)
+    child = terminal("sweep")
+    child.expect("Trash 21 pages, archive 1")
+    assert notes.has("daily/a.md")
+    child.sendline("y")
+    finish(child)
+    assert len(notes.vault.restore(last=True).restored) == 22
+
+
+def test_the_question_moves_sweeps_to_another_branch(notes, terminal):
+    notes.page("x.md")
+    notes.commit()
+    notes.vault.sweep()
+    notes.git("checkout", "-q", "-b", "next")
+    child = terminal("sweep", "--yes")
+    child.expect("Go ahead")
+    child.sendline("y")
+    finish(child)
+    notes.mem("sweep", "-q")
+
+
 def test_a_quiet_sweep_stops_at_the_brake_and_never_asks(notes, terminal):
     for number in range(21):
         notes.page(f"{number}.md", age=100)

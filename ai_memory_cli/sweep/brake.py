@@ -19,6 +19,7 @@ from ..core.values.errors import CANNOT_OPEN, Problem
 from ..core.values.page import MAX_PAGE_BYTES, Note, Page, is_agents
 from ..core.values.paths import CONFIG, TRASH
 from ..core.values.settings import Rule, Settings
+from ..core.values.times import DAY
 from .policy import TRASHING, Verdict
 
 BRAKE_PAGES = 20  # this many are never too many, and may go for each day of use
@@ -37,6 +38,21 @@ class Cause(NamedTuple):
     seen_elsewhere: bool = False
 
 
+def ground(view: View, swept: tuple[str, ...], accepts: Callable[[Cause], bool] | None) -> dict[str, object]:
+    """For the ledger: what a sweep that went ahead stood on. `accepts` is given if it was told to."""
+    run, last = view.run, ledger.last_run(view.run.root)
+    found: dict[str, object] = {"branch": _current_branch(run) or last.branch}
+    if accepts:
+        found["approved_at"] = floor(run.now)
+    if swept == run.settings.sweep.tiers:
+        found["settings"] = _settings_digest(run.settings, swept)
+    if accepts or last.accepted:  # a gap that has closed is forgotten, and so stops a sweep if it opens again
+        before = set(last.accepted.split())
+        keys = (gap.keys if accepts and accepts(gap) else gap.keys & before for gap in _all_gaps(view))
+        found["accepted"] = " ".join(sorted(set[str]().union(*keys)))
+    return found
+
+
 # Gaps in the view. What is out of sight may link to a page, or be what a rule protected.
 
 
@@ -46,13 +62,6 @@ def gaps(view: View, *, cold: Sequence[Page] = (), purging: bool = False) -> lis
     may_be_renamed = any(_is_in_unknown_folder(page, view.run.settings) for page in cold)
     found = (gap for gap in _all_gaps(view) if gap.kind != "emptied-rule" or may_be_renamed)
     return [gap for gap in found if not gap.keys <= accepted or (purging and gap.seen_elsewhere)]
-
-
-def accepted_gaps(view: View, accepts: Callable[[Cause], bool]) -> str:
-    """For the ledger. A gap that has closed is forgotten, and so stops a sweep if it opens again."""
-    before = set(ledger.last_run(view.run.root).accepted.split())
-    keys = {key for gap in _all_gaps(view) for key in gap.keys if key in before or accepts(gap)}
-    return " ".join(sorted(keys))
 
 
 def _all_gaps(view: View) -> Iterator[Cause]:
@@ -180,7 +189,7 @@ def _is_in_unknown_folder(page: Page, settings: Settings) -> bool:
 # Another branch may have older settings, and what is committed on no branch is soon lost.
 
 
-def current_branch(run: Run) -> str | None:
+def _current_branch(run: Run) -> str | None:
     """Empty on a detached HEAD, and None where there is no repository or git will not say."""
     with suppress(GitError):
         if run.ages.in_git:
@@ -191,7 +200,7 @@ def current_branch(run: Run) -> str | None:
 
 def wrong_branch(run: Run) -> Cause | None:
     """Before the first sweep, or once its branch is gone, the usual one is that with the latest commit."""
-    branch, usual = current_branch(run), ledger.last_run(run.root).branch
+    branch, usual = _current_branch(run), ledger.last_run(run.root).branch
     if branch is None or (branch and branch == usual):
         return None
     if not branch:
@@ -207,12 +216,14 @@ def wrong_branch(run: Run) -> Cause | None:
 # A sweep that would trash most of the pages that can decay.
 
 
-def too_many(
-    view: View, going: Sequence[Verdict], can_decay: int, swept: tuple[str, ...]
-) -> tuple[int, Cause | None]:
+def too_many(view: View, going: Sequence[Verdict], swept: tuple[str, ...]) -> tuple[int, Cause | None]:
     """How many of these pages may go to the trash now, or why the sweep must stop and ask."""
-    run, tonight = view.run, len(going)
-    last = ledger.last_run(run.root)
+    run, tonight, last = view.run, len(going), ledger.last_run(view.run.root)
+    can_decay = sum(
+        count
+        for group, count in (view.census().items() if going else ())
+        if group.tier in swept and group.when_cold == "trash" and not (group.pinned or group.unreadable)
+    )
     approved = last.approved_at if last.approved_at is not None and last.approved_at <= run.now else -inf
     # Finding out who was here takes a pass over the vault, which a usual night can do without.
     if not tonight or not _is_most(tonight, len(view.trashed_between(approved + 1, run.now)), can_decay):
@@ -221,14 +232,16 @@ def too_many(
     unseen = _swept_since(view, max(approved + 1, presence.last_use))
     if not _is_most(tonight, unseen, can_decay):
         return tonight, None
-    if presence.is_there and last.settings == settings_digest(run.settings, swept):
-        return max(0, BRAKE_PAGES - _swept_since(view, max(approved + 1, presence.last_visit))), None
+    if presence.is_there and last.settings == _settings_digest(run.settings, swept):
+        days_of_use = {at // DAY for at in presence.uses if at // DAY > (last.swept_at or run.now) // DAY}
+        taken = _swept_since(view, max(approved + 1, presence.last_visit))
+        return max(0, BRAKE_PAGES * max(1, len(days_of_use)) - taken), None
     cause = f"this sweep would trash {tonight:,} of the {can_decay:,} pages that can decay"
     cause += f", and {unseen:,} more have gone since the vault was last used" * bool(unseen)
     return tonight, Cause("too-many", cause, "most of the pages that can decay would go to the trash")
 
 
-def settings_digest(s: Settings, swept: tuple[str, ...]) -> str:
+def _settings_digest(s: Settings, swept: tuple[str, ...]) -> str:
     """Of the settings that decide which pages go. While it stays the same, pages go cold merely by time."""
     decay = s.decay._replace(hard_delete_after_days=0)
     sweep = s.sweep._replace(tiers=swept, purge=True, idle_days=0, report="")

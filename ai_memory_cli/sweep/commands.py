@@ -8,7 +8,7 @@ import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
-from ..cli.output import count, day, end_progress, say, score, span, table, warn
+from ..cli.output import count, day, end_progress, say, score, span, table
 from ..cli.words import ago, reason
 from ..core.values.page import TIERS
 from ..core.values.times import day_of
@@ -59,19 +59,21 @@ def sweep(
     if due is not None and not all(is_due(call.vault, due) for is_due in call.vault.offered("IS_DUE")):
         call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
         return
+    may_ask = call.can_ask and not call.quiet  # Task Scheduler gives a console that nobody watches
     try:
+        look_first = may_ask and not (dry_run or yes or at or model)  # a stopped sweep still archives
+        if look_first and (preview := call.vault.sweep(dry_run=True, tier=tiers)).brake:
+            raise BrakeError(preview)
         report = call.vault.sweep(dry_run=dry_run, yes=yes, tier=tiers, at=at, model=model, commit=commit)
     except BrakeError as brake:
-        if call.quiet or not call.can_ask:  # Task Scheduler gives a console that nobody watches
+        if not may_ask:
             raise
         end_progress()
         _render(brake.report)
         say()
         for cause in brake.report.brake_causes:
             say((f"Stopped: {cause}.", "yellow"))
-        if not typer.confirm(_question(brake.report), err=True):
-            warn("Nothing was trashed or purged.")
-            raise typer.Exit(brake.exit_code) from None
+        call.confirm(_question(brake.report))
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
 
     def render(done: SweepReport) -> None:
@@ -81,7 +83,7 @@ def sweep(
     if call.quiet and not call.json:  # cron mails whatever is printed
         report = report._replace(problems=report.failures)
     call.report(report, render, failed=report.failed)
-    if report.postponed and call.can_ask and not (report.dry_run or call.quiet):
+    if report.postponed and may_ask and not report.dry_run:
         say()
         if typer.confirm(f"Delete the {count(len(report.postponed))} for good now?", err=True):
             only = report._replace(trashed=(), archived=(), purged=report.postponed)

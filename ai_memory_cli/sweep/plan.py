@@ -64,19 +64,22 @@ class Plan(NamedTuple):
 def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     """`attended` takes it that someone is there, and wants all that is due."""
     run, view, judged = survey.run, survey.view, survey.tonight()
-    standings, can_decay = _standings(survey)
 
     # What leaves the vault, weakest first.
     going = sorted((verdict for verdict in judged if verdict.goes), key=lambda verdict: verdict.score.value)
     archive = [verdict for verdict in going if verdict.archive]
-    refused = _too_private(run, [verdict.page for verdict in going if verdict.trash])
-    trash = [verdict for verdict in going if verdict.trash and verdict.page.path not in refused]
-    allowed, wave = too_many(view, trash, can_decay, survey.terms.swept)
+    trash = [verdict for verdict in going if verdict.trash]
+    allowed, wave = too_many(view, trash, survey.terms.swept)
     trash, waiting = (trash, []) if attended else (trash[:allowed], trash[allowed:])
 
     # What leaves the trash. While pages are being recovered their links are not known, so none is purged.
-    recover = _lost_copies(run)
-    fates = survey.trash_until(run.now) + survey.fates(run.pages([copy.note for copy in recover]))
+    recover = []
+    if run.reads.gone:
+        from .from_git import lost_copies
+
+        recover = list(lost_copies(run))
+    in_trash = survey.trash_until(run.now)
+    fates = in_trash + survey.fates(run.pages([copy.note for copy in recover]))
     returning = sorted((fate for fate in fates if fate.returns), key=lambda fate: fate.page.path)
     due = [] if recover else survey.due_by(run.now)
 
@@ -90,13 +93,9 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
 
     # What stays, and gets new keys.
     update = [verdict.page for verdict in judged if not verdict.goes and is_unsaved(verdict.page)]
-    update += (
-        fate.page for fate in survey.trash_until(run.now) if not fate.returns and _is_redated(fate.page)
-    )
+    update += (fate.page for fate in in_trash if not fate.returns and _is_redated(fate.page))
     written = {page.path for page in update} | {verdict.page.path for verdict in going}
 
-    held_back = Counter(private=len(refused), waiting=len(waiting))
-    refused |= {v.page.path: v.holds[0].source for v in judged if v.reason == "private"}
     stranded = "changed in the trash, but its path is taken; use `mem restore PAGE --to PATH`"
     feeding = (rule for rule in run.settings.rules if feeds_sweeps(rule, run.settings))
     return Plan(
@@ -108,36 +107,18 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
         trash=trash,
         purge=purge,
         postponed=postponed,
-        kept=_kept(survey, standings, judged, returning) + held_back,
+        kept=_kept(survey, judged, returning) + Counter(waiting=len(waiting)),
         judged=judged,
         broken_links=_broken_links(survey, trash),
         problems=[
             *view.problems(),
-            *(Problem(path, None, cause) for path, cause in refused.items()),
+            *(Problem(v.page.path, None, v.holds[-1].source) for v in judged if v.reason == "private"),
             *(Problem(fate.page.path, None, stranded) for fate in fates if fate.stranded),
         ],
         causes=list(filter(None, causes)),
         against_purging=gate.gaps if postponed else [],
         unmatched=[rule.label() for rule in feeding if not is_matching(view, rule)],
     )
-
-
-def _too_private(run: Run, pages: list[Page]) -> dict[str, str]:
-    """Those that would be less private in the trash, each with the cause."""
-    if not pages:
-        return {}
-    from .moves import Mover
-
-    mover = Mover(run, pages)
-    return {page.path: cause for page in pages if (cause := mover.refusal(page))}
-
-
-def _lost_copies(run: Run) -> list["PageFile"]:
-    if not run.reads.gone:
-        return []
-    from .from_git import lost_copies
-
-    return list(lost_copies(run))
 
 
 def is_unsaved(page: Page) -> bool:
@@ -149,22 +130,12 @@ def _is_redated(page: Page) -> bool:
     return page.keys.trashed_at != page.note.keys.trashed_at
 
 
-def _standings(survey: Survey) -> tuple[Counter[str], int]:
-    """How many live pages have each standing, and how many of them can go cold and be trashed."""
-    standings: Counter[str] = Counter()
-    can_decay = 0
-    for group, count in survey.view.census().items():
-        reason = standing(group.tier, group.pinned, group.unreadable, survey.terms.swept, group.archived)
-        standings[reason] += count
-        can_decay += count if reason == "warm" and group.when_cold == "trash" else 0
-    return standings, can_decay
-
-
-def _kept(
-    survey: Survey, standings: Counter[str], judged: list[Verdict], returning: list[Fate]
-) -> Counter[str]:
+def _kept(survey: Survey, judged: list[Verdict], returning: list[Fate]) -> Counter[str]:
     """A page that was not judged is kept for its standing."""
-    kept = standings - Counter(standing_of(verdict.page, survey.terms.swept) for verdict in judged)
+    kept, swept = Counter[str](), survey.terms.swept
+    for group, count in survey.view.census().items():
+        kept[standing(group.tier, group.pinned, group.unreadable, swept, group.archived)] += count
+    kept -= Counter(standing_of(verdict.page, swept) for verdict in judged)
     kept.update(verdict.reason for verdict in judged if not verdict.goes)
     for fate in returning:
         verdict = survey.scored([revive(fate.page, survey.run.now)])[0]

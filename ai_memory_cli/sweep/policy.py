@@ -39,7 +39,7 @@ class Terms(NamedTuple):
 class Verdict(NamedTuple):
     page: Page
     score: Score
-    reason: str  # the first of `reasons`
+    reason: str  # why it goes or stays
     holds: tuple[Hold, ...]  # those in force
     goes_at: float  # when a sweep would take the page if it is left alone; inf for never
 
@@ -55,11 +55,6 @@ class Verdict(NamedTuple):
     @property
     def trash(self) -> bool:
         return self.reason in TRASHING and not self.archive
-
-    @property
-    def reasons(self) -> tuple[str, ...]:
-        held = () if self.goes else (hold.reason for hold in self.holds)
-        return tuple(dict.fromkeys((self.reason, *held)))
 
     @property
     def held(self) -> bool:

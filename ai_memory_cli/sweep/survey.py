@@ -53,7 +53,8 @@ class Survey:
 
     def verdicts(self, pages: Iterable[Page], *, thorough: bool = False) -> list[Verdict]:
         """What a sweep would do with each page. `thorough` finds every hold, on pages that need none too."""
-        return self._unless_blocked(self._add_holds(self._renewed(pages), self._sources, thorough=thorough))
+        verdicts = self._add_holds(self._renewed(pages), self._sources, thorough=thorough)
+        return [self._unless_blocked(verdict) if verdict.archive else verdict for verdict in verdicts]
 
     def alone(self, page: Page) -> Verdict:
         """Without a look at the other pages, any of which might keep it."""
@@ -61,7 +62,7 @@ class Survey:
 
     def tonight(self) -> list[Verdict]:
         """For each live page that a sweep may move or write to. All the others stay for their standing."""
-        return self._unless_blocked(self._due)
+        return [self._unless_blocked(verdict) if verdict.goes else verdict for verdict in self._due]
 
     @cached_property
     def _due(self) -> list[Verdict]:
@@ -109,23 +110,20 @@ class Survey:
                 staying[page.path] = verdict
         return staying
 
-    # Whether a link survives a move to the archive depends on which other pages move, so that is asked last.
-
-    def _unless_blocked(self, verdicts: list[Verdict]) -> list[Verdict]:
-        return [
-            self._with(v, [hold]) if v.archive and (hold := self._blocked.get(v.page.path)) else v
-            for v in verdicts
-        ]
+    def _unless_blocked(self, verdict: Verdict) -> Verdict:
+        return self._with(verdict, [hold]) if (hold := self._blocked.get(verdict.page.path)) else verdict
 
     @cached_property
     def _blocked(self) -> dict[str, Hold]:
-        from .archive import blocked  # only a vault that archives needs these
+        """Which of tonight's moves cannot be made. It comes last, as a link may survive only if both move."""
+        from .archive import blocked  # most nights no page goes
         from .moves import Mover
 
-        going = [verdict.page for verdict in self._due if verdict.archive]
-        mover = Mover(self.run, going)
-        holds = {page.path: Hold("private", why) for page in going if (why := mover.refusal(page, "archive"))}
-        movable = [page for page in going if page.path not in holds]
+        going = [verdict for verdict in self._due if verdict.goes]
+        mover = Mover(self.run, [verdict.page for verdict in going])
+        refusals = ((v.page.path, mover.refusal(v.page, "archive" if v.archive else "trash")) for v in going)
+        holds = {path: Hold("private", why, firm=True) for path, why in refusals if why}
+        movable = [v.page for v in going if v.archive and v.page.path not in holds]
         return holds | {path: Hold(*why) for path, why in blocked(self.view, movable).items()}
 
     # The trash.

@@ -14,7 +14,7 @@ from ..core.run.view import View, once_each
 from ..core.scores import events
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import TIERS
-from .brake import Cause, accepted_gaps, current_branch, settings_digest
+from .brake import Cause, ground
 from .gate import Gate
 from .plan import BrakeError, Plan, SweepReport, is_unsaved, make_plan, to_report
 from .results import Commit
@@ -89,7 +89,8 @@ def _sweep(run: Run, tiers: tuple[str, ...], yes: bool | SweepReport, *, commit:
         else:
             done = applier.carry_out(plan, survey, gate)
             unhindered = done._replace(causes=[])
-            _remember(run, swept_at=floor(run.now), notice=unhindered.trouble, **_ground(survey, yes))
+            stood_on = ground(survey.view, survey.terms.swept, partial(_accepts, yes) if yes else None)
+            _remember(run, swept_at=floor(run.now), notice=unhindered.trouble, **stood_on)
             report = to_report(run, done, applier.places)._replace(dry_run=False, notice=unhindered.notice)
 
         for hook in () if "branch" in stops else run.vault.offered("AFTER_SWEEP"):
@@ -120,6 +121,7 @@ def _preview(survey: Survey, plan: Plan) -> SweepReport:
 
 
 def _only_listed(plan: Plan, yes: SweepReport) -> Plan:
+    """Without the pages that the user was not shown."""
     going = {page.path for page in yes.trashed} | {page.path for page in yes.archived}
     purged = {page.trash_path for page in yes.purged}
     return plan._replace(
@@ -129,19 +131,6 @@ def _only_listed(plan: Plan, yes: SweepReport) -> Plan:
         purge=[fate for fate in plan.purge if fate.page.path in purged],
         postponed=plan.postponed + [fate for fate in plan.purge if fate.page.path not in purged],
     )
-
-
-def _ground(survey: Survey, yes: bool | SweepReport) -> dict[str, object]:
-    """What a sweep that went ahead stood on, so that later ones can tell what has changed."""
-    run, last = survey.run, ledger.last_run(survey.run.root)
-    ground: dict[str, object] = {"branch": current_branch(run) or last.branch}
-    if yes:
-        ground["approved_at"] = floor(run.now)
-    if survey.terms.swept == run.settings.sweep.tiers:
-        ground["settings"] = settings_digest(run.settings, survey.terms.swept)
-    if yes or last.accepted:
-        ground["accepted"] = accepted_gaps(survey.view, partial(_accepts, yes))
-    return ground
 
 
 def _remember(run: Run, **changes: object) -> None:
