@@ -1,7 +1,9 @@
 """For showing a page as an editor would: its properties, where each link leads, and its pictures."""
 
+import os
 import posixpath
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +14,8 @@ from ...core.run.view import View
 from ...core.values.errors import NotFoundError
 from ...core.values.links import is_attachment, make_links
 from ...core.values.page import Link
-from ...notes.links import Attachments, visible_file
+from ...core.values.paths import TRASH
+from ...notes.links import Attachments
 from ...notes.show import find_anywhere
 from ...review.choose import state
 
@@ -73,9 +76,18 @@ def targets(vault: Base, page: str, addresses: Sequence[Address]) -> dict[Addres
 
 def attachment(vault: Base, path: str) -> Path:
     """The file at a path from the root. None is given from outside, or from a dot folder but the trash."""
-    if file := visible_file(vault.root, path):
-        return file
+    with suppress(OSError, RuntimeError, ValueError):  # missing, a loop of symlinks, or outside the vault
+        if _is_visible(path.replace("\\", "/")):
+            file = Path(vault.root, path).resolve(strict=True)  # a symlink may lead to a hidden file
+            if _is_visible(file.relative_to(vault.root).as_posix()) and file.is_file():
+                return file
     raise NotFoundError(f"No file `{path}` in the vault.")
+
+
+def _is_visible(path: str) -> bool:
+    if os.name == "nt" and ":" in path:  # another drive, or a file's hidden stream
+        return False
+    return all(part and not part.startswith(".") for part in path.removeprefix(TRASH).split("/"))
 
 
 def _nearest(home: str, paths: Sequence[str]) -> str:
