@@ -1,12 +1,10 @@
 """The commands that show pages (show, list, tags, links), and those that change their keys."""
 
 import gc
-import json
 import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -18,8 +16,6 @@ from ..cli.words import in_trash, outlook, reason
 from ..core.disk.locations import nearest_vault
 from ..core.scores.events import FEEDBACK
 from ..core.values.errors import NoVaultError
-from ..core.values.json_values import to_json
-from ..core.values.times import iso
 from ..sweep.results import Changes, PageInfo
 from .links import Links
 from .list import SORTS, Listing, Tags
@@ -99,11 +95,7 @@ def list_pages(
 
     gc.disable()  # every object made from here on is needed to the end
     listing = call.vault.list(limit=limit, sort=sort, reverse=reverse, at=at, model=model, **filters)
-    if call.json:  # as `report` would print it, in half the time
-        whole = {"pages": listing.pages, "problems": to_json(listing.problems)}
-        print(json.dumps(whole, default=lambda value: iso(value) if type(value) is datetime else vars(value)))
-    else:
-        call.report(listing, render)
+    call.report(listing, render)
 
 
 def _table(pages: Sequence[PageInfo]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from ..core.run.base import Base
@@ -112,20 +111,3 @@ def _may_use(view: View, files: set[str]) -> set[str]:
     """The pages with a link that is spelled like one of these files."""
     keys = index_keys(Link(name) for path in files for name in (f"/{path}", *tails(path)))
     return {path for path, _ in view.catalogue.mentioning("links", set(keys))}
-
-
-def visible_file(root: str, path: str) -> Path | None:
-    """A file that a browser may have: a regular one that is not hidden, nor a symlink to one that is."""
-    try:
-        if not _is_visible(path.replace("\\", "/")):
-            return None
-        file = Path(root, path).resolve(strict=True)
-        return file if _is_visible(file.relative_to(root).as_posix()) and file.is_file() else None
-    except (OSError, RuntimeError, ValueError):  # missing, a loop of symlinks, or outside the vault
-        return None
-
-
-def _is_visible(path: str) -> bool:
-    if os.name == "nt" and ":" in path:  # another drive, or a file's hidden stream
-        return False
-    return all(part and not part.startswith(".") for part in path.removeprefix(TRASH).split("/"))

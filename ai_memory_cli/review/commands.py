@@ -228,7 +228,7 @@ def log(
         if shown:
             table(("when", "what", "why", "page"), rows)
         else:
-            warn("Nothing was trashed, brought back or purged", " in that time." if since else ".")
+            warn("Nothing was archived, trashed, brought back or purged", " in that time." if since else ".")
         if earlier := len(found.events) - len(shown):
             say((f"{count(earlier, 'earlier event')}: ", "dim"), call.step("log --since 1y"))
         if found.purged_soon:
