@@ -41,8 +41,9 @@ class Applier:
         self.also_written: list[str] = []  # other files, which belong in the same commit
         self._movers: list[Mover] = []
         self.done: dict[str, list[Page]] = {step: [] for step in (*_DOING, "trash")}
+        repository = (run.ages.repository or Repository.at(run.root)) if to_commit else None
         # Whatever differs from git before the first step is the user's, and stays out of a commit.
-        self.clean, self.dirty = tracked_paths(Repository.at(run.root)) if to_commit else (set(), set())
+        self.clean, self.dirty = tracked_paths(repository) if repository else (set(), set())
 
     @property
     def problems(self) -> list[Problem]:
@@ -124,9 +125,11 @@ class Applier:
             self.places[page.path] = mover.archive(file, page, "cold")
 
         self._each("archive", pages, act)
+        for path in mover.take_back():
+            del self.places[path]
+        self.done["archive"] = [page for page in pages if page.path in self.places]
         with reporting(self.failures, "."):  # even with no move here, since another clone may have made one
-            mover.finish()
-            self.also_written += mover.relinked if self.places else mover.archives.relink()
+            self.also_written += mover.finish()
         return [verdict for verdict in verdicts if verdict.page.path in self.places]
 
     def _trash(self, verdicts: Sequence[Verdict]) -> list[Verdict]:

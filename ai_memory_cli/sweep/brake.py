@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..core.disk.locations import upwards
 from ..core.disk.scan import may_hold_page
 from ..core.editors.settings import EditorSettings
-from ..core.git.repository import GitError, ask, fields, git, left_out
+from ..core.git.repository import GitError, fields, git
 from ..core.local import ledger
 from ..core.run.run import Run
 from ..core.run.view import View
@@ -41,7 +41,7 @@ class Cause(NamedTuple):
 def ground(view: View, swept: tuple[str, ...], accepts: Callable[[Cause], bool] | None) -> dict[str, object]:
     """For the ledger: what a sweep that went ahead stood on. `accepts` is given if it was told to."""
     run, last = view.run, ledger.last_run(view.run.root)
-    found: dict[str, object] = {"branch": _current_branch(run) or last.branch}
+    found: dict[str, object] = {"branch": (run.ages.repository and run.ages.repository.branch) or last.branch}
     if accepts:
         found["approved_at"] = floor(run.now)
     if swept == run.settings.sweep.tiers:
@@ -69,7 +69,7 @@ def _all_gaps(view: View) -> Iterator[Cause]:
     for state, paths in _unseen(view).items():
         keys = [state] if state == _LOCKED else paths
         yield _gap(f"{_some(paths)} {state}", keys, seen_elsewhere=state == _LOCKED)
-    if absent := left_out(run.root, run.settings.ignore):
+    if run.ages.repository and (absent := run.ages.repository.left_out(run.settings.ignore)):
         yield _gap(f"a sparse checkout leaves out {_some(absent)}", ["sparse"], seen_elsewhere=True)
     if empty := _empty_submodules(run):
         yield _gap(f"the submodule {_some(empty)} is not checked out", empty, seen_elsewhere=True)
@@ -186,21 +186,13 @@ def _is_in_unknown_folder(page: Page, settings: Settings) -> bool:
     return bool(folders) and not any(folders[-1] in each for each in names)
 
 
-# Another branch may have older settings, and what is committed on no branch is soon lost.
-
-
-def _current_branch(run: Run) -> str | None:
-    """Empty on a detached HEAD, and None where there is no repository or git will not say."""
-    with suppress(GitError):
-        if run.ages.in_git:
-            name = os.fsdecode(ask(run.root, "symbolic-ref", "--quiet", "HEAD")[1])
-            return name.strip().removeprefix("refs/heads/")
-    return None
-
-
 def wrong_branch(run: Run) -> Cause | None:
-    """Before the first sweep, or once its branch is gone, the usual one is that with the latest commit."""
-    branch, usual = _current_branch(run), ledger.last_run(run.root).branch
+    """Another branch may have older settings, and what is committed on no branch is soon lost.
+
+    Before the first sweep, or once its branch is gone, the usual one is that with the latest commit.
+    """
+    branch = run.ages.repository.branch if run.ages.repository else None  # empty on a detached HEAD
+    usual = ledger.last_run(run.root).branch
     if branch is None or (branch and branch == usual):
         return None
     if not branch:

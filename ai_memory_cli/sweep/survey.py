@@ -116,15 +116,16 @@ class Survey:
     @cached_property
     def _blocked(self) -> dict[str, Hold]:
         """Which of tonight's moves cannot be made. It comes last, as a link may survive only if both move."""
-        from .archive import blocked  # most nights no page goes
-        from .moves import Mover
+        holds = {}
+        if pages := [verdict.page for verdict in self._due if verdict.archive]:
+            from .archive import blocked  # on most nights no page goes
 
-        going = [verdict for verdict in self._due if verdict.goes]
-        mover = Mover(self.run, [verdict.page for verdict in going])
-        refusals = ((v.page.path, mover.refusal(v.page, "archive" if v.archive else "trash")) for v in going)
-        holds = {path: Hold("private", why, firm=True) for path, why in refusals if why}
-        movable = [v.page for v in going if v.archive and v.page.path not in holds]
-        return holds | {path: Hold(*why) for path, why in blocked(self.view, movable).items()}
+            holds |= {path: Hold(*why) for path, why in blocked(self.view, pages).items()}
+        if paths := [verdict.page.path for verdict in self._due if verdict.trash]:
+            from .places import refusals
+
+            holds |= {p: Hold("private", why, firm=True) for p, why in refusals(self.run.root, paths).items()}
+        return holds
 
     # The trash.
 

@@ -1,7 +1,7 @@
 """The commands that act on the trash: forget, list and purge."""
 
 from collections.abc import Callable
-from math import floor, inf
+from math import floor
 from typing import NamedTuple, Unpack
 
 from ..core.local import ledger
@@ -13,7 +13,7 @@ from ..core.run.view import View
 from ..core.scores.events import FORGOTTEN, lapse
 from ..core.values.errors import MemError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
-from ..core.values.times import DAY, maybe_datetime
+from ..core.values.times import maybe_datetime
 from .apply import Applier
 from .brake import gaps
 from .commit import check_git
@@ -75,23 +75,6 @@ def list_trash(vault: Base, **filters: Unpack[Filters]) -> Trash:
         pages = survey.view.trashed(selection(run, filters))
         pages.sort(key=lambda page: (-(page.keys.trashed_at or 0), page.path))
         return Trash(pages=tuple(map(trash_entry, survey.fates(pages))))
-
-
-SOON = 14 * DAY
-
-
-def purged_soon(survey: Survey) -> tuple[TrashEntry, ...]:
-    """The pages whose time in the trash ends within two weeks, or has ended. Soonest first."""
-    soon = survey.due_by(survey.run.now + SOON)
-    return tuple(map(trash_entry, sorted(soon, key=lambda fate: (fate.purge_at, fate.page.path))))
-
-
-def next_purge_at(survey: Survey) -> float | None:
-    """It looks further ahead step by step, so that most of a large trash is never loaded."""
-    for ahead in (SOON, 4 * SOON, inf):
-        if due := survey.due_by(survey.run.now + ahead):
-            return min(fate.purge_at for fate in due if fate.purge_at is not None)
-    return None
 
 
 class Purged(NamedTuple):
