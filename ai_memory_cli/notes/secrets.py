@@ -7,7 +7,7 @@ A repeat that can fail is bounded, or cannot start again inside itself, which ke
 
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from ..core.values.errors import UsageError
@@ -43,25 +43,13 @@ def redact(text: str) -> Redacted:
         raise UsageError("The text is over the limit of 16 MiB.")
     kinds: dict[str, None] = {}
     for _ in range(_PASSES):
-        before, text = text, _redact_once(text, kinds)
+        before, lowered = text, text.lower()
+        for rule in _RULES:
+            if any(hint in lowered for hint in rule.hints):
+                text = re.sub(rule.pattern, partial(_replace, rule, kinds), text, flags=re.ASCII)
         if text == before:
             break
     return Redacted(text, tuple(kinds))
-
-
-def _redact_once(text: str, kinds: dict[str, None]) -> str:
-    lowered = text.lower()
-    for rule in _RULES:
-        for hint in rule.hints:
-            if hint in lowered:
-                text = _compiled(rule.pattern).sub(partial(_replace, rule, kinds), text)
-                break
-    return text
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.ASCII)
 
 
 def _replace(rule: _Rule, kinds: dict[str, None], match: re.Match[str]) -> str:
@@ -81,8 +69,8 @@ def _is_issued(match: re.Match[str], token: str) -> bool:
 
 
 def _is_literal(match: re.Match[str], value: str) -> bool:
-    """Not a stand-in for a secret, such as `$TOKEN`, `<password>` or `your-key-here`."""
-    return not _compiled(_STAND_IN).fullmatch(value)
+    """Not a placeholder for a secret, such as `$TOKEN`, `<password>` or `your-key-here`."""
+    return not re.fullmatch(_PLACEHOLDER, value, re.ASCII)
 
 
 def _is_credential(match: re.Match[str], value: str) -> bool:
@@ -120,19 +108,24 @@ def _is_argument(match: re.Match[str], value: str) -> bool:
         if is_quoted or re.search(r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+\Z", before):  # netrc
             return True
     if is_option or re.search(r"\b(?:set|SET|setx|ENV) \S*\Z", before):
-        return len(value) >= 6 and not (_is_words(value) and not (is_option and _is_one_long_word(value)))
+        is_one_long_word = value.isalpha() and len(value) >= 12
+        return len(value) >= 6 and (not _is_words(value) or (is_option and is_one_long_word))
     return len(value) >= (8 if _names_password(name) else 20) and _is_jumbled(match, value)
 
 
 def _is_short_option(match: re.Match[str], value: str) -> bool:
     """`-p` is as often a port, a path or a package. So the command must log in, or the value be jumbled."""
     before = match.string[max(0, match.start() - 200) : match.start()]
-    command = _compiled(_LOGS_IN).search(before)
+    command = re.search(_LOGS_IN, before, re.ASCII)
     if not command or value.startswith(("/", "./", "~")) or not _is_literal(match, value):
         return bool(match["gap"]) and len(value) >= 8 and value != value.lower() and _is_jumbled(match, value)
     if command["surely"]:
         return len(value) >= (6 if value.isdigit() else 4)
     return len(value) >= 6 and not (_is_words(value) or re.fullmatch(r"[\d:.]+(?:/\w+)?", value))
+
+
+def _is_cookie(match: re.Match[str], pairs: str) -> bool:
+    return len(pairs) >= 12 and _is_literal(match, pairs.partition("=")[2].split(";")[0])
 
 
 def _is_jumbled(match: re.Match[str], value: str) -> bool:
@@ -142,23 +135,20 @@ def _is_jumbled(match: re.Match[str], value: str) -> bool:
     return bool(re.search(r"\d", value)) and value.isascii() and not is_name and _is_literal(match, value)
 
 
-def _is_one_long_word(value: str) -> bool:
-    return value.isalpha() and len(value) >= 12
-
-
 def _is_words(value: str) -> bool:
-    return len(value) < 32 and bool(_compiled(_WORDS).fullmatch(_compiled(_TERMS).sub("term", value)))
+    return len(value) < 32 and bool(re.fullmatch(_WORDS, re.sub(_TERMS, "term", value, flags=re.ASCII)))
 
 
 def _is_code(match: re.Match[str], value: str) -> bool:
-    return (match["bare"] is not None or match[0][-1] == "`") and bool(_compiled(_CODE).fullmatch(value))
+    is_quoted = match["bare"] is None and match[0][-1] != "`"
+    return not is_quoted and bool(re.fullmatch(_EXPRESSION, value, re.ASCII))
 
 
 def _names_password(name: str) -> bool:
     return bool(re.search("(?i)pass|pwd|identified", name))
 
 
-_STAND_IN = (
+_PLACEHOLDER = (
     r"(?is)\$[{(].*|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|env:\w+)|%\w+%"
     r"|%\(?\w*\)?s|<.*>|&lt;.*|[<{][a-z_{].*|\[.*\]|[x*•.…_#-]*"
     r"|.*(?:xxxxx|\*\*\*|\.\.\.|…).*|(?:your|insert|enter|replace|example)[-_ a-z]*"
@@ -168,7 +158,7 @@ _STAND_IN = (
     r"|[a-z]:\\.*"
 )
 # A call, an index, an attribute, or a variable that is named for what it holds.
-_CODE = (
+_EXPRESSION = (
     r"(?:[A-Za-z_]+|[a-z_][\w.:]*[._]\w{1,40})[(\[<][\w.,=|()\[\]<>]*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+"
     r"|(?i:[a-z_]*(?:password|passwd|secret|token|_key))|SecretStr"
 )
@@ -207,6 +197,18 @@ _PRIVATE_KEY = (
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,40}-----"
     # One that was cut short.
     rf"|(?:{_BREAK}++(?:[A-Za-z-]{{4,9}}: [^\n\\]{{0,80}}+|[A-Za-z0-9+/=]{{16,}}+))++)"
+)
+_WEBHOOK = r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,})"
+_URL_PASSWORD = r"""://[^\s:/"'<>\[]{0,256}:(?!\d+/)([^\s"<>]{1,256}?)@(?=[\w\[${<])(?![^\s/@]{0,64}@)"""
+_URL_SIGNATURE = r"[?&](?:sig|[\w-]{0,10}Signature)=([\w%+/=-]{20,})"
+_AUTHORIZATION = (
+    r"""(?i)(?:\bbearer|authorization["']?[:=] ?["']?(?:basic|token|bot))"""
+    r"""[ \t]{1,8}([\w+/=~-](?:\.?[\w+/=~-]){11,})"""
+)
+_COOKIE = r"""(?i)(?:\bcookie["']?: ?|--cookie )["']?([\w.-]{1,64}="?[^\s"'`;]++(?:; ?[^\s"'`;]++)*+)"""
+_USER_OPTION = r"""(?<!\S)(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'`]{6,})"""
+_SHORT_OPTION = (
+    r""" -(?:[pP]|[aw](?= ))(?P<gap> ?)(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`-][^\s"'`]*+))"""
 )
 
 
@@ -266,49 +268,13 @@ _RULES = (
     _Rule("mailchimp-key", ("-us",), rf"{_START}[0-9a-f]{{32}}-us\d\d?\b", lambda match, key: True),
     _Rule("telegram-token", (":aa",), r"(?<!\d)\d{6,12}:AA[\w-]{30,}", _is_issued),
     _Rule("twilio-key", ("sk",), rf"{_START}SK[0-9a-f]{{32}}\b", _is_issued),
-    _Rule(
-        "webhook",
-        ("hooks.slack.com/", "/api/webhooks/"),
-        r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,})",
-        _is_issued,
-    ),
-    _Rule(
-        "url-password",
-        ("://",),
-        r"""://[^\s:/"'<>\[]{0,256}:(?!\d+/)([^\s"<>]{1,256}?)@(?=[\w\[${<])(?![^\s/@]{0,64}@)""",
-        _is_literal,
-    ),
-    _Rule(
-        "url-signature",
-        ("sig=", "signature="),
-        r"[?&](?:sig|[\w-]{0,10}Signature)=([\w%+/=-]{20,})",
-        _is_literal,
-    ),
-    _Rule(
-        "authorization",
-        ("bearer", "authorization"),
-        r"""(?i)(?:\bbearer|authorization["']?[:=] ?["']?(?:basic|token|bot))"""
-        r"""[ \t]{1,8}([\w+/=~-](?:\.?[\w+/=~-]){11,})""",
-        _is_credential,
-    ),
-    _Rule(
-        "cookie",
-        ("cookie",),
-        r"""(?i)(?:\bcookie["']?: ?|--cookie )["']?([\w.-]{1,64}="?[^\s"'`;]++(?:; ?[^\s"'`;]++)*+)""",
-        lambda match, pairs: len(pairs) >= 12 and _is_literal(match, pairs.partition("=")[2].split(";")[0]),
-    ),
-    _Rule(
-        "password",
-        ("-u ", "--user "),
-        r"""(?<!\S)(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'`]{6,})""",
-        _is_credential,
-    ),
-    _Rule(
-        "password",
-        (" -p", " -a ", " -w "),
-        r""" -(?:[pP]|[aw](?= ))(?P<gap> ?)(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`-][^\s"'`]*+))""",
-        _is_short_option,
-    ),
+    _Rule("webhook", ("hooks.slack.com/", "/api/webhooks/"), _WEBHOOK, _is_issued),
+    _Rule("url-password", ("://",), _URL_PASSWORD, _is_literal),
+    _Rule("url-signature", ("sig=", "signature="), _URL_SIGNATURE, _is_literal),
+    _Rule("authorization", ("bearer", "authorization"), _AUTHORIZATION, _is_credential),
+    _Rule("cookie", ("cookie",), _COOKIE, _is_cookie),
+    _Rule("password", ("-u ", "--user "), _USER_OPTION, _is_credential),
+    _Rule("password", (" -p", " -a ", " -w "), _SHORT_OPTION, _is_short_option),
     _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
     _Rule("secret", _NAME_HINTS, rf"{_NAME}[ \t]{{1,40}}+(?!-){_VALUE}", _is_argument),
     _Rule("secret", ("</",), _NAME + r"(?: [^<>]{0,200})?(?P<sign>>)(?P<bare>[^<>\n]++)(?=</)", _is_assigned),

@@ -38,7 +38,7 @@ class Spooled(NamedTuple):
     entries: tuple[transcript.Entry, ...]
 
 
-class Draft:
+class SessionPage:
     """One page of a session, while entries are added to it."""
 
     def __init__(self, path: str, old: Document | None, first: Spooled, title: str = "") -> None:
@@ -49,11 +49,9 @@ class Draft:
         self.title = str(old.values.get("title") or "") if old else title
         self._before = self.sections.copy()
 
-    def length(self) -> int:
-        return sum(len(part if isinstance(part, str) else part.text) for part in self.sections)
-
     def ends_before(self, event: Spooled, entry: transcript.Entry) -> bool:
-        is_over = (length := self.length()) >= PAGE_CHARS or event.project != self.project
+        length = sum(len(part if isinstance(part, str) else part.text) for part in self.sections)
+        is_over = length >= PAGE_CHARS or event.project != self.project
         return length >= _MOST_CHARS or (is_over and transcript.starts_turn(self.sections, entry))
 
     def add(self, event: Spooled, entry: transcript.Entry) -> None:
@@ -109,9 +107,8 @@ def waiting(root: str) -> dict[str, Spooled]:
             # It is another user's, another hook has taken it, or a power cut tore it.
             with suppress(OSError, ValueError, TypeError), open(f"{folder}/{name}", "rb") as file:
                 spooled = Spooled(*json.load(file))
-                found[file.name] = spooled._replace(
-                    entries=tuple(transcript.Entry(*entry) for entry in spooled.entries)
-                )
+                entries = tuple(transcript.Entry(*entry) for entry in spooled.entries)
+                found[file.name] = spooled._replace(entries=entries)
     return found
 
 
@@ -139,7 +136,7 @@ def _write_all(root: str, spooled: dict[str, Spooled]) -> None:
         raise failure
 
 
-def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str = "") -> list[Draft]:
+def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str = "") -> list[SessionPage]:
     """The pages that one session's events change or start. `names` are those of the folder's files.
 
     A `row` of another name than the session's is for turns that come before its pages.
@@ -150,14 +147,16 @@ def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str 
     number, name = last_page(names, row)
     # If that page has been broken, the session goes on in a new one.
     old = _read(f"{root}/{SESSIONS}{name}") if name else None
-    pages = [Draft(SESSIONS + name, old, events[0])] if old else []
+    pages = [SessionPage(SESSIONS + name, old, events[0])] if old else []
     for event in events:
         for entry in event.entries:
             if not pages or pages[-1].ends_before(event, entry):
                 number += 1
                 title = pages[-1].next_title(number) if pages and pages[-1].project == event.project else ""
                 name = f"{iso_day(event.at)}-{project_name(event.project)}-{digest(row)}"
-                pages.append(Draft(SESSIONS + name + f"-{number}" * (number > 1) + ".md", None, event, title))
+                pages.append(
+                    SessionPage(SESSIONS + name + f"-{number}" * (number > 1) + ".md", None, event, title)
+                )
             pages[-1].add(event, entry)
     return pages
 

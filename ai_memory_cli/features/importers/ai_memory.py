@@ -5,9 +5,8 @@ The text is in `wiki/<workspace>/<project>/`. Reads, salience and what was evict
 
 import re
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,8 +46,8 @@ def records(path: Path) -> Iterator[Found]:
         files = {file: folder / file for file in reading.markdown_in(folder)} if folder else {}
         for page in files | stored:
             if not _NO_MEMORY.fullmatch(page):
-                read = partial(reading.read_markdown, files[page]) if page in files else None
-                yield attempt(f"{project.folder}/{page}", _record, project, page, read, stored.get(page, {}))
+                place = f"{project.folder}/{page}"
+                yield attempt(place, _record, project, page, files.get(page), stored.get(page, {}))
 
 
 def _is_project(folder: Path) -> bool:
@@ -89,37 +88,34 @@ def _project(key: str, fields: Fields, fallback: str, taken: set[str]) -> _Proje
     name = str(fields.get("name") or fields.get("project") or fallback)
     folder = f"{name}-{key[-8:]}" if name in taken else name
     taken.add(name)
-    return _Project(
-        key, folder, GLOBAL if name == "_global" else reading.project_at(fields.get("repo_path"), name)
-    )
+    own = GLOBAL if name == "_global" else reading.project_at(fields.get("repo_path"), name)
+    return _Project(key, folder, own)
 
 
 def _archive(file: Path) -> Iterator[Found]:
     name = re.sub(r"(-bundle)?\.(tar\.gz|tgz|tar)$", "", file.name)
-    size = 0
+    project, size = _Project(name, name, name), 0
     try:
         with tarfile.open(file, "r|*") as archive:
             for member in archive:
                 if (size := size + member.size + tarfile.BLOCKSIZE) > reading.MAX_SOURCE_BYTES:
-                    raise ValueError(
-                        f"it unpacks to over the limit of {reading.MAX_SOURCE_BYTES // 2**20} MiB"
-                    )
+                    raise ValueError("it unpacks to over the limit of 256 MiB")
                 page = member.name.removeprefix("./")
                 opened = archive.extractfile(member) if member.isfile() else None
                 if opened and is_markdown(page) and not _NO_MEMORY.fullmatch(page):
-                    read = partial(reading.decode, opened.read())
-                    yield attempt(f"{name}/{page}", _record, _Project(name, name, name), page, read, {})
+                    yield attempt(f"{name}/{page}", _record, project, page, opened.read(), {})
     except tarfile.TarError:
         raise ValueError("it is neither a folder nor a whole tar.gz archive") from None
 
 
-def _record(
-    place: str, project: _Project, page: str, read: Callable[[], str] | None, row: Fields
-) -> ForeignRecord | None:
+def _record(place: str, project: _Project, page: str, file: Path | bytes | None, row: Fields) -> Found:
     if row.get("is_gone"):
         return None
-    header = f"---\n{row.get('frontmatter_json') or ''}\n---\n"
-    fields, text = reading.front_matter(read() if read else f"{header}{row.get('body') or ''}")
+    if file is None:
+        text = f"---\n{row.get('frontmatter_json') or ''}\n---\n{row.get('body') or ''}"
+    else:
+        text = reading.read_markdown(file) if isinstance(file, Path) else reading.decode(file)
+    fields, text = reading.front_matter(text)
     generated = fields["generated"] if isinstance(fields.get("generated"), dict) else {}
     created = _time(row.get("created_at")) or fields.get("created_at")
     updated = _time(row.get("updated_at")) or generated.get("at") or fields.get("updated_at") or created
@@ -139,9 +135,7 @@ def _record(
     theirs = {"provenance" if key == "sources" else key: value for key, value in fields.items()}
     title = str(fields.get("title") or row.get("title") or "")
     text = _OTHER_PROJECT.sub(r"[[\1/", text)
-    return ForeignRecord(
-        place, f"{project.id}/{page}", text, keys, title, f"{project.folder}/{page}", project.name, theirs
-    )
+    return ForeignRecord(place, f"{project.id}/{page}", text, keys, title, place, project.name, theirs)
 
 
 def _time(microseconds: Any) -> object:

@@ -1,6 +1,5 @@
 """Claude Code's auto memory: `~/.claude/projects/<project>/memory/`, with a memory in each markdown file."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -52,7 +51,6 @@ def _folder_called(name: str, start: Path) -> str | None:
         return str(start)
     if name.startswith(spelled):
         with suppress(OSError):
-            return next(
-                filter(None, (_folder_called(name, start / each) for each in os.listdir(start))), None
-            )
+            below = (_folder_called(name, each) for each in start.iterdir())
+            return next(filter(None, below), None)
     return None

@@ -1,7 +1,7 @@
 """Engram's `memory.db`, or what its `/export` gives. Only the database has tags, reads and FSRS state."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,9 +18,8 @@ def records(path: Path) -> Iterator[Found]:
     memories: Mapping[str, object]
     if reading.is_database(file):
         with reading.database(file) as connection:
-            memories = {
-                f"{file.name}, memory {row.get('id')}": row for row in reading.rows(connection, "memories")
-            }
+            stored = reading.rows(connection, "memories")
+            memories = {f"{file.name}, memory {row.get('id')}": row for row in stored}
             links = list(reading.rows(connection, "memory_links"))
             is_other = not memories and connection.execute("PRAGMA table_info(observations)").fetchone()
     else:
@@ -32,7 +31,12 @@ def records(path: Path) -> Iterator[Found]:
             "it is from Gentleman-Programming/engram, which keeps `observations`. "
             "mem reads the other Engram, zanfiel/engram, which keeps `memories`"
         )
-    relations = _relations(memories.values(), links)
+    ids = {str(m.get("id")): _id(m) for m in memories.values() if isinstance(m, dict) and not _is_gone(m)}
+    relations: dict[str, list[tuple[str, str]]] = {}
+    for link in links:
+        if isinstance(link, dict) and (target := ids.get(str(link.get("target_id")))):
+            label = str(link.get("type") or "related")
+            relations.setdefault(str(link.get("source_id")), []).append((label, target))
     for place, memory in memories.items():
         yield attempt(place, _record, memory, relations)
 
@@ -52,21 +56,7 @@ def _is(flag: object, *, usually: bool = False) -> bool:
     return usually if flag is None else str(flag).lower() not in ("0", "0.0", "false", "")
 
 
-def _relations(memories: Iterable[object], links: Iterable[object]) -> dict[str, list[tuple[str, str]]]:
-    ids = {
-        str(each.get("id")): _id(each) for each in memories if isinstance(each, dict) and not _is_gone(each)
-    }
-    relations: dict[str, list[tuple[str, str]]] = {}
-    for link in links:
-        if isinstance(link, dict) and (target := ids.get(str(link.get("target_id")))):
-            relation = (str(link.get("type") or "related"), target)
-            relations.setdefault(str(link.get("source_id")), []).append(relation)
-    return relations
-
-
-def _record(
-    place: str, value: object, relations: Mapping[str, list[tuple[str, str]]]
-) -> ForeignRecord | None:
+def _record(place: str, value: object, relations: Mapping[str, list[tuple[str, str]]]) -> Found:
     if _is_gone(memory := fields_of(value)):
         return None
     text, is_static = text_of(memory, "content"), _is(memory.get("is_static"))
@@ -82,6 +72,5 @@ def _record(
     theirs = chosen(memory, "tags", "category", "source", "session_id")
     with suppress(TypeError, ValueError, RecursionError):
         theirs["tags"] = json.loads(theirs["tags"])
-    return ForeignRecord(
-        place, _id(memory), text, keys, theirs=theirs, relations=relations.get(str(memory.get("id")), ())
-    )
+    links = relations.get(str(memory.get("id")), ())
+    return ForeignRecord(place, _id(memory), text, keys, theirs=theirs, relations=links)
