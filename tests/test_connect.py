@@ -154,6 +154,15 @@ def test_gemini_keeps_each_comment_on_its_line_and_gets_its_file_back_to_the_byt
     assert contents(home) == files
 
 
+def test_a_hook_of_mems_leaves_a_group_that_it_shares_and_odd_groups_stay(notes, home):
+    theirs = [{"hooks": 1}, 2, {"hooks": [{"command": "say done"}]}]
+    shared = {"hooks": [{"command": f"mem hook claude --vault={notes.root.as_posix()}"}, *theirs[2]["hooks"]]}
+    write(home, {".claude/settings.json": json.dumps({"hooks": {"Stop": [*theirs[:2], shared]}})})
+    assert notes.vault.connect("claude").hooks.count("Stop") == 1
+    notes.vault.connect("claude", remove=True)
+    assert parsed(home, ".claude/settings.json") == {"hooks": {"Stop": theirs}}
+
+
 def test_a_comment_inside_what_mem_takes_out_stays(notes, home):
     notes.vault.connect("gemini")
     [(name, text)] = contents(home).items()

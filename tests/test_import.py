@@ -188,6 +188,11 @@ def test_mem0_keeps_dates_and_only_a_runs_memories_fade(notes, source):
     assert header(notes, pages["Has a coupon"])["metadata"] == {"note": "Prefers short answers"}
 
 
+def test_a_rule_for_a_tag_counts_in_what_is_called_cold(notes, source):
+    notes.configure('[[rules]]\ntag = "work"\npinned = true')
+    assert notes.vault.import_from("mem0", sources.mem0(source), dry_run=True).cold == 0
+
+
 def test_mem0s_markdown_export_may_have_rules_in_its_text(notes, source):
     blocks = [
         f"---\nid: {name}\ncreated_at: {ago(5)}\ntype: \nfiles: a.py\ncategories: ops, db\n---\n{text}\n\n"

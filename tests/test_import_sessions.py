@@ -123,6 +123,10 @@ def test_an_excluded_project_is_skipped_and_connect_counts_the_transcripts(notes
     assert (len(done["imported"]), done["skipped"]) == (1, 1) and "diary" not in everything(notes)
 
 
+def test_the_command_says_when_the_client_has_kept_nothing(notes):
+    assert "usual folder has no sessions" in notes.mem("import", "claude-sessions").stdout
+
+
 def check_transcript(root, client, file):
     """Returns how many pages it gave."""
     notes = Notes(root)

@@ -111,10 +111,8 @@ def _sessions(
             kinds, asked = {e.kind for e in entries}, [e.text for e in entries if e.kind == ASKED]
             is_slight = kinds <= {ASKED, ANSWERED} and 0 < len(asked) <= 2
             is_small_talk = is_slight and all(re.fullmatch(_SMALL_TALK, text) for text in asked)
-            is_small_talk = is_small_talk or (
-                kinds == {ASKED} and len(asked[0]) < 20
-            )  # a command, called off
-            yield _Session(own[0], document.body_line, body, kinds, is_small_talk)
+            is_called_off = kinds == {ASKED} and len(asked[0]) < 20  # a command that got no answer
+            yield _Session(own[0], document.body_line, body, kinds, is_small_talk or is_called_off)
 
 
 def _handoffs(sessions: Iterator[_Session], own: str) -> list[_Session]:

@@ -8,6 +8,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -109,7 +110,7 @@ def leave(vault: Base, dry_run: bool) -> list[tuple[str, str]]:
     for client in CLIENTS.values():
         try:
             settings = _Settings(client)
-            own = {folder for folder in settings.vaults() if _is_or_was(vault.root, folder, client)}
+            own = {folder for folder in settings.vaults() if _is_or_was(vault.root, folder, client.name)}
         except ClientSettingsError:
             continue
         if own:
@@ -120,12 +121,12 @@ def leave(vault: Base, dry_run: bool) -> list[tuple[str, str]]:
     return left
 
 
-def _is_or_was(root: str, folder: str, client: Client) -> bool:
+def _is_or_was(root: str, folder: str, client: str) -> bool:
     """A folder that is gone may be this vault's before a move, or another's on a drive that is unplugged."""
     if folder == root or _is_vault(folder):
         return folder == root
     if connected_at := dict(_CONNECTED_AT.load(root)):
-        return folder == connected_at.get(client.name)
+        return folder == connected_at[client] if client in connected_at else folder in connected_at.values()
     # mem 0.2.0 noted no folder. Then the name must be the same, and this vault must have recorded sessions.
     return os.path.basename(folder) == os.path.basename(root) and os.path.isdir(f"{root}/{SESSIONS}")
 
@@ -138,33 +139,29 @@ class _Settings:
     """One client's. Nothing is written until `save`, so one file that is refused leaves the other alone."""
 
     def __init__(self, client: Client) -> None:
-        self.client, self.servers_key = client, "mcp_servers" if client is CODEX else "mcpServers"
+        self.client, self.server_place = client, ("mcp_servers" if client is CODEX else "mcpServers", _SERVER)
         self.hooks_file = SettingsFile(client.path(client.hooks_file), has_comments=client is GEMINI)
-        self.servers_file = self.hooks_file
-        if client.servers_file != client.hooks_file:
-            self.servers_file = (CodexFile if client is CODEX else SettingsFile)(
-                client.path(client.servers_file)
-            )
-        self.files = list(dict.fromkeys((self.servers_file, self.hooks_file)))
+        self.files = [self.hooks_file]
+        if (path := client.path(client.servers_file)) != self.hooks_file.path:
+            self.files.insert(0, CodexFile(path) if client is CODEX else SettingsFile(path))
+        self.servers_file = self.files[0]
 
     def commands(self) -> Iterator[_Command]:
-        yield from _command(
-            self.servers_file.table(self.servers_key).get(_SERVER), (self.servers_key, _SERVER)
-        )
+        yield from _command(self.servers_file.table(self.server_place[0]).get(_SERVER), self.server_place)
         for event, groups in self.hooks_file.table("hooks").items():
             for number, group in enumerate(groups if isinstance(groups, list) else ()):
-                # Only Cursor's hooks are not in groups. A hook that is alone in one stands for it.
                 place = ("hooks", event, number)
-                hooks = self.hooks_file.at((*place, "hooks"))
-                for at, hook in enumerate(hooks if isinstance(hooks, list) else [group]):
-                    yield from _command(hook, (*place, "hooks", at) if hooks and hooks[1:] else place, event)
+                if not isinstance(hooks := self.hooks_file.at((*place, "hooks")), list):
+                    hooks = [group]  # Cursor has no groups
+                for at, hook in enumerate(hooks):  # one that is alone in its group stands for the group
+                    yield from _command(hook, (*place, "hooks", at) if len(hooks) > 1 else place, event)
 
     def vaults(self) -> set[str]:
         return {command.vault for command in self.commands() if command.vault}
 
     def set_server(self, root: str) -> None:
         """The options and keys that the user gave an earlier entry stay."""
-        file, place = self.servers_file, (self.servers_key, _SERVER)
+        file, place = self.servers_file, self.server_place
         entry, (command, *arguments) = file.at(place), program()
         old = next(_command(entry, place), None)
         if entry is None:
@@ -172,9 +169,7 @@ class _Settings:
             if self.client is CURSOR:  # it starts servers in the home folder
                 entry["env"] = {"MEM_PROJECT_DIR": "${workspaceFolder}"}
         elif not old:
-            raise ClientSettingsError(
-                file.path, f"another program has the server name `{_SERVER}`; rename it"
-            )
+            raise ClientSettingsError(file.path, "another program has the server name `mem`; rename it")
         arguments += ["mcp", "--vault", root, *(old.options if old else ())]
         entry = entry | {"command": command, "args": arguments}
         if self.client is GEMINI:  # or `gemini -p` would offer no tool
@@ -226,9 +221,8 @@ def _command(entry: Any, place: Place, event: str | None = None) -> Iterator[_Co
 def _group(client: Client, event: str, words: list[str]) -> dict[str, Any]:
     """What stands under an event to run these words."""
     hook = _spelled(client, words) | {"timeout": client.timeout}
-    matcher = (
-        {"matcher": client.editing_tools} if "tool_input" in client.recorded.get(event, {}).values() else {}
-    )
+    is_after_tool = "tool_input" in client.recorded.get(event, {}).values()
+    matcher = {"matcher": client.editing_tools} if is_after_tool else {}
     return hook if client is CURSOR else matcher | {"hooks": [{"type": "command"} | hook]}
 
 
@@ -246,17 +240,14 @@ def _spelled(client: Client, words: list[str]) -> dict[str, Any]:
 
 def check(survey: Survey) -> Iterator[Finding]:
     """For `doctor`."""
-    run = survey.run
+    run, finding = survey.run, partial(Finding, "agents", None, None)
     for client in CLIENTS.values():
         for message, remedy, needs_action in _faults(run, client):
-            yield Finding(
-                "agents", None, None, f"{client.title}: {message}", remedy, needs_action=needs_action
-            )
+            yield finding(f"{client.title}: {message}", remedy, needs_action=needs_action)
     oldest = min((event.at for event in waiting(run.root).values()), default=run.now)
     if run.now - oldest > DAY:
         message = f"an agent's turns have waited since {iso_day(oldest)} to be written to {SESSIONS}"
-        remedy = "The next hook writes them, if that folder can be written."
-        yield Finding("agents", None, None, message, remedy)
+        yield finding(message, "The next hook writes them, if that folder can be written.")
 
 
 def _faults(run: Run, client: Client) -> Iterator[tuple[str, str, bool]]:
@@ -279,9 +270,7 @@ def _faults(run: Run, client: Client) -> Iterator[tuple[str, str, bool]]:
         yield f"it starts mem as {missing[0]}, which is gone", f"{again} mends that.", True
     elif hooks and hooks == own:
         yield "it has mem's hooks, but not its tools", f"{again} adds them.", False
-    if client.briefs_at and any(
-        hook.event == client.start and AT_PROMPT not in hook.options for hook in hooks
-    ):
+    if client.briefs_at and any(AT_PROMPT not in h.options for h in hooks if h.event == client.start):
         yield "a resumed session loses its first prompt", f"{again} mends that.", False
     if hooks and settings.hooks_file.values.get("disableAllHooks") is True:
         yield "`disableAllHooks` turns mem's hooks off", f"Remove it from {settings.hooks_file.path}.", False

@@ -125,9 +125,8 @@ class CodexFile(SettingsFile):
         import tomlkit
 
         (key, name), old = map(str, place), self.at(place)
-        servers = {
-            each: entry for each, entry in (self.table(key) | {name: new}).items() if entry is not None
-        }
+        others = {each: entry for each, entry in self.table(key).items() if each != name}
+        wanted = self.values | {key: others | {name: new} if new else others}
 
         def at_the_end() -> str:
             before, after = ("\n" + tomlkit.dumps({key: {name: each}}) if each else "" for each in (old, new))
@@ -145,7 +144,7 @@ class CodexFile(SettingsFile):
 
         for edit in (at_the_end, in_place):
             with suppress(ValueError, KeyError):
-                if {key: {}} | self.parse(text := edit()) == self.values | {key: servers}:
+                if {key: {}} | self.parse(text := edit()) == wanted:
                     return self.edit(text)
         raise ClientSettingsError(self.path, "mem's entries cannot be changed without changing more")
 

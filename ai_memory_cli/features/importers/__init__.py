@@ -1,4 +1,4 @@
-"""Other memory tools' files. Each importer is one module, whose `records(path)` yields what it finds."""
+"""Importing what other memory tools, and the agents' clients, have stored."""
 
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,6 @@ else:
 Imported = here.importing.Imported
 
 COMMANDS = {"Setting up": {"import": here.commands.import_from}}
-KINDS = ("ai-memory", "engram", "mcp-memory", "mem0", "claude-memory")
 
 
 class Methods:

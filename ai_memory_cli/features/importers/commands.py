@@ -8,10 +8,9 @@ from ...cli import options as opt
 from ...cli.call import Call
 from ...cli.output import count, say
 from ...vault import Vault
-from . import KINDS
-from .importing import Imported, offered_importers
+from .importing import READERS, Imported, offered_importers
 
-_KINDS = (*KINDS, *offered_importers(Vault.parts))
+_KINDS = (*READERS, *offered_importers(Vault.parts))
 
 
 def import_from(
@@ -45,6 +44,8 @@ def import_from(
     def render(done: Imported) -> None:
         verb = "Would import" if done.dry_run else "Imported"
         say((f"{verb} {count(len(done.imported))}", "bold"), f" from {done.kind} into {done.into}/.")
+        if not (path or done.imported or done.existing or done.skipped or done.problems):
+            say("The client's usual folder has no sessions. If they are elsewhere, give that PATH.")
         if done.existing:
             say(f"{done.existing:,} came earlier.")
         if done.skipped:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
-from importlib import import_module
 from math import floor
 from pathlib import Path
 from types import ModuleType
@@ -28,9 +27,16 @@ from ...notes.create import slug
 from ...notes.secrets import redact
 from ...notes.supersede import project_key
 from ...sweep.survey import Survey
-from . import KINDS
+from . import ai_memory, claude_memory, exports
 from .reading import ForeignRecord, Found, attempt
 
+READERS = {
+    "ai-memory": ai_memory.records,
+    "engram": exports.engram,
+    "mcp-memory": exports.mcp_memory,
+    "mem0": exports.mem0,
+    "claude-memory": claude_memory.records,
+}
 _TITLE = 70  # characters, of one that is taken from the text
 _SEARCHED = 4096  # characters at the start of a text, in which a title is sought
 _NOT_IN_A_NAME = re.compile(r'[\0-\x1f<>:"\\|?*\ud800-\udfff]|(?:^|(?<=/))(?:\.|(?=/))')
@@ -72,7 +78,7 @@ def import_from(
     The kinds that are an agent's sessions need no `path`, since each client has a usual folder.
     """
     offered = offered_importers(vault.parts)
-    kind = choice("kind", kind, (*KINDS, *offered))
+    kind = choice("kind", kind, (*READERS, *offered))
     place = None if path is None else os.path.abspath(os.path.expanduser(path))
     if place and not os.path.exists(place):
         raise NotFoundError(f"No file or folder at {path}.")
@@ -124,7 +130,7 @@ def read_source(kind: str, path: str | os.PathLike[str] | None) -> list[Found]:
     if path is None:
         raise UsageError(f"Give the path of {kind}'s file or folder.")
     try:
-        found = list(import_module(f"{__package__}.{kind.replace('-', '_')}").records(Path(path)))
+        found = list(READERS[kind](Path(path)))
     except ValueError as error:
         raise MemError(f"{path} cannot be imported as {kind}: {error}.") from None
     if all(isinstance(each, Problem) for each in found):

@@ -56,24 +56,6 @@ def attempt(place: str, convert: Callable[..., T], *arguments: Any) -> T | Probl
     return Problem(redact(place).text, None, redact(cause).text)
 
 
-def fields_of(value: object) -> Fields:
-    if isinstance(value, ValueError):  # see `json_values`
-        raise value
-    if not isinstance(value, dict):
-        raise ValueError("is not a JSON object")
-    return value
-
-
-def text_of(fields: Fields, name: str) -> str:
-    if type(text := fields.get(name)) is not str or not text.strip():
-        raise ValueError(f"has no text in `{name}`")
-    return text
-
-
-def chosen(fields: Fields, *names: str) -> dict[str, Any]:
-    return {name: fields.get(name) for name in names}
-
-
 def keys_from(**values: object) -> Keys:
     """Read as a page's own keys are, so the same values are refused."""
     keys = {}
@@ -118,11 +100,6 @@ def read_markdown(file: Path) -> str:
     return read_text(file, MAX_PAGE_BYTES)
 
 
-def file_in(path: Path, *names: str) -> Path:
-    """The file that is given, or the usual one in the folder that is given."""
-    return next((path / name for name in names if (path / name).is_file()), path)
-
-
 def markdown_in(folder: Path) -> Iterator[str]:
     """Relative paths, in order."""
 
@@ -134,38 +111,6 @@ def markdown_in(folder: Path) -> Iterator[str]:
         for name in sorted(names):
             if is_markdown(name) and not name.startswith("."):
                 yield Path(parent, name).relative_to(folder).as_posix()
-
-
-def json_values(file: Path, text: str, *wrappers: str) -> tuple[dict[str, object], Fields]:
-    """The values of a list or of JSON lines, by place, and the object whose key in `wrappers` held the list.
-
-    A line that is not JSON has the error as its value.
-    """
-    whole = _json(text)
-    outer = whole if isinstance(whole, dict) else {}
-    for key in wrappers:
-        if isinstance(whole, dict):
-            whole = whole.get(key, whole)
-    if isinstance(whole, list):
-        check_count(len(whole))
-        return {f"{file.name}, record {number}": value for number, value in enumerate(whole, 1)}, outer
-    if isinstance(whole, dict):
-        return {file.name: whole}, {}
-    if text.lstrip().partition("\n")[0].strip() in ("{", "[") or text.lstrip().startswith("["):
-        raise ValueError(f"it {whole}")
-    check_count(text.count("\n"))
-    lines = enumerate(text.split("\n"), 1)
-    return {f"{file.name}:{number}": _json(line) for number, line in lines if line.strip()}, {}
-
-
-def _json(text: str) -> object:
-    try:
-        return json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        where = f"line {error.lineno}" if "\n" in text else f"column {error.colno}"
-        return ValueError(f"is not valid JSON ({error.msg}: {where})")
-    except (ValueError, RecursionError):
-        return ValueError("is nested too deeply, or has a number that is too long")
 
 
 def front_matter(text: str) -> tuple[Fields, str]:
@@ -196,13 +141,6 @@ def _with_hashes_quoted(block: str) -> str:
 def key_lines(block: str) -> dict[str, str]:
     pairs = re.findall(r"(?m)^ *+(\w++):(.*)", block)
     return {key: re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip()) for key, value in pairs}
-
-
-def is_database(file: Path) -> bool:
-    if not file.is_file():
-        return False
-    with file.open("rb") as opened:
-        return opened.read(16) == b"SQLite format 3\0"
 
 
 @contextmanager
