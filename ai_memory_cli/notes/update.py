@@ -16,10 +16,9 @@ from ..core.scores.events import LOW
 from ..core.values.errors import ChangedError, PageError, UsageError
 from ..core.values.page import Page
 from ..sweep.results import PageInfo
-from .keys import describe_alone
+from .keys import describe_alone, unmarked
 from .secrets import Redacted, withhold
 from .show import Shown, show
-from .supersede import unmarked
 
 READ_CHARS = 16_000
 _PARTIAL = "-part"  # ends the hash given to someone who has seen only some of the page

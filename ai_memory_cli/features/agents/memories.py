@@ -12,8 +12,8 @@ from ...core.run.view import View, query
 from ...core.values.errors import PageError, Problem, UsageError
 from ...core.values.page import Page, is_agents, session_name
 from ...core.values.selection import Selection
+from ...notes.create import Written, new
 from ...notes.keys import change, unpinned
-from ...notes.new import Written, new
 from ...notes.secrets import withhold
 from ...search.finder import Finder
 from ...search.resemblance import resemblance, sketch

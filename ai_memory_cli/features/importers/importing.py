@@ -23,9 +23,8 @@ from ...core.values.errors import MemError, NotFoundError, Problem, UsageError, 
 from ...core.values.json_values import set_fields
 from ...core.values.page import SESSIONS, Note, Page
 from ...core.values.paths import stem, well_formed, without_suffix
-from ...notes.create import slug
+from ...notes.create import project_key, slug
 from ...notes.secrets import redact
-from ...notes.supersede import project_key
 from ...sweep.survey import Survey
 from . import ai_memory, claude_memory, exports
 from .reading import ForeignRecord, Found, attempt
