@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 
-from ...core.git.history import commits, trails
-from ...core.git.versions import read_blobs
+from ...core.git.history import commits
 from ...core.local.own_keys import CHOSEN, Seen
 from ...core.pages.document import Document
 from ...core.pages.parser import format_value
@@ -14,6 +13,7 @@ from ...core.values.json_values import set_fields
 from ...core.values.page import Keys
 from ...core.values.paths import nfc
 from ...core.values.settings import ArchiveSettings
+from ...review.versions import read_blobs, trails
 
 _COMMON = (*CHOSEN, "created_at", "updated_at")  # people write these by hand too
 # The first keys of a new page, and of an agent's session.
