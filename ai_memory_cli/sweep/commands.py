@@ -144,9 +144,8 @@ def _render(report: SweepReport) -> None:
         kept = [(f"{n:,}", reason(why), (BECAUSE[why], "dim")) for why, n in report.kept.items()]
         table((), kept, right=(0,), indent=2)
     if report.updated:
-        heading(
-            "Would record", "Recorded", f"reads and edits in the front matter of {count(len(report.updated))}"
-        )
+        pages = count(len(report.updated))
+        heading("Would record", "Recorded", f"reads and edits in the front matter of {pages}")
     _render_commit(report.commit)
 
 
@@ -192,9 +191,8 @@ def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) 
     steps = []
     say()
     if report.brake and report.dry_run:
-        say(
-            (f"The brake would trip: {'; '.join(report.brake_causes)}. So a real sweep asks first.", "yellow")
-        )
+        causes = "; ".join(report.brake_causes)
+        say((f"The brake would trip: {causes}. So a real sweep asks first.", "yellow"))
     elif report.notice:
         say((report.notice, "yellow"))
     moved = report.trashed or report.archived
@@ -235,11 +233,8 @@ def sync(
 
     def render(done: SyncReport) -> None:
         verb = "Would update" if done.dry_run else "Updated"
-        say(
-            f"{verb} {count(len(done.updated))}, with {count(done.reads, 'read')}."
-            if done.updated
-            else "Nothing to write."
-        )
+        summary = f"{verb} {count(len(done.updated))}, with {count(done.reads, 'read')}."
+        say(summary if done.updated else "Nothing to write.")
         _render_commit(done.commit)
 
     report = call.vault.sync(backfill=backfill, dry_run=dry_run, commit=commit)

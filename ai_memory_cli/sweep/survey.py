@@ -116,7 +116,7 @@ class Survey:
     @cached_property
     def _blocked(self) -> dict[str, Hold]:
         """Which of tonight's moves cannot be made. It comes last, as a link may survive only if both move."""
-        holds = {}
+        holds: dict[str, Hold] = {}
         if pages := [verdict.page for verdict in self._due if verdict.archive]:
             from .archive import blocked  # on most nights no page goes
 
