@@ -9,11 +9,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from math import floor
-from typing import TYPE_CHECKING
 
 from ..core.config import archives_used
 from ..core.disk import files
 from ..core.disk.scan import may_hold_page
+from ..core.pages.parser import with_fraction
+from ..core.pages.read import PageFile
 from ..core.run.clocks import mark_if_slow
 from ..core.run.run import Run, Writer, render
 from ..core.scores.events import adopt_tier, seal
@@ -24,9 +25,6 @@ from .archive import Archive
 from .archive_links import Move
 from .places import Places, finish_move
 
-if TYPE_CHECKING:
-    from ..core.pages.read import PageFile
-
 
 class Mover:
     """`pages` are all that may be moved, in either direction. In a dry run each move is only checked.
@@ -34,8 +32,8 @@ class Mover:
     Whoever moves a page to or from the archive calls `finish` afterwards.
     """
 
-    def __init__(self, run: Run, pages: Iterable[Page] = ()) -> None:
-        self._run, self._archive, pages = run, Archive(run), list(pages)
+    def __init__(self, run: Writer, pages: Iterable[Page] = ()) -> None:
+        self.run, self._archive, pages = run, Archive(run), list(pages)
         self._live = [page for page in pages if not page.note.in_trash]
         self._archived: dict[str, Page] = {}  # the pages that this mover took there, by their places
         self.places = Places(
@@ -43,22 +41,11 @@ class Mover:
             (path for page in pages for path in (page.path, page.note.home, page.live_path)),
             (TRASH + page.path for page in self._live),
             (self._archive.place(page) for page in self._live),
-            dry_run=isinstance(run, Writer) and run.dry_run,
+            dry_run=run.dry_run,
         )
         self.notices, self.recreate = self.places.notices, self.places.create
-        self.archives, self.relinked = self._archive, list[str]()
 
-    @property
-    def run(self) -> Writer:
-        """Any run can ask for a `refusal`, but only a writer moves."""
-        assert isinstance(self._run, Writer)
-        return self._run
-
-    def refusal(self, page: Page, to: str = "trash") -> str | None:
-        """Why this page must stay: it could not be as private in the trash, or in the archive."""
-        return self.places.refusal(page.path, TRASH if to == "trash" else f"{self._archive.folder}/")
-
-    def trash(self, file: "PageFile", page: Page, reason: str) -> str:
+    def trash(self, file: PageFile, page: Page, reason: str) -> str:
         """Returns the page's place in the trash."""
         if self.run.dry_run:
             render(file, adopt_tier(page))
@@ -67,10 +54,8 @@ class Mover:
             return move()
 
     @contextmanager
-    def trashing(self, file: "PageFile", page: Page, reason: str) -> Iterator[Callable[[], str]]:
+    def trashing(self, file: PageFile, page: Page, reason: str) -> Iterator[Callable[[], str]]:
         """As `trash`, in the two steps of `files.replacing`. The page is untouched until the second."""
-        from ..core.pages.parser import with_fraction  # a warm dry run needs no YAML
-
         run, page, place = self.run, adopt_tier(page), self.places.prepare(page.path)
         data = render(file, mark_if_slow(run, as_trashed(page, run.now, reason, place)))
         data = with_fraction(data, run.now) if run.ages.in_git else data
@@ -91,7 +76,7 @@ class Mover:
         with files.replacing(run.root, page.path, file.data, data, keys_only=True) as write_keys:
             yield move
 
-    def archive(self, file: "PageFile", page: Page, reason: str) -> str:
+    def archive(self, file: PageFile, page: Page, reason: str) -> str:
         """Returns the page's place in the archive."""
         run, place = self.run, self._archive.place(page)
         if os.path.lexists(f"{run.root}/{place}"):
@@ -142,8 +127,7 @@ class Mover:
 
     def finish(self) -> list[str]:
         """Mend the links of archived pages to those that have moved. Gives the paths written."""
-        self.relinked = [] if self.run.dry_run else self._archive.relink()
-        return self.relinked
+        return [] if self.run.dry_run else self._archive.relink()
 
 
 def tidy(run: Writer) -> None:

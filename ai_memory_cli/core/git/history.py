@@ -1,6 +1,6 @@
 """The one reader of git's history. `commits` gives what each commit did to pages; the rest builds on it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..values.paths import TRASH, is_markdown, nfc, unnumbered
@@ -28,9 +28,6 @@ class PastCommit(NamedTuple):
     authored_at: int
     subject: str
     changes: list[Change]
-
-
-Commit = PastCommit
 
 
 def commits(
@@ -105,49 +102,6 @@ def _homes(place: str, archive: ArchiveSettings) -> tuple[str, ...]:
 def live_path(path: str, archive: ArchiveSettings) -> str:
     """The path without its archive's folder, if it lies in one."""
     return path[len(folder) + 1 :] if (folder := archive.holding(path)) else path
-
-
-# Following each page from its first commit.
-
-
-class Step(NamedTuple):
-    """A change to one page. `path` is where the page is afterwards, or where it was if it left."""
-
-    commit: int  # counted from the oldest
-    at: int  # the author's date
-    path: str
-    old: str | None
-    new: str | None
-    archiving: bool = False
-
-
-Trail = list[Step]
-
-
-def trails(history: Iterable[PastCommit], is_page: Callable[[str], bool] = is_markdown) -> list[Trail]:
-    """A page that arrives where one had left goes on that trail: only its text can tell if it is the same."""
-    found: list[Trail] = []
-    # A trail stays under its old paths too, because another branch may still edit the page there.
-    by_path: dict[str, Trail] = {}
-    for number, commit in enumerate(history):
-        at, moved = commit.authored_at, {}
-        for path, old, new, source, archiving in commit.changes:
-            trail = by_path.get(source or path)
-            if not is_page(path.removeprefix(TRASH)):
-                if trail and source:
-                    trail.append(Step(number, at, source, old, None))
-            elif not new:
-                if trail and trail[-1].path == path:
-                    trail.append(Step(number, at, path, old, None))
-            elif trail and (old or not trail[-1].new):
-                place = path if source or not old else trail[-1].path
-                trail.append(Step(number, at, place, old, new, archiving))
-                moved[path] = trail
-            elif not path.startswith(TRASH):
-                found.append(trail := [Step(number, at, path, None, new)])
-                moved[path] = trail
-        by_path.update(moved)
-    return found
 
 
 # When each path last changed.

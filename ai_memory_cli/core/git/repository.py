@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from ..disk.locations import upwards
@@ -213,13 +212,3 @@ def tracked_paths(repository: Repository) -> tuple[set[str], set[str]]:
     tracked, uncommitted, unwatched = work_tree(repository, whole=True)
     dirty = {*uncommitted, *unwatched, *(change.source for change in uncommitted.values() if change.source)}
     return tracked - dirty, dirty
-
-
-def left_out(root: str, ignore: tuple[str, ...] = ()) -> list[str]:
-    """Empty where the checkout is whole, or git cannot be asked."""
-    with suppress(GitError):
-        if in_repository(root) and ask(root, "config", "--bool", "core.sparseCheckout")[1].strip() == b"true":
-            skipped = (row[2:] for row in fields(git(root, "ls-files", "-t", "-z")) if row[0] == "S")
-            absent = (path for path in skipped if not os.path.lexists(f"{root}/{path}"))
-            return [path for path in absent if may_hold_page(root, path, ignore)]
-    return []

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
-from ...core.git.history import Step, Trail, commits, live_path, trails
+from ...core.git.history import commits, live_path
 from ...core.git.repository import GitError, Repository, in_repository
-from ...core.git.versions import Version, read_blobs, read_versions
 from ...core.pages.read import parse_page
 from ...core.run.run import Run
 from ...core.run.view import View
@@ -23,6 +22,7 @@ from ...core.values.page import MAX_PAGE_BYTES, Keys, Link, Note, Page
 from ...core.values.paths import TRASH, nfc
 from ...core.values.settings import Settings
 from ...core.values.times import DAY
+from ...review.versions import Revision, Trail, Version, read_blobs, read_versions, trails
 from ...sweep.holds import Case, own_holds
 from ...sweep.policy import standing
 from .replay import Gap, Period, Periods, Replay, union, without
@@ -44,7 +44,7 @@ class Life:
     born: float
     end: float  # its deletion, or the end of the history
     returns: dict[float, bool]  # the time of each, and whether it was an edit as well as a read
-    texts: list[Step]  # the last of each day. A write of mem's keys makes none
+    texts: list[Revision]  # the last of each day. A write of mem's keys makes none
     openings: set[float]  # each `opened_at` that it has had
     own_holds: Periods = ()  # when its own text held it
     linkers: dict["Life", Periods] = field(default_factory=dict)  # when each other page linked to it
@@ -74,8 +74,8 @@ class Life:
 class _Changes(NamedTuple):
     """One page's steps, and what its text shows each to be."""
 
-    steps: list[Step]
-    edits: list[Step]
+    steps: list[Revision]
+    edits: list[Revision]
     reads: list[float]
 
 
@@ -131,7 +131,7 @@ def _episodic(page: Page) -> Page:
     return page._replace(keys=keys, defaults=page.defaults._replace(tier=None))
 
 
-def _daily_texts(steps: list[Step], edits: list[Step]) -> list[Step]:
+def _daily_texts(steps: list[Revision], edits: list[Revision]) -> list[Revision]:
     """A sweep runs once a day, so it would have seen no more than these."""
     moves = (step for before, step in pairwise(steps) if step.new and step.path != before.path)
     in_order = sorted({steps[0], *edits, *moves}, key=lambda step: (step.at, step.commit))
@@ -265,7 +265,7 @@ def _add_holds(run: Run, lives: Sequence[Life]) -> None:
         _add_linkers(stages)
 
 
-def _read_notes(root: str, texts: Sequence[Step]) -> list[Note]:
+def _read_notes(root: str, texts: Sequence[Revision]) -> list[Note]:
     blobs = read_blobs(root, [text.new or "" for text in texts])
     return [
         parse_page(text.path.removeprefix(TRASH), data if len(data) <= MAX_PAGE_BYTES else b"").note
