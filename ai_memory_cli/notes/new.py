@@ -1,4 +1,0 @@
-"""Moved to `create`."""
-
-from .create import Written as Written
-from .create import new as new

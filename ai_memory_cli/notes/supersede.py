@@ -1,4 +1,0 @@
-"""Moved to `create` and `keys`."""
-
-from .create import project_key as project_key
-from .keys import unmarked as unmarked
