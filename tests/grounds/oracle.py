@@ -66,7 +66,7 @@ class Oracle:
         self.uses = []  # when the owner did anything, on any machine
         self.forgotten, self.precious, self.purged = set(), set(), set()
         self.first_trashed = {}  # by word, in any clone
-        self.put_back = {}  # by word: when it first turned up again after its last purge
+        self.put_back = {}  # by word: when it was first in a trash again after its last purge
         self.trashed_since = {}  # by clone and word
         self.seen = Counter()
         self.on_main = True
@@ -108,7 +108,7 @@ class Oracle:
                 self.seen["purged"] += 1
             elif sum(map(in_trash, now_at)) > sum(map(in_trash, paths)):
                 assert word not in self.precious, f"{command} trashed {paths}, which the rules protect"
-                self.first_trashed.setdefault(word, self.clock())
+                (self.put_back if word in self.purged else self.first_trashed).setdefault(word, self.clock())
                 self.trashed_since.setdefault((root, word), self.clock())
                 self.seen["trashed"] += 1
             elif now_at != paths:
