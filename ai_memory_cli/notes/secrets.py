@@ -45,8 +45,10 @@ def redact(text: str) -> Redacted:
     for _ in range(_PASSES):
         before, lowered = text, text.lower()
         for rule in _RULES:
-            if any(hint in lowered for hint in rule.hints):
-                text = re.sub(rule.pattern, partial(_replace, rule, kinds), text, flags=re.ASCII)
+            for hint in rule.hints:  # `any` would slow an import of many short texts
+                if hint in lowered:
+                    text = re.sub(rule.pattern, partial(_replace, rule, kinds), text, flags=re.ASCII)
+                    break
         if text == before:
             break
     return Redacted(text, tuple(kinds))
