@@ -273,9 +273,7 @@ def test_no_cache_file_keeps_a_purged_page(notes, tmp_path, how):
     assert not any(b"anzibar" in file.read_bytes() for file in (tmp_path / "cache").rglob("*.sqlite*"))
 
 
-@pytest.mark.parametrize("many", [0, 5000], ids=["a large trash", "a small one"])
-def test_within_the_trash_only_the_links_of_a_page_that_returns_count(notes, monkeypatch, many):
-    monkeypatch.setattr("ai_memory_cli.core.run.links._MANY", many)
+def test_within_the_trash_only_the_links_of_a_page_that_returns_count(notes):
     links = {"a": "[[b]]", "b": "[[c]]", "c": "[[d]]", "d": "", "e": "[[The Kiln]]", "f": "# The kiln"}
     for name, text in links.items():
         notes.page(f"{name}.md", text, age=300)

@@ -244,7 +244,10 @@ def test_a_shallow_clone_takes_no_sweep_s_commit_for_use(notes, tmp_path):
     notes.commit()
     notes.git("clone", "-q", "--depth", "1", notes.root.as_uri(), tmp_path / "shallow")
     notes.wait(11)
-    assert paths(Vault(tmp_path / "shallow", clock=lambda: notes.now).sweep().postponed) == ["x.md"]
+    # Windows start at its one commit, since it cannot see when the files came.
+    (tmp_path / "shallow/.mem/config.toml").write_text("[decay]\nhard_delete_after_days = 10\n")
+    report = Vault(tmp_path / "shallow", clock=lambda: notes.now).sweep()
+    assert (sorted(paths(report.postponed)), report.purged) == (["x.md", "y.md"], ())
 
 
 def test_a_braked_sweep_still_recovers_a_page_from_git(notes, tmp_path):

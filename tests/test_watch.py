@@ -86,7 +86,7 @@ def test_it_indexes_what_changed_so_a_search_has_nothing_left_to_read(notes):
         assert watch.next()["changes"][0]["page"]["score"] == pytest.approx(0.980198673)
     with begin(notes.vault) as run:
         cache = run.cache.catalogue()
-        assert (len(list(cache.live())), FullText(cache).missing()) == (1, [])
+        assert (len(list(cache.records("1"))), FullText(cache).missing()) == (1, [])
 
 
 def test_a_large_checkout_is_a_few_refreshes(notes):

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -16,6 +17,8 @@ _BUSY_SECONDS = 20  # another process may be building the index. After that, one
 def cache_folder() -> str:
     if os.path.isabs(chosen := os.environ.get("XDG_CACHE_HOME", "")):  # on Windows and macOS too
         return os.path.join(chosen, "ai-memory-cli")
+    if sys.platform == "linux":  # what platformdirs would say, which is slow to import
+        return os.path.expanduser("~/.cache/ai-memory-cli")
     from platformdirs import user_cache_dir
 
     return user_cache_dir("ai-memory-cli", appauthor=False)

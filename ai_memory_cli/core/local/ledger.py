@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from ..values.times import DAY, FIRST, LAST
-from .record import Record, Times
+from .record import Record, Table
 
 _REMEMBERED = 365 * DAY
 
@@ -15,17 +15,17 @@ def as_time(value: Any) -> float:
     return float(value)
 
 
-EMPTIED = Times("emptied.json")  # when mem last moved a page away from each path
-REVIVED = Times("revived.json")  # when a sweep here last brought each path back from the trash
-UNARCHIVED = Times("unarchived.jsonl")  # when each path came back from the archive, which leaves no key
-IN_TRASH = Times("in-trash.jsonl", of_pages=False)  # since when each file has lain there, by a digest
+EMPTIED = Table("emptied.json")  # when mem last moved a page away from each path
+REVIVED = Table("revived.json")  # when a sweep here last brought each path back from the trash
+UNARCHIVED = Table("unarchived.jsonl")  # when each path came back from the archive, which leaves no key
+IN_TRASH = Table("in-trash.jsonl", of_pages=False)  # since when each file has lain there, by a digest
 # The text that each page with no hash had when first seen. Only this tells an edit from the copy just before.
-FIRST_TEXTS = Times("first-texts.jsonl", of_pages=False)
+FIRST_TEXTS = Table("first-texts.jsonl", of_pages=False)
 AGENT_EDITS = Record("agent-edits.jsonl", as_time, dump=int)  # when an agent wrote to a page of the user's
 _USES = Record("uses", as_time, dump=int)
 
 
-def save_times(root: str, record: Times, times: dict[str, float], now: float) -> None:
+def save_times(root: str, record: Table, times: dict[str, float], now: float) -> None:
     record.replace(root, [(path, at) for path, at in times.items() if at >= now - _REMEMBERED])
 
 

@@ -4,13 +4,17 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from ..disk import files
 from ..disk.access import EVERYONE, Audience
+from ..disk.system import flush, patiently
 from . import audiences
 
 T = TypeVar("T")
+
+in_turn = partial(patiently, tries=500)  # on Windows. Only mem opens these files, and soon lets go
 
 
 class Record(Generic[T]):
@@ -35,16 +39,12 @@ class Record(Generic[T]):
     def load(self, root: str) -> list[T]:
         return [item for file in self.files(root) for item in parse_lines(_content(file), self.parse)]
 
-    def add(self, root: str, items: Iterable[T]) -> None:
+    def add(self, root: str, items: Iterable[T], *, durable: bool = False) -> None:
         """It only appends, so it needs no lock."""
-        files.local_folder(root)
+        folder = files.local_folder(root)
         for audience, some in self._split(root, items).items():
-            if self.page:
-                file = files.own_name(root, self.name) + audience.suffix + self.ending
-                with files.appending(file, audience) as opened:
-                    opened.write(self.encode(some))
-            else:
-                files.append(root, self.name + self.ending, self.encode(some))
+            name = files.own_name(root, self.name) if self.page else f"{folder}/{self.name}"
+            _append(name + audience.suffix + self.ending, audience, self.encode(some), durable)
 
     def replace(self, root: str, items: Iterable[T]) -> None:
         """Needs the vault's lock. A file that would not change is not written."""
@@ -59,7 +59,7 @@ class Record(Generic[T]):
 
     def encode(self, items: list[T]) -> bytes:
         """The leading line end keeps a line that a crash cut short from swallowing the next."""
-        return "".join(f"\n{json.dumps(self.dump(item))}" for item in items).encode()
+        return "".join(f"\n{json.dumps(self.dump(item))}" for item in items).encode() + b"\n"
 
     def _split(self, root: str, items: Iterable[T]) -> dict[Audience, list[T]]:
         if self.page:
@@ -67,7 +67,7 @@ class Record(Generic[T]):
         return {EVERYONE: some} if (some := list(items)) else {}
 
 
-class Times(Record[Any]):
+class Table(Record[Any]):
     """A number, usually a time, for each key. Keys that are written together share a line, for speed."""
 
     def __init__(self, file: str, *, of_pages: bool = True) -> None:
@@ -85,6 +85,19 @@ def parse_lines(data: bytes, parse: Callable[[Any], T]) -> Iterator[T]:
     for line in filter(None, data.split(b"\n")):
         with suppress(ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
             yield parse(json.loads(line))
+
+
+def _append(path: str, audience: Audience, data: bytes, durable: bool) -> None:
+    """It writes again if the file was taken away meanwhile: whoever took it may have read it already."""
+    while True:
+        with in_turn(partial(files.appending, audience=audience), path) as file:
+            file.write(data)
+            file.flush()
+            if durable:
+                flush(file.fileno())
+            with suppress(FileNotFoundError):
+                if os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
+                    return
 
 
 def _content(file: str) -> bytes:

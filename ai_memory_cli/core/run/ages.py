@@ -7,9 +7,8 @@ from functools import cached_property, partial
 
 from ..cache.cache import Cache
 from ..disk.scan import scan
-from ..git.history import live_path
-from ..git.repository import GitError, Repository, in_repository
-from ..git.times import NEVER, AllTimes, Times, WorkTree, committed, work_tree
+from ..git.history import NEVER, AllTimes, Times, committed, live_path
+from ..git.repository import GitError, Repository, WorkTree, in_repository, work_tree
 from ..local import ledger
 from ..scores.age import (
     APART,
@@ -35,9 +34,7 @@ _COPIED = "copied"
 class Ages:
     """Asks git only about pages that need it, and keeps the history in the cache."""
 
-    def __init__(
-        self, root: str, cache: Cache, ignore: tuple[str, ...], now: float, archive: ArchiveSettings
-    ) -> None:
+    def __init__(self, root: str, cache: Cache, ignore: tuple[str, ...], archive: ArchiveSettings) -> None:
         self.root, self.cache, self.ignore, self.archive = root, cache, ignore, archive
         self.in_git = in_repository(root)
         self.trouble: Problem | None = None  # why git could not be asked

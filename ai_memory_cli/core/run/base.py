@@ -17,12 +17,13 @@ from ..values.page import clean_actor
 from ..values.paths import TRASH
 from ..values.times import FIRST, LAST, parse_duration, parse_time, to_datetime
 
-# Checking what a caller gives. `name` is the parameter to blame.
-
-
 Moment = str | datetime  # text is a date, a time, or `+90d`
 Duration = str | timedelta  # text is `12h`, `7d`, `2w` or `1y`
 Many = str | Sequence[str]
+Progress = Callable[[str, int, int], None]
+
+
+# Checking what a caller gives. `name` is the parameter to blame.
 
 
 def as_tuple(value: Many | None) -> tuple[str, ...]:
@@ -85,12 +86,6 @@ def time_ago(now: float, since: Moment | Duration, name: str) -> float:
     return moment
 
 
-# What a `Vault` is made of, before its verbs: a folder, a clock and who is asking.
-
-
-Progress = Callable[[str, int, int], None]
-
-
 class Base:
     parts: tuple[ModuleType, ...] = ()  # the folders that `Vault` is made of, features among them
 
@@ -130,12 +125,6 @@ class Base:
     def offered(self, name: str) -> list[Any]:
         """What features offer under a name, such as `CHECK`. The core knows them in no other way."""
         return [getattr(part, name) for part in self.parts if hasattr(part, name)]
-
-    def stay_fresh(self) -> None:
-        """For a process that stays up: where the system can say that no file has changed, walk none."""
-        from ..disk.scanner import WatchingScanner  # no other command needs ctypes
-
-        self.scanner = WatchingScanner()
 
 
 def _find_root(given: str) -> str:

@@ -1,14 +1,15 @@
 """Following links through the catalogue. `values/links.py` has the rules."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import chain
+from zlib import crc32
 
-from ..cache.catalogue import BOARD, LIVE, TRASHED, Catalogue
-from ..values.links import TITLE, answering, candidates, index_keys, keys_of, names, resolve, unanswered
+from ..cache.catalogue import BOARD, LIVE, TRASHED, Catalogue, listed
+from ..cache.database import IN_LIST
+from ..values.links import TITLE, answering, candidates, keys_of, names, resolve, unanswered
 from ..values.page import Link, Note
-from ..values.paths import TRASH
-
-_MANY = 5000  # pages. For more, two passes over the catalogue cost less than working out all their names
+from ..values.paths import TRASH, fold
 
 
 def linkers(catalogue: Catalogue, notes: Sequence[Note], but: frozenset[str]) -> dict[str, frozenset[str]]:
@@ -16,10 +17,6 @@ def linkers(catalogue: Catalogue, notes: Sequence[Note], but: frozenset[str]) ->
 
     `but` are trashed pages whose links do not count.
     """
-    if sum(note.in_trash for note in notes) > _MANY:
-        linking = [record.note for record in catalogue.of_kind(TRASHED) if record.note.path not in but]
-        linked = set(maybe_linked_in_trash(catalogue, linking))
-        notes = [note for note in notes if note.path in linked or not note.in_trash]
     # A link to a trashed page's path still means that page, even if another file stands there now.
     live = _owners(note for note in notes if not note.in_trash)
     trashed = _owners(note for note in notes if note.in_trash)
@@ -34,17 +31,34 @@ def linkers(catalogue: Catalogue, notes: Sequence[Note], but: frozenset[str]) ->
     }
 
 
-def maybe_linked_in_trash(catalogue: Catalogue, also: Iterable[Note]) -> list[str]:
-    """The trashed pages that a live page, a board or one of `also` may link to. No other is linked to."""
-    keys = {*catalogue.lines("links", LIVE, BOARD), *(key for note in also for key in index_keys(note.links))}
-    return catalogue.trashed_named(answering(keys))
+def maybe_linked_in_trash(catalogue: Catalogue, also: set[str]) -> set[str]:
+    """The trashed pages that a live page, a board or a file of `also` may link to. No other is linked to.
+
+    That takes two passes over the catalogue, so the answer is kept until a row changes.
+    """
+    own = catalogue.column(f"SELECT links FROM pages WHERE path {IN_LIST}", listed(also))
+    keys = {key for lines in own for key in lines.split("\n")}
+    asked = catalogue.version, crc32(listed(sorted(keys)).encode())
+    answered, ids = catalogue.recall("linked in the trash") or (None, [])
+    if answered != asked:
+        named = catalogue.named(answering(keys.union(catalogue.lines("links", LIVE, BOARD))), TRASHED)
+        # By their ids, since a purged page's name must not stay behind.
+        ids = catalogue.column(f"SELECT id FROM pages WHERE path {IN_LIST}", listed(chain(*named.values())))
+        catalogue.remember("linked in the trash", (asked, ids))
+    return set(catalogue.column(f"SELECT path FROM pages WHERE id {IN_LIST}", listed(ids)))
+
+
+def linking(catalogue: Catalogue, keys: set[str], but: Container[str] = ()) -> list[Note]:
+    """The files that have a link with one of these index keys."""
+    paths = (path for path, _ in catalogue.mentioning("links", keys) if path not in but)
+    return [record.note for record in catalogue.at(paths)]
 
 
 def from_outside(catalogue: Catalogue, notes: Iterable[Note]) -> dict[str, set[str]]:
     """For each of these pages, the live files that link to it in a catalogue that does not list it."""
     owners = _owners(notes)
     found: dict[str, set[str]] = defaultdict(set)
-    for link, sources in _sources(catalogue, keys_of(owners), frozenset()).items():
+    for link, sources in _sources(catalogue, keys_of(owners)).items():
         for path in (path for name in resolve(link, owners) for path in owners[name]):
             found[path].update(source for source in sources if not source.startswith(TRASH))
     return found
@@ -58,27 +72,26 @@ def _owners(notes: Iterable[Note]) -> dict[str, list[str]]:
     return owners
 
 
-def _sources(catalogue: Catalogue, keys: set[str], but: frozenset[str]) -> dict[Link, list[str]]:
-    """The links that may reach a page with one of these keys, and the files that have each."""
+def _sources(catalogue: Catalogue, keys: set[str], but: Container[str] = ()) -> dict[Link, list[str]]:
+    """The links of the files that are `linking` so, and the files that have each."""
     sources = defaultdict(list)
-    for record in catalogue.at(path for path, _ in catalogue.mentioning("links", keys) if path not in but):
-        for link in record.note.links:
-            sources[link].append(record.note.path)
-    return {link: paths for link, paths in sources.items() if not keys.isdisjoint(index_keys([link]))}
+    for note in linking(catalogue, keys, but):
+        for link in note.links:
+            sources[link].append(note.path)
+    return sources
 
 
 def _by_name(
-    catalogue: Catalogue, sources: dict[Link, list[str]], ours: Collection[str], *, in_trash: bool
+    catalogue: Catalogue, sources: dict[Link, list[str]], ours: dict[str, list[str]], *, in_trash: bool
 ) -> dict[str, frozenset[str]]:
     """For each of our names that is linked to, the files that link to it."""
     found = defaultdict(set)
     unsure: dict[Link, list[str]] = {}
     for link, paths in sources.items():
-        wanted = candidates(link)
-        if wanted[0] in ours:
-            found[wanted[0]].update(paths)
-        elif any(name in ours for name in wanted):  # it may prefer some other page, so the vault is searched
-            unsure[link] = wanted
+        if (best := fold(link.spellings[0] if link.spellings else link.target)) in ours:
+            found[best].update(paths)
+        elif not ours.keys().isdisjoint(wanted := candidates(link)):
+            unsure[link] = wanted  # it may prefer some other page, so the vault is searched
     named = _named(catalogue, {name for wanted in unsure.values() for name in wanted})
     live = {name for name, paths in named.items() if not all(path.startswith(TRASH) for path in paths)}
     # No trashed page takes a link from a live one. A title is a trashed page's only if no live page has it.
@@ -92,22 +105,15 @@ def _by_name(
 
 def _named(catalogue: Catalogue, wanted: set[str]) -> dict[str, list[str]]:
     """The pages, live or trashed, that answer to each name. A title that pages share names none of them."""
-    named = defaultdict(list)
-    for path, own in catalogue.mentioning("names", wanted, f"+kind != {BOARD}"):
-        for name in wanted.intersection(own.split("\n")):
-            named[name].append(path)
+    named = catalogue.named(wanted, LIVE, TRASHED)
     for name in [name for name, paths in named.items() if len(paths) > 1 and name.startswith(TITLE)]:
         live = [path for path in named.pop(name) if not path.startswith(TRASH)]
         if len(live) == 1:
             named[name] = live
-    return dict(named)
+    return named
 
 
-def destinations(
-    catalogue: Catalogue, links: Iterable[Link], *, trashed: bool = False
-) -> dict[Link, list[str]]:
-    """The live pages, or the trashed ones, that each link reaches. Empty where it reaches none."""
-    links = set(links)
+def destinations(catalogue: Catalogue, links: set[Link], *, trashed: bool) -> dict[Link, list[str]]:
     named = _named(catalogue, {name for link in links for name in candidates(link)})
     reached = ((link, {path for name in resolve(link, named) for path in named[name]}) for link in links)
     return {link: sorted(p for p in paths if p.startswith(TRASH) == trashed) for link, paths in reached}
@@ -118,7 +124,4 @@ def doubtful(catalogue: Catalogue) -> list[Note]:
     keys = set(catalogue.lines("links", LIVE, BOARD))
     unsure = unanswered(keys, catalogue.lines("names", LIVE))
     unsure |= keys_of(answering(keys).intersection(catalogue.lines("names", TRASHED)))
-    rows = catalogue.mentioning("links", unsure - {""}, f"+kind != {TRASHED}")
-    return sorted(
-        (record.note for record in catalogue.at(path for path, _ in rows)), key=lambda note: note.path
-    )
+    return sorted(note for note in linking(catalogue, unsure - {""}) if not note.in_trash)

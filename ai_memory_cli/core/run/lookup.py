@@ -31,9 +31,6 @@ if TYPE_CHECKING:
     from .run import Run, Writer
     from .view import View
 
-# Finding the page that a name means: a path, a file name, an alias or a title.
-
-
 Found = str | MemError  # a path, or why there is none
 
 

@@ -10,7 +10,18 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ..cache.cache import SCRUB_OWED
-from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Row, pack
+from ..cache.catalogue import (
+    BOARD,
+    LIVE,
+    MAY_RETURN,
+    RETURNED,
+    TRASHED,
+    UNSTAMPED,
+    Catalogue,
+    Row,
+    pack,
+    unpack,
+)
 from ..cache.database import transaction
 from ..config import is_blank, read_config
 from ..disk.parallel import BATCH, in_batches
@@ -22,7 +33,7 @@ from ..scores.model import Curve, model_for
 from ..values.errors import MemError
 from ..values.links import index_keys, names
 from ..values.page import PAST_KEYS, Note, Page
-from ..values.paths import BOARDS, TRASH, fold
+from ..values.paths import BOARDS, fold
 from .ages import depends_on_file
 from .lost_settings import HAD_SETTINGS
 from .presence import used_by_person
@@ -58,48 +69,50 @@ def _outdated(run: Run, catalogue: Catalogue) -> tuple[bool, bool]:
 
 
 def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
-    known = catalogue.stamps()
+    known = dict(catalogue.db.execute("SELECT path, stamp FROM pages"))
     if catalogue.recall("journal") != (naming := tuple(run.journal._replace(template=""))):
         known = dict.fromkeys(known, 0)  # any page's name may now give another day
         catalogue.remember("journal", naming)
-    changed = [
-        item for item in zip(found.paths, found.stamps, strict=True) if known.pop(item[0], None) != item[1]
-    ]
+    files = zip(found.paths, found.stamps, strict=True)
+    changed = {path: stamp for path, stamp in files if known.pop(path, None) != stamp}
     gone = {record.note.digest for record in catalogue.at(known)}
     catalogue.remove(known)
     new_settings, new_git = _outdated(run, catalogue)
-    reread = {path for path, _ in changed}
     run.ages.scanned(found.mtimes)
     if catalogue.uses_git() and not new_git:
-        unchanged = (at for path, at in zip(found.paths, found.mtimes, strict=True) if path not in reread)
+        unchanged = (at for path, at in zip(found.paths, found.mtimes, strict=True) if path not in changed)
         new_git = run.ages.copy_moved_for(unchanged)
     waiting: list[tuple[int, Note]] = []  # rows to make here, after one question to git
     dated: dict[str, tuple[float, str]] = {}  # rows that stand unless git now gives another last edit
     if new_settings or new_git:
-        stored = catalogue.stored(only_from_git=not new_settings)
-        waiting = [(stamp, note) for stamp, (note, _, _) in stored if note.path not in reread]
-        if not new_settings:
-            dated = {note.path: (at, source) for _, (note, at, source) in stored if note.path not in reread}
+        rows = catalogue.db.execute(f"SELECT stamp, record FROM pages WHERE {new_settings} OR from_git")
+        for stamp, record in rows:
+            note, edited_at, source = unpack(record)
+            if note.path not in changed:
+                waiting.append((stamp, note))
+                if not new_settings:
+                    dated[note.path] = edited_at, source
     unhashed: list[tuple[str, int]] = []
     settled = True
     if changed or waiting:
         maker = _RowMaker(run, started)
-        for done, (rows, notes, texts, trusted) in in_batches(maker.read, changed):
-            catalogue.put(rows)
+        for done, (made, notes, texts, trusted) in in_batches(maker.read, list(changed.items())):
+            catalogue.put(made)
             waiting += notes
             unhashed += texts
             settled &= trusted
             run.progress("Reading pages", done, len(changed))
         times = run.ages.of([note for _, note in waiting])
-        if dated:
-            waiting = [
-                (s, note) for s, note in waiting if dated.get(note.path) != last_edit(note, times(note))
-            ]
+        waiting = [
+            (stamp, note)
+            for stamp, note in waiting
+            if note.path not in dated or dated[note.path] != last_edit(note, times(note))
+        ]
         for start in range(0, len(waiting), BATCH):
             catalogue.put(maker.rows(waiting[start : start + BATCH], times))
     if unhashed:
         _record_first_texts(run.root, unhashed)
-    if gone and gone - {record.note.digest for record in catalogue.at(reread)}:
+    if gone and gone - {record.note.digest for record in catalogue.at(changed)}:
         catalogue.remember(SCRUB_OWED, True)  # another clone purged it, say
     if not is_blank(read_config(run.root)):
         catalogue.remember(HAD_SETTINGS, True)
@@ -156,36 +169,20 @@ class _RowMaker:
         return changed > self.started - tick
 
     def rows(self, notes: Sequence[tuple[int, Note]], times: Callable[[Note], FileTimes]) -> list[Row]:
-        """Each step is taken for all the pages in turn, as in `read_pages`."""
-        model, defaults = self.model, self.settings.defaults_for
+        """Each step is taken for all the pages in turn, which is quicker than a page at a time."""
+        defaults = self.settings.defaults_for
         pages = [Page(note, note.keys, defaults(note), *last_edit(note, times(note))) for _, note in notes]
-        curves = list(map(model.curve, pages))
-        return list(
-            map(
-                _row,
-                [stamp for stamp, _ in notes],
-                pages,
-                curves,
-                list(map(model.cold_at, curves)),
-                ["\n".join(index_keys(page.note.links)) for page in pages],
-                ["\n".join(names(page.note)) for page in pages],
-                [pack(page.note, page.edited_at, page.age_source) for page in pages],
-            )
-        )
+        curves = list(map(self.model.curve, pages))
+        dues = list(map(self.model.cold_at, curves))
+        links = ["\n".join(index_keys(page.note.links)) for page in pages]
+        own_names = ["\n".join(names(page.note)) for page in pages]
+        records = [pack(page.note, page.edited_at, page.age_source) for page in pages]
+        return list(map(_row, [stamp for stamp, _ in notes], pages, curves, dues, links, own_names, records))
 
 
 def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names: str, record: bytes) -> Row:
     note, keys = page.note, page.keys
-    kind = TRASHED if note.path.startswith(TRASH) else BOARD if note.path.endswith(BOARDS) else LIVE
-    tier = page.tier if kind == LIVE else None
-    # These say nothing of when anyone was here: a board, another app's file in the trash, the sweep's report.
-    dated = not (note.problem or note.is_report) and (kind == LIVE or keys.trashed_at is not None)
-    used = by_person = None
-    if dated and (page.age_source == GUESS or page.archived):  # nor does a guessed age, or a sweep's move
-        used = keys.last_accessed_at
-        by_person = None if keys.accessed_by else used
-    elif dated:
-        used, by_person = page.used_at, used_by_person(page)
+    kind = TRASHED if note.in_trash else BOARD if note.path.endswith(BOARDS) else LIVE
     return Row(
         note.path,
         stamp,
@@ -193,13 +190,12 @@ def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names
         kind,
         note.problem is not None,
         page.pinned,
-        tier,
+        page.tier if kind == LIVE else None,
         page.when_cold,
         page.archived,
         due if kind != TRASHED else keys.trashed_at if is_ours(note) else None,
         page.expiry,
-        used,
-        by_person,
+        *_last_uses(page, kind),
         max(filter(None, (page.edited_at, *_past_times(keys))), default=0),
         keys.content_hash is not None and keys.created_at is None,
         _chore(page, kind),
@@ -213,6 +209,17 @@ def _row(stamp: int, page: Page, curve: Curve, due: float, links: str, own_names
         note.project,
         record,
     )
+
+
+def _last_uses(page: Page, kind: int) -> tuple[float | None, float | None]:
+    """By anyone, and by a person."""
+    note, keys = page.note, page.keys
+    # These say nothing of when anyone was here: a board, another app's file in the trash, the sweep's report.
+    if note.problem or note.is_report or (kind != LIVE and keys.trashed_at is None):
+        return None, None
+    if page.age_source == GUESS or page.archived:  # nor does a guessed age, or a sweep's move
+        return keys.last_accessed_at, None if keys.accessed_by else keys.last_accessed_at
+    return page.used_at, used_by_person(page)
 
 
 def _chore(page: Page, kind: int) -> int:

@@ -17,46 +17,60 @@ it counts as read. `sweep/from_git.py` does that.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from hashlib import sha256
+from itertools import pairwise
 from math import floor, inf
-from typing import Protocol
 
 from ..local import ledger
 from ..scores.events import bring_back, has_changed, is_ours, went_for
 from ..values.page import Page
-from ..values.times import LAST
+from ..values.paths import TRASH
+from ..values.times import DAY, LAST
 from .ages import Ages
-from .clocks import CLOCK_SLACK, Clock, redated, trashed_early
+from .clocks import CLOCK_SLACK, redated, trashed_early
 
 CHANGED = "changed"
+_LONGEST_PAUSE = 32 * DAY  # in a vault's use. After a longer one, the clock may have jumped
 
 
-class Evidence(Clock, Protocol):
+class Evidence:
     """What a run knows of where pages have been: git's history, and this machine's ledgers."""
 
-    root: str
-    ages: Ages
+    def __init__(self, root: str, now: float, ages: Ages) -> None:
+        self.root, self.now, self.ages = root, now, ages
+        self.uses: set[float] = set()  # by a person, for a writer to record
 
-    @property
-    def emptied(self) -> dict[str, float]: ...
-    @property
-    def revived(self) -> dict[str, float]: ...
-    @property
-    def unarchived(self) -> dict[str, float]: ...
+    @cached_property
+    def emptied(self) -> dict[str, float]:
+        return ledger.EMPTIED.read(self.root)
+
+    @cached_property
+    def revived(self) -> dict[str, float]:
+        return ledger.REVIVED.read(self.root)
+
+    @cached_property
+    def unarchived(self) -> dict[str, float]:
+        return ledger.UNARCHIVED.read(self.root)
+
+    @cached_property
+    def latest_known(self) -> float:
+        """The latest time at which this machine has seen the vault used. A clock behind it is slow."""
+        return max((self.now, *self.uses, *ledger.uses(self.root)))
 
 
 def recognised(run: Evidence, page: Page) -> Page:
     """A live page, renewed if its own keys or this machine's records show that it came back."""
-    path = page.path
+    path = page.note.path
     if page.note.keys.trashed_at is not None:
         return bring_back(page, run.now)
-    if page.tier and page.present_since < run.emptied.get(path, -inf) <= run.now:
+    if path in run.emptied and page.tier and page.present_since < run.emptied[path] <= run.now:
         if page.when_cold == "trash":
             return bring_back(page, run.now)
         del run.emptied[path]
         run.unarchived[path] = floor(run.now)
-    if page.present_since < (at := run.unarchived.get(path, -inf)) <= run.now:
-        return _renewed(page, at)
+    if path in run.unarchived and page.present_since < run.unarchived[path] <= run.now:
+        return _renewed(page, run.unarchived[path])
     return page
 
 
@@ -137,16 +151,34 @@ class Stays:
     def record(self, files: Iterable[tuple[str, float]]) -> None:
         """Each file's place and `trashed_at`. Needs the vault's lock."""
         starts = [(key, floor(at)) for file in files for key, at in self._starts(*file).items()]
-        ledger.IN_TRASH.replace(self._run.root, [("", floor(self._run.now)), *starts])
+        root, now = self._run.root, floor(self._run.now)
+        ledger.IN_TRASH.replace(root, [("", now), ("uses", len(ledger.uses(root))), *starts])
 
     def _starts(self, place: str, trashed_at: float) -> dict[str, float]:
         run, key = self._run, _key(place, trashed_at)
-        since = self._since.get(key, trashed_at if trashed_at >= self._recorded_at else run.latest_known)
+        since = self._since[key] if key in self._since else self._arrival(place, trashed_at)
         since = max(trashed_at, _put_back_at(run, place, since + CLOCK_SLACK) or since)
         if since <= run.now + CLOCK_SLACK:
             return {key: since}
-        # Either that clock was fast or this one is slow. A window that passes by this one has passed anyhow.
-        return {key: since, f"{key}+": self._since.get(f"{key}+", run.now)}
+        # Either that clock was fast or this one is slow, so a second window runs by this one.
+        return {key: since, f"{key}+": self._since.get(f"{key}+", run.now) if self._is_steady else run.now}
+
+    @cached_property
+    def _is_steady(self) -> bool:
+        """Whether days of use lead from the last record to now. A slow clock that is put right skips them."""
+        then, now = self._recorded_at, self._run.now
+        since_then = ledger.uses(self._run.root)[int(self._since.get("uses", 0)) :]
+        times = [then, *sorted(at for at in since_then if then < at < now), now]
+        return all(0 <= end - start <= _LONGEST_PAUSE for start, end in pairwise(times))
+
+    def _arrival(self, place: str, trashed_at: float) -> float:
+        """When a file came that is not in the record. One from elsewhere came no earlier than its commit."""
+        run = self._run
+        if trashed_at < self._recorded_at:
+            return run.latest_known
+        if run.ages.in_git and run.emptied.get(place.removeprefix(TRASH)) != floor(trashed_at):
+            return max(trashed_at, min(run.ages.committed(place).added, run.now))
+        return trashed_at
 
 
 def _key(place: str, trashed_at: float) -> str:

@@ -10,7 +10,7 @@ from math import floor
 from typing import TYPE_CHECKING, TypeVar
 
 from ..cache.cache import Cache
-from ..cache.catalogue import Record
+from ..cache.catalogue import Stored
 from ..config import load_settings
 from ..disk import files
 from ..disk.scan import scan
@@ -31,13 +31,10 @@ from .clocks import redated
 from .lost_settings import check_settings
 from .presence import used_by_person
 from .reads import QueuedReads, identity
-from .returns import recognised
+from .returns import Evidence, recognised
 
 if TYPE_CHECKING:
     from ..pages.read import PageFile
-
-# One command's fixed facts: the time, the settings, the queued reads. It gives pages as they now stand.
-
 
 T = TypeVar("T")
 
@@ -64,20 +61,18 @@ def as_mem_error(vault: Base) -> Iterator[None]:
         raise MemError(f"{error.filename or vault.root}: {error.strerror or error}.") from error
 
 
-class Run:
+class Run(Evidence):
+    """One command's fixed facts. It gives pages as they now stand."""
+
     def __init__(
         self, vault: Base, now: float, cache: Cache, saved: Settings, settings: Settings | None = None
     ) -> None:
-        self.vault, self.root, self.cwd = vault, vault.root, vault.cwd
+        super().__init__(vault.root, now, Ages(vault.root, cache, saved.ignore, saved.archive))
+        self.vault, self.cwd, self.cache = vault, vault.cwd, cache
         self.actor = vault.actor or ("agent" if vault.by_agent else None)
-        self.now, self.cache = now, cache
         self.saved, self.settings = saved, settings or saved
         self.progress: Progress = vault.progress or (lambda label, done, total: None)
-        self.ages = Ages(self.root, cache, saved.ignore, now, saved.archive)
-        self.uses: set[float] = set()  # by a person, for a writer to record
         self._editor_folders: list[str] = []
-        self._editors: Look | None = None
-        self._reads: QueuedReads | None = None
 
     def preview(self, settings: Settings) -> "Run":
         """The same run under other settings than the saved ones, which the catalogue keeps to."""
@@ -99,19 +94,13 @@ class Run:
     def model(self) -> Model:
         return model_for(self.settings)
 
-    @property
+    @cached_property
     def reads(self) -> QueuedReads:
-        if self._reads is None:
-            self._reads = QueuedReads(
-                self.root, reads.collect(self.vault, self.saved, self.editors, self.ages)
-            )
-        return self._reads
+        return QueuedReads(self.root, reads.collect(self.vault, self.saved, self.editors, self.ages))
 
-    @property
+    @cached_property
     def editors(self) -> Look:
-        if self._editors is None:
-            self._editors = Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
-        return self._editors
+        return Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
 
     @cached_property
     def journal(self) -> Journal:
@@ -121,24 +110,9 @@ class Run:
     def found_editors(self, folders: list[str]) -> None:
         """Only a scan finds an editor's folder below the root. Then the editors are looked at again."""
         if folders != self._editor_folders:
-            self._editor_folders, self._editors, self._reads = folders, None, None
-
-    @cached_property
-    def emptied(self) -> dict[str, float]:
-        return ledger.EMPTIED.read(self.root)
-
-    @cached_property
-    def revived(self) -> dict[str, float]:
-        return ledger.REVIVED.read(self.root)
-
-    @cached_property
-    def unarchived(self) -> dict[str, float]:
-        return ledger.UNARCHIVED.read(self.root)
-
-    @cached_property
-    def latest_known(self) -> float:
-        """The latest time at which this machine has seen the vault used. A clock behind it is slow."""
-        return max((self.now, *self.uses, *ledger.uses(self.root)))
+            self._editor_folders = folders
+            for name in ("editors", "reads"):
+                vars(self).pop(name, None)
 
     def read(self, path: str) -> "PageFile":
         from ..pages.read import read_page  # a warm dry run needs no YAML
@@ -148,9 +122,9 @@ class Run:
     def pages(self, notes: Sequence[Note]) -> list[Page]:
         """The pages of notes just read. Git is asked once for them all."""
         times = self.ages.of(notes := list(map(self.journal.dated, notes)))
-        return self.from_records(Record(note, *last_edit(note, times(note))) for note in notes)
+        return self.from_records(Stored(note, *last_edit(note, times(note))) for note in notes)
 
-    def from_records(self, records: Iterable[Record]) -> list[Page]:
+    def from_records(self, records: Iterable[Stored]) -> list[Page]:
         """Each page as its next write will leave it: queued reads counted, a return by hand recognised."""
         defaults, current = self.settings.defaults_for, self._current
         return [current(Page(note, note.keys, defaults(note), at, how)) for note, at, how in records]
@@ -253,7 +227,7 @@ def writing(run: Run, *, dry_run: bool = False) -> Iterator[Writer]:
 
 
 def stamped(page: Page) -> Page:
-    """Record the last edit with the text's hash, so that mem's own write never counts as an edit."""
+    """Stored the last edit with the text's hash, so that mem's own write never counts as an edit."""
     return page.with_keys(updated_at=page.edited_at, content_hash=page.note.digest)
 
 

@@ -1,4 +1,4 @@
-"""The whole vault as its files have it now. Every query gives pages as they now stand."""
+"""The whole vault as its files have it now: the questions that commands put to the catalogue."""
 
 import os
 import sqlite3
@@ -8,10 +8,11 @@ from functools import cache, cached_property, wraps
 from heapq import nsmallest
 from itertools import chain, islice
 from math import inf
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 from unicodedata import normalize
 
-from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, Group
+from ..cache.catalogue import BOARD, LIVE, MAY_RETURN, RETURNED, TRASHED, UNSTAMPED, Catalogue, decode, listed
+from ..cache.database import IN_LIST
 from ..disk.locations import upwards
 from ..disk.scan import Scan
 from ..editors.look import Look
@@ -19,7 +20,7 @@ from ..local import ledger
 from ..values.errors import Problem
 from ..values.links import maybe_orphans
 from ..values.page import Link, Note, Page, is_agents, is_visible
-from ..values.paths import TRASH
+from ..values.paths import TRASH, folded_tag, matcher
 from ..values.selection import EVERY_PAGE, Selection
 from ..values.settings import Rule
 from . import links
@@ -31,6 +32,18 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _SLACK = 60  # seconds. The catalogue's cold times only shortlist; the score decides
+_CAN_DECAY = f"kind = {LIVE} AND unreadable = 0 AND pinned = 0 AND tier {IN_LIST}"
+_WITH_CHORE = "pages INDEXED BY pages_chores WHERE chore AND chore = ?"
+
+
+class Group(NamedTuple):
+    """Live pages that share a fate, unless they are cold or expired."""
+
+    tier: str | None
+    pinned: bool
+    unreadable: bool
+    when_cold: str
+    archived: bool
 
 
 def query(ask: Callable[Concatenate["View", P], T]) -> Callable[Concatenate["View", P], T]:
@@ -79,20 +92,54 @@ class View:
         return self.run.editors
 
     @query
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self.catalogue.db.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(sql, *values)]
+
+    @query
+    def pages(self, where: str, *values: object) -> list[Page]:
+        """As they now stand, which may be ahead of their rows."""
+        return self.run.from_records(self.catalogue.records(where, *values))
+
+    # Pages.
+
     def live(self, wanted: Selection = EVERY_PAGE) -> list[Page]:
         # A queued read only makes a page warmer, so the catalogue's cold times miss none.
         by_row = Selection(tags=wanted.tags, paths=wanted.paths) if self.run.is_preview else wanted
-        return self.select(self.run.from_records(self.catalogue.live(by_row)), wanted)
+        return self.select(self._shortlist(by_row), wanted)
 
     @query
+    def _shortlist(self, wanted: Selection) -> list[Page]:
+        """The live pages, less those that the row alone shows not to be wanted."""
+        tests: list[tuple[str, object]] = [("instr(tags, ?)", folded_tag(tag)) for tag in wanted.tags]
+        if wanted.tiers:
+            tier = "coalesce(tier, 'none')" if "none" in wanted.tiers else "tier"
+            tests.append((f"{tier} {IN_LIST}", listed(wanted.tiers)))
+        if wanted.cold_by is not None:
+            tests.append(("due <= ?", wanted.cold_by))
+        if wanted.since is not None:
+            tests.append(("used >= ?", wanted.since))
+        if wanted.paths:
+            self.catalogue.db.create_function("matches", 1, matcher(wanted.paths))
+            tests.append(("matches(path) = ?", True))
+        indexed = f"kind = {LIVE} AND unreadable IN (0, 1) AND pinned IN ({'1' if wanted.pinned else '0, 1'})"
+        is_live = indexed if wanted.tiers or wanted.pinned else f"+kind = {LIVE}"
+        where = " AND ".join([is_live, *(test for test, _ in tests)])
+        return self.pages(where, *(value for _, value in tests))
+
     def trashed(self, wanted: Selection = EVERY_PAGE) -> list[Page]:
         """Every file in the trash, mem's or not."""
-        return self.select(self.run.from_records(self.catalogue.of_kind(TRASHED)), wanted)
+        return self.select(self.pages("kind = ?", TRASHED), wanted)
 
-    @query
     def at(self, paths: Sequence[str] | set[str]) -> list[Page]:
         """Live or trashed. A board comes as a page with no tier."""
-        return self.run.from_records(self.catalogue.at(paths)) if paths else []
+        return self.pages(f"path {IN_LIST}", listed(paths)) if paths else []
+
+    @query
+    def named(self, names: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
+        return self.catalogue.named(names, TRASHED if trashed else LIVE)
 
     def hidden(self, paths: Iterable[str]) -> set[str]:
         """Those that belong to another project than the agent's, to which they are not named."""
@@ -114,161 +161,165 @@ class View:
             pages = [page for page in pages if page.path not in linked]
         return pages
 
-    @query
     def due(self, tiers: tuple[str, ...], by: float) -> list[Page]:
         """The live pages that may be expired by then, or cold in one of these tiers. No other is."""
         if self.run.is_preview:
             return self.live()
-        return once_each(self.run.from_records(self.catalogue.due(tiers, by + _SLACK)))
+        cold = self.pages(f"{_CAN_DECAY} AND due <= ?", listed(tiers), by + _SLACK)
+        return once_each(cold + self.pages(f"expires <= ? AND +kind = {LIVE}", by + _SLACK))
 
-    @query
-    def strongest(self, count: int) -> list[Page]:
-        """A few live pages that include the `count` with the highest scores."""
-        if self.run.is_preview:
-            return self.live()
-        score, now = self.run.model.score, self.run.now
-        best = nsmallest(count, ((-score(curve, now), path) for path, curve in self.catalogue.curves()))
-        return once_each(self.at([path for _, path in best]) + self.ahead())
-
-    @query
     def ahead(self) -> list[Page]:
         """The live pages that may be ahead of their files, by a queued read or a return from the trash."""
-        run, catalogue = self.run, self.catalogue
+        run = self.run
+        pages = self.pages(f"id IN (SELECT id FROM {_WITH_CHORE})", RETURNED)
+        if digests := run.reads.moved_digests():
+            pages += self.pages(f"digest {IN_LIST} AND +kind = {LIVE}", listed(digests))
         paths = run.reads.by_path.keys() | (run.emptied.keys() & self.scan.paths if run.emptied else set())
-        records = chain(
-            catalogue.chores(RETURNED),
-            catalogue.with_digests(run.reads.moved_digests()),
-            catalogue.at(path for path in paths if not path.startswith(TRASH)),
-        )
-        return [page for page in once_each(run.from_records(records)) if page.tier and not page.note.problem]
+        pages += self.at([path for path in paths if not path.startswith(TRASH)])
+        return [page for page in once_each(pages) if page.tier and not page.note.problem]
 
-    @query
     def unstamped(self) -> list[str]:
         """The paths of the live pages whose last edit is to be recorded with a new hash."""
-        return self.catalogue.chore_paths(UNSTAMPED)
+        return self.column(f"SELECT path FROM {_WITH_CHORE}", UNSTAMPED)
 
-    @query
-    def census(self) -> Counter[Group]:
-        """How many live pages there are of each group."""
-        return Counter(map(_group, self.live())) if self.run.is_preview else self.catalogue.census()
-
-    @query
-    def scores(self, but: set[str]) -> list[float]:
-        """Of the readable live pages, by their rows: leave out those that are `ahead`."""
-        score, now = self.run.model.score, self.run.now
-        return [score(curve, now) for path, curve in self.catalogue.curves() if path not in but]
-
-    @query
-    def cold_times(self, by: float, but: set[str]) -> list[float]:
-        """When the pages that can decay go cold, up to a time. By their rows too."""
-        return self.catalogue.cold_times(self.run.settings.sweep.tiers, by, but)
-
-    @cached_property
-    def person(self) -> Presence:
-        return self._presence(self.uses(by_person=True))
-
-    @cached_property
-    def anyone(self) -> Presence:
-        """Agents too."""
-        return self._presence(self.uses(by_person=False))
-
-    def presence_for(self, page: Page) -> Presence:
-        return self.anyone if is_agents(page.note.project) else self.person
-
-    def _presence(self, uses: list[float]) -> Presence:
-        run = self.run
-        return Presence(uses, run.now, run.settings.sweep.idle_days, self._first_use())
-
-    @query
-    def _first_use(self) -> float:
-        return self.catalogue.first_use() or -inf
-
-    @query
-    def uses(self, *, by_person: bool) -> list[float]:
-        """Times at which a page was edited or read. mem's own writes are not among them."""
-        root, catalogue = self.run.root, self.catalogue
-        reads = [read.at for read in self.run.reads.all if not (by_person and read.actor)]
-        if by_person:
-            return (
-                reads
-                + ledger.uses(root)
-                + catalogue.uses("used_by_person", but=ledger.AGENT_EDITS.load(root))
-            )
-        return reads + ledger.uses(root) + catalogue.uses("used")
-
-    @query
-    def trashed_between(self, start: float = -inf, end: float = inf) -> list[tuple[str, float]]:
-        """The place and `trashed_at` of the files that mem trashed in that time, earliest first."""
-        return list(self.catalogue.trashed_between(start, end))
-
-    @query
-    def trash_places(self) -> list[str]:
-        """Of every file in the trash, mem's or not."""
-        return self.catalogue.starting_with([TRASH])
-
-    @query
-    def may_return(self, starts: Iterable[str]) -> set[str]:
-        """The places of the trashed pages that a sweep may bring back. It loads few of the others.
-
-        `starts` begin the paths that something other than a link may want back.
-        """
-        run, catalogue = self.run, self.catalogue
-        if run.is_preview:
-            return set(self.trash_places())
-        if not next(catalogue.trashed_between(-inf, inf), None):
-            return set()
-        forms = {TRASH + normalize(form, path) for path in starts for form in ("NFC", "NFD")}
-        places = {*catalogue.starting_with(forms), *catalogue.chore_paths(MAY_RETURN)}
-        places.update(TRASH + path for path in run.reads.by_path)
-        places.update(place for place, _ in catalogue.trashed_between(run.now, inf))
-        linking = [record.note for record in catalogue.at(places)]
-        return places.union(links.maybe_linked_in_trash(catalogue, linking))
-
-    @query
-    def linking_to(self, endings: tuple[str, ...]) -> list[Note]:
-        """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
-        keys = set(self.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
-        rows = self.catalogue.mentioning("links", {key for key in keys if key.endswith(endings)})
-        return [record.note for record in self.catalogue.at(path for path, _ in rows)]
-
-    @query
     def with_queries(self) -> list[Note]:
-        return [record.note for record in self.catalogue.records("has_query")]
+        return [page.note for page in self.pages("has_query")]
 
-    @cached_property
-    def around(self) -> "View | None":
-        """The Obsidian vault that this vault is a folder of."""
-        above = islice(upwards(self.run.root), 1, None)
-        root = next((folder for folder in above if os.path.isdir(f"{folder}/.obsidian")), None)
-        return View(self.run.elsewhere(root)) if root else None
-
-    @query
-    def linkers_of_outsiders(self, notes: Sequence[Note]) -> dict[str, set[str]]:
-        return links.from_outside(self.catalogue, notes)
-
-    @query
-    def task_counts(self) -> Counter[str]:
-        return self.catalogue.task_counts()
-
-    @query
     def with_tasks(self) -> list[Page]:
         """The pages, live or trashed, that have an open task."""
-        return self.run.from_records(self.catalogue.records("tasks IS NOT NULL"))
+        return self.pages("tasks IS NOT NULL")
 
-    @query
-    def named(self, names: set[str], *, trashed: bool = False) -> dict[str, list[str]]:
-        return self.catalogue.named(names, trashed=trashed)
+    def task_counts(self) -> Counter[str]:
+        """How many pages, live or trashed, have each open task."""
+        lists = self.column("SELECT tasks FROM pages WHERE tasks IS NOT NULL")
+        return Counter(task for tasks in lists for task in tasks.split("\n"))
+
+    def dated_after(self, time: float) -> list[Page]:
+        """The live pages with a time that is later, or with an expiry."""
+        return self.pages(f"+kind = {LIVE} AND (latest > ? OR expires IS NOT NULL)", time)
+
+    def adopted(self) -> list[str]:
+        """The paths of the pages, live or trashed, that mem has written to but did not make."""
+        return self.column("SELECT path FROM pages WHERE adopted")
 
     @query
     def has_match(self, rule: Rule, matches: Callable[[Note], bool]) -> bool:
         """Whether any page, live or trashed, `matches` for this rule."""
         catalogue, key = self.catalogue, f"a match for {rule.label()}"
         last = catalogue.recall(key)  # trying that page first spares a search of the vault
-        records = chain(catalogue.at([last] if last else []), catalogue.live(), catalogue.of_kind(TRASHED))
+        records = chain(catalogue.records("path = ?", last), catalogue.records(f"+kind != {BOARD}"))
         found = next((note for note, _, _ in records if matches(note)), None)
         if found and found.path != last and not found.in_trash:
             self.run.cache.remember(key, found.path)
         return found is not None
+
+    def problems(self, *, trashed: bool = False) -> list[Problem]:
+        """What cannot be read among the live pages, or else in the trash."""
+        run, kinds = self.run, [TRASHED] if trashed else [LIVE, BOARD]
+        pages = self.pages(f"kind {IN_LIST} AND unreadable = 1", listed(kinds))
+        found = [page.note.problem for page in pages if page.note.problem]
+        if not trashed:
+            found += run.reads.problems + self.scan.problems
+            if run.ages.trouble and self.rows("SELECT 1 FROM pages WHERE from_git LIMIT 1"):
+                found.append(run.ages.trouble)
+        return sorted(found, key=lambda problem: problem.path)
+
+    # Counts and scores, from the rows alone.
+
+    def census(self) -> Counter[Group]:
+        """How many live pages there are of each group."""
+        if self.run.is_preview:
+            return Counter(map(_group, self.live()))
+        rows = self.rows(
+            f"SELECT count(*), {', '.join(Group._fields)} FROM pages WHERE kind = {LIVE} "
+            "GROUP BY unreadable, pinned, tier, when_cold, archived"
+        )
+        return Counter({Group(*group): count for count, *group in rows})
+
+    @query
+    def _scores(self) -> dict[str, float]:
+        score, now = self.run.model.score, self.run.now
+        sql = f"SELECT path, curve FROM pages WHERE +kind = {LIVE} AND NOT unreadable"
+        return {path: score(decode(curve), now) for path, curve in self.catalogue.db.execute(sql)}
+
+    def scores(self, but: set[str]) -> list[float]:
+        """Of the readable live pages. Leave out those that are `ahead` of their rows."""
+        return [score for path, score in self._scores().items() if path not in but]
+
+    def strongest(self, count: int) -> list[Page]:
+        """A few live pages that include the `count` with the highest scores."""
+        if self.run.is_preview:
+            return self.live()
+        best = nsmallest(count, ((-score, path) for path, score in self._scores().items()))
+        return once_each(self.at([path for _, path in best]) + self.ahead())
+
+    def cold_times(self, by: float, but: set[str]) -> list[float]:
+        """When the pages that can decay go cold, up to a time."""
+        skipped = f"id NOT IN (SELECT id FROM pages WHERE path {IN_LIST})"
+        sql = f"SELECT due FROM pages WHERE {_CAN_DECAY} AND due <= ? AND {skipped}"
+        return self.column(sql, listed(self.run.settings.sweep.tiers), by, listed(but))
+
+    # Who has been using the vault.
+
+    @cached_property
+    def person(self) -> Presence:
+        return self._presence(by_person=True)
+
+    @cached_property
+    def anyone(self) -> Presence:
+        """Agents too."""
+        return self._presence(by_person=False)
+
+    def presence_for(self, page: Page) -> Presence:
+        return self.anyone if is_agents(page.note.project) else self.person
+
+    def _presence(self, *, by_person: bool) -> Presence:
+        run, [first] = self.run, self.column("SELECT min(used) FROM pages")
+        return Presence(self.uses(by_person=by_person), run.now, run.settings.sweep.idle_days, first or -inf)
+
+    def uses(self, *, by_person: bool) -> list[float]:
+        """Times at which a page was edited or read, at least one for each such day. No write of mem's is."""
+        root, used = self.run.root, "used_by_person" if by_person else "used"
+        latest_each_day = self.column(
+            f"SELECT max({used}) FROM pages WHERE {used} IS NOT NULL AND {used} NOT {IN_LIST} "
+            f"GROUP BY CAST({used} / 86400 AS INTEGER)",
+            listed(ledger.AGENT_EDITS.load(root) if by_person else ()),
+        )
+        reads = [read.at for read in self.run.reads.all if not (by_person and read.actor)]
+        return reads + ledger.uses(root) + latest_each_day
+
+    # The trash.
+
+    def trashed_between(self, start: float = -inf, end: float = inf) -> list[tuple[str, float]]:
+        """The place and `trashed_at` of the files that mem trashed in that time, earliest first."""
+        sql = f"SELECT path, due FROM pages INDEXED BY pages_trashed WHERE kind = {TRASHED}"
+        return self.rows(f"{sql} AND due BETWEEN ? AND ? ORDER BY due", start, end)
+
+    def trash_places(self, starts: Iterable[str] = ("",)) -> list[str]:
+        """Of every file in the trash, mem's or not, or of those whose paths within it have these `starts`."""
+        forms = {TRASH + normalize(form, start) for start in starts for form in ("NFC", "NFD")}
+        within = "pages.path BETWEEN value AND value || char(0x10FFFF)"
+        return self.column(f"SELECT pages.path FROM json_each(?) JOIN pages ON {within}", listed(forms))
+
+    def may_return(self, starts: Iterable[str]) -> set[str]:
+        """The places of the trashed pages that a sweep may bring back. It loads few of the others.
+
+        `starts` begin the paths that something other than a link may want back.
+        """
+        if self.run.is_preview:
+            return set(self.trash_places())
+        if not self.rows(f"SELECT 1 FROM pages WHERE kind = {TRASHED} LIMIT 1"):
+            return set()
+        places = {*self.trash_places(starts), *self.column(f"SELECT path FROM {_WITH_CHORE}", MAY_RETURN)}
+        places.update(TRASH + path for path in self.run.reads.by_path)
+        places.update(place for place, _ in self.trashed_between(self.run.now))
+        return places | self._maybe_linked_in_trash(places)
+
+    @query
+    def _maybe_linked_in_trash(self, also: set[str]) -> set[str]:
+        return links.maybe_linked_in_trash(self.catalogue, also)
+
+    # Links.
 
     @query
     def linkers(self, notes: Sequence[Note], but: frozenset[str] = frozenset()) -> dict[str, frozenset[str]]:
@@ -306,30 +357,26 @@ class View:
         """The live pages, or the trashed ones, that each link reaches. Empty where it reaches none."""
         return links.destinations(self.catalogue, wanted, trashed=trashed)
 
+    @cached_property
+    def around(self) -> "View | None":
+        """The Obsidian vault that this vault is a folder of."""
+        above = islice(upwards(self.run.root), 1, None)
+        root = next((folder for folder in above if os.path.isdir(f"{folder}/.obsidian")), None)
+        return View(self.run.elsewhere(root)) if root else None
+
+    @query
+    def linkers_of_outsiders(self, notes: Sequence[Note]) -> dict[str, set[str]]:
+        return links.from_outside(self.catalogue, notes)
+
+    @query
+    def linking_to(self, endings: tuple[str, ...]) -> list[Note]:
+        """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
+        keys = set(self.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
+        return links.linking(self.catalogue, {key for key in keys if key.endswith(endings)})
+
     @query
     def doubtful_linkers(self) -> list[Note]:
         return links.doubtful(self.catalogue)
-
-    @query
-    def dated_after(self, time: float) -> list[Page]:
-        """The live pages with a time that is later, or with an expiry."""
-        return self.run.from_records(self.catalogue.dated_after(time))
-
-    @query
-    def adopted(self) -> list[str]:
-        """The paths of the pages, live or trashed, that mem has written to but did not make."""
-        return self.catalogue.adopted()
-
-    @query
-    def problems(self, *, trashed: bool = False) -> list[Problem]:
-        """What cannot be read among the live pages, or else in the trash."""
-        run = self.run
-        if trashed:
-            found = self.catalogue.problems(TRASHED)
-        else:
-            found = self.catalogue.problems(LIVE, BOARD) + run.reads.problems + self.scan.problems
-            found += [run.ages.trouble] if run.ages.trouble and self.catalogue.uses_git() else []
-        return sorted(found, key=lambda problem: problem.path)
 
 
 def once_each(pages: Iterable[Page]) -> list[Page]:

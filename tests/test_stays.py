@@ -1,0 +1,55 @@
+"""A file's window in the trash starts when it came there, as far as this clone can tell."""
+
+import shutil
+
+import pytest
+
+
+def purged(notes):
+    return [page.path for page in notes.vault.sweep().purged]
+
+
+@pytest.mark.parametrize("swept_before", [False, True])
+def test_a_file_that_another_clone_put_back_gets_a_whole_window(notes, tmp_path, swept_before):
+    notes.use(1)
+    notes.commit()
+    other = notes.clone(tmp_path / "clone")
+    if swept_before:
+        other.vault.sweep()
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    shutil.copytree(notes.root / ".trash", tmp_path / "backup")
+    notes.use(181)
+    assert purged(notes) == ["x.md"]  # git never saw it go
+    shutil.copytree(tmp_path / "backup", notes.root / ".trash", dirs_exist_ok=True)
+    notes.commit()
+    other.use(181)
+    other.git("pull", "--no-rebase", "--no-edit")
+    assert other.has(".trash/x.md") and purged(other) == []
+    other.use(179)
+    assert purged(other) == []
+    other.use(1)
+    assert purged(other) == ["x.md"]
+
+
+def test_a_late_commit_of_what_this_clone_trashed_does_not_delay_its_purge(notes):
+    notes.page("x.md", age=100)
+    notes.commit(age=100)
+    notes.vault.sweep()
+    notes.use(181)
+    notes.commit()
+    assert purged(notes) == ["x.md"]
+
+
+def test_a_slow_clock_does_not_end_the_window_of_a_page_that_a_fast_one_trashed(notes):
+    notes.page("x.md", age=100)
+    notes.use(1)
+    for jump in (3650, -7300, 3650):  # fast, slow, and right again
+        notes.wait(jump)
+        notes.vault.sweep(yes=True)
+    assert notes.has(".trash/x.md")
+    for _ in range(8):
+        notes.use(21)
+        assert purged(notes) == []
+    notes.use(21)
+    assert purged(notes) == ["x.md"]
