@@ -117,6 +117,7 @@ def test_a_page_that_an_earlier_release_listed_stays_private(notes):
         ("journal/.gitignore", "\ufeff*.md\n!public.md\n"),
         ("../.gitignore", "/notes/journal/day.md\n"),
         (".gitattributes", "journal/** filter=crypt\njournal/public.md !filter\n"),
+        (".gitattributes", "[attr]secret filter=crypt diff=crypt\njournal/** secret\n"),
     ],
 )
 def test_a_copy_that_was_synced_without_git_keeps_to_its_rules(tmp_path, file, rule, to):

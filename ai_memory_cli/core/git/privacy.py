@@ -6,7 +6,7 @@ Ignore rules and filters, such as git-crypt's, go by path. So mem names a privat
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -133,6 +133,7 @@ class _RuleFiles:
     def _read(self, inside: str) -> tuple[_Test | None, list[tuple[_Test, str | None]]]:
         """For a folder of the vault: whether a path is ignored, and the rules that set or clear filters."""
         patterns: list[str] = []
+        macros: dict[str, str] = {}
         filters = []
         for folder in reversed(list(upwards(os.path.normpath(f"{self._root}/{inside}")))):
             own = [pattern for line in _lines(folder, IGNORES) if (pattern := _anchored(folder, line))]
@@ -140,11 +141,22 @@ class _RuleFiles:
             is_above = len(folder) < len(self._root)
             if own and not (is_above and matcher((*own,))(_from_top(self._root, "a.md"))):
                 patterns += own
-            for line in _lines(folder, ATTRIBUTES):
-                found = re.match(r'\s*+(?:"([^"]++)"|(\S++)).*\s(?:(filter=\S+)|[-!]filter\b)', line)
-                if found and (pattern := _anchored(folder, found[1] or found[2])):
-                    filters.append((matcher((pattern,)), found[3]))
+            for paths, guard in _filter_rules(_lines(folder, ATTRIBUTES), macros):
+                if pattern := _anchored(folder, paths):
+                    filters.append((matcher((pattern,)), guard))
         return matcher((*patterns,)) if patterns else None, filters
+
+
+def _filter_rules(lines: list[str], macros: dict[str, str]) -> Iterator[tuple[str, str | None]]:
+    """Each pattern that sets or clears a filter. A line such as `[attr]crypt filter=x` adds to `macros`."""
+    for line in sorted(lines, key=lambda line: not line.startswith("[attr]")):
+        if found := re.match(r'\s*+(?:"([^"]++)"|(\S++))(.*)', line):
+            words = (macros.get(word, word) for word in reversed(found[3].split()))
+            setting = next((word for word in words if re.match(r"filter=.|[-!]filter$", word)), None)
+            if setting and line.startswith("[attr]"):
+                macros[found[2].removeprefix("[attr]")] = setting
+            elif setting:
+                yield found[1] or found[2], setting if is_filter(setting) else None
 
 
 def _lines(folder: str, name: str) -> list[str]:
@@ -164,6 +176,7 @@ def _anchored(folder: str, line: str) -> str | None:
     if not pattern.strip() or line.startswith("#"):
         return None
     pattern = pattern.removeprefix("/") if "/" in pattern.rstrip().rstrip("/") else f"**/{pattern}"
+    pattern += "/*" * pattern.endswith("/**")  # what is in the folder, and not the folder itself
     start = literal("/" + _from_top(folder, "")).rstrip("/")
     pattern = f"{sign}{start}/{pattern.replace('[[:space:]]', '?')}"
     with suppress(ValueError):
