@@ -139,3 +139,17 @@ def test_a_name_that_is_not_utf8_is_a_problem(notes):
     notes.page(os.fsdecode(b"caf\xe9.md"), age=900)
     assert "not UTF-8" in notes.json("sweep")["problems"][0]["message"]
     assert not notes.has(".trash")
+
+
+def test_another_worker_may_make_the_temporary_folder_first(notes, monkeypatch):
+    make = os.mkdir
+
+    def after_another(path, *arguments):
+        if str(path).endswith("/tmp"):
+            make(path, *arguments)
+        make(path, *arguments)
+
+    notes.page("a.md")
+    monkeypatch.setattr(os, "mkdir", after_another)
+    notes.vault.pin("a.md")
+    assert "pinned: true" in notes.read("a.md")

@@ -184,9 +184,9 @@ def holds(file: str, data: bytes) -> bool:
 @contextmanager
 def _temporary(root: str, data: bytes, like: str | None = None) -> Iterator[Callable[[], str]]:
     """Gives a function that waits until the new file is on the disk, and returns its path."""
-    if not os.path.isdir(folder := own_name(root, "tmp")):
+    if not os.path.isdir(folder := own_name(root, "tmp")):  # a forked worker may make it meanwhile
         # Private, as the page's own folder may be. On Windows a page would keep that owner-only access list.
-        os.mkdir(folder, 0o777 if sys.platform == "win32" else 0o700)
+        os.makedirs(folder, 0o777 if sys.platform == "win32" else 0o700, exist_ok=True)
     path = f"{folder}/{os.urandom(8).hex()}"
 
     def flushed() -> str:
