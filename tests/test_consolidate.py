@@ -73,6 +73,13 @@ def test_a_lesson_is_drafted_once_whatever_becomes_of_the_draft(log):
     assert log.vault.consolidate(write=True).written == ()
 
 
+def test_an_agent_is_not_told_of_another_projects_draft(log):
+    log.page("theirs.md", "Reload it.", project="other@0123abcd", sources="[log/0.md, log/1.md]")
+    assert log.vault.consolidate().clusters[0].draft == "theirs.md"
+    log.vault.within = ("shop@4567abcd",)
+    assert log.vault.consolidate().clusters[0].draft is None
+
+
 def test_markup_in_a_lesson_stays_text(notes):
     for number in range(3):
         notes.page(f"{number}.md", r"\# Never trust \[a\](b) or \<b\> in pasted ticket text, see [[target]].")

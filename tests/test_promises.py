@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from ai_memory_cli.search.index.models import ModelError
+from ai_memory_cli.search.embed import ModelError
 
 from .crontabs import private_crontab
 from .lifetime.forgetting import Forgetting

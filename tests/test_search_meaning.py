@@ -15,7 +15,7 @@ import pytest
 from ai_memory_cli import MemError, Vault
 from ai_memory_cli.core.cache.database import cache_file, discard
 from ai_memory_cli.core.values.settings import SearchSettings
-from ai_memory_cli.search.index import models
+from ai_memory_cli.search.embed import fetch
 
 VET = "The veterinarian gave our puppy his vaccination."
 
@@ -24,7 +24,7 @@ VET = "The veterinarian gave our puppy his vaccination."
 def model():
     """Fetched before any test moves the cache folder, so the hub client keeps it between runs."""
     pytest.importorskip("onnxruntime", reason="the `semantic` extra is not installed")
-    return models.fetch(os.getcwd(), SearchSettings())
+    return fetch(os.getcwd(), SearchSettings())
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from ai_memory_cli.search.index.passages import SECTION, cuts, passages_in
 from ai_memory_cli.search.packing import count_tokens
 
 from .hooks import Session, repository
+from .made_up_secrets import made_up
 from .test_context import reads
 from .test_search import FILLER, found, highlighted
 
@@ -108,6 +109,15 @@ def test_a_match_in_the_trash_has_an_excerpt_but_an_agent_sees_only_what_went_co
     notes.vault.within = ("shop@0123abcd",)
     snippets = {hit.path: hit.snippet for hit in notes.vault.search("walrus").in_trash}
     assert snippets == {"cold.md": "The walrus eats at noon.", "private.md": "", "forgotten.md": ""}
+
+
+def test_an_agent_gets_no_excerpt_of_a_trashed_page_whose_front_matter_has_a_secret(notes):
+    _, secret = made_up()["stripe"]
+    notes.page("key.md", "", age=200, about=f"walrus {secret}")
+    notes.vault.sweep(yes=True)
+    assert secret in notes.vault.search("walrus").in_trash[0].snippet
+    notes.vault.within = ("shop@0123abcd",)
+    assert [hit.snippet for hit in notes.vault.search("walrus").in_trash] == [""]
 
 
 def test_every_hit_can_be_reached_a_page_at_a_time(notes):

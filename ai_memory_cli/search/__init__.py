@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
     from ..sweep.policy import Verdict
     from . import commands, context, embed, search
-    from .index import fulltext, models
+    from .index import fulltext
 else:
     here = OnDemand(__name__)
 
@@ -19,8 +19,8 @@ Embedded = here.embed.Embedded
 Hit = here.search.Hit
 Results = here.search.Results
 TrashHit = here.search.TrashHit
-DamagedModelError = here.index.models.DamagedModelError
-ModelError = here.index.models.ModelError
+DamagedModelError = here.embed.DamagedModelError
+ModelError = here.embed.ModelError
 
 BUDGET = 2000  # tokens in a pack, unless another size is asked for
 

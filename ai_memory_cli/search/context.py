@@ -1,7 +1,9 @@
 """The `context` verb: what goes into a pack, and in what order."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple, Unpack
 
 from ..core.run.base import Base, checked_limit
@@ -10,18 +12,28 @@ from ..core.run.run import Run, begin
 from ..core.run.view import View, once_each, query
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import Page, is_session, session_name
-from ..core.values.selection import EVERY_PAGE, Selection
+from ..core.values.selection import Selection
 from ..notes.projects import project_of
+from ..notes.secrets import PRIVATE, STAND_IN, without_spans
 from ..sweep.survey import Survey
 from . import BUDGET as BUDGET
-from .answers import Candidate, candidates, filling
-from .finder import Finder
-from .packing import LATEST_WORKING, Piece, count_tokens, fit, newest_first, size, whole, without_query
+from . import packing
+from .index.fulltext import FullText, Section
+from .index.keyword import Match
+from .index.passages import ANSWERED, ASKED, GOES_ON, Passage
+from .index.ranking import Ranking
+from .index.spelling import restore
+from .packing import Piece, count_tokens, fit, newest_first, redacted, size, whole
+from .search import find_hits
 
 MIN_BUDGET, MAX_BUDGET = 50, 10**8
 _SMALLEST = 5  # tokens: no part takes fewer
 _TRASH_NAMED = 3
 _MOST_SECTIONS = 1000  # that a query's parts are chosen from
+# What any passage of an answer is worth, as a share of the turn's best: answers seldom repeat the question.
+_ANY_OF_AN_ANSWER = 0.7
+_MISFITS = 12  # passages that are too large for the room that is left, before the pack counts as full
+_KEY_LINES = r"(?m)(?:^[ \t>]*+[A-Za-z0-9+/=]{16,}+[ \t\r]*+$\n?)++"
 
 
 class Part(NamedTuple):
@@ -46,6 +58,25 @@ class Pack(NamedTuple):
     problems: tuple[Problem, ...]
 
 
+class Quote(NamedTuple):
+    """A passage, with its text as the page has it."""
+
+    number: int  # its place among those of its section
+    passage: Passage
+    line: int
+    text: str
+    focus: int = 0  # where in the text the best match starts
+
+
+class Candidate(NamedTuple):
+    """A section that matches. It becomes one part, with as many passages as earn their room."""
+
+    page: Page
+    is_weak: bool
+    needed: list[Quote]  # those that come with any other
+    offered: list[tuple[float, Quote]]  # each with its worth
+
+
 def context(
     vault: Base,
     query: str | None = None,
@@ -65,11 +96,10 @@ def context(
         raise UsageError(
             f"{param('budget')}: `{budget}` is too small for a pack. Give {MIN_BUDGET} tokens or more."
         )
-    budget = min(budget, MAX_BUDGET)
+    budget, asked = min(budget, MAX_BUDGET), (query or "").strip()
     limit, own = checked_limit(limit), session_name(session)
     with begin(vault) as run:
         view, wanted = View(run), _scoped(run, selection(run, filters))
-        finder = Finder(run, query, wanted) if query and query.strip() else None
 
         def is_ours(page: Page) -> bool:
             """A working page of no session belongs to all of them."""
@@ -77,15 +107,15 @@ def context(
 
         every = view.select(view.live(Selection(tiers=("working",), archived=False)), wanted)
         every = newest_first(page for page in every if is_ours(page) and not page.outdated)
-        latest = len(every) if "working" in wanted.tiers else LATEST_WORKING
+        latest = len(every) if "working" in wanted.tiers else packing.LATEST_WORKING
         working = [p for n, p in enumerate(every) if n < latest or (own and session_name(p.keys.session))]
-        matches, top, trashed = _found(view, finder, budget, is_ours) if finder else ([], set(), [])
+        matches, top, trashed = _found(view, asked, wanted, budget, is_ours) if asked else ([], set(), [])
         footer = _footer(trashed, len(every) - len(working), budget)
         room = budget - (count_tokens(footer) + 1 if footer else 0)
-        if finder:
+        if asked:
             pieces = _answering(run, list(whole(run, working[:limit], "working", room)), matches, room, limit)
         else:
-            pieces = without_query(run, working, _standing(view, wanted, room), room, limit)
+            pieces = packing.without_query(run, working, _standing(view, wanted, room), room, limit)
         pages = {piece.page.path: piece.page for piece in pieces}
         if track:
             run.track(once_each(p.page for p in pieces if p.page.path in top and p.reason != "weak"))
@@ -118,24 +148,7 @@ def _scoped(run: Run, wanted: Selection) -> Selection:
     here, root = os.path.join(run.cwd or run.root, ""), os.path.join(run.root, "")
     if here.startswith(root) or wanted.project or wanted.within is not None:
         return wanted
-
     return wanted._replace(within=project_of(here, run.root).ids)
-
-
-@query
-def _found(
-    view: View, finder: Finder, budget: int, is_ours: Callable[[Page], bool]
-) -> tuple[list[Candidate], set[str], list[str]]:
-    """With the paths of the pages that may count as read, and of those that answer in the trash."""
-    most = min(budget // 100 + 5, _MOST_SECTIONS // 2)  # enough, unless the pages are very short
-    while True:
-        found = finder.find(view, most)
-        own = [candidate for candidate in candidates(found, 2 * most) if is_ours(candidate.page)]
-        length = sum(len(quote.text) + len(c.page.path) for c in own for _, quote in c.offered)
-        if length >= 4 * budget or len(found.hits) < most or 2 * most >= _MOST_SECTIONS:
-            top = {hit.page.path for hit in found.hits if found.is_top(hit)}
-            return own, top, [hit.page.path for hit in found.in_trash]
-        most *= 4
 
 
 def _footer(trashed: list[str], older_working: int, budget: int) -> str:
@@ -147,12 +160,79 @@ def _footer(trashed: list[str], older_working: int, budget: int) -> str:
     return "".join(lines)
 
 
+def _standing(view: View, wanted: Selection, budget: int) -> list[Page]:
+    """The pinned pages, and enough of the strongest. Of the records of sessions, only the latest."""
+    wanted = wanted._replace(archived=False)
+    held = view.live(wanted._replace(pinned=True))
+    # Pages that are pinned or expired take up places among the strongest.
+    enough = len(held) + len(view.due((), view.run.now)) + budget // _SMALLEST
+    strongest = sorted(Survey(view.run).scored(view.strongest(2 * enough)), key=lambda v: -v.score.value)
+    others = view.select([verdict.page for verdict in strongest[: 2 * enough]], wanted)
+    if sum(not (page.outdated or is_session(page.note)) for page in others) < enough:
+        others = view.live(wanted)  # most were filtered out, or cannot be shown
+    earlier = {page.path for page in newest_first(page for page in others if is_session(page.note))[1:]}
+    return once_each(held + [page for page in others if page.path not in earlier])
+
+
+@query
+def _found(
+    view: View, asked: str, wanted: Selection, budget: int, is_ours: Callable[[Page], bool]
+) -> tuple[list[Candidate], set[str], list[str]]:
+    """The best sections, the paths that may count as read, and those that answer in the trash."""
+    most = min(budget // 100 + 5, _MOST_SECTIONS // 2)  # enough, unless the pages are very short
+    while True:
+        found = find_hits(view, asked, wanted, most)
+        current = [(hit.page, match) for hit in found.hits if not hit.page.outdated for match in hit.sections]
+        best = sorted(current, key=lambda item: -item[1].score)[: 2 * most]
+        own = [_candidate(found.ranking, page, match) for page, match in best if is_ours(page)]
+        length = sum(len(quote.text) + len(c.page.path) for c in own for _, quote in c.offered)
+        if length >= 4 * budget or len(found.hits) < most or 2 * most >= _MOST_SECTIONS:
+            top = {hit.page.path for hit in found.hits if found.is_top(hit)}
+            return own, top, [hit.page.path for hit in found.in_trash]
+        most *= 4
+
+
+def _candidate(ranking: Ranking, page: Page, match: Match) -> Candidate:
+    section, scored = match.section, ranking.passages(match)
+    best, offered = max((score for _, score, _ in scored), default=0), []
+    for number, (passage, score, marks) in enumerate(scored):
+        share = max(0, score / best) if best > 0 else number == 0  # else only its title or its date matched
+        least = _ANY_OF_AN_ANSWER if passage.kind == ANSWERED or (passage.kind and share) else 0
+        if worth := least + (1 - least) * share:
+            focus = ranking.keywords.best_window(marks).focus
+            offered.append((match.score * worth, _quote(section, passage, number, focus)))
+    if not scored and section.properties:  # a page with no body
+        offered = [(match.score, Quote(0, Passage(0, 0), 1, restore(section.properties)))]
+    needed = []
+    if section.kind:  # a prompt never comes without its answer, nor an answer without its prompt
+        answers = [offer for offer in offered if offer[1].passage.kind == ANSWERED]
+        answer = max(answers, key=lambda offer: offer[0])[1] if answers else _later(ranking.index, section)
+        prompt = Quote(-1, Passage(0, 0, ASKED), section.line, restore(section.heading))
+        needed = [quote for quote in (prompt, answer) if quote and quote.text]
+    return Candidate(page, not match.is_strong, needed, offered)
+
+
+def _quote(section: Section, passage: Passage, number: int, focus: int = 0) -> Quote:
+    text, before = (restore(section.body[passage.start : end]) for end in (passage.end, focus))
+    return Quote(number, passage, section.line_at(passage.start), text.rstrip(), len(before))
+
+
+def _later(index: FullText, section: Section) -> Quote | None:
+    """The opening of a turn's answer, where its prompt is so long that it lies in a later section."""
+    later = section
+    while (more := index.sections([later.id + 1])) and (later := more[0]).heading == section.heading:
+        for passage in later.passages():
+            if passage.kind == ANSWERED:
+                return _quote(later, passage, len(section.body))  # a number that puts it last
+    return None
+
+
 def _answering(
     run: Run, working: Sequence[Piece], matches: Sequence[Candidate], budget: int, limit: int | None
 ) -> list[Piece]:
     """Working pages come first, and leave the strong matches what they need, up to half."""
     strong = [match for match in matches if not match.is_weak]
-    pieces = fit(working, budget - size(filling(run, strong, budget // 2, limit))) if working else []
+    pieces = fit(working, budget - size(_filling(run, strong, budget // 2, limit))) if working else []
     shown = {piece.page.path: piece for piece in pieces}
 
     def unshown(match: Candidate) -> Candidate:
@@ -162,28 +242,80 @@ def _answering(
         return match._replace(offered=offered)
 
     left = None if limit is None else limit - len(pieces)
-    return pieces + filling(run, list(map(unshown, matches)), budget - size(pieces), left)
+    return pieces + _filling(run, list(map(unshown, matches)), budget - size(pieces), left)
 
 
-def _standing(view: View, wanted: Selection, budget: int) -> list[Page]:
-    """The pinned pages, and enough of the strongest. Of the records of sessions, only the latest."""
-    wanted = wanted._replace(archived=False)
-    held = view.live(wanted._replace(pinned=True))
-    if wanted._replace(within=None, archived=None) != EVERY_PAGE:
-        others = view.live(wanted)
-    else:
-        enough = len(held) + len(view.due((), view.run.now))  # pinned or expired, however strong
-        others = _strongest(view, wanted, enough + budget // _SMALLEST)
-    earlier = {page.path for page in newest_first(page for page in others if is_session(page.note))[1:]}
-    return once_each(held + [page for page in others if page.path not in earlier])
+def _filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None) -> list[Piece]:
+    """The passages that are worth most, until the room is full. The best part comes first."""
+
+    @cache
+    def body(path: str) -> tuple[str, str]:
+        """A page's body, and the same without its private text."""
+        return (text := run.read(path).body), without_spans(text, PRIVATE)
+
+    @cache
+    def safe(number: int, quote: Quote) -> Piece:
+        return _without_secrets(given[number].page, quote, *body(given[number].page.path))
+
+    taken: dict[int, list[Quote]] = {}
+    pieces: dict[int, Piece] = {}
+    sizes: dict[int, int] = {}
+    misfits = 0
+    offers = [(worth, n, quote) for n, own in enumerate(given) for worth, quote in own.offered]
+    for _, n, new in sorted(offers, key=lambda offer: -offer[0]):
+        if n not in pieces and len(pieces) == limit:
+            continue
+        quotes = sorted({*taken.get(n, given[n].needed), new})
+        piece = _joined([(quote, safe(n, quote)) for quote in quotes], new, given[n].is_weak)
+        if (more := size([piece]) - sizes.get(n, 0)) <= room:
+            taken[n], pieces[n], sizes[n] = quotes, piece, sizes.get(n, 0) + more
+            room -= more
+        elif not pieces:
+            return fit([piece], room)
+        elif (misfits := misfits + 1) == _MISFITS:
+            break
+    return list(pieces.values())
 
 
-def _strongest(view: View, wanted: Selection, enough: int) -> list[Page]:
-    """It asks for more while other projects, sessions and outdated pages take up the places."""
-    count = 2 * enough
-    while True:
-        verdicts = sorted(Survey(view.run).scored(view.strongest(count)), key=lambda v: -v.score.value)
-        pages = view.select([verdict.page for verdict in verdicts[:count]], wanted)
-        if len(verdicts) < count or sum(not (p.outdated or is_session(p.note)) for p in pages) >= enough:
-            return pages
-        count *= 8
+def _joined(parts: Sequence[tuple[Quote, Piece]], best: Quote, is_weak: bool) -> Piece:
+    """One piece from passages in their order. Its focus is that of the `best`."""
+    if parts[0][0].number < 0 and parts[1:] and parts[1][0].number == 0 and parts[1][0].passage.opens:
+        parts = parts[1:]  # the prompt's opening is there already
+    is_turn, text, focus, last = bool(best.passage.kind), "", 0, None
+    for quote, piece in parts:
+        text += _between(last, quote)
+        focus = len(text) + piece.focus if quote == best else focus
+        # A session's page quotes what was said, as the pack will. Blank lines would only cost tokens.
+        text += re.sub(r"(?m)^>(?: |$\n?)", "", piece.text).rstrip() if is_turn else piece.text
+        last = quote
+    page = parts[0][1].page
+    return parts[0][1]._replace(
+        # A session's title is about its first turn, and would repeat or mislead.
+        page=page._replace(note=page.note._replace(title="Session")) if is_turn else page,
+        text=text,
+        focus=min(focus, len(text)),
+        reason="weak" if is_weak else "match",
+        truncated=is_turn and not parts[-1][0].passage.closes,
+        redacted=tuple(kind for _, piece in parts for kind in piece.redacted),
+    )
+
+
+def _between(last: Quote | None, quote: Quote) -> str:
+    """The page's own white space, a mark where text is left out, or who speaks next."""
+    _, _, kind, opens, _ = quote.passage
+    if last and last.passage.kind == kind and not (kind and opens):
+        lines = quote.line - last.line - last.text.count("\n")
+        return ("\n" * min(lines, 2) or " ") if quote.number == last.number + 1 else f"\n{GOES_ON}\n"
+    ending = "" if not last else "\n" if last.passage.closes else f" {GOES_ON}\n"
+    return ending + (f"{kind}: " if opens else f"{kind}: {GOES_ON} ") if kind else ""
+
+
+def _without_secrets(page: Page, quote: Quote, body: str, public: str) -> Piece:
+    """A passage may begin in the middle of a private key or of private text, where nothing marks it so."""
+    piece = Piece(page, quote.line, quote.text, "match", focus=quote.focus)
+    if public != body and without_spans(piece.text, PRIVATE) not in public:
+        piece = piece._replace(text=STAND_IN, redacted=("private",))
+    text, found = re.subn(_KEY_LINES, "[redacted private-key]\n", piece.text)
+    if found and "PRIVATE KEY" in body:
+        piece = piece._replace(text=text, redacted=("private-key",))
+    return redacted(piece)

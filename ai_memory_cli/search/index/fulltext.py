@@ -5,17 +5,30 @@ by its place among the second.
 """
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from hashlib import sha256
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...core.cache.catalogue import Catalogue
 from ...core.cache.database import IN_LIST, transaction
-from .passages import Passage, passages_in
-from .periods import Period
-from .spelling import CLOSE, OPEN, Span, parts, restore
-from .stems import stemmers_version, stems_for, tokenized, unaccented
+from ...core.disk.parallel import BATCH, in_batches
+from ...core.editors.settings import Journal
+from ...core.run.view import View, query
+from ...core.values.errors import UnreadableError
+from ...core.values.page import Note
+from ...core.values.paths import is_markdown, stem
+from ...core.values.times import day_of
+from .passages import Passage, cuts, passages_in
+from .periods import Timespan
+from .spelling import CLOSE, OPEN, Span, parts, prepare, unmark, words_within
+from .stems import Stems, stemmers_version, stems_for, tokenized, unaccented
+
+if TYPE_CHECKING:
+    from ...core.pages.read import PageFile
 
 PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in the page
 COLUMNS = ("names", "labels", "properties", "body")
@@ -23,6 +36,10 @@ WEIGHTS = (4.0, 2.0, 1.0, 1.0)
 _STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
 _MOST_STEMS, _MOST_READ, _SAMPLES = 50, 2000, 3  # what `completions` looks at: see there
 _LAYOUT = 3  # raise it when the same page would give other rows
+_AT_ONCE = 10_000  # pages whose notes are in memory
+_MAX_NAMES = 1000  # characters. Every section of a page repeats its names and labels
+_PROMPT_AS_NAME = 80  # characters
+_ZONED = r"(?i)\d{9,}(?:\.\d+)?|.{,40}\d:\d\d.{,10}(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
 
 _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS sections (id INTEGER PRIMARY KEY, length INTEGER, path TEXT, "
@@ -31,6 +48,13 @@ _SCHEMA = (
     "CREATE TABLE IF NOT EXISTS vectors "
     "(digest TEXT, part INTEGER, keys BLOB, data BLOB, UNIQUE (digest, part))",
 )
+# Fewer merges, larger leaves and a larger buffer: a third off the time to write the index.
+_TUNING = "('automerge', 16), ('pgsz', 16000), ('hashsize', 16000000)"
+_INSERTS = (
+    "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)",
+    f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)",
+)
 _ABSENT = f"NOT EXISTS (SELECT 1 FROM sections WHERE id = p.id * {PARTS})"
 
 
@@ -38,6 +62,7 @@ class Section(NamedTuple):
     """Its text is spelled for the index: see `spelling.restore`."""
 
     id: int
+    path: str
     digest: str  # the same for pages whose `heading`, `properties` and `body` are
     line: int  # of the file
     day: float | None  # the date that it is about, or was written
@@ -55,21 +80,8 @@ class Section(NamedTuple):
         return self.line + self.body.count("\n", 0, offset)
 
 
-class File(NamedTuple):
-    """A page as the catalogue has it."""
-
-    id: int
-    path: str
-    stamp: int
-
-
-class Rows(NamedTuple):
-    """A page, ready for each table."""
-
-    file: File
-    sections: list[tuple[object, ...]]
-    texts: list[tuple[object, ...]]
-    words: list[tuple[object, ...]]
+File = tuple[int, str, int]  # a page's id, path and stamp in the catalogue
+Rows = tuple[File, list[list[tuple[object, ...]]]]  # for each of a page's sections, its row of each table
 
 
 class FullText:
@@ -100,8 +112,7 @@ class FullText:
         for table in ("texts", "sections"):
             self.db.execute(f"DELETE FROM {table} WHERE id {IN_LIST}", (ids,))
         self.catalogue.remember("words", None)
-        absent = self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id")
-        return list(map(File._make, absent))
+        return self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id").fetchall()
 
     def _start_again(self) -> None:
         """The vectors stay: they do not depend on stems."""
@@ -111,8 +122,7 @@ class FullText:
             self.db.execute(statement)
         options = f'content = texts, content_rowid = id, tokenize = "{self.stems.tokenizer}"'
         self.db.execute(f"CREATE VIRTUAL TABLE words USING fts5({_STORED}, {options})")
-        # Fewer merges and larger leaves: a quarter off the time to write it.
-        self.db.execute("INSERT INTO words (words, rank) VALUES ('automerge', 16), ('pgsz', 16000)")
+        self.db.execute(f"INSERT INTO words (words, rank) VALUES {_TUNING}")
         self.catalogue.remember("recipe", self._recipe)
 
     def put(self, pages: Iterable[Rows]) -> None:
@@ -121,12 +131,9 @@ class FullText:
         with transaction(self.db):
             if self.catalogue.recall("recipe") != self._recipe:
                 return
-            insert = self.db.executemany
-            new = [page for page in pages if self.db.execute(wanted, page.file).fetchone()]
-            insert(f"INSERT INTO sections VALUES (?{', ?' * 9})", (r for p in new for r in p.sections))
-            insert("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (r for p in new for r in p.texts))
-            words = f"INSERT INTO words (rowid, {_STORED}) VALUES (?, ?, ?, ?, ?, ?)"
-            insert(words, (r for p in new for r in p.words))
+            new = [rows for file, own in pages if self.db.execute(wanted, file).fetchone() for rows in own]
+            for number, insert in enumerate(_INSERTS):
+                self.db.executemany(insert, (rows[number] for rows in new))
 
     def finish(self, pages: Iterable[Rows]) -> None:
         """In the transaction that found these to be all that is `missing`."""
@@ -156,8 +163,8 @@ class FullText:
             stems += [row[0] for row in self.db.execute(longer, (start, f"{start}\U0010ffff"))]
         using = f"SELECT DISTINCT doc FROM uses WHERE term = ? LIMIT {_MOST_READ}"
         words: set[str] = set()
-        for stem in stems:
-            rows = self.db.execute(f"SELECT {_STORED} FROM texts WHERE id IN ({using})", (stem,))
+        for term in stems:
+            rows = self.db.execute(f"SELECT {_STORED} FROM texts WHERE id IN ({using})", (term,))
             texts = (text for text in map(" ".join, rows) if start in unaccented(text))
             found = ({w.lower() for w in set(tokenized(t)) if unaccented(w).startswith(start)} for t in texts)
             words.update(*islice(filter(None, found), _SAMPLES))
@@ -172,7 +179,7 @@ class FullText:
         order = f"bm25(words, {', '.join(map(str, WEIGHTS))})"
         return _ids(self.db, f"SELECT rowid FROM words(?) {dated} ORDER BY {order}", match, *between or ())
 
-    def dated(self, period: Period) -> Iterator[int]:
+    def dated(self, period: Timespan) -> Iterator[int]:
         """The first sections of the pages of that time, and its turns."""
         within = "day + ? * is_zoned >= ? AND day + ? * is_zoned < ?"
         query = f"SELECT id FROM sections WHERE {within} AND (kind != '' OR NOT id % {PARTS}) ORDER BY -day"
@@ -181,18 +188,13 @@ class FullText:
     def paths(self, ids: Sequence[int]) -> dict[int, str]:
         return dict(self.db.execute(f"SELECT id, path FROM sections WHERE id {IN_LIST}", (json.dumps(ids),)))
 
-    def ids(self, path: str) -> list[int]:
-        within = f"s.id BETWEEN p.id * {PARTS} AND p.id * {PARTS} + {PARTS - 1}"
-        return list(
-            _ids(self.db, f"SELECT s.id FROM pages p JOIN sections s ON {within} WHERE p.path = ?", path)
-        )
+    def first_section(self, path: str) -> Section | None:
+        ids = list(_ids(self.db, f"SELECT id * {PARTS} FROM pages WHERE path = ?", path))
+        return next(iter(self.sections(ids)), None)
 
     def sections(self, ids: Sequence[int]) -> list[Section]:
         query = f"SELECT {', '.join(Section._fields)} FROM sections CROSS JOIN texts USING (id)"
         return [Section(*row) for row in self.db.execute(f"{query} WHERE id {IN_LIST}", (json.dumps(ids),))]
-
-    def body(self, path: str) -> str:
-        return restore("".join(section.body for section in sorted(self.sections(self.ids(path)))))
 
     def matches(self, match: str, ids: Sequence[int]) -> dict[int, list[list[Span]]]:
         """For each of these sections that matches, where it does in each column."""
@@ -200,7 +202,40 @@ class FullText:
         rows = self.db.execute(
             f"SELECT rowid, {marked} FROM words(?) WHERE rowid {IN_LIST}", (match, json.dumps(ids))
         )
-        return {id: _placed(columns, inner_words) for id, *columns, inner_words in rows}
+        return {id: list(_placed(columns, inner_words)) for id, *columns, inner_words in rows}
+
+
+@query
+def full_text(view: View) -> FullText:
+    run, catalogue = view.run, view.catalogue
+    journal = run.journal
+    index = FullText(catalogue, (run.settings.search.languages, (journal.folder, journal.format)))
+    if index.version == (catalogue.version or ""):
+        return index
+
+    from ...core.pages.read import reread  # a warm search needs no YAML
+
+    def read(pages: Sequence[tuple[File, Note]]) -> list[Rows]:
+        return [_rows(file, reread(run.root, note), index.stems, journal) for file, note in pages]
+
+    def with_notes(files: Sequence[File]) -> list[tuple[File, Note]]:
+        """Another process may have taken some out of the catalogue meanwhile."""
+        notes = {record.note.path: record.note for record in catalogue.at(path for _, path, _ in files)}
+        return [(file, notes[file[1]]) for file in files if file[1] in notes]
+
+    # A few changes are one transaction, so that other searches never see a page missing.
+    with transaction(catalogue.db):
+        if len(missing := index.missing()) <= BATCH:
+            index.finish(read(with_notes(missing)))
+            return index
+    # Many are committed a batch at a time, so that other commands need not wait for the rest.
+    for start in range(0, len(missing), _AT_ONCE):
+        for done, rows in in_batches(read, with_notes(missing[start : start + _AT_ONCE])):
+            index.put(rows)
+            run.progress("Indexing", start + done, len(missing))
+    with transaction(catalogue.db):
+        index.finish(read(with_notes(index.missing())))
+    return index
 
 
 def scrub_index(catalogue: Catalogue) -> None:
@@ -216,26 +251,66 @@ def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:
     return (row[0] for row in db.execute(query, values))
 
 
-def _placed(columns: list[str], inner_words: str) -> list[list[Span]]:
+def _placed(columns: list[str], inner_words: str) -> Iterator[list[Span]]:
     """The matches in each marked column, with those inside its identifiers."""
-    found = [_spans(column) for column in columns]
-    if OPEN not in inner_words:
-        return found
     words, is_open = iter(inner_words.split()), False
-    for column, spans in zip(columns, found, strict=True):
-        for span, word in zip(parts(column.replace(OPEN, "").replace(CLOSE, "")), words, strict=False):
+    for plain, spans in map(unmark, columns):
+        found = list(spans)
+        for span, word in zip(parts(plain) if OPEN in inner_words else (), words, strict=False):
             if is_open or OPEN in word:
-                spans.append(span)
+                found.append(span)
                 is_open = CLOSE not in word  # a phrase goes on
-    return found
+        yield found
 
 
-def _spans(marked: str) -> list[Span]:
-    if OPEN not in marked:
-        return []
-    before, *pieces = marked.split(OPEN)
-    at, spans = len(before), []
-    for piece in pieces:
-        spans.append((at, at + piece.index(CLOSE)))
-        at += len(piece) - 1
-    return spans
+def _rows(file: File, page: "PageFile", stems: Stems, journal: Journal) -> Rows:
+    """The costly part of indexing, which can run in another process."""
+    note, (page_id, path, stamp) = page.note, file
+    digest, block, body, line = _contents(page)
+    names = "\n".join(dict.fromkeys((note.title, stem(note.home), *note.aliases)))[:_MAX_NAMES]
+    labels = "\n".join((note.home.rpartition("/")[0], *note.tags))[:_MAX_NAMES]
+    if not is_markdown(note.path):  # a canvas, or a picture in the trash
+        names = labels = ""
+    # Not `note.title`, which may be the file's name: a rename must leave the page's vectors as they are.
+    titled = re.search(r"(?im)^title:(.+)", block) or re.match(r"\s*#+ (.+)", body)
+    heading, day = titled[1][:100].strip(" \r\"'") if titled else "", _day(page, journal)
+    names, labels, properties, body = map(prepare, (names, labels, _values(block), body))
+    rows: list[list[tuple[object, ...]]] = []
+    for id, (start, end, kind, prompt, time) in enumerate(cuts(body), page_id * PARTS):
+        # Only the first turn goes by its session's names. Each later one goes by its own prompt.
+        own_names = " ".join(prompt.split())[:_PROMPT_AS_NAME] if kind and start else names
+        columns = [own_names, labels, "" if start else properties, body[start:end]]
+        columns.append(" ".join(words_within("\n".join(columns))))
+        when = (time, True) if time else day
+        section = (id, end - start, path, stamp, digest, line, *when, prompt if kind else heading, kind)
+        rows.append([section, (id, *columns), (id, *map(stems.of, columns))])
+        line += body.count("\n", start, end)
+    return file, rows
+
+
+def _contents(page: "PageFile") -> tuple[str, str, str, int]:
+    """Its digest, the user's part of its header, its body, and the line on which that starts."""
+    if document := page.document:
+        return document.digest, document.their_block(), document.body, document.body_line
+    from ...core.pages.header import locate  # a warm search reads no page
+
+    # Whatever is wrong with it, its words can still be found.
+    text, start, end, body = re.sub(r"\r\n?", "\n", page.text.replace("\0", "")), 0, 0, 0
+    with suppress(UnreadableError):
+        start, end, body = locate(text)
+    return sha256(page.data).hexdigest(), text[start:end], text[body:], text.count("\n", 0, body) + 1
+
+
+def _values(block: str) -> str:
+    """Front matter without its keys and punctuation, a value to a line."""
+    bare = re.sub(r"""(?m)^[ \t]*+(?:- )?(?:[\w "'-]{1,60}+:(?!\S))?""", "", block)
+    return "\n".join(filter(None, (line.strip(" \t\"'[]|>") for line in bare.splitlines())))
+
+
+def _day(file: "PageFile", journal: Journal) -> tuple[float | None, bool]:
+    """With whether it is zoned. A daily note's name says which day it is about, whenever it was made."""
+    note, values = file.note, file.document.values if file.document else {}
+    if (named := journal.day_of(note.home) or day_of(note.home)) is not None:
+        return named, False
+    written = values.get("created", values.get("date")) if note.created else values.get("created_at")
+    return note.created or note.keys.created_at, type(written) is str and bool(re.fullmatch(_ZONED, written))

@@ -69,19 +69,23 @@ class Overlap(NamedTuple):
         return Overlap(*(_SYLLABLES * a + (1 - _SYLLABLES) * b for a, b in zip(own, pairs, strict=True)))
 
 
-class Evidence(NamedTuple):
-    """What one section has of the query."""
+class Match(NamedTuple):
+    """What one section has of the query. `Ranking` adds its meaning and its date."""
 
+    section: Section
     score: float = 0  # about 1 for the best section
     overlap: Overlap = Overlap()
     naming: float = 0  # 1 where the query is its title or an alias
     marks: Sequence[Mark] = ()  # in its body
     property_marks: Sequence[Mark] = ()
+    cosines: Sequence[float] = ()  # of its passages; none by keyword, or where the model cannot read them
+    is_strong: bool = False  # whether it answers the query. Only then can it count as a read
 
 
 class Keywords:
     def __init__(self, index: FullText, query: Query) -> None:
-        self.index, self.period = index, query.period
+        self.index = index
+        self.period = period = query.period
         self.size = size = index.size()
         counts = dict(self._counted(query.terms))
         counts |= self._counted(_parts(counts))
@@ -93,6 +97,7 @@ class Keywords:
         self.rarity = [_rarity(counts[term], size) * term.weight for term in self.terms]
         date_term = query.terms[-1] if query.period else None
         self._only_date = len(query.terms) == 1
+        self._date_suffices = period and (self._only_date or period.end - period.start <= DAY)
         absent = [term for term in counts if not counts[term] and term != date_term]
         self._absent = sum(map(_words_in, absent))
         self.length = self._absent + sum(map(_words_in, self.terms))  # of the query, in words
@@ -128,16 +133,12 @@ class Keywords:
             lists.append(self.index.dated(self.period))
         return lists
 
-    @property
-    def _date_suffices(self) -> bool:
-        return self.period is not None and (self._only_date or self.period.end - self.period.start <= DAY)
-
-    def weigh(self, sections: Sequence[Section]) -> list[Evidence]:
+    def weigh(self, sections: Sequence[Section]) -> list[Match]:
         ids = [section.id for section in sections]
         found = [self.index.matches(term.match, ids) for term in self.terms]
         usual = self.index.catalogue.recall("usual length") + 1
         k1 = min(_MOST_K1, max(_K1, _SUBJECT / (self.length or 1)))
-        unscaled, evidence = [], []
+        unscaled, weighed = [], []
         for section in sections:
             own = {n: matches[section.id] for n, matches in enumerate(found) if section.id in matches}
             names, labels, properties, body = (
@@ -156,14 +157,11 @@ class Keywords:
             # A long section has more windows to be lucky in.
             unscaled.append((whole, (passage + self._adjacency(exact)) / length**0.2))
             overlap = self._overlap(section, own, everywhere | {mark.term for mark in properties}, exact)
-            evidence.append(Evidence(0, overlap, self._naming(section.names, names), body, properties))
-        best_whole, best_passage = (max(column) or 1 for column in zip(*unscaled, strict=True))
-        scores = (
-            _WHOLE * whole / best_whole + _PASSAGE * passage / best_passage for whole, passage in unscaled
-        )
+            weighed.append(Match(section, 0, overlap, self._naming(section.names, names), body, properties))
+        top_whole, top_part = (max(column) or 1 for column in zip(*unscaled, strict=True))
         return [
-            item._replace(score=score + _NAME * item.naming)
-            for item, score in zip(evidence, scores, strict=True)
+            own._replace(score=_WHOLE * whole / top_whole + _PASSAGE * part / top_part + _NAME * own.naming)
+            for own, (whole, part) in zip(weighed, unscaled, strict=True)
         ]
 
     def _has_other_accents(self, section: Section, mark: Mark) -> bool:
@@ -192,7 +190,9 @@ class Keywords:
         return Window(best, max(window, key=lambda mark: rarity[mark.term]).start if window else 0)
 
     def _adjacency(self, marks: Sequence[Mark]) -> float:
-        return sum(min(self.rarity[n] for n in pair) for pair in _pairs(marks)) / 2
+        """The bonus for terms that stand side by side."""
+        pairs = {frozenset((a.term, b.term)) for a, b in pairwise(marks) if b.start - a.end <= _BESIDE}
+        return sum(min(self.rarity[n] for n in pair) for pair in pairs if len(pair) == 2) / 2
 
     def _naming(self, names: str, marks: Sequence[Mark]) -> float:
         """For the best of its names, the share of the name that matched times the share of the query."""
@@ -227,7 +227,8 @@ class Keywords:
         if not self.period or section.day is None:
             return 0
         moment = section.day + self.period.offset * section.is_zoned
-        return 1 + self._only_date if self.period.holds(moment) else self.period.closeness(moment)
+        is_within = self.period.start <= moment < self.period.end
+        return 1 + self._only_date if is_within else self.period.closeness(moment)
 
 
 def _parts(terms: Collection[Term]) -> list[Term]:
@@ -244,12 +245,6 @@ def _parts(terms: Collection[Term]) -> list[Term]:
 
 def _words_in(term: Term) -> float:
     return 0 if term.weight < 1 else _GUESSED if term.guessed else 1
-
-
-def _pairs(marks: Sequence[Mark]) -> set[frozenset[int]]:
-    """The terms that stand side by side."""
-    near = ((a.term, b.term) for a, b in pairwise(marks) if b.start - a.end <= _BESIDE)
-    return {frozenset(pair) for pair in near if pair[0] != pair[1]}
 
 
 def _rarity(count: int, size: int) -> float:

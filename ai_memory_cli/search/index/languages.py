@@ -1,5 +1,6 @@
 """The languages that `search.languages` can name."""
 
+from functools import cache
 from typing import NamedTuple
 
 from ...core.values.errors import SettingsError
@@ -67,6 +68,7 @@ def language_name(typed: str) -> str:
     raise SettingsError(f"{CONFIG}: each of `search.languages` must be {choices}, not {typed!r:.60}.")
 
 
+@cache
 def written_in(script: str, named: tuple[str, ...]) -> list[str]:
     """The languages that a word in this script may belong to."""
     able = [name for name, language in LANGUAGES.items() if script in language.scripts.split()]

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...core.values.paths import fold
-from .spelling import CLOSE, GAP, OPEN, Span, restore
+from .spelling import CLOSE, GAP, OPEN, Span, restore, unmark
 
 SECTION = 8000  # characters. It bounds what one page can cost a query
 SHORTEST, LONGEST = 250, 600  # of a passage: a few sentences, which is what a small model embeds best
@@ -168,14 +168,4 @@ def snippet(
     end = start + _SNIPPET
     if end < len(marked):
         end = max(marked.rfind(" ", end - 20, end), end - 20)
-    return _unmark("…" * (start > 0) + marked[start:end].replace(_FOCUS, "") + "…" * (end < len(marked)))
-
-
-def _unmark(marked: str) -> tuple[str, tuple[Span, ...]]:
-    plain, *rest = marked.split(OPEN)
-    plain, spans = plain.replace(CLOSE, ""), []
-    for piece in rest:
-        match, _, after = piece.partition(CLOSE)
-        spans.append((len(plain), len(plain) + len(match)))
-        plain += match + after
-    return plain, tuple(spans)
+    return unmark("…" * (start > 0) + marked[start:end].replace(_FOCUS, "") + "…" * (end < len(marked)))

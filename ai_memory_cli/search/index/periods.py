@@ -1,6 +1,7 @@
 """The day, month or year that a query names."""
 
 import re
+from calendar import timegm
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import product
@@ -10,7 +11,8 @@ from ...core.values.day_formats import MONTHS, WEEKDAYS, ordinal
 from ...core.values.times import DAY, to_datetime
 
 _MONTHS = [name.lower() for name in MONTHS]
-_MONTH = f"(?P<month>{'|'.join(_MONTHS)}|(?:{'|'.join(name[:3] for name in _MONTHS)}|sept)\\b\\.?)"
+_SHORT_MONTHS = [name[:3] for name in _MONTHS]
+_MONTH = f"(?P<month>{'|'.join(_MONTHS)}|(?:{'|'.join(_SHORT_MONTHS)}|sept)\\b\\.?)"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>(?:19|20)\d\d)"
 # Most exact first. A month or a year alone needs a preposition: `march` and `2048` are also just words.
 _SPELLINGS = (
@@ -22,10 +24,10 @@ _SPELLINGS = (
     rf"(?:(?<=\bin )|(?<=\bduring )|(?<=\blast )){_MONTH}",
     rf"(?:(?<=\bin )|(?<=\bduring )|(?<=\bof )){_YEAR}",
 )
-_MAY_BE_DATE = re.compile(rf"\d{{4}}|\b(?:{'|'.join(name[:3] for name in _MONTHS)})")
+_MAY_BE_DATE = rf"\d{{4}}|\b(?:{'|'.join(_SHORT_MONTHS)})"  # which spares most queries compiling those
 _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _WEEKDAYS = [name.lower() for name in WEEKDAYS]
-_RELATIVE = re.compile(
+_RELATIVE = (
     rf"\b(?:({'|'.join(_DAYS_AHEAD)})(?:['’]s)?|(this|last) (week|month|year)|last ({'|'.join(_WEEKDAYS)}))\b"
 )
 
@@ -33,7 +35,7 @@ _RELATIVE = re.compile(
 _BEFORE, _AFTER = 3, 7
 
 
-class Period(NamedTuple):
+class Timespan(NamedTuple):
     """Days of the calendar, counted as if in UTC."""
 
     start: float
@@ -46,44 +48,36 @@ class Period(NamedTuple):
         """Beyond these times, `closeness` is next to nothing."""
         return self.start - 3 * _BEFORE * DAY, self.end + 3 * _AFTER * DAY
 
-    def holds(self, moment: float) -> bool:
-        return self.start <= moment < self.end
-
     def closeness(self, moment: float) -> float:
         """Outside the period, it falls from just under 1 toward 0."""
         return float(0.5 ** (max(1, (self.start - moment) / _BEFORE, (moment - self.end) / _AFTER) / DAY))
 
 
-def find_period(text: str, now: float) -> Period | None:
+def find_period(text: str, now: float) -> Timespan | None:
     """`text` is in lower case. A date with no year is the latest one that has begun."""
-    for spelling in _SPELLINGS if _MAY_BE_DATE.search(text) else ():
+    today = to_datetime(now)
+    with suppress(ValueError, OverflowError, OSError):  # a year that the system has no zone for
+        today = today.astimezone()
+    for spelling in _SPELLINGS if re.search(_MAY_BE_DATE, text) else ():
         if match := re.search(rf"(?<![\w./-]){spelling}(?![\w/-])", text):
             with suppress(ValueError):  # the 31st of February
-                return _named(match, _local(now))
-    if match := _RELATIVE.search(text):
+                return _named(match, today)
+    if match := re.search(_RELATIVE, text):
         with suppress(ValueError, OverflowError):  # a clock at the calendar's end
-            local = _local(now)
-            today = datetime(local.year, local.month, local.day, tzinfo=UTC)
-            return _relative(match, today)._replace(offset=(local.utcoffset() or timedelta()).total_seconds())
+            return _relative(match, today)._replace(offset=(today.utcoffset() or timedelta()).total_seconds())
     return None
 
 
-def _local(now: float) -> datetime:
-    with suppress(ValueError, OverflowError, OSError):  # a year that the system has no zone for
-        return to_datetime(now).astimezone()
-    return to_datetime(now)
-
-
-def _named(match: re.Match[str], today: datetime) -> Period:
+def _named(match: re.Match[str], today: datetime) -> Timespan:
     year, name, day = (match.groupdict().get(part) for part in ("year", "month", "day"))
     if not name:
         return _calendar(match[0], int(match["year"]))
-    month = int(name) if name.isdigit() else [own[:3] for own in _MONTHS].index(name[:3]) + 1
+    month = int(name) if name.isdigit() else _SHORT_MONTHS.index(name[:3]) + 1
     latest = today.year - ((month, int(day or 1)) > (today.month, today.day))
     return _calendar(match[0], int(year or latest), month, int(day) if day else None)
 
 
-def _relative(match: re.Match[str], today: datetime) -> Period:
+def _relative(match: re.Match[str], today: datetime) -> Timespan:
     word, which, unit, weekday = match.groups()
     back = which == "last"
     if unit == "year":
@@ -92,14 +86,14 @@ def _relative(match: re.Match[str], today: datetime) -> Period:
         within = today - timedelta(today.day * back)
         return _calendar(match[0], within.year, within.month)
     if unit == "week":
-        monday = (today - timedelta(today.weekday() + 7 * back)).timestamp()
-        return Period(monday, monday + 7 * DAY, (match[0],))
+        monday = timegm((today.date() - timedelta(today.weekday() + 7 * back)).timetuple())
+        return Timespan(monday, monday + 7 * DAY, (match[0],))
     ahead = _DAYS_AHEAD[word] if word else -((today.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7)
     day = today + timedelta(ahead)
     return _calendar(match[0], day.year, day.month, day.day)
 
 
-def _calendar(typed: str, year: int, month: int | None = None, day: int | None = None) -> Period:
+def _calendar(typed: str, year: int, month: int | None = None, day: int | None = None) -> Timespan:
     start = datetime(year, 1 if month is None else month, 1 if day is None else day, tzinfo=UTC)
     name = _MONTHS[start.month - 1]
     spellings: tuple[str, ...]
@@ -112,4 +106,4 @@ def _calendar(typed: str, year: int, month: int | None = None, day: int | None =
         pairs = product((name, name[:3]), (day, ordinal(day)))
         spelled = (f"{a} {b} {year}" for pair in pairs for a, b in (pair, pair[::-1]))
         spellings = (f"{start:%Y-%m-%d}", f"{start:%Y%m%d}", *spelled)
-    return Period(start.timestamp(), end.timestamp(), (typed, *spellings))
+    return Timespan(start.timestamp(), end.timestamp(), (typed, *spellings))

@@ -7,18 +7,45 @@ from typing import NamedTuple
 
 from ...core.values.errors import UsageError
 from ...core.values.paths import well_formed
-from .periods import Period, find_period
+from ...core.values.patterns import pattern
+from .periods import Timespan, find_period
 from .spelling import UNSPACED, words_within
 from .stems import Stems, stems_for, tokenized, unaccented
 
 MAX_QUERY = 4096
-_QUOTED = re.compile(r'["“„]([^"“”„]*)["”“]')
-_CONTRACTION = re.compile(r"(?<=\w)(?:['’](?:s|d|m|ll|re|ve))\b|\b\w+n['’]t\b", re.IGNORECASE)
-_JOINED = re.compile(r"\w[-‐–./_:@\\&+#=]+\w|\d\W+\d")  # what makes one thing of several words
+_QUOTED = pattern(r'["“„]([^"“”„]*)["”“]')
+_CONTRACTION = pattern(r"(?i)(?<=\w)(?:['’](?:s|d|m|ll|re|ve))\b|\b\w+n['’]t\b")
+_JOINED = pattern(r"\w[-‐–./_:@\\&+#=]+\w|\d\W+\d")  # what makes one thing of several words
 # Latin letters with one run of vowels, or Tibetan, which puts a dot after each syllable.
 _SYLLABLE = "[b-df-hj-np-tv-xz]*+[aeiouy]++[b-df-hj-np-tv-xz]*+|[\u0f40-\u0fbc]+"
 _ENOUGH_TO_TELL = 20  # words
 _HALF_TYPED = 0.05  # the weight of `category` for `cat`: enough to be a weak hit, behind all the others
+
+_STOP_WORDS = """
+a about after again all also am an and any are as at be because been before being between both but by can
+could did do does doing during each for from had has have having he her here hers herself him himself his
+how i if in into is it its itself just me might more most my of on once only or other our ours out over own
+same she should so some such than that the their theirs them themselves then there these they this those
+through to too until up us very was we were what when where which while who whom whose why will with would
+you your yours
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+# Forms that no stemmer joins. Those that are also common words of their own (left, rose, bit) are left out.
+_IRREGULAR = """
+become/became begin/began/begun bend/bent blow/blew/blown break/broke/broken bring/brought build/built
+buy/bought catch/caught choose/chose/chosen come/came deal/dealt dig/dug draw/drew/drawn drink/drank/drunk
+drive/drove/driven eat/ate/eaten feed/fed feel/felt fight/fought find/found fly/flew/flown
+forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/goes/went/gone grow/grew/grown
+hang/hung hear/heard hide/hid/hidden hold/held keep/kept know/knew/known learn/learnt lend/lent lose/lost
+make/made mean/meant meet/met pay/paid ride/rode/ridden run/ran say/said see/saw/seen seek/sought sell/sold
+send/sent shake/shook/shaken show/shown sing/sang/sung sit/sat sleep/slept speak/spoke/spoken spend/spent
+stand/stood steal/stole/stolen swim/swam/swum take/took/taken teach/taught tell/told think/thought
+throw/threw/thrown understand/understood wake/woke/woken wear/wore/worn win/won write/wrote/written
+child/children foot/feet knife/knives man/men mouse/mice person/people shelf/shelves tooth/teeth wife/wives
+woman/women
+"""
+_FORMS = {form: group.split("/") for group in _IRREGULAR.split() for form in group.split("/")}
 
 
 class Term(NamedTuple):
@@ -36,7 +63,7 @@ class Term(NamedTuple):
 class Query(NamedTuple):
     text: str
     terms: tuple[Term, ...]
-    period: Period | None = None  # if there is one, the last term is for its spellings
+    period: Timespan | None = None  # if there is one, the last term is for its spellings
     half_typed: Term | None = None  # the longer words that a query of one word may be the beginning of
 
 
@@ -143,9 +170,12 @@ class _Reader:
         if len(inner := words_within(token)) > 1:  # dueDate, which a page may write as due_date
             parts = self._each(inner) * (len(inner) > 2)
             return Term(self.any_of([token, " ".join(inner)]), typed, parts, is_compound=True)
+        word = token.lower()
+        bases = (word, word.removesuffix("s"), word.removesuffix("ing"))
+        forms = next((_FORMS[base] for base in bases if base in _FORMS), [word])
         # A stemmer goes by accents, which the page's writer may have left out.
-        match = self.any_of([token, unaccented(token), *forms(token.lower())])
-        accented = token.lower() if unaccented(token) != token.lower() else ""
+        match = self.any_of([token, unaccented(token), *forms])
+        accented = word if unaccented(token) != word else ""
         if len(token) < 4:
             return Term(match, typed, accented=accented)
         guesses = [f"{self._phrase([token])}*"] * token.isalpha()
@@ -163,41 +193,3 @@ class _Reader:
         return " OR ".join(
             dict.fromkeys(self._phrase(tokens) for tokens in map(tokenized, phrases) if tokens)
         )
-
-
-# What search knows of English, beyond the Porter stemmer.
-
-
-_STOP_WORDS = """
-a about after again all also am an and any are as at be because been before being between both but by can
-could did do does doing during each for from had has have having he her here hers herself him himself his
-how i if in into is it its itself just me might more most my of on once only or other our ours out over own
-same she should so some such than that the their theirs them themselves then there these they this those
-through to too until up us very was we were what when where which while who whom whose why will with would
-you your yours
-"""
-STOP_WORDS = frozenset(_STOP_WORDS.split())
-
-# Forms that no stemmer joins. Those that are also common words of their own (left, rose, bit) are left out.
-_IRREGULAR = """
-become/became begin/began/begun bend/bent blow/blew/blown break/broke/broken bring/brought build/built
-buy/bought catch/caught choose/chose/chosen come/came deal/dealt dig/dug draw/drew/drawn drink/drank/drunk
-drive/drove/driven eat/ate/eaten feed/fed feel/felt fight/fought find/found fly/flew/flown
-forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given go/goes/went/gone grow/grew/grown
-hang/hung hear/heard hide/hid/hidden hold/held keep/kept know/knew/known learn/learnt lend/lent lose/lost
-make/made mean/meant meet/met pay/paid ride/rode/ridden run/ran say/said see/saw/seen seek/sought sell/sold
-send/sent shake/shook/shaken show/shown sing/sang/sung sit/sat sleep/slept speak/spoke/spoken spend/spent
-stand/stood steal/stole/stolen swim/swam/swum take/took/taken teach/taught tell/told think/thought
-throw/threw/thrown understand/understood wake/woke/woken wear/wore/worn win/won write/wrote/written
-child/children foot/feet knife/knives man/men mouse/mice person/people shelf/shelves tooth/teeth wife/wives
-woman/women
-"""
-_FORMS = {
-    form: forms for group in _IRREGULAR.split() for forms in [tuple(group.split("/"))] for form in forms
-}
-
-
-def forms(word: str) -> tuple[str, ...]:
-    """A lower-case word's irregular forms, itself among them."""
-    bases = (word, word.removesuffix("s"), word.removesuffix("ing"))
-    return next((_FORMS[base] for base in bases if base in _FORMS), (word,))

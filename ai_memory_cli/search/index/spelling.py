@@ -10,6 +10,7 @@ from functools import lru_cache
 from string import ascii_letters, digits
 
 from ...core.values.paths import nfc
+from ...core.values.patterns import pattern
 
 Span = tuple[int, int]
 
@@ -23,8 +24,8 @@ UNSPACED = (
 
 _PLUS, _SHARP = "\ue000", "\ue001"  # letters to the tokenizer, which tell C++ and C# from C
 _CONTROLS = dict.fromkeys(map(ord, f"\0{OPEN}{CLOSE}{GAP}"), " ")
-# Patterns are compiled on first use: most text is ASCII, and wide ranges take milliseconds.
-_APART = f"[{UNSPACED}\ufe0e\ufe0f\U0001f000-\U0001faff]+"  # the tokenizer takes newer emoji for letters
+# With the newer emoji, which the tokenizer takes for letters.
+_APART = pattern(f"[{UNSPACED}\ufe0e\ufe0f\U0001f000-\U0001faff]+")
 # What is written onto the letter before it: Thai's vowel and tone marks, and narrow kana's voicing.
 _ATTACHED = f"{GAP}(?=[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\uff9e\uff9f])"
 
@@ -32,8 +33,8 @@ _ATTACHED = f"{GAP}(?=[\u0e31\u0e34-\u0e3a\u0e47-\u0e4e\uff9e\uff9f])"
 _LONGEST = 64  # characters. A longer run is a key or encoded data
 _IN_TOKEN = ascii_letters + digits
 # From the first capital that begins a word inside a token. Leading with it makes the scan quick.
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z\d][A-Z])(?=[a-z]{2}))[A-Za-z\d]*+", re.ASCII)
-_PART = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]{2,}|[A-Z][a-z]|\d++", re.ASCII)
+_HUMP = pattern(r"(?a)[A-Z](?:(?<=[a-z][A-Z])|(?<=[A-Z\d][A-Z])(?=[a-z]{2}))[A-Za-z\d]*+")
+_PART = pattern(r"(?a)[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]{2,}|[A-Z][a-z]|\d++")
 
 
 def prepare(text: str) -> str:
@@ -52,13 +53,24 @@ def prepare(text: str) -> str:
 
 
 def _set_apart(line: str) -> str:
-    line, runs = re.subn(_APART, lambda run: f"{GAP}{GAP.join(run[0])}{GAP}", nfc(line))
+    line, runs = _APART.subn(lambda run: f"{GAP}{GAP.join(run[0])}{GAP}", nfc(line))
     return re.sub(_ATTACHED, "", line) if runs else line
 
 
 def restore(text: str) -> str:
     text = text.replace(GAP, "")
     return text if text.isascii() else re.sub(f"(?<=[CcGgFf])[{_PLUS}{_SHARP}]", "", text)
+
+
+def unmark(marked: str) -> tuple[str, tuple[Span, ...]]:
+    """The text without `OPEN` and `CLOSE`, and where the matches between them are."""
+    plain, *rest = marked.split(OPEN)
+    plain, spans = plain.replace(CLOSE, ""), []
+    for piece in rest:
+        match, _, after = piece.partition(CLOSE)
+        spans.append((len(plain), len(plain) + len(match)))
+        plain += match + after
+    return plain, tuple(spans)
 
 
 def parts(text: str) -> Iterator[Span]:

@@ -4,9 +4,8 @@ Each word becomes exactly one word, so a match's place among the stems is its pl
 English is left to the Porter stemmer inside SQLite, which makes indexing it several times faster.
 """
 
-import threading
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from itertools import groupby
 from unicodedata import category, decimal, name, normalize, unidata_version
 
@@ -32,6 +31,7 @@ _USUAL = str.maketrans("ёأإآٱ", "еاااا") | _OPTIONAL
 _PLAIN = str.maketrans("øłđıىیکة", "oldiييكه") | {ord("æ"): "ae", ord("œ"): "oe"} | _OPTIONAL
 
 
+@cache
 def is_in_word(character: str) -> bool:
     """As the tokenizer has it."""
     kind = category(character)
@@ -58,7 +58,7 @@ def stemmers_version() -> str:
 
 
 class Stems:
-    """Safe to share between threads."""
+    """Safe to share between threads, since no Snowball stemmer is kept: making one costs next to nothing."""
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.languages = languages
@@ -66,8 +66,6 @@ class Stems:
         self.is_english = latin == ["english"]  # whether ASCII needs nothing but the tokenizer
         porter = "porter " * ("english" in latin)
         self.tokenizer = f"{porter}unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
-        self._stemmers: dict[str, list[Callable[[str], str]]] = {}  # by script
-        self._stemming = threading.Lock()  # a stemmer keeps its word in itself
         self._known = lru_cache(_REMEMBERED)(self._between_spaces)
 
     def of(self, text: str) -> str:
@@ -89,7 +87,7 @@ class Stems:
         return Stemmer.Stemmer("porter", 0).stemWords(stems) if "porter" in self.tokenizer else stems
 
     def _between_spaces(self, text: str) -> str:
-        if text.isalpha():
+        if text.isalpha() or (self.is_english and text.isascii()):
             return self._stem(text)
         runs = groupby(text, is_in_word)
         return "".join([self._stem("".join(run)) if is_word else "".join(run) for is_word, run in runs])
@@ -104,17 +102,11 @@ class Stems:
         if plain.isdecimal():
             return "".join(str(decimal(digit)) for digit in plain)
         script = name(plain[:1] or " ", "").partition(" ")[0]
-        with self._stemming:
-            stems = [stem(plain) for stem in self._stemmers_for(script)]
+        languages = [own for own in written_in(script, self.languages) if own != "english"]
+        stems = [Stemmer.Stemmer(language, 0).stemWord(plain) for language in languages]
         # Where a script has several languages, the one that knows most of the word's ending is its own.
         stem = unaccented(min(filter(None, stems), key=len, default=plain))
         return stem if stem.isalpha() or (stem and all(map(is_in_word, stem))) else word  # ½ is 1⁄2
-
-    def _stemmers_for(self, script: str) -> list[Callable[[str], str]]:
-        if script not in self._stemmers:
-            names = [name for name in written_in(script, self.languages) if name != "english"]
-            self._stemmers[script] = [Stemmer.Stemmer(name, 0).stemWord for name in names]
-        return self._stemmers[script]
 
 
 @lru_cache(maxsize=4)

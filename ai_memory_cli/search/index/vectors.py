@@ -7,12 +7,11 @@ After an edit, passages whose text is the same take their vectors from the page'
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
 from hashlib import blake2b
 from itertools import islice
-from typing import NamedTuple
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
 
@@ -23,10 +22,10 @@ from tokenizers import Tokenizer, Truncation
 
 from ...core.cache.database import transaction
 from .fulltext import PARTS, FullText, Section
-from .models import DamagedModelError, ModelFiles
 from .spelling import restore
 
 Vector = NDArray[np.float32]
+_Batch = list[tuple[Section, list[bytes]]]  # each with the keys of its passages' texts
 _MAX_TOKENS = 256
 _ENGLISH_TOKENS = 100_000  # a model of many languages has more
 _KNOWN = 0.4  # of the longer words. English has twice this share, and its neighbours half
@@ -40,37 +39,18 @@ _NOISE = re.compile(r"\]\([^()\s]*+\)|https?://\S+|\S{40,}(?<=[!-~]{40})|[\[\]*`
 _CODE_LIKE = re.compile(r"\S*\d\S*")  # an id or a date
 
 
-class _Table(NamedTuple):
-    """Every passage's vector."""
-
-    state: object  # of the index that they were read from
-    ids: list[int]
-    starts: list[int]  # each section's first row
-    rows: NDArray[np.int8]
-
-
-_loaded: _Table | None = None  # kept for a process that lives on
-
-
 class Embedder:
     """Safe to share between threads."""
 
-    def __init__(self, files: ModelFiles) -> None:
-        self.identity = files.identity
+    def __init__(self, weights: str, tokenizer: str, identity: str) -> None:
+        self.identity = identity
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # one text a thread is faster than all threads on each text
         options.log_severity_level = 4
-        try:
-            self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
-            self._session = onnxruntime.InferenceSession(files.weights, options, ["CPUExecutionProvider"])
-            self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-            self.dimensions = len(self.embed("a"))
-        except Exception as error:  # both libraries raise plain ones
-            cause = str(error).partition("\n")[0][-160:]
-            folder = os.path.dirname(files.tokenizer)
-            raise DamagedModelError(
-                f"The model in {folder} cannot be run ({cause}). Run `mem embed`, or change search.model."
-            ) from error
+        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
+        self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self.dimensions = len(self.embed("a"))
 
     def is_gibberish(self, word: str) -> bool:
         """Whether the model can only spell it out, as with an id. It finds all such words alike."""
@@ -99,12 +79,6 @@ class Embedder:
         return vector / np.linalg.norm(vector)
 
 
-@lru_cache(maxsize=2)
-def load_embedder(files: ModelFiles) -> Embedder:
-    """Loaded once a process, and again if the files change."""
-    return Embedder(files)
-
-
 def texts_to_embed(section: Section) -> list[str]:
     """One for each passage, under the page's heading, and then one for the properties if they have words."""
     properties = [line for line in section.properties.split("\n") if not _CODE_LIKE.fullmatch(line)]
@@ -115,50 +89,37 @@ def texts_to_embed(section: Section) -> list[str]:
 
 
 class Vectors:
+    """The stored vectors of an index. Those of another model are discarded."""
+
     def __init__(self, index: FullText, embedder: Embedder) -> None:
         self.index, self.db, self.catalogue, self.embedder = index, index.db, index.catalogue, embedder
         if self.catalogue.recall("embedder") != embedder.identity:
             with transaction(self.db):
                 self.db.execute("DELETE FROM vectors")
                 self.catalogue.remember("embedder", embedder.identity)
-                self._changed()
+                self.catalogue.remember("embedded", None)
 
-    def _changed(self) -> None:
-        self.catalogue.remember("vectors", os.urandom(8))
-
-    def _state(self) -> tuple[object, ...]:
-        return self.index.version, self.catalogue.recall("vectors")
-
-    def _pending(self) -> list[int]:
-        """The sections that have no vectors, newest pages first."""
-        absent = f"NOT EXISTS (SELECT 1 FROM vectors v WHERE {_OWN})"
-        return [
-            row[0] for row in self.db.execute(f"SELECT id FROM sections s WHERE {absent} ORDER BY id DESC")
-        ]
-
-    def update(self, progress: Callable[[int, int], None], *, at_most: int | None = None) -> tuple[int, int]:
+    def update(self, progress: Callable[[int, int], None], *, at_most: int = 0) -> tuple[int, int]:
         """Embed what is new, or about `at_most` passages. Returns the passages done and the pages left."""
-        state = self._state()
-        if self.catalogue.recall("embedded") == state:
+        version = self.index.version
+        if self.catalogue.recall("embedded") == (version, self.embedder.identity):
             return 0, 0
-        pending = self._pending()
+        absent = f"SELECT id FROM sections s WHERE NOT EXISTS (SELECT 1 FROM vectors v WHERE {_OWN})"
+        pending = [row[0] for row in self.db.execute(f"{absent} ORDER BY id DESC")]  # the newest first
         known = self._reusable() if pending else {}
         embedded = done = 0
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for batch, new in self._batches(pending, known, at_most or _BATCH):
-                known.update(zip(new, pool.map(self._packed, new.values()), strict=True))
-                self._store(batch, known)
+                made = dict(zip(new, pool.map(self._packed, new.values()), strict=True))
+                self._store(batch, ChainMap(made, known))
                 embedded, done = embedded + len(new), done + len(batch)
                 progress(done, len(pending))
                 if at_most and done < len(pending):
-                    progress(done, done)
                     return embedded, len({id // PARTS for id in pending[done:]})
-                if len(known) > _KEPT_FOR_REUSE * 2:
-                    known.clear()
         with transaction(self.db):
-            if self.index.version == state[0] == self.catalogue.version:  # no other process wrote
+            if self.index.version == version == self.catalogue.version:  # no other process wrote
                 self.db.execute(f"DELETE FROM vectors WHERE {_UNUSED}")
-                self.catalogue.remember("embedded", self._state())
+                self.catalogue.remember("embedded", (version, self.embedder.identity))
         return embedded, 0
 
     def _reusable(self) -> dict[bytes, bytes]:
@@ -173,10 +134,10 @@ class Vectors:
         return dict(islice(pairs, _KEPT_FOR_REUSE))
 
     def _batches(
-        self, ids: Sequence[int], known: dict[bytes, bytes], size: int
-    ) -> Iterator[tuple[list[tuple[Section, list[bytes]]], dict[bytes, str]]]:
-        """Sections with their passages' keys, and the texts among them that need a vector."""
-        batch: list[tuple[Section, list[bytes]]] = []
+        self, ids: Sequence[int], known: Mapping[bytes, bytes], size: int
+    ) -> Iterator[tuple[_Batch, dict[bytes, str]]]:
+        """Each with those of its texts that need a vector, by their keys."""
+        batch: _Batch = []
         new: dict[bytes, str] = {}
         for id in ids:
             for section in self.index.sections([id]):
@@ -191,34 +152,23 @@ class Vectors:
     def _packed(self, text: str) -> bytes:
         return np.clip(np.rint(self.embedder.embed(text) * _SCALE), -127, 127).astype(np.int8).tobytes()
 
-    def _store(self, batch: list[tuple[Section, list[bytes]]], known: dict[bytes, bytes]) -> None:
+    def _store(self, batch: _Batch, known: Mapping[bytes, bytes]) -> None:
         """A page that was purged meanwhile must not come back as vectors."""
-        insert = (
-            "INSERT OR IGNORE INTO vectors SELECT digest, ?, ?, ? FROM sections WHERE id = ? AND digest = ?"
-        )
-        rows = (
-            (
-                section.id % PARTS,
-                b"".join(keys),
-                b"".join([known[key] for key in keys]),
-                section.id,
-                section.digest,
-            )
-            for section, keys in batch
-        )
+        still_there = f"SELECT digest, id % {PARTS}, ?, ? FROM sections WHERE id = ? AND digest = ?"
         with transaction(self.db):
             if self.catalogue.recall("embedder") == self.embedder.identity:
-                self.db.executemany(insert, rows)
-                self._changed()
+                for section, keys in batch:
+                    row = b"".join(keys), b"".join(known[key] for key in keys), section.id, section.digest
+                    self.db.execute(f"INSERT OR IGNORE INTO vectors {still_there}", row)
 
     def _unpacked(self, data: bytes | bytearray) -> NDArray[np.int8]:
         return np.frombuffer(data, np.int8).reshape(-1, self.embedder.dimensions)
 
-    def of(self, section: Section) -> Vector | None:
-        """A row for each of `texts_to_embed`, of about unit length. None if it is not embedded yet."""
-        query = "SELECT data FROM vectors WHERE digest = ? AND part = ?"
-        row = self.db.execute(query, (section.digest, section.id % PARTS)).fetchone()
-        return np.divide(self._unpacked(row[0]), _SCALE, dtype=np.float32) if row else None
+    def cosines(self, section: Section, query: Vector) -> list[float]:
+        """One for each of its `texts_to_embed`, or none if it is not embedded yet."""
+        own = "SELECT data FROM vectors WHERE digest = ? AND part = ?"
+        row = self.db.execute(own, (section.digest, section.id % PARTS)).fetchone()
+        return (np.divide(self._unpacked(row[0]), _SCALE, dtype=np.float32) @ query).tolist() if row else []
 
     def can_read(self, query: str, section: Section, row: int) -> bool:
         """Whether the model knows the language of a query and of one of the section's rows."""
@@ -226,20 +176,13 @@ class Vectors:
 
     def nearest(self, query: Vector, at_least: float) -> Iterator[int]:
         """The sections with a passage this close to the query, closest first."""
-        _, ids, starts, rows = self._table()
+        ids, starts, rows = [], [], bytearray()  # `starts` has each section's first row
+        every = f"SELECT id, data FROM sections s CROSS JOIN vectors v ON {_OWN} WHERE length(data)"
+        for id, data in self.db.execute(every):
+            ids.append(id)
+            starts.append(len(rows) // self.embedder.dimensions)
+            rows += data
         # einsum casts a buffer at a time, so the vectors stay a quarter of the size of floats.
-        best = np.maximum.reduceat(np.einsum("ij,j->i", rows, query), np.array(starts, int))
+        best = np.maximum.reduceat(np.einsum("ij,j->i", self._unpacked(rows), query), np.array(starts, int))
         close = np.flatnonzero(best >= at_least * _SCALE)
         return (ids[number] for number in close[np.argsort(-best[close], kind="stable")])
-
-    def _table(self) -> _Table:
-        global _loaded
-        if not (table := _loaded) or table.state != self._state():
-            ids, starts, rows = [], [], bytearray()
-            every = f"SELECT id, data FROM sections s CROSS JOIN vectors v ON {_OWN} WHERE length(data)"
-            for id, data in self.db.execute(every):
-                ids.append(id)
-                starts.append(len(rows) // self.embedder.dimensions)
-                rows += data
-            table = _loaded = _Table(self._state(), ids, starts, self._unpacked(rows))
-        return table
