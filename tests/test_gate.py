@@ -507,3 +507,12 @@ def test_a_cold_page_that_a_fast_clock_trashed_waits_one_window_and_no_longer(no
     assert notes.vault.sweep().purged == ()
     notes.use(1)
     assert paths(notes.vault.sweep().purged) == ["x.md"]
+
+
+def test_a_stopped_sweep_says_that_it_archived_all_the_same(notes):
+    notes.configure(ARCHIVING)
+    notes.page("daily/old.md", age=200, tier=None)
+    for number in range(25):
+        notes.page(f"inbox/{number}.md", age=200)
+    assert "Archiving went on, and took 1." in notes.mem("sweep", "-q", code=3).stderr
+    assert notes.has("Archive/daily/old.md") and notes.has("inbox/0.md")

@@ -1,7 +1,9 @@
 """The commands that show pages (show, list, tags, links), and those that change their keys."""
 
 import gc
+import json
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,6 +24,7 @@ from .list import SORTS, Listing, Tags
 from .show import Shown
 
 _MAX_RENDERED = 200_000  # characters. rich lays markdown out slowly, so longer pages are shown as written
+_MANY = 1000  # pages
 _NARROW_COLUMNS = 56  # characters of a list's row, before the path and the title
 
 
@@ -95,7 +98,24 @@ def list_pages(
 
     gc.disable()  # every object made from here on is needed to the end
     listing = call.vault.list(limit=limit, sort=sort, reverse=reverse, at=at, model=model, **filters)
-    call.report(listing, render)
+    if not (call.json and len(listing.pages) > _MANY and _print_quickly(listing)):
+        call.report(listing, render)
+
+
+def _print_quickly(listing: Listing) -> bool:
+    """The usual JSON without its spaces, in a tenth of the time. orjson refuses text that is not Unicode."""
+    import orjson
+
+    try:
+        data = orjson.dumps(
+            listing, lambda named: named._asdict(), orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS
+        )
+    except orjson.JSONEncodeError:
+        return False
+    if not data.isascii():
+        data = re.sub(r"[^\0-~]+", lambda found: json.dumps(found[0])[1:-1], data.decode()).encode()
+    sys.stdout.buffer.writelines((data, b"\n"))
+    return True
 
 
 def _table(pages: Sequence[PageInfo]) -> None:

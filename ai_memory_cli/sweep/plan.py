@@ -201,12 +201,14 @@ class BrakeError(MemError):
     code = "brake"
     exit_code = 3
 
-    def __init__(self, report: SweepReport, *, is_branch: bool = False) -> None:
+    def __init__(self, report: SweepReport, *, is_branch: bool = False, archived: int = 0) -> None:
         self.report = report
         step = f"Add {param('dry_run')} to see what would go, or {param('yes')} to go ahead."
         if is_branch:
             step = "Check out the usual branch, or run `mem sweep` on a terminal and answer its question."
-        super().__init__(f"Stopped: {'; '.join(report.brake_causes)}. Nothing was trashed or purged.\n{step}")
+        done = f" Archiving went on, and took {archived:,}." if archived else ""
+        causes = "; ".join(report.brake_causes)
+        super().__init__(f"Stopped: {causes}. Nothing was trashed or purged.{done}\n{step}")
 
 
 def to_report(run: Run, plan: Plan, places: dict[str, str] | None = None) -> SweepReport:

@@ -101,7 +101,7 @@ def _sweep(run: Run, tiers: tuple[str, ...], yes: bool | SweepReport, *, commit:
     made = commit_changes(applier, "sweep", applier.also_written) if commit else None
     report = report._replace(problems=(*report.problems, *applier.problems))
     if stops:
-        raise BrakeError(report, is_branch="branch" in stops)
+        raise BrakeError(report, is_branch="branch" in stops, archived=len(applier.places))
     return report._replace(commit=made, failed=len(applier.failures), failures=tuple(applier.failures))
 
 
