@@ -15,8 +15,8 @@ from ...core.values.selection import Selection
 from ...notes.create import Written, new
 from ...notes.keys import change, unpinned
 from ...notes.secrets import withhold
-from ...search.finder import Finder
 from ...search.resemblance import resemblance, sketch
+from ...search.search import find_hits
 from ...sweep.results import PageInfo
 
 _SAME_WORDS = 0.6  # the share of word pairs
@@ -95,8 +95,8 @@ def _similar(view: View, path: str, title: str, body: str) -> tuple[Similar, ...
     if not re.search(r"[^\W_]", asked):
         return ()
     own, found = sketch(body.strip() or title), []
-    finder = Finder(view.run, asked, Selection(within=view.run.vault.within), "keyword" if is_long else None)
-    for hit in finder.find(view, _SHORTLIST).hits:
+    wanted = Selection(within=view.run.vault.within)
+    for hit in find_hits(view, asked, wanted, _SHORTLIST, "keyword" if is_long else None).hits:
         page, match = hit.page, hit.match
         if page.path == path or page.outdated:
             continue
