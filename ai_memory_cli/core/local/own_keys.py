@@ -18,8 +18,8 @@ def _row(row: Any) -> list[str]:
     return [str(row[0]), *map(str, row[1:])]
 
 
-_HAD = Record("own-keys.jsonl", _row)  # what a page had at mem's first write to it
-_ADDED = Record("added-keys.jsonl", _row)  # what a write added: chosen keys, and the hash if it was the first
+HAD = Record("own-keys.jsonl", _row)  # what a page had at mem's first write to it
+ADDED = Record("added-keys.jsonl", _row)  # what a write added: chosen keys, and the hash if it was the first
 
 
 class Seen(NamedTuple):
@@ -49,15 +49,15 @@ def record(root: str, pages: Iterable[Page]) -> None:
                 had.append([path_id(page.note.home), *theirs])
         if new:
             added.append([path_id(page.note.home), *new])
-    _HAD.add(root, had)
-    _ADDED.add(root, added)
+    HAD.add(root, had)
+    ADDED.add(root, added)
 
 
 class OwnKeys:
     def __init__(self, root: str) -> None:
-        self._had = {page: keys for page, *keys in _HAD.load(root)}
+        self._had = {page: keys for page, *keys in HAD.load(root)}
         self._added: dict[str, set[str]] = {}
-        for page, *keys in _ADDED.load(root):
+        for page, *keys in ADDED.load(root):
             earlier = () if "content_hash" in keys else self._added.get(page, ())  # paths are used again
             self._added[page] = {*earlier, *keys}
 
