@@ -19,7 +19,6 @@ from ...core.disk.parallel import in_batches
 from ...core.disk.scan import scan
 from ...core.git.repository import GitError, Repository, ignored, in_repository, stage, tracked
 from ...core.local.lock import vault_lock
-from ...core.local.own_keys import OwnKeys, Seen
 from ...core.pages.document import Document
 from ...core.pages.header import may_have_hash
 from ...core.pages.read import read_pages, reread
@@ -33,7 +32,7 @@ from ...core.values.settings import ArchiveSettings
 from ...sweep.archive import archived_by_mem
 from ...sweep.commit import GitBusyError
 from ...sweep.places import Places, finish_move, free_path
-from .unstamp import originals, without_mem
+from .unstamp import OwnKeys, Seen, originals, without_mem
 
 T = TypeVar("T")
 _BY_HAND = "mem cannot write to its header; delete mem's keys by hand"

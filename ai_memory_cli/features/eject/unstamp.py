@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from typing import NamedTuple
 
 from ...core.git.history import commits
-from ...core.local.own_keys import CHOSEN, Seen
+from ...core.local.own_keys import ADDED, CHOSEN, HAD, path_id
 from ...core.pages.document import Document
 from ...core.pages.parser import format_value
 from ...core.values.errors import UnreadableError
@@ -19,6 +20,28 @@ _COMMON = (*CHOSEN, "created_at", "updated_at")  # people write these by hand to
 # The first keys of a new page, and of an agent's session.
 _MADE_BY_MEM = (("tier", "salience", "pinned", "created_at"), ("tier", "created_at", "updated_at", "session"))
 _AT_ONCE = 2000  # versions read from git
+
+
+class Seen(NamedTuple):
+    had: list[str] | None
+    added: set[str]
+
+    @property
+    def from_the_start(self) -> bool:
+        """Whether `added` goes back to mem's first write."""
+        return "content_hash" in self.added
+
+
+class OwnKeys:
+    def __init__(self, root: str) -> None:
+        self._had = {page: keys for page, *keys in HAD.load(root)}
+        self._added: dict[str, set[str]] = {}
+        for page, *keys in ADDED.load(root):
+            earlier = () if "content_hash" in keys else self._added.get(page, ())  # paths are used again
+            self._added[page] = {*earlier, *keys}
+
+    def of(self, path: str) -> Seen:
+        return Seen(self._had.get(path_id(path)), self._added.get(path_id(path), set()))
 
 
 def without_mem(page: Document, original: Document | None, seen: Seen) -> Document:
