@@ -8,18 +8,21 @@ from functools import cache
 from math import inf
 from typing import NamedTuple
 
+from ..core.cache.catalogue import BOARD, LIVE, TRASHED
 from ..core.git.history import ever_trashed
 from ..core.git.privacy import exposed
 from ..core.git.repository import GitError, Repository
 from ..core.pages.foreign import find_foreign
 from ..core.pages.read import read_pages
+from ..core.run import links
 from ..core.run.base import Base
 from ..core.run.clocks import CLOCK_SLACK
 from ..core.run.lost_settings import lost_settings
 from ..core.run.run import begin
+from ..core.run.view import View, query
 from ..core.values.errors import Problem
-from ..core.values.links import is_attachment, loose
-from ..core.values.page import PAST_KEYS
+from ..core.values.links import answering, is_attachment, keys_of, loose, unanswered
+from ..core.values.page import PAST_KEYS, Note
 from ..core.values.paths import BOARDS, CONFIG, TRASH, is_markdown, nfc, unnumbered
 from ..core.values.settings import Rule
 from ..core.values.times import iso_day
@@ -68,7 +71,8 @@ def _pages(survey: Survey) -> Iterator[Finding]:
             message = "a sync tool's conflict copy"
             remedy = "Move any text that you need into the page that it is a copy of, then delete it."
             yield Finding("sync-conflict", path, None, message, remedy, needs_action=True)
-    for page in sorted(survey.view.dated_after(latest), key=lambda page: page.path):
+    odd = survey.view.pages(f"+kind = {LIVE} AND (latest > ? OR expires IS NOT NULL)", latest)
+    for page in sorted(odd, key=lambda page: page.path):
         keys = page.keys
         if keys.expires_at is not None and page.pinned:
             message = f"pinned by {page.pinned_by}, so its expiry of {iso_day(keys.expires_at)} has no effect"
@@ -113,7 +117,8 @@ def _matters(survey: Survey, problem: Problem) -> bool:
 
 def _headers(survey: Survey) -> Iterator[Finding]:
     """Pages on which mem's keys stand above another program's header, where mem 0.1.0 put them."""
-    for file in read_pages(survey.run.root, sorted(survey.view.adopted())):
+    adopted = survey.view.column("SELECT path FROM pages WHERE adopted")
+    for file in read_pages(survey.run.root, sorted(adopted)):
         document = file.document
         if document and not document.their_block().strip() and (hidden := find_foreign(document.body)):
             message = f"mem's keys stand above {hidden.kind}, which other programs then do not see"
@@ -123,7 +128,7 @@ def _headers(survey: Survey) -> Iterator[Finding]:
 
 def _links(survey: Survey) -> Iterator[Finding]:
     """Links that lead nowhere, or into the trash."""
-    notes = survey.view.doubtful_linkers()
+    notes = _doubtful_linkers(survey.view)
     live = survey.view.destinations({link for note in notes for link in note.links})
     trashed = survey.view.destinations({link for link, paths in live.items() if not paths}, trashed=True)
     lost = [link for link, places in trashed.items() if not (places or link.guess or is_attachment(link))]
@@ -137,12 +142,29 @@ def _links(survey: Survey) -> Iterator[Finding]:
             yield Finding("broken-link", note.path, None, message, "Correct the link, or write the page.")
 
 
+@query
+def _doubtful_linkers(view: View) -> list[Note]:
+    """The live pages and boards with a link that may lead nowhere, or into the trash. No other has one."""
+    catalogue = view.catalogue
+    keys = set(catalogue.lines("links", LIVE, BOARD))
+    unsure = unanswered(keys, catalogue.lines("names", LIVE))
+    unsure |= keys_of(answering(keys).intersection(catalogue.lines("names", TRASHED)))
+    return sorted(note for note in links.linking(catalogue, unsure - {""}) if not note.in_trash)
+
+
+@query
+def _linking_to(view: View, endings: tuple[str, ...]) -> list[Note]:
+    """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
+    keys = set(view.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
+    return links.linking(view.catalogue, {key for key in keys if key.endswith(endings)})
+
+
 def _attachments(survey: Survey) -> Iterator[Finding]:
     """Attachments that only trashed pages use. mem never moves one."""
     root, attachments = survey.run.root, Attachments(survey.run.root)
     names = files_under(root) if survey.view.trash_places() else ()
     endings = {loose(name.rpartition("/")[2].rpartition(".")[2]) for name in names if not is_markdown(name)}
-    linking = survey.view.linking_to(tuple(endings))
+    linking = _linking_to(survey.view, tuple(endings))
     users = {link: note.path for note in linking if note.in_trash for link in note.links}
     unused = {path: users[link] for link, paths in attachments.destinations(users).items() for path in paths}
     notes = [note for note in linking if unused and not note.in_trash]

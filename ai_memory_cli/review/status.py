@@ -7,10 +7,12 @@ from itertools import chain, pairwise
 from math import inf
 from typing import Any, NamedTuple
 
+from ..core.cache.catalogue import listed
+from ..core.cache.database import IN_LIST
 from ..core.local import ledger
 from ..core.run.base import Base, Moment
 from ..core.run.run import begin
-from ..core.run.view import View
+from ..core.run.view import CAN_DECAY, View
 from ..core.values.errors import Problem
 from ..core.values.page import TIERS
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
@@ -121,7 +123,10 @@ def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
 def _going_cold(view: View, plan: Plan) -> tuple[Week, ...]:
     starts = [min(LAST, view.run.now + week * WEEK) for week in range(WEEKS + 1)]
     loaded = (verdict.score.cold_at for verdict in plan.judged if verdict.reason == "warm")
-    rest = view.cold_times(starts[-1], but={verdict.page.path for verdict in plan.judged})
+    skipped = f"id NOT IN (SELECT id FROM pages WHERE path {IN_LIST})"
+    sql = f"SELECT due FROM pages WHERE {CAN_DECAY} AND due <= ? AND {skipped}"
+    judged = listed(verdict.page.path for verdict in plan.judged)
+    rest = view.column(sql, listed(view.run.settings.sweep.tiers), starts[-1], judged)
     times = sorted(chain(loaded, rest))
     return tuple(
         Week(to_datetime(start), bisect_left(times, end) - bisect_left(times, start))

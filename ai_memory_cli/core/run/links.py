@@ -7,7 +7,7 @@ from zlib import crc32
 
 from ..cache.catalogue import BOARD, LIVE, TRASHED, Catalogue, listed
 from ..cache.database import IN_LIST
-from ..values.links import TITLE, answering, candidates, keys_of, names, resolve, unanswered
+from ..values.links import TITLE, answering, candidates, keys_of, names, resolve
 from ..values.page import Link, Note
 from ..values.paths import TRASH, fold
 
@@ -117,11 +117,3 @@ def destinations(catalogue: Catalogue, links: set[Link], *, trashed: bool) -> di
     named = _named(catalogue, {name for link in links for name in candidates(link)})
     reached = ((link, {path for name in resolve(link, named) for path in named[name]}) for link in links)
     return {link: sorted(p for p in paths if p.startswith(TRASH) == trashed) for link, paths in reached}
-
-
-def doubtful(catalogue: Catalogue) -> list[Note]:
-    """The live pages and boards with a link that may lead nowhere, or into the trash. No other has one."""
-    keys = set(catalogue.lines("links", LIVE, BOARD))
-    unsure = unanswered(keys, catalogue.lines("names", LIVE))
-    unsure |= keys_of(answering(keys).intersection(catalogue.lines("names", TRASHED)))
-    return sorted(note for note in linking(catalogue, unsure - {""}) if not note.in_trash)

@@ -32,7 +32,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _SLACK = 60  # seconds. The catalogue's cold times only shortlist; the score decides
-_CAN_DECAY = f"kind = {LIVE} AND unreadable = 0 AND pinned = 0 AND tier {IN_LIST}"
+CAN_DECAY = f"kind = {LIVE} AND unreadable = 0 AND pinned = 0 AND tier {IN_LIST}"
 _WITH_CHORE = "pages INDEXED BY pages_chores WHERE chore AND chore = ?"
 
 
@@ -165,7 +165,7 @@ class View:
         """The live pages that may be expired by then, or cold in one of these tiers. No other is."""
         if self.run.is_preview:
             return self.live()
-        cold = self.pages(f"{_CAN_DECAY} AND due <= ?", listed(tiers), by + _SLACK)
+        cold = self.pages(f"{CAN_DECAY} AND due <= ?", listed(tiers), by + _SLACK)
         return once_each(cold + self.pages(f"expires <= ? AND +kind = {LIVE}", by + _SLACK))
 
     def ahead(self) -> list[Page]:
@@ -193,14 +193,6 @@ class View:
         """How many pages, live or trashed, have each open task."""
         lists = self.column("SELECT tasks FROM pages WHERE tasks IS NOT NULL")
         return Counter(task for tasks in lists for task in tasks.split("\n"))
-
-    def dated_after(self, time: float) -> list[Page]:
-        """The live pages with a time that is later, or with an expiry."""
-        return self.pages(f"+kind = {LIVE} AND (latest > ? OR expires IS NOT NULL)", time)
-
-    def adopted(self) -> list[str]:
-        """The paths of the pages, live or trashed, that mem has written to but did not make."""
-        return self.column("SELECT path FROM pages WHERE adopted")
 
     @query
     def has_match(self, rule: Rule, matches: Callable[[Note], bool]) -> bool:
@@ -252,12 +244,6 @@ class View:
             return self.live()
         best = nsmallest(count, ((-score, path) for path, score in self._scores().items()))
         return once_each(self.at([path for _, path in best]) + self.ahead())
-
-    def cold_times(self, by: float, but: set[str]) -> list[float]:
-        """When the pages that can decay go cold, up to a time."""
-        skipped = f"id NOT IN (SELECT id FROM pages WHERE path {IN_LIST})"
-        sql = f"SELECT due FROM pages WHERE {_CAN_DECAY} AND due <= ? AND {skipped}"
-        return self.column(sql, listed(self.run.settings.sweep.tiers), by, listed(but))
 
     # Who has been using the vault.
 
@@ -367,16 +353,6 @@ class View:
     @query
     def linkers_of_outsiders(self, notes: Sequence[Note]) -> dict[str, set[str]]:
         return links.from_outside(self.catalogue, notes)
-
-    @query
-    def linking_to(self, endings: tuple[str, ...]) -> list[Note]:
-        """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
-        keys = set(self.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
-        return links.linking(self.catalogue, {key for key in keys if key.endswith(endings)})
-
-    @query
-    def doubtful_linkers(self) -> list[Note]:
-        return links.doubtful(self.catalogue)
 
 
 def once_each(pages: Iterable[Page]) -> list[Page]:
