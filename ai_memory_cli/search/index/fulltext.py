@@ -207,6 +207,7 @@ class FullText:
 
 @query
 def full_text(view: View) -> FullText:
+    """The index, brought up to date with the catalogue."""
     run, catalogue = view.run, view.catalogue
     journal = run.journal
     index = FullText(catalogue, (run.settings.search.languages, (journal.folder, journal.format)))
@@ -221,7 +222,7 @@ def full_text(view: View) -> FullText:
     def with_notes(files: Sequence[File]) -> list[tuple[File, Note]]:
         """Another process may have taken some out of the catalogue meanwhile."""
         notes = {record.note.path: record.note for record in catalogue.at(path for _, path, _ in files)}
-        return [(file, notes[file[1]]) for file in files if file[1] in notes]
+        return [((id, path, stamp), notes[path]) for id, path, stamp in files if path in notes]
 
     # A few changes are one transaction, so that other searches never see a page missing.
     with transaction(catalogue.db):
