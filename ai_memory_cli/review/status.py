@@ -114,7 +114,8 @@ def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
     """The threshold is always an edge, so no band mixes cold pages with warm."""
     edges = sorted({0.0, view.run.model.threshold, *_EDGES[view.run.model.name]})
     loaded = (verdict.score.value for verdict in plan.judged if not verdict.page.note.problem)
-    scores = sorted(chain(loaded, view.scores(but={verdict.page.path for verdict in plan.judged})))
+    rest = view.scores(but={verdict.page.path for verdict in plan.judged})
+    scores = sorted(chain(loaded, rest.values()))
     below = [*(bisect_left(scores, edge) for edge in edges), len(scores)]
     counts = (high - low for low, high in pairwise(below))
     return tuple(map(Band, edges, [*edges[1:], None], counts))

@@ -5,7 +5,7 @@ asked, such as links, since they rest on which other pages stay on their own mer
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..core.run.returns import CHANGED, Stays, renewed_by_git, why_it_returns
 from ..core.run.run import Run
@@ -87,19 +87,22 @@ class Survey:
         """Decide again, with what these sources find. `gone` are trashed pages that keep no other."""
         could_go = [v.page for v in verdicts if thorough or v.reason not in UNTOUCHABLE]
         going = [v.page for v in verdicts if thorough or v.goes]
+        staying = partial(self._staying, verdicts)
         holds: dict[str, list[Hold]] = {}
         for source in sources:
             if pages := going if source.last_resort else could_go:
-                for page, hold in source.find(Case(self.run, self.view, pages, self._staying, gone)):
+                for page, hold in source.find(Case(self.run, self.view, pages, staying, gone)):
                     holds.setdefault(page.path, []).append(hold)
         return [self._with(v, own) if (own := holds.get(v.page.note.path)) else v for v in verdicts]
 
     def _with(self, verdict: Verdict, holds: list[Hold]) -> Verdict:
         return decide(verdict.page, verdict.score, [*verdict.holds, *holds], self.terms)
 
-    def _staying(self, paths: set[str]) -> dict[str, Verdict]:
+    def _staying(self, at_hand: list[Verdict], paths: set[str]) -> dict[str, Verdict]:
         """Those of these files that, on their own merits, are not trashed or come back from the trash."""
-        verdicts = self._add_holds(self._renewed(self.view.at(paths)), self._own_merits)
+        known = [v for v in at_hand if v.page.note.path in paths and not v.holds]  # need not be loaded again
+        others = self.view.at(paths.difference(verdict.page.note.path for verdict in known))
+        verdicts = self._add_holds(known + self._renewed(others), self._own_merits)
         returning = self._returning([v for v in verdicts if v.page.note.in_trash])
         staying = {}
         for verdict in verdicts:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..values.json_values import set_fields
 from ..values.page import Page
@@ -20,16 +20,6 @@ def _row(row: Any) -> list[str]:
 
 HAD = Record("own-keys.jsonl", _row)  # what a page had at mem's first write to it
 ADDED = Record("added-keys.jsonl", _row)  # what a write added: chosen keys, and the hash if it was the first
-
-
-class Seen(NamedTuple):
-    had: list[str] | None
-    added: set[str]
-
-    @property
-    def from_the_start(self) -> bool:
-        """Whether `added` goes back to mem's first write."""
-        return "content_hash" in self.added
 
 
 def path_id(path: str) -> str:
@@ -51,15 +41,3 @@ def record(root: str, pages: Iterable[Page]) -> None:
             added.append([path_id(page.note.home), *new])
     HAD.add(root, had)
     ADDED.add(root, added)
-
-
-class OwnKeys:
-    def __init__(self, root: str) -> None:
-        self._had = {page: keys for page, *keys in HAD.load(root)}
-        self._added: dict[str, set[str]] = {}
-        for page, *keys in ADDED.load(root):
-            earlier = () if "content_hash" in keys else self._added.get(page, ())  # paths are used again
-            self._added[page] = {*earlier, *keys}
-
-    def of(self, path: str) -> Seen:
-        return Seen(self._had.get(path_id(path)), self._added.get(path_id(path), set()))

@@ -229,20 +229,19 @@ class View:
         return Counter({Group(*group): count for count, *group in rows})
 
     @query
-    def _scores(self) -> dict[str, float]:
+    def scores(self, but: Container[str] = ()) -> dict[str, float]:
+        """Of the readable live pages. Leave out those that are `ahead` of their rows, or all in a preview."""
         score, now = self.run.model.score, self.run.now
-        sql = f"SELECT path, curve FROM pages WHERE +kind = {LIVE} AND NOT unreadable"
-        return {path: score(decode(curve), now) for path, curve in self.catalogue.db.execute(sql)}
-
-    def scores(self, but: set[str]) -> list[float]:
-        """Of the readable live pages. Leave out those that are `ahead` of their rows."""
-        return [score for path, score in self._scores().items() if path not in but]
+        rows = self.catalogue.db.execute(
+            f"SELECT path, curve FROM pages WHERE +kind = {LIVE} AND NOT unreadable"
+        )
+        return {path: score(decode(curve), now) for path, curve in rows if path not in but}
 
     def strongest(self, count: int) -> list[Page]:
         """A few live pages that include the `count` with the highest scores."""
         if self.run.is_preview:
             return self.live()
-        best = nsmallest(count, ((-score, path) for path, score in self._scores().items()))
+        best = nsmallest(count, ((-score, path) for path, score in self.scores().items()))
         return once_each(self.at([path for _, path in best]) + self.ahead())
 
     # Who has been using the vault.
