@@ -29,7 +29,7 @@ _DOING = {"archive": "Archiving", "revive": "Reviving", "purge": "Purging", "upd
 
 
 class Applier:
-    """Each step returns what it was done to."""
+    """Each step returns those of its pages for which it succeeded."""
 
     def __init__(self, run: Writer, *, to_commit: bool = False) -> None:
         if unread := run.reads.problems:  # any page may have been read, so none is known to be cold
@@ -84,7 +84,7 @@ class Applier:
                 self.skipped.append(error.problem)
 
     def _unchanged(self, page: Page) -> PageFile:
-        """The page's file, read again, since the cache only proposes."""
+        """The page's file, read again. Raises ChangedError if it is not as the plan saw it."""
         file, note = reread(self.run.root, page.note), page.note
         if not file.document or (file.document.digest, file.document.keys) != (note.digest, note.keys):
             raise files.changed_meanwhile(page.path)
@@ -110,7 +110,7 @@ class Applier:
         return [fate for fate in fates if fate.page.path in done]
 
     def update(self, pages: Sequence[Page], judged: Sequence[Page]) -> list[Page]:
-        """Write these pages. Of the other `judged` pages, those unchanged need none of their reads."""
+        """Write these pages. Queued reads that would change no `judged` page are dropped."""
         run, reads = self.run, self.run.reads
         reads.settle(read for page in judged if page.keys == page.note.keys for read in reads.of(page.note))
         homeless = reads.gone | {page.path for page in judged if page.note.unwritable}
@@ -150,7 +150,7 @@ class Applier:
         return [verdict for verdict in verdicts if verdict.page.path in self.places]
 
     def purge(self, fates: Sequence[Fate], gate: Gate, stays: Stays) -> list[Fate]:
-        """The only place where a page is deleted."""
+        """The only place where a page is purged, by a sweep or by `mem purge`."""
         run, by_place = self.run, {fate.page.path: fate for fate in fates}
         places, there = Places(run.root), gate.view.trashed_between()
 

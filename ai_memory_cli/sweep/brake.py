@@ -20,7 +20,7 @@ from ..core.values.page import MAX_PAGE_BYTES, Note, Page, is_agents
 from ..core.values.paths import CONFIG, TRASH
 from ..core.values.settings import Rule, Settings
 from ..core.values.times import DAY
-from .policy import TRASHING, Verdict
+from .policy import REASONS_TO_GO, Verdict
 
 BRAKE_PAGES = 20  # this many are never too many, and may go for each day of use
 _LOCKED = "is encrypted"
@@ -28,7 +28,7 @@ _DETACHED = "git has no branch checked out"
 
 
 class Cause(NamedTuple):
-    """Why a sweep stops. For `too-many` it still does all but trash and purge, and for the rest nothing."""
+    """Why a sweep stops. `too-many` stops only trashing and purging. The other kinds stop everything."""
 
     kind: str  # `gap`, `emptied-rule`, `branch` or `too-many`
     message: str  # the end of a sentence
@@ -39,7 +39,7 @@ class Cause(NamedTuple):
 
 
 def ground(view: View, swept: tuple[str, ...], accepts: Callable[[Cause], bool] | None) -> dict[str, object]:
-    """For the ledger: what a sweep that went ahead stood on. `accepts` is given if it was told to."""
+    """The branch, settings and accepted gaps, for the next sweep. `accepts` is given only with `yes`."""
     run, last = view.run, ledger.last_run(view.run.root)
     found: dict[str, object] = {"branch": (run.ages.repository and run.ages.repository.branch) or last.branch}
     if accepts:
@@ -57,7 +57,7 @@ def ground(view: View, swept: tuple[str, ...], accepts: Callable[[Cause], bool] 
 
 
 def gaps(view: View, *, cold: Sequence[Page] = (), purging: bool = False) -> list[Cause]:
-    """Those that stand in the way of a run which would trash these `cold` pages, and may be `purging`."""
+    """The gaps that stop a run which would trash these `cold` pages, and may be `purging`."""
     accepted = set(ledger.last_run(view.run.root).accepted.split())
     may_be_renamed = any(_is_in_unknown_folder(page, view.run.settings) for page in cold)
     found = (gap for gap in _all_gaps(view) if gap.kind != "emptied-rule" or may_be_renamed)
@@ -170,7 +170,7 @@ def is_matching(view: View, rule: Rule) -> bool:
 
 
 def _has_archived(view: View, rule: Rule) -> bool:
-    """Then its folder may be gone only because sweeps emptied it, and git keeps no empty folder."""
+    """Whether a rule has archived pages. If so, sweeps may have emptied its folder, which git drops."""
 
     def is_archived(note: Note) -> bool:
         folder = view.run.settings.archive.holding(note.path)
@@ -247,4 +247,4 @@ def _is_most(tonight: int, unseen: int, can_decay: int) -> bool:
 
 def _swept_since(view: View, time: float) -> int:
     files = view.trashed_between(floor(time) if time > -inf else time, view.run.now)
-    return sum(went_for(page) in TRASHING for page in view.at([place for place, _ in files]))
+    return sum(went_for(page) in REASONS_TO_GO for page in view.at([place for place, _ in files]))

@@ -20,7 +20,7 @@ from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, unnumbered, without_suffix
 from .moves import Mover, as_trashed, check_destination
 from .places import free_path
-from .policy import TRASHING
+from .policy import REASONS_TO_GO
 from .survey import Survey
 
 
@@ -111,7 +111,7 @@ def _as_swept(run: Run, path: str, removal: Removal) -> PageFile | None:
     reason = note.keys.trashed_reason
     if not removal.purged:  # a sweep took it if a sweep would have. Otherwise someone deleted it
         reason = Survey(Run(run.vault, removal.at, run.cache, run.saved)).scored([page])[0].reason
-    if reason not in TRASHING:
+    if reason not in REASONS_TO_GO:
         return None
     place = free_path(run.root, TRASH + path)
     return parse_page(place, render(file, as_trashed(page, removal.at, reason, place)))

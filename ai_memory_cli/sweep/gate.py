@@ -1,4 +1,4 @@
-"""The one gate that every deletion passes. A page is deleted only if all of its grounds are there."""
+"""The one gate that every purge passes. A page is deleted only if all of its grounds are there."""
 
 from collections.abc import Container
 from functools import cached_property
@@ -27,7 +27,7 @@ class Gate:
     def __init__(
         self, view: View, *, asked: bool = False, early: bool = False, despite: Container[Cause] = ()
     ) -> None:
-        """The user has `asked` for this purge, perhaps `early`, and perhaps `despite` some gaps."""
+        """`asked`: by the user. `early`: before the window ends. `despite`: gaps that the user accepts."""
         self.view, self.despite = view, despite
         self.asked = asked and not view.run.vault.by_agent
         self.early = early and self.asked
@@ -48,7 +48,7 @@ class Gate:
 
     @cached_property
     def gaps(self) -> list[Cause]:
-        """Those that stand in the way of any purge."""
+        """The parts of the vault that are out of sight, and so stop any purge."""
         return [gap for gap in gaps(self.view, purging=True) if gap not in self.despite]
 
     @cached_property
@@ -58,7 +58,7 @@ class Gate:
 
 
 def why_spared(verdict: Verdict, linked_from: str | None) -> str | None:
-    """What the page itself lacks of the grounds, in words. `verdict` is the one that it would get if live.
+    """Why this trashed page must not be purged, in words. `verdict` is the one that it would get if live.
 
     `linked_from` is any live page that links to it, or to the path that it had.
     """

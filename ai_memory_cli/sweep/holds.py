@@ -44,9 +44,9 @@ class Case(NamedTuple):
     run: Run
     view: View
     pages: Sequence[Page]  # those in question, live or trashed
-    # Gives the verdicts of those of some other files that stay on their own merits.
+    # Given other files' paths, it returns the verdicts of those that stay on their own merits.
     staying: Callable[[set[str]], dict[str, Verdict]] = lambda paths: {}
-    gone: frozenset[str] = frozenset()  # trashed pages that are known not to be among those
+    gone: frozenset[str] = frozenset()  # trashed pages that are known not to come back
 
 
 class Source(NamedTuple):
@@ -67,7 +67,7 @@ def own_holds(case: Case) -> Holds:
 
 
 def held_paths(case: Case) -> list[str]:
-    """How the paths start that a hold may want by their place alone, so a large trash need not be loaded."""
+    """Prefixes of the paths that a hold may keep by path alone. A sweep loads those from the trash."""
     if case.view.around or case.view.with_queries():
         return [""]
     editors, daily = _template_settings(case)

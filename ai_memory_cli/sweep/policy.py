@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..core.values.page import Page
 
-TRASHING = ("expired", "cold")  # the reasons to go, whether to the trash or to the archive
+REASONS_TO_GO = ("expired", "cold")  # whether to the trash or to the archive
 UNTOUCHABLE = ("pinned", "no-tier", "unreadable", "archived")  # no score or expiry moves these
 
 
@@ -45,7 +45,7 @@ class Verdict(NamedTuple):
 
     @property
     def goes(self) -> bool:
-        return self.reason in TRASHING
+        return self.reason in REASONS_TO_GO
 
     @property
     def archive(self) -> bool:
@@ -54,7 +54,7 @@ class Verdict(NamedTuple):
 
     @property
     def trash(self) -> bool:
-        return self.reason in TRASHING and not self.archive
+        return self.reason in REASONS_TO_GO and not self.archive
 
     @property
     def held(self) -> bool:
@@ -65,7 +65,7 @@ class Verdict(NamedTuple):
 def standing(
     tier: str | None, pinned: bool, unreadable: bool, swept: tuple[str, ...], archived: bool = False
 ) -> str:
-    """The reason of a page that is neither cold nor expired: `warm` for one that can decay."""
+    """Why a page stays, if it is neither cold nor expired. That is `warm` for any that can decay."""
     if unreadable:
         return "unreadable"
     if archived:

@@ -21,7 +21,7 @@ from .archive import Archive
 from .from_git import History, PastPage
 from .moves import Mover, came_from, check_destination
 from .places import finish_move
-from .policy import TRASHING
+from .policy import REASONS_TO_GO
 from .results import TrashEntry, trash_entry
 from .survey import Fate
 
@@ -125,7 +125,7 @@ class _Wanted:
         return logged.reason if logged else went_for(page)
 
     def last_swept(self) -> list[Page]:
-        swept = [page for page in self.ours if self._reason(page) in TRASHING]
+        swept = [page for page in self.ours if self._reason(page) in REASONS_TO_GO]
         # This machine's own record keeps a second `last` from reaching back to an earlier sweep.
         own = ledger.last_run(self.run.root).trashed_at
         times = [time for time in (own, *map(self._left_at, swept)) if time is not None]

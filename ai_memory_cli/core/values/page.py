@@ -77,7 +77,7 @@ class Note(NamedTuple):
     title: str
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
-    links: Iterable[Link] = ()  # false if there are none
+    links: Iterable[Link] = ()  # falsy if there are none
     digest: str = ""  # of the text without mem's keys; what `content_hash` should be
     mtime: float = 0.0
     created: float | None = None  # the user's `created` or `date`

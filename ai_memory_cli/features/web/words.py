@@ -7,7 +7,7 @@ from ...cli.output import count
 from ...core.values.links import loose
 from ...core.values.paths import stem
 from ...core.values.times import DAY
-from ...sweep.policy import TRASHING
+from ...sweep.policy import REASONS_TO_GO
 from ...sweep.results import PageInfo
 from ...sweep.survey import BECAUSE
 
@@ -34,7 +34,7 @@ def when(moment: datetime, now: datetime) -> str:
 
 def mark(page: PageInfo, now: datetime) -> str:
     """The class of the page's mark, which is the shape and colour that it has on the map."""
-    if page.reason in TRASHING:
+    if page.reason in REASONS_TO_GO:
         return "due"
     if page.held:
         return "held"
@@ -51,7 +51,7 @@ def is_for_archive(page: PageInfo) -> bool:
 
 def fate(page: PageInfo, now: datetime) -> str:
     goes = "Goes to the archive" if is_for_archive(page) else "Goes"
-    if page.reason in TRASHING:
+    if page.reason in REASONS_TO_GO:
         return f"{goes} at the next sweep"
     if page.goes_at:
         return f"{f'Held, and {goes.lower()}' if page.held else goes} {when(page.goes_at, now)}"
