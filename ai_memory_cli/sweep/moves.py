@@ -57,7 +57,7 @@ class Mover:
     def trashing(self, file: PageFile, page: Page, reason: str) -> Iterator[Callable[[], str]]:
         """As `trash`, in the two steps of `files.replacing`. The page is untouched until the second."""
         run, page, place = self.run, adopt_tier(page), self.places.prepare(page.path)
-        data = render(file, mark_if_slow(run, as_trashed(page, run.now, reason, place)))
+        data = render(file, mark_if_slow(as_trashed(page, run.now, reason, place), run.now, run.latest_known))
         data = with_fraction(data, run.now) if run.ages.in_git else data
 
         def move() -> str:

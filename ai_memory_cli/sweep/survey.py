@@ -99,7 +99,7 @@ class Survey:
         return decide(verdict.page, verdict.score, [*verdict.holds, *holds], self.terms)
 
     def _staying(self, at_hand: list[Verdict], paths: set[str]) -> dict[str, Verdict]:
-        """Those of these files that, on their own merits, are not trashed or come back from the trash."""
+        """The verdicts of those `paths` that, on their own merits, stay out of the trash or come back."""
         known = [v for v in at_hand if v.page.note.path in paths and not v.holds]  # need not be loaded again
         others = self.view.at(paths.difference(verdict.page.note.path for verdict in known))
         verdicts = self._add_holds(known + self._renewed(others), self._own_merits)

@@ -12,22 +12,12 @@
 
 from collections.abc import Iterable
 from math import floor, inf
-from typing import Protocol
 
 from ..scores.events import has_changed, is_ours
 from ..values.page import Page
 from ..values.times import DAY
 
 CLOCK_SLACK = DAY  # a local time written with no zone can be most of a day out
-
-
-class Clock(Protocol):
-    """What a run knows of the time."""
-
-    now: float
-
-    @property
-    def latest_known(self) -> float: ...
 
 
 def believable(times: Iterable[float], now: float) -> list[float]:
@@ -39,10 +29,10 @@ def trashed_early(page: Page, now: float) -> bool:
     return page.used_at <= now + CLOCK_SLACK < (page.keys.trashed_at or now)
 
 
-def mark_if_slow(run: Clock, page: Page) -> Page:
+def mark_if_slow(page: Page, now: float, latest_known: float) -> Page:
     """For a page on its way to the trash."""
-    is_slow = run.latest_known > run.now + CLOCK_SLACK
-    return page.with_keys(vault_used_at=floor(run.latest_known) if is_slow else None)
+    is_slow = latest_known > now + CLOCK_SLACK
+    return page.with_keys(vault_used_at=floor(latest_known) if is_slow else None)
 
 
 def redated(page: Page, now: float) -> Page:

@@ -100,9 +100,9 @@ def revived_abroad(run: Evidence, page: Page) -> float | None:
 
 
 def why_it_returns(page: Page, now: float, reason: str | None, hold: str | None) -> str | None:
-    """For a page in the trash. Were it live, a sweep would not trash it for `reason`, and it has this `hold`.
+    """Why a trashed page comes back. `reason` is why it would escape the trash if live, or else None.
 
-    A page that was forgotten or had expired stays put, unless it has changed.
+    `hold` is its first hold's reason. No hold brings back a page that was forgotten or had expired.
     """
     if has_changed(page):
         return CHANGED
@@ -121,7 +121,7 @@ def may_return_unasked(page: Page) -> bool:
     """Whether a trashed page's own file or rules could bring it back, or change its dates.
 
     A nightly sweep looks only at these, and at those that something outside them points to. Any other page
-    gets its full hearing when it is due to be purged.
+    is judged when it is due to be purged. The cache stores the answer: `mem reindex` after changing this.
     """
     note, keys = page.note, page.keys
     return is_ours(note) and bool(
