@@ -46,6 +46,13 @@ class Archive:
         """Whether mem, in any clone, moved this page to the archive."""
         return page.archived and _digest(page.live_path) in self._lists.get(fold(page.defaults.archive), ())
 
+    def is_stray(self, page: Page) -> bool:
+        """Whether a live page's path ends with that of an archived one, which has gone from its place."""
+        parts, places = page.path.split("/"), (".", self.folder, *self.run.settings.archive.former)
+        ends = ("/".join(parts[start:]) for start in range(1, len(parts)))
+        listed = (end for end in ends if any(_digest(end) in each for each in self._lists.values()))
+        return any(not any(os.path.lexists(f"{self.root}/{at}/{end}") for at in places) for end in listed)
+
     def prepare(self, pages: Iterable[Page]) -> None:
         """Record these pages before they move, and keep older versions of mem out. Needs the lock."""
         from platform import node

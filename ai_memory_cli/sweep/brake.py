@@ -7,6 +7,7 @@ from hashlib import sha256
 from math import floor, inf, log
 from typing import NamedTuple
 
+from ..core.config import archives_used
 from ..core.disk.locations import upwards
 from ..core.disk.scan import may_hold_page
 from ..core.editors.settings import EditorSettings
@@ -184,6 +185,17 @@ def _is_in_unknown_folder(page: Page, settings: Settings) -> bool:
     folders = page.path.split("/")[:-1]
     names = (rule.match.split("/") for rule in settings.rules if rule.match and rule.matches(page.note))
     return bool(folders) and not any(folders[-1] in each for each in names)
+
+
+def moved_archive(run: Run, going: Sequence[Verdict]) -> Cause | None:
+    """In a renamed archive the pages pass for live ones, which a rule could trash."""
+    if not (going and archives_used(run.root)):
+        return None
+    from .archive import Archive  # on most nights no page goes
+
+    strays = [page.path for page in filter(Archive(run).is_stray, (verdict.page for verdict in going))]
+    brief = "the archive seems to have been renamed, and `archive.folder` does not name it"
+    return Cause("gap", f"{brief} (see {_some(strays)})", brief) if strays else None
 
 
 def wrong_branch(run: Run) -> Cause | None:
