@@ -101,13 +101,14 @@ def _is_assigned(match: re.Match[str], value: str) -> bool:
 
 def _is_argument(match: re.Match[str], value: str) -> bool:
     """Whether what follows such a name after only a space is its value. Far more often it is prose."""
-    name, before = match["name"], match.string[max(0, match.start() - 200) : match.start()]
+    name, before = match["name"], _before(match)
     if not _is_literal(match, value) or _is_code(match, value):
         return False
     is_option = bool(re.search(r"(?<![\w-])--?[\w-]*\Z", before))
     if _names_password(name):
-        is_quoted = match[0][-1] in "'\"" and (is_option or name.isupper())
-        if is_quoted or re.search(r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+\Z", before):  # netrc
+        is_sql = name.isupper() or re.search(r"(?i)\b(?:create|alter) (?:user|role) [^;\n]*\Z", before)
+        is_quoted = match[0][-1] in "'\"" and (is_option or is_sql)
+        if is_quoted or re.search(_AFTER_USER, before):
             return True
     if is_option or re.search(r"\b(?:set|SET|setx|ENV) \S*\Z", before):
         is_one_long_word = value.isalpha() and len(value) >= 12
@@ -117,13 +118,17 @@ def _is_argument(match: re.Match[str], value: str) -> bool:
 
 def _is_short_option(match: re.Match[str], value: str) -> bool:
     """`-p` is as often a port, a path or a package. So the command must log in, or the value be jumbled."""
-    before = match.string[max(0, match.start() - 200) : match.start()]
-    command = re.search(_LOGS_IN, before, re.ASCII)
+    command = re.search(_LOGS_IN, _before(match), re.ASCII)
     if not command or value.startswith(("/", "./", "~")) or not _is_literal(match, value):
         return bool(match["gap"]) and len(value) >= 8 and value != value.lower() and _is_jumbled(match, value)
-    if command["surely"]:
+    if command["surely"] or (command[0].startswith("sql") and not match["gap"]):
         return len(value) >= (6 if value.isdigit() else 4)
     return len(value) >= 6 and not (_is_words(value) or re.fullmatch(r"[\d:.]+(?:/\w+)?", value))
+
+
+def _before(match: re.Match[str]) -> str:
+    """What leads up to a match. A command that is continued over several lines is joined."""
+    return re.sub(r"\\\r?\n\s*", " ", match.string[max(0, match.start() - 200) : match.start()])
 
 
 def _is_cookie(match: re.Match[str], pairs: str) -> bool:
@@ -161,28 +166,35 @@ _PLACEHOLDER = (
 )
 # A call, an index, an attribute, or a variable that is named for what it holds.
 _EXPRESSION = (
-    r"(?:[A-Za-z_]+|[a-z_][\w.:]*[._]\w{1,40})[(\[<][\w.,=|()\[\]<>]*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+"
+    r"(?:[A-Za-z_]+|[a-z_][\w.:]*[._]\w{1,40})[(\[<][\w.,=|()\[\]<>\"']*|[A-Za-z_]+(?:\.[A-Za-z_]+\d?)+"
     r"|(?i:[a-z_]*(?:password|passwd|secret|token|_key))|SecretStr"
 )
 _WORDS = r"_?(?:[A-Z]?[a-z]++[-_/ :]{0,2})+[A-Z]?|[A-Z_]+"
-# Words with digits in them, with which people describe a secret.
+# Words with digits or capitals in them, with which people describe a secret.
 _TERMS = (
     r"(?i)\b(?:(?:base|sha|md|utf|aes|rsa|[hr]s|argon|pbkdf|oauth|rot|v)-?\d{1,4}(?:id)?|\d{1,4}(?=-[a-z]))\b"
+    r"|\b(?-i:[A-Z]{2,5}(?=-[a-z]))"
 )
 _NAME = (
-    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|(?:_|--|require|store|key)pass|_?pwd"
+    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|(?:_|--|require|store|key)pass|(?<= )pass(?=:\S)|_?pwd"
     r"|identified(?: with \w{1,40})? by|secret(?:_key_base)?|token|credentials?"
-    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client)"
+    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client|subscription)"
     r"[-_ ]?key(?:-data)?)"
     r"|_auth|(?<!CACHE)(?<!PUBLIC)(?<!PRIMARY)(?<!IDEMPOTENCY)(?<!SORT)(?<!PARTITION)_KEY)"
 )
-# Between a name and its value. They may be two fields or attributes, the second called `value`.
+# Between a name and its value: a sign, SQL's `FOR user`, a call's bracket or comma, or a `value` field.
 _SIGN = (
     r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=](?![:=]))(?:\*\*)?[ \t]{0,40}| is:? """
-    r"""|,?[\s>+]{1,40}["']?[vV]alue["']? ?[:=] ?)"""
+    r"""| FOR \S{1,80} = |(?:(?<=[dD])\(|(?<=[A-Z]["']), ?)(?=["'](?![A-Z\d_]++["'])[^\s"']{0,80}?\d)"""
+    r"""|(?:,?[\s>+]{1,40}|,)["']?(?:Parameter)?[vV]alue["']? ?[:=] ?)"""
+)
+# The same in XML. The name is an element's own, an attribute's value, or the text of the element before.
+_ELEMENT = (
+    r"""(?:["']|</\w{1,20}>\s{0,80}+<(?:value|string))?(?: [^<>]{0,200})?"""
+    r"(?P<sign>>)\s{0,80}+(?:<!\[CDATA\[)?(?P<bare>[^<>\n]{1,4096}?)(?=(?:\]\]>)?\s{0,80}+</)"
 )
 _VALUE = (
-    r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
+    r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|N?'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
     r"""|["'`]?(?P<bare>(?:[^\s"'`\\&,;.)}]|[&,;](?![\w-]{1,40}=)(?=[^\s"'`])|[.)}](?=[^\s"'`.,;)}]))++))"""
 )
 _NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "_auth", "identified")
@@ -191,6 +203,8 @@ _LOGS_IN = (
     r"(?:(?P<surely>pass|login|redis-cli)|sql\w*|mongo\w*|ldap\w*|zip| -[uU] \S+| --user\w*[ =]\S+)"
     r"(?: +--?\w\S*+(?: +[^\s-]\S*+)?| +\w+[.:]\S++)* *\Z"
 )
+# A user's name, in netrc or as an option. The password is next.
+_AFTER_USER = r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+\Z| (?:-u|--user\w*)[ =]\S+ +--\Z"
 # After no letter or digit, unless that ends an escape: JSON's `\n`, an address's `%3D`, a terminal's colour.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 _BREAK = r"(?:[\s>]|\\[nr])"
@@ -204,13 +218,18 @@ _WEBHOOK = r"(?:hooks\.slack\.com/[a-z]{1,12}|discord(?:app)?\.com/api/webhooks)
 _URL_PASSWORD = r"""://[^\s:/"'<>\[]{0,256}:(?!\d+/)([^\s"<>]{1,256}?)@(?=[\w\[${<])(?![^\s/@]{0,64}@)"""
 _URL_SIGNATURE = r"[?&](?:sig|[\w-]{0,10}Signature)=([\w%+/=-]{20,})"
 _AUTHORIZATION = (
-    r"""(?i)(?:\bbearer|authorization["']?[:=] ?["']?(?:basic|token|bot))"""
-    r"""[ \t]{1,8}([\w+/=~-](?:\.?[\w+/=~-]){11,})"""
+    r"""(?i)(?:\bbearer(?=[ \t])|authorization["']?[:=] ?["']?"""
+    r"(?:(?:basic|token|bot)(?=[ \t])|(?:[a-z]{3,10} )?(?=[\w+=~-]{20})))"  # any other scheme, or none
+    r"""[ \t]{0,8}([\w+/=~-](?:\.?[\w+/=~-]){11,})"""
 )
-_COOKIE = r"""(?i)(?:\bcookie["']?: ?|--cookie )["']?([\w.-]{1,64}="?[^\s"'`;]++(?:; ?[^\s"'`;]++)*+)"""
-_USER_OPTION = r"""(?<!\S)(?:-u|--user) ["']?[\w.@-]{1,64}:([^\s"'`]{6,})"""
+_COOKIE = (
+    r"""(?i)(?:\bcookie["']?: ?|--cookie |\bcurl (?:\S++ ){0,20}?-b )"""
+    r"""["']?([\w.-]{1,64}="?[^\s"'`;]++(?:; ?[^\s"'`;]++)*+)"""
+)
+_USER_OPTION = r"""(?<!\S)(?:-[uU] ?|--(?:proxy-user|user|auth)[ =])["']?[\w.@-]{1,64}[:%]([^\s"'`]{6,})"""
 _SHORT_OPTION = (
-    r""" -(?:[pP]|[aw](?= ))(?P<gap> ?)(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`-][^\s"'`]*+))"""
+    r" -(?:[pP]|(?:[aw]|-auth|-key|-pat)(?= ))(?P<gap> ?)"
+    r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`-][^\s"'`]*+))"""
 )
 
 
@@ -237,7 +256,7 @@ _RULES = (
     _vendor("github-token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", r"\w{20}"),
     _vendor("gitlab-token", "glpat- gldt- glrt- glptt-", r"[\w-]{20,}(?:\.\w+)*"),
     _vendor("google-key", "AIza AQ.Ab", r"[\w-]{30}"),
-    _vendor("google-token", "ya29. GOCSPX- 1//0 4/0A", r"[\w-][\w.-]{18,}[\w-]"),
+    _vendor("google-token", "ya29. GOCSPX- 1//0 4/0A 4%2F0A", r"[\w-][\w.-]{18,}[\w-]"),
     _vendor("grafana-token", "glsa_ glc_", r"[\w+/=]{32,}"),
     _vendor("groq-key", "gsk_", r"[A-Za-z0-9]{40}"),
     _vendor("huggingface-token", "hf_", r"[A-Za-z0-9]{30}"),
@@ -274,12 +293,14 @@ _RULES = (
     _Rule("url-password", ("://",), _URL_PASSWORD, _is_literal),
     _Rule("url-signature", ("sig=", "signature="), _URL_SIGNATURE, _is_literal),
     _Rule("authorization", ("bearer", "authorization"), _AUTHORIZATION, _is_credential),
-    _Rule("cookie", ("cookie",), _COOKIE, _is_cookie),
-    _Rule("password", ("-u ", "--user "), _USER_OPTION, _is_credential),
-    _Rule("password", (" -p", " -a ", " -w "), _SHORT_OPTION, _is_short_option),
+    _Rule("cookie", ("cookie", " -b "), _COOKIE, _is_cookie),
+    _Rule("password", ("-u", "--auth"), _USER_OPTION, _is_credential),
+    _Rule(
+        "password", (" -p", " -a ", " -w ", "--auth ", "--key ", "--pat "), _SHORT_OPTION, _is_short_option
+    ),
     _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
-    _Rule("secret", _NAME_HINTS, rf"{_NAME}[ \t]{{1,40}}+(?!-){_VALUE}", _is_argument),
-    _Rule("secret", ("</",), _NAME + r"(?: [^<>]{0,200})?(?P<sign>>)(?P<bare>[^<>\n]++)(?=</)", _is_assigned),
+    _Rule("secret", _NAME_HINTS, rf"{_NAME}(?:[ \t]|\\\r?\n){{1,40}}+(?!-){_VALUE}", _is_argument),
+    _Rule("secret", ("</",), _NAME + _ELEMENT, _is_assigned),
 )
 
 
@@ -290,8 +311,8 @@ def withhold(text: str) -> Redacted:
     return redacted if public == text else Redacted(redacted.text, ("private", *redacted.kinds))
 
 
-def without_spans(text: str, marks: re.Pattern[str], stand_in: str = "") -> str:
-    """A span may nest. One that is never closed runs to the end, unless it opens inside code."""
+def without_spans(text: str, marks: re.Pattern[str], stand_in: str = "", *, unclosed: bool = True) -> str:
+    """A span may nest. An `unclosed` one runs to the end, unless it opens inside code."""
     starts, ends = list[int](), dict[int, int]()
     for mark in marks.finditer(text):
         if not mark["end"]:
@@ -300,7 +321,7 @@ def without_spans(text: str, marks: re.Pattern[str], stand_in: str = "") -> str:
             ends[starts.pop()] = mark.end()
     code = (found.span() for found in re.finditer(CODE, text)) if starts else iter(())
     begins = stops = 0
-    for start in starts:
+    for start in starts if unclosed else ():
         while stops <= start:
             begins, stops = next(code, (len(text), len(text)))
         if start < begins:
