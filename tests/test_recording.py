@@ -50,6 +50,7 @@ def said(notes):
     "text",
     [
         "It strips `<system-reminder>` blocks. We keep the regex.",
+        "<goal>Ship the parser</goal> We keep the regex.",
         "Wrap it in `<private>`. We keep the regex.",
         "Put it between `<private>` and `</private>`. We keep the regex.",
         "Try `x <private> y`, or\n```html\n<private>\n```\nWe keep the regex.",
@@ -76,6 +77,9 @@ def test_whatever_is_left_out_of_a_text_leaves_a_mark(notes, session):
         "<ide_opened_file>the file</ide_opened_file><system-reminder>x</system-reminder>Fix the retry loop",
         "# Context from my IDE setup:\n\n## Active selection:\nthe file\n## My request for Codex:\nFix the retry loop",  # noqa: E501
         "Fix the retry loop\n--- Content from referenced files ---\nContent from @a:\nthe file\n--- End of content ---",  # noqa: E501
+        "<ide_selection>a <private> member</ide_selection>\nFix the retry loop",
+        "# Context from my IDE setup:\n\na <private> member\n## My request for Codex:\nFix the retry loop",
+        "[Request interrupted by user for tool use]\nFix the retry loop",
         "Fix the \u202eretry\u202c loop\u200b\U000e0041",
     ],
 )
@@ -93,6 +97,7 @@ def test_only_the_request_is_kept_of_a_prompt(notes, session, prompt):
         {"prompt": "[SYSTEM NOTIFICATION - NOT USER INPUT]\nA task has ended."},
         {"prompt": '<cross-session-message from="b">Stop now</cross-session-message> Answer it.'},
         {"prompt": "<task-notification>\n<status>done</status>\n</task-notification>"},
+        {"prompt": "<task-notification>done</task-notification>\nFull transcript available at: /tmp/a"},
     ],
 )
 def test_what_the_user_did_not_say_is_no_prompt(notes, session, fields):
@@ -150,6 +155,13 @@ def test_a_title_says_something_and_the_user_s_own_stays(notes, session):
     pages(notes)[0].write_text(recorded(notes).replace('"Session: Review: the basket"', "Mine"), "utf-8")
     session.turn("Now mend all of that", "Mended.")
     assert title() == "Mine"
+
+
+def test_a_question_needs_no_question_mark_to_be_small_talk(notes, session, shop):
+    session.turn("Migrate the orders table", "Half of it is migrated. Do not deploy until the rest is.")
+    for number, text in enumerate(["what time is it", "list the files in src", "tell me the node version"]):
+        Session(notes, "claude", shop, f"chat{number}").turn(text, "Here it is.")
+    assert "Do not deploy" in told(notes, shop)
 
 
 @pytest.mark.parametrize("chats", [1, 12])

@@ -25,25 +25,21 @@ _CUT = "\0"  # stands for a gap until it is known whether the gap is at an end o
 _TAGS = (
     r"system[-_]reminder|task-notification|ide_\w{1,30}|(?:hook|session|environment)_context|attached_files"
     r"|(?:bash|local-command)-(?:stdout|stderr|caveat)|(?:cross-session|teammate|agent)-message"
-    r"|user_instructions|session-start-hook|subagent_notification|turn_aborted"
+    r"|user_instructions|session-start-hook|subagent_notification|turn_aborted|user_shell_command"
 )
 # Code comes first, so that a tag which is only quoted there is passed over.
 _WRAPPED = (
     rf"(?P<code>{CODE})|<(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>(?:[^<]++|<(?!/?(?P=tag)[\s>]))*+</(?P=tag)>"
     r"|\[mem: memories begin\](?:[^\[]++|\[(?!mem: memories))*+\[mem: memories end\]"
 )
-# What Codex puts before a request, and Gemini CLI after it.
+# What Codex puts before a request, Gemini CLI after it, and Claude Code around its own notices.
 _ATTACHED = (
     r"(?ms)\A# (?:Context from my IDE|Files mentioned by the user).*^## My request(?: for \w+)?:"
     r"|^--- Content from referenced files ---$(?:.*^--- End of content ---|.*)"
+    r"|\A(?:\[Request interrupted[^\]\n]*\]|<goal>[^<]*(?:</goal>)?\Z)"
+    r"|\A(?:Full transcript available at|Read the output file to retrieve the result): [^\n]*"
 )
-_NOT_THE_USERS = (
-    "[SYSTEM NOTIFICATION",
-    "[Request interrupted",
-    "<tick>",
-    "<goal>",
-    "Here is the user's editor context",
-)
+_NOT_THE_USERS = ("[SYSTEM NOTIFICATION", "<tick>", "Here is the user's editor context")
 # A pack's opening or one of its parts, repeated without the marks around them.
 _ECHO = (
     r"(?m)^(?:Memories for the project \S+ from the user's mem vault.*\n?"
@@ -74,7 +70,9 @@ Section = Entry | str  # what the user has added or reshaped stays text
 def entry(kind: str, text: str, at: float) -> Entry | None:
     """What may be kept of an event's text. None if that is nothing."""
     text = re.sub(_UNPRINTABLE, "", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
-    text = _without_context(kind, without_spans(text, PRIVATE, STAND_IN))
+    # An unclosed tag counts last, or one in an attached file would hide the request and leave the file.
+    text = _without_context(kind, without_spans(text, PRIVATE, STAND_IN, unclosed=False))
+    text = without_spans(text, PRIVATE, STAND_IN)
     text = shortened(redact(shortened(text, MAX_CHARS + 2 * _MARGIN)).text, MAX_CHARS)
     if kind == CHANGED:
         text = text and f"- `{shortened(' '.join(text.replace('`', ' ').split()), 300)}`"

@@ -32,7 +32,10 @@ _INTRODUCTION = (
     "true. The mem tools `search`, `context` and `read` find more. Decisions and corrections reach later "
     "briefings only if they are passed to `remember`.\n"
 )
-_SMALL_TALK = r"(?s).{0,200}[?？]\W*|(?!/)\S{1,12}(?:\s+\S{1,12})?|(?i:hi|hello|hey|thanks?)\b.{0,40}"
+_SMALL_TALK = (
+    r"(?s).{0,200}[?？]\W*|(?!/)\S{1,12}(?:\s+\S{1,12})?|(?i:hi|hello|hey|thanks?)\b.{0,40}"
+    r"|(?i:wh(?:at|ich|ere|en|o|y)|how|is|are|does|show|list|tell me|explain)\b.{0,80}"
+)
 
 
 class _Session(NamedTuple):
