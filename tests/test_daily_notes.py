@@ -116,6 +116,23 @@ def test_periodic_notes_counts_while_it_is_on(notes, on, said, folder):
     assert today(notes) == f"{folder}/2027-03-01.md"
 
 
+@pytest.mark.parametrize(
+    ("on", "folder"),
+    [({"daily-notes": False}, "journals"), (["graph"], "journals"), (["daily-notes"], "Core"), ({}, "Core")],
+)
+def test_daily_notes_counts_unless_it_is_off(notes, on, folder):
+    obsidian(notes, {"daily-notes": {"folder": "Core"}, "core-plugins": on})
+    notes.write("logseq/config.edn", "{}")
+    assert today(notes).startswith(f"{folder}/")
+
+
+def test_a_card_stays_out_of_a_board_s_archive_in_any_language(notes):
+    board = "---\nkanban-plugin: board\n---\n\n## Offen\n\n- [ ] a\n{}\n***\n\n## Archiv\n\n- [x] b\n"
+    notes.write("board.md", board.format(""))
+    notes.vault.append("board.md", "new")
+    assert (notes.root / "board.md").read_text("utf-8") == board.format("- [ ] new\n")
+
+
 @pytest.mark.parametrize("name", [".obsidian-desktop", ".laptop"])
 def test_the_settings_folder_last_used_counts(notes, name):
     obsidian(notes, {"daily-notes": {"folder": "Stale"}, "workspace": {}}, age=9)
@@ -277,6 +294,7 @@ def test_a_pinned_template_pins_no_note(notes, header):
         (PERIODIC, {"calendarSets": [{"month": {"templatePath": "Forms/Form.md"}}]}),
         (TEMPLATER, {"folder_templates": [{"folder": "Inbox", "template": "Forms/Form.md"}]}),
         (TEMPLATER, {"enabled_templates_hotkeys": ["Forms/Form.md"]}),
+        ("daily-notes", {"template": "forms/form"}),
         ("zk-prefixer", {"folder": "Inbox", "template": "Form"}),
         ("plugins/calendar/data", {"weeklyNoteTemplate": "Forms/Form", "otherTemplate": "Inbox"}),
     ],

@@ -32,8 +32,8 @@ _EDITING = f"{files.LOCAL}/editing"  # a file for each page that mem has open in
 _ABANDONED = 7 * DAY
 _LINE_END = r"\r\n?|\n"
 _ITEM = r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]"
-# What must end a file: a Kanban board's archive and settings, or an Excalidraw drawing's data.
-_KANBAN_END = r"(?m)^(?:\*\*\*\s++## Archive\s|%% kanban:settings)"
+# What must end a file: a Kanban board's archive (after a rule) and settings, or an Excalidraw drawing's data.
+_KANBAN_END = r"(?m)^(?:\*\*\*\s++## |%% kanban:settings)"
 _DRAWING_END = r"(?m)^(?:%%\s++)?# (?:Excalidraw Data|Text Elements)\s"
 
 

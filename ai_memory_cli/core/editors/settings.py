@@ -113,11 +113,15 @@ class EditorSettings:
         return found
 
     def template_source(self, path: str) -> str | None:
-        """The file that names this page as a template. As in a link, the end of its path will do."""
-        parts = without_suffix(nfc(path)).split("/")
+        """The file that names this page as a template. As in a link, its path's end will do, in any case."""
+        parts = without_suffix(fold(path)).split("/")
         names = ["/".join(parts[cut:]) for cut in range(len(parts))]
         names += ["/".join(parts[:cut]) + "/" for cut in range(1, len(parts))]
-        return next(filter(None, map(self.templates.get, names)), None)
+        return next(filter(None, map(self._folded_templates.get, names)), None)
+
+    @cached_property
+    def _folded_templates(self) -> dict[str, str]:
+        return {fold(name): source for name, source in self.templates.items()}
 
     @cached_property
     def unreadable(self) -> list[str]:
@@ -153,8 +157,10 @@ class EditorSettings:
             sets = _tables(periodic.get("calendarSets"))
             sets.sort(key=lambda each: each.get("id") != periodic.get("activeCalendarSet"))
             said = _table(sets[0].get("day") if sets else periodic.get("daily"))
-        if not said.get("enabled") and not (said := self._json(folder, file := _DAILY)):
-            return None, file
+        if not said.get("enabled"):
+            is_on = self._is_on(folder, "core", "daily-notes", default=True)
+            if not (is_on and (said := self._json(folder, file := _DAILY))):
+                return None, file
         place, format, template = (_text(said.get(key)) for key in PLACE_KEYS)
         template = template or _text(said.get("templatePath")) or self._folder_template(folder, place)
         return Journal(place, format or _ISO, template), file
@@ -177,10 +183,10 @@ class EditorSettings:
         place = first.get(":journals-directory", "journals")
         return Journal(place, from_logseq(name), "", from_logseq(title)), "config.edn"
 
-    def _is_on(self, folder: str, kind: str, plugin: str) -> bool:
+    def _is_on(self, folder: str, kind: str, plugin: str, *, default: bool = False) -> bool:
         """Obsidian lists those that are on, or gives each one as true or false."""
         said = self._read(f"{folder}/{kind}-plugins.json", json.loads)
-        return plugin in said if isinstance(said, list) else bool(_table(said).get(plugin))
+        return plugin in said if isinstance(said, list) else bool(_table(said).get(plugin, default))
 
     def _within(self, folder: str, path: str) -> str:
         """A path in the editor's vault, from the root of ours. Empty for a place outside it."""
