@@ -185,6 +185,38 @@ def test_a_renamed_archive_is_still_known(journal):
     assert pages(journal) == before
 
 
+@pytest.mark.parametrize("rule", [RULE, ARCHIVING])
+@pytest.mark.parametrize(("old", "new"), [("Archive", "Old/Attic"), ("Archive/daily", "Old/daily")])
+def test_an_archive_that_was_renamed_without_a_word_stops_the_sweep(journal, rule, old, new):
+    journal.write("daily/a.md", "A day.\n", age=200)
+    archived(journal)
+    journal.configure(rule)
+    (journal.root / "Old").mkdir()
+    (journal.root / old).rename(journal.root / new)
+    before = pages(journal)
+    with pytest.raises(MemError, match=r"archive\.folder.*Old/"):
+        journal.vault.sweep()
+    assert pages(journal) == before
+    done = journal.vault.sweep(yes=True)
+    assert len(done.trashed + done.archived) == 1
+
+
+def test_a_namesake_of_an_archived_page_stops_no_sweep(journal):
+    journal.write("daily/a.md", "A day.\n", age=200)
+    archived(journal)
+    journal.write("work/daily/a.md", "A day at work.\n", age=200)
+    assert [page.path for page in journal.vault.sweep().archived] == ["work/daily/a.md"]
+
+
+def test_a_journal_that_cannot_move_does_not_stall_in_silence(journal):
+    for number in range(21):  # as `git restore .` leaves it after a sweep
+        journal.write(f"daily/{number}.md", "A day.\n", age=200)
+        journal.write(f"Archive/daily/{number}.md", "A day.\n", age=200)
+    assert journal.vault.sweep().problems[0].message == "Archive/daily/0.md is taken"
+    assert "cannot move 21 cold pages" in journal.mem("status").stdout
+    assert "Archive/daily/0.md is taken" in journal.mem("doctor").stdout
+
+
 def test_a_page_does_not_leave_the_folder_that_its_editor_sees(journal):
     journal.write("graph/logseq/config.edn", "{}")
     journal.write("graph/daily/a.md", "A day.\n", age=200)

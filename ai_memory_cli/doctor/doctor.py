@@ -31,7 +31,7 @@ from ..sweep.archive import files_under
 from ..sweep.brake import feeds_sweeps, is_matching, protects
 from ..sweep.holds import Case, is_conflict_copy, own_holds
 from ..sweep.places import more_open_folders
-from ..sweep.plan import make_plan
+from ..sweep.plan import STUCK, make_plan
 from ..sweep.results import size_in_words
 from ..sweep.survey import Survey
 
@@ -195,6 +195,10 @@ def _settings(survey: Survey) -> Iterator[Finding]:
         command = "`mem sweep` on a terminal" if cause.kind == "branch" else "`mem sweep --yes`"
         remedy = f"Unless you can mend the cause, see `mem sweep --dry-run`, then give {command}."
         yield Finding("sweeps-stopped", None, None, message, remedy, needs_action=True)
+    for verdict in plan.judged:
+        if verdict.reason in STUCK:
+            remedy = "It is cold, and stays until you mend the cause."
+            yield Finding("unmovable", verdict.page.path, None, verdict.holds[-1].source, remedy)
 
 
 def _seems_renamed(survey: Survey, rule: Rule) -> bool:

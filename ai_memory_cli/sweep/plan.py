@@ -11,7 +11,7 @@ from ..core.values.errors import MemError, Problem, param
 from ..core.values.page import Page
 from ..core.values.paths import TRASH
 from ..core.values.times import DAY, maybe_datetime, to_datetime
-from .brake import BRAKE_PAGES, Cause, feeds_sweeps, gaps, is_matching, too_many, wrong_branch
+from .brake import BRAKE_PAGES, Cause, feeds_sweeps, gaps, is_matching, moved_archive, too_many, wrong_branch
 from .gate import Fate, Gate
 from .policy import Verdict, standing, standing_of
 from .results import Commit, SideEffects, TrashEntry, trash_entry
@@ -19,6 +19,8 @@ from .survey import BECAUSE, Survey
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile
+
+STUCK = ("private", "unmovable")  # the reasons of cold pages that would go if they could
 
 
 class Plan(NamedTuple):
@@ -51,6 +53,8 @@ class Plan(NamedTuple):
             return f"Purges are stopped: {self.against_purging[0].brief}. `mem purge` says more."
         if self.unmatched:
             return f"Sweeps have nothing left to match for {self.unmatched[0]}. See `mem doctor`."
+        if (stuck := sum(self.kept[reason] for reason in STUCK)) > BRAKE_PAGES:
+            return f"Sweeps cannot move {stuck:,} cold pages. `mem sweep --dry-run` says why."
         return None
 
     @property
@@ -89,7 +93,8 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
     gate = Gate(view, asked=attended, despite=found)
     purge = [fate for fate in due if not gate.objection(fate)]
     postponed = [fate for fate in due if gate.objection(fate)]
-    causes = [wave, *(found if archive or trash or purge else ()), wrong_branch(run)]
+    moved = moved_archive(run, going)
+    causes = [wave, *(found if archive or trash or purge else ()), moved, wrong_branch(run)]
 
     # What stays, and gets new keys.
     update = [verdict.page for verdict in judged if not verdict.goes and is_unsaved(verdict.page)]
@@ -112,7 +117,7 @@ def make_plan(survey: Survey, *, attended: bool = False) -> Plan:
         broken_links=_broken_links(survey, trash),
         problems=[
             *view.problems(),
-            *(Problem(v.page.path, None, v.holds[-1].source) for v in judged if v.reason == "private"),
+            *(Problem(v.page.path, None, v.holds[-1].source) for v in judged if v.reason in STUCK),
             *(Problem(fate.page.path, None, stranded) for fate in fates if fate.stranded),
         ],
         causes=list(filter(None, causes)),
