@@ -27,7 +27,7 @@ class WatchingScanner:
         self.lock = threading.Lock()
         self.libc = ctypes.CDLL(None) if sys.platform == "linux" else None
         self.events = self.libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC) if self.libc else -1
-        self.found = Scan([], [], [], [], [])
+        self.found = Scan([], [], [], [], [], [])
         self.holds_for: tuple[object, ...] | None = None
         self.walked_at = 0.0
 

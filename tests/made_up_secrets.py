@@ -134,6 +134,7 @@ def made_up(seed=0):
         "no scheme": ("Authorization: {}", some(30) + "7"),
         "subscription": ("Ocp-Apim-Subscription-Key: {}", some(32, HEX)),
         "sql in lower case": ("alter role app with encrypted password '{}';", word),
+        "yaml on the next line": ("password: |\n  {}", some(11) + "7"),
         "sql for a user": ("SET PASSWORD FOR 'app'@'host' = '{}';", word),
         "sql server": ("CREATE LOGIN app WITH PASSWORD = N'{}';", word),
         "element in lines": ("<password>\n  {}\n</password>", word),

@@ -9,7 +9,7 @@ import pytest
 from ai_memory_cli import BrakeError, GitBusyError, MemError, PartialViewError
 from ai_memory_cli.core.local.ledger import sweep_notice
 
-from .notes import Notes, ago
+from .notes import Notes, ago, symlink
 
 DAILY = "[[rules]]\nmatch = 'daily/'\ntier = 'episodic'\n"
 
@@ -516,3 +516,25 @@ def test_a_stopped_sweep_says_that_it_archived_all_the_same(notes):
         notes.page(f"inbox/{number}.md", age=200)
     assert "Archiving went on, and took 1." in notes.mem("sweep", "-q", code=3).stderr
     assert notes.has("Archive/daily/old.md") and notes.has("inbox/0.md")
+
+
+@pytest.mark.parametrize(("link", "target"), [("shared", "elsewhere"), ("index.md", "elsewhere/index.md")])
+def test_a_symlink_to_pages_elsewhere_stops_a_sweep_until_it_is_accepted(notes, tmp_path, link, target):
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "elsewhere/index.md").write_text("See [[old]].")
+    symlink(tmp_path / target, notes.root / link)
+    notes.page("old.md", age=200)
+    with pytest.raises(BrakeError, match=f"{link} is a symlink"):
+        notes.vault.sweep()
+    notes.vault.sweep(yes=True)
+    notes.page("later.md", age=200)
+    assert paths(notes.vault.sweep().trashed) == ["later.md"]
+
+
+def test_a_symlink_that_hides_no_page_stops_nothing(notes, tmp_path):
+    (tmp_path / "photos").mkdir()
+    symlink(tmp_path / "photos", notes.root / "photos")
+    symlink(notes.page("kept.md"), notes.root / "alias.md")
+    symlink(tmp_path / "gone.md", notes.root / "dangling.md")
+    notes.page("old.md", age=200)
+    assert paths(notes.vault.sweep().trashed) == ["old.md"]

@@ -194,3 +194,9 @@ def test_a_date_is_the_user_s_own_day(notes):
     notes.wait(hours=8)
     notes.mem("restore", "--since", "2026-06-02", env={"TZ": "JST-9"})
     assert notes.has("x.md")
+
+
+@pytest.mark.parametrize("line", ["- [ ]\xa0Ring Tom", "- [*] Ring Tom*", "- [_] Ring Tom_"])
+def test_a_task_that_markdown_renders_oddly_keeps_its_page(notes, line):
+    notes.page("old.md", line, age=OLD)
+    assert notes.reasons() == {"old.md": "open-task"}

@@ -187,6 +187,7 @@ _SIGN = (
     r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=](?![:=]))(?:\*\*)?[ \t]{0,40}| is:? """
     r"""| FOR \S{1,80} = |(?:(?<=[dD])\(|(?<=[A-Z]["']), ?)(?=["'](?![A-Z\d_]++["'])[^\s"']{0,80}?\d)"""
     r"""|(?:,?[\s>+]{1,40}|,)["']?(?:Parameter)?[vV]alue["']? ?[:=] ?)"""
+    r"(?:(?<=: )[|>][-+]?\r?\n[ \t]{1,40})?"  # YAML's value on the next line
 )
 # The same in XML. The name is an element's own, an attribute's value, or the text of the element before.
 _ELEMENT = (

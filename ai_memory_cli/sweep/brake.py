@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from math import floor, inf, log
+from pathlib import Path
 from typing import NamedTuple
 
 from ..core.config import archives_used
@@ -18,7 +19,7 @@ from ..core.run.view import View
 from ..core.scores.events import FORGOTTEN, went_for
 from ..core.values.errors import CANNOT_OPEN, Problem
 from ..core.values.page import MAX_PAGE_BYTES, Note, Page, is_agents
-from ..core.values.paths import CONFIG, TRASH
+from ..core.values.paths import CONFIG, TRASH, is_markdown
 from ..core.values.settings import Rule, Settings
 from ..core.values.times import DAY
 from .policy import REASONS_TO_GO, Verdict
@@ -105,11 +106,21 @@ def _unseen(view: View) -> dict[str, list[str]]:
         if not problem.path.startswith(TRASH)
     ]
     files += ((file, "cannot be read") for file in (*view.editors.unreadable, *editors.unreadable))
+    files += ((f"{root}/{path}", _why_not_followed(root, path)) for path in view.scan.symlinks)
     found: dict[str, list[str]] = {}
     for file, state in files:
         if state:
             found.setdefault(state, []).append(os.path.relpath(file, root).replace(os.sep, "/"))
     return found
+
+
+def _why_not_followed(root: str, path: str) -> str | None:
+    """An editor follows a symlink. One that leads to pages outside the vault hides their links from mem."""
+    target = Path(os.path.realpath(f"{root}/{path}"))
+    if path.startswith(TRASH) or target.is_relative_to(root):
+        return None
+    has_pages = is_markdown(path) if os.path.isfile(target) else any(target.glob("**/*.md"))
+    return "is a symlink to pages elsewhere" if has_pages else None
 
 
 def _why_unseen(root: str, problem: Problem) -> str | None:

@@ -33,6 +33,7 @@ class Scan(NamedTuple):
     mtimes: list[float]
     problems: list[Problem]
     editor_folders: list[str]  # Obsidian's and Logseq's own
+    symlinks: list[str]  # which are not followed
 
 
 Scanner = Callable[[str, tuple[str, ...]], Scan]
@@ -63,7 +64,7 @@ def _walk(
     until: float = inf,
 ) -> Scan:
     """It takes from `folders` and adds to them, and stops early once it has found `until` files."""
-    found = Scan([], [], [], [], [])
+    found = Scan([], [], [], [], [], [])
     while folders and len(found.paths) < until:
         folder = folders.pop()
         if entering:
@@ -80,7 +81,7 @@ def _walk(
 
 def _read_folder(root: str, folder: str, ignore: tuple[str, ...], found: Scan) -> list[str]:
     """Adds its own files to `found`, and returns the subfolders to walk."""
-    paths, stamps, mtimes, problems, editor_folders = found
+    paths, stamps, mtimes, problems, editor_folders, symlinks = found
     in_trash, subfolders = folder.startswith(TRASH), []
     ignored = matcher(ignore) if ignore and not in_trash else None
     with _entries(f"{root}/{folder}") as entries:
@@ -92,6 +93,8 @@ def _read_folder(root: str, folder: str, ignore: tuple[str, ...], found: Scan) -
                         editor_folders.append(path)
                     if f"{path}/" == TRASH or not is_skipped_folder(path):
                         subfolders.append(f"{path}/")
+                elif not (is_skipped_folder(path) or (ignored and (ignored(path) or ignored(f"{path}/")))):
+                    symlinks.append(path)
             elif (name.endswith(".md") and name[0] != ".") or _is_listed(name, in_trash):
                 if (ignored and ignored(path)) or not (path.isascii() or _is_utf8(path, problems)):
                     continue

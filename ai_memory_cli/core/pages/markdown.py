@@ -96,10 +96,11 @@ MAX_TASKS = 1000  # open ones that are told apart in a page
 _MAX_LINE = 1000  # characters of a task's text
 
 # As to the Tasks plug-in, any mark is open but done (x), moved (>) and cancelled (-). A digit is a citation.
+# The marks * and _ are rendered as <em> if the line has another.
 _DONE = r"\[(?:[xX>]|&gt;)\]|DONE"
-_OPEN = r"\[(?:[^]\n\d-]\ufe0f?|&\w++;)\]|(?:TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS):?"
-_RENDERED_TASK = pattern(rf"<li>(?:\n<p>|\n<h\d>)?(?:{_DONE}|({_OPEN}))[ \t](.*+)")
-_WRITTEN_TASK = pattern(rf"(?m)^[ \t>]*+(?:[-*+]|\d++[.)]) ++(?:{_DONE}|({_OPEN}))[ \t](.*+)")
+_OPEN = r"\[(?:[^]\n\d-]\ufe0f?|&\w++;|<em>)\]|(?:TODO|DOING|NOW|LATER|WAITING|WAIT|IN-PROGRESS):?"
+_RENDERED_TASK = pattern(rf"<li>(?:\n<p>|\n<h\d>)?(?:{_DONE}|({_OPEN}))[ \t\xa0](.*+)")
+_WRITTEN_TASK = pattern(rf"(?m)^[ \t>]*+(?:[-*+]|\d++[.)]) ++(?:{_DONE}|({_OPEN}))[ \t\xa0](.*+)")
 # Logseq's line under a task, and a block's or Dataview's property.
 _PLANNED = pattern(
     r":(?:(?<=SCHEDULED:)|(?<=DEADLINE:)|(?:(?<=[Dd]ue:)|(?<=[Ss]cheduled:)|(?<=[Dd]eadline:)):)(.{1,60})"
