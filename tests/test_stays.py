@@ -53,3 +53,25 @@ def test_a_slow_clock_does_not_end_the_window_of_a_page_that_a_fast_one_trashed(
         assert purged(notes) == []
     notes.use(21)
     assert purged(notes) == ["x.md"]
+
+
+def test_a_file_that_left_and_came_back_between_two_sweeps_gets_a_whole_window(notes, tmp_path):
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    notes.commit()
+    other = notes.clone(tmp_path / "clone")
+    other.use(1)
+    other.git("rm", "-q", ".trash/x.md")
+    other.git("commit", "-qm", "Gone")
+    (notes.root / ".trash/x.md").rename(tmp_path / "x.md")
+    notes.vault.sweep()
+    (tmp_path / "x.md").rename(notes.root / ".trash/x.md")
+    notes.use(10)
+    notes.vault.sweep()  # here its window starts later than the commit that removed it
+    other.use(180)
+    other.git("revert", "--no-edit", "HEAD")
+    notes.use(181)
+    notes.git("pull", "--no-rebase", "--no-edit", other.root, "main")
+    assert purged(notes) == []
+    notes.use(180)
+    assert purged(notes) == ["x.md"]

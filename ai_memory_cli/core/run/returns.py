@@ -158,6 +158,8 @@ class Stays:
         run, key = self._run, _key(place, trashed_at)
         since = self._since[key] if key in self._since else self._arrival(place, trashed_at)
         since = max(trashed_at, _put_back_at(run, place, since + CLOCK_SLACK) or since)
+        if run.ages.in_git and 0 < (past := run.ages.committed(place)).deleted <= past.added <= run.now:
+            since = max(since, past.added)  # a late pull can bring a removal that is older than the record
         if since <= run.now + CLOCK_SLACK:
             return {key: since}
         # Either that clock was fast or this one is slow, so a second window runs by this one.
