@@ -75,3 +75,18 @@ def test_a_file_that_left_and_came_back_between_two_sweeps_gets_a_whole_window(n
     assert purged(notes) == []
     notes.use(180)
     assert purged(notes) == ["x.md"]
+
+
+def test_a_slow_clock_s_sweep_does_not_hide_that_a_backup_was_put_back(notes, tmp_path):
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    shutil.copytree(notes.root / ".trash", tmp_path / "backup")
+    notes.use(181)
+    assert purged(notes) == ["x.md"]
+    notes.wait(-3650)
+    notes.vault.sweep()
+    notes.wait(3650)
+    shutil.copytree(tmp_path / "backup", notes.root / ".trash", dirs_exist_ok=True)
+    assert purged(notes) == []
+    notes.use(180)
+    assert purged(notes) == ["x.md"]

@@ -176,9 +176,11 @@ class Stays:
     def _arrival(self, place: str, trashed_at: float) -> float:
         """When a file came that is not in the record. One from elsewhere came no earlier than its commit."""
         run = self._run
-        if trashed_at < self._recorded_at:
+        trashed_here = run.emptied.get(place.removeprefix(TRASH)) == floor(trashed_at)
+        # A slow clock may have dated the record, and then a file that seems newer than it may be older.
+        if trashed_at < self._recorded_at or (self._since and not (trashed_here or self._is_steady)):
             return run.latest_known
-        if run.ages.in_git and run.emptied.get(place.removeprefix(TRASH)) != floor(trashed_at):
+        if run.ages.in_git and not trashed_here:
             return max(trashed_at, min(run.ages.committed(place).added, run.now))
         return trashed_at
 
