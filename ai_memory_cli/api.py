@@ -1,6 +1,6 @@
 """The names that import from the top package: `Vault`, what its methods return, and what they raise."""
 
-# Every folder has its own `Methods` and `COMMANDS`, which the stars below bring along.
+# Every feature has its own `Methods` and `COMMANDS`, which the stars below bring along.
 # mypy: disable-error-code="assignment"
 
 from typing import TYPE_CHECKING
@@ -25,11 +25,31 @@ from .core.values.errors import (
 from .core.values.json_values import to_json
 from .core.values.page import Read
 from .core.values.settings import DecaySettings, FsrsSettings
+from .doctor.doctor import Checkup, Finding
+from .notes.append import Appended
+from .notes.create import Written
+from .notes.links import BrokenLink, Links
+from .notes.list import Listing, Tag, Tags
+from .notes.show import Explanation, HoldInfo, PageAnywhere, Point, Shown
+from .notes.update import Excerpt, Updated
+from .review.choose import Chosen, Step, Undone
+from .review.log import Event, Log
+from .review.status import Band, Status, TrashSummary, Week
+from .search.context import Pack, Part
+from .search.embed import DamagedModelError, Embedded, ModelError
+from .search.search import Hit, Results, TrashHit
+from .setup.adopt import Adopted
+from .setup.init import Indexed, Initialised
+from .sweep.commit import GitBusyError
+from .sweep.plan import Archived, BrakeError, SweepReport, Trashed
+from .sweep.restore import Restored
+from .sweep.results import Changes, Commit, LeftBehind, LostLink, PageInfo, SideEffects, TrashEntry
+from .sweep.sweep import SyncReport
+from .sweep.trash import Forgotten, PartialViewError, Purged, Trash
 from .vault import Vault
 
-# Each folder's `__init__.py` names its own results and errors.
+# Each feature's `__init__.py` names its own results and errors.
 if TYPE_CHECKING:
-    from .doctor import *
     from .features.agents import *
     from .features.backtest import *
     from .features.consolidate import *
@@ -39,11 +59,6 @@ if TYPE_CHECKING:
     from .features.schedule import *
     from .features.watch import *
     from .features.web import *
-    from .notes import *
-    from .review import *
-    from .search import *
-    from .setup import *
-    from .sweep import *
 else:
     globals().update(
         (name, load(value))

@@ -1,4 +1,4 @@
-"""`Vault`: every command as a method. Each folder's `__init__.py` lists the methods that it adds."""
+"""`Vault`: every command as a method. `basics.py` and each feature's `__init__.py` list them."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,21 +6,15 @@ from typing import TYPE_CHECKING
 from .core.run.base import Base
 from .features import FEATURES
 
-_BASICS = ("notes", "search", "review", "sweep", "setup", "doctor")
-_FOLDERS = (*_BASICS, *(f"features.{name}" for name in FEATURES))
-PARTS = tuple(import_module(f"{__package__}.{folder}") for folder in _FOLDERS)
+_MODULES = ("basics", *(f"features.{name}" for name in FEATURES))
+PARTS = tuple(import_module(f"{__package__}.{module}") for module in _MODULES)
 
 if TYPE_CHECKING:  # a type checker cannot follow the table
-    from . import doctor, notes, review, search, setup, sweep
+    from . import basics
     from .features import agents, backtest, consolidate, eject, importers, merge, schedule, watch, web
 
     class _Methods(
-        notes.Methods,
-        search.Methods,
-        review.Methods,
-        sweep.Methods,
-        setup.Methods,
-        doctor.Methods,
+        basics.Methods,
         agents.Methods,
         backtest.Methods,
         consolidate.Methods,

@@ -3,12 +3,12 @@
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
 import typer
 from typer.core import TyperCommand
@@ -23,15 +23,9 @@ from . import options, output
 T = TypeVar("T")
 Group = tuple[str, dict[str, Callable[..., None]]]  # a command with verbs: its help, and their functions
 
-VaultOption = Annotated[
-    str | None,
-    typer.Option(
-        "--vault",
-        metavar="DIR",
-        help="The vault. Default: MEM_VAULT, else the nearest one above.",
-        rich_help_panel="Common options",
-    ),
-]
+
+class _NoWordsError(Exception):
+    """Ends a command whose result is not to be put into words."""
 
 
 class Call:
@@ -39,6 +33,8 @@ class Call:
 
     def __init__(self, folder: str | None, actor: str | None, json: bool, quiet: bool) -> None:
         self.folder, self.actor, self.json, self.quiet = folder, actor, json, quiet
+        self._remarks: Iterable[Problem | str] = ()
+        self._failed = False
 
     @cached_property
     def vault(self) -> Vault:
@@ -60,21 +56,31 @@ class Call:
             output.warn("Nothing was changed.")
             raise typer.Exit(getattr(sys.exception(), "exit_code", 1))
 
-    def report(self, result: T, render: Callable[[T], object], *, failed: object = False) -> None:
-        """Print a result as JSON or through `render`, and its `problems` on stderr. Exit 1 if `failed`."""
+    def report(self, result: T, *, failed: object = False) -> T:
+        """Hand over the result. The rest of the command puts it into words, but not under --json or -q."""
         output.end_progress()
+        self._failed = bool(failed)
         if self.json:
             output.print_json(to_json(result))
         else:
-            if not self.quiet:
-                render(result)
-            self.warn((*getattr(result, "notices", ()), *getattr(result, "problems", ())))
-        if failed:
-            raise typer.Exit(1)
+            self._remarks = (*getattr(result, "notices", ()), *getattr(result, "problems", ()))
+        if self.json or self.quiet:
+            raise _NoWordsError
+        return result
 
-    def warn(self, problems: Iterable[Problem | str]) -> None:
-        for problem in problems:
-            output.warn((str(problem), "yellow"))
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Around each command, and around each result of one that has several.
+
+        After the words, the result's notices and problems go to stderr. If it `failed`, mem exits with 1.
+        """
+        with suppress(_NoWordsError):
+            yield
+        remarks, self._remarks = self._remarks, ()
+        for remark in remarks:
+            output.warn((str(remark), "yellow"))
+        if self._failed:
+            raise typer.Exit(1)
 
     def print_paths(self, paths: Iterable[str], *, null: bool) -> None:
         """Pages' paths as they work from the current folder, for a pipe or a picker."""
@@ -94,25 +100,6 @@ class Call:
     def step(self, text: str) -> output.Part:
         """The same, in the colour of a command."""
         return self.command(text), "cyan"
-
-
-def _common(
-    context: typer.Context,
-    vault: VaultOption = None,
-    actor: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="Who is reading. Default: MEM_ACTOR.", rich_help_panel="Common options"
-        ),
-    ] = None,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print the result as JSON.", rich_help_panel="Common options")
-    ] = False,
-    quiet: Annotated[
-        bool, typer.Option("--quiet", "-q", help="Print only failures.", rich_help_panel="Common options")
-    ] = False,
-) -> Call:
-    return Call(vault or context.obj, actor, json, quiet)
 
 
 def _hide_types(parameters: list[Any]) -> None:
@@ -186,17 +173,27 @@ def build_command(name: str, target: Callable[..., None] | Group) -> Any:
     return command
 
 
-def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
-    common = inspect.signature(_common).parameters
-    own = dict(list(inspect.signature(function).parameters.items())[1:])
-    filters = inspect.signature(options.filters).parameters if own.pop("filters", None) else {}
+def _in_panel(panel: str, declared: Callable[..., None]) -> dict[str, inspect.Parameter]:
+    """The options that a function declares, under that heading of the help."""
+    parameters = dict(inspect.signature(declared).parameters)
+    for parameter in parameters.values():
+        parameter.default.rich_help_panel = panel
+    return parameters
 
-    def command(**values: Any) -> None:
+
+def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
+    own = dict(list(inspect.signature(function).parameters.items())[1:])
+    filters = _in_panel("Filters", options.filters) if own.pop("filters", None) else {}
+    common = _in_panel("Common options", options.common)
+
+    def command(ctx: typer.Context, vault: str, actor: str, json: bool, quiet: bool, **values: Any) -> None:
         if filters:
             values["filters"] = {name: values.pop(name) for name in filters}
-        function(_common(**{name: values.pop(name) for name in common}), **values)
+        call = Call(vault or ctx.obj, actor, json, quiet)
+        with call.reporting():
+            function(call, **values)
 
-    every = (*own.values(), *filters.values(), *common.values())
+    every = (inspect.signature(command).parameters["ctx"], *(own | filters | common).values())
     parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in every]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -4,7 +4,7 @@ import errno
 import io
 import os
 import sys
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from typer.core import TyperGroup
@@ -13,13 +13,13 @@ from ..core.on_demand import load
 from ..core.values.errors import MemError, UsageError
 from ..core.values.version import __version__
 from ..vault import PARTS
-from . import output
-from .call import VaultOption, build_command, without_pydantic
+from . import options, output
+from .call import build_command, without_pydantic
 
 # Each group of `mem --help`, with its commands. A command's module is imported only when it runs.
 GROUPS = {
     group: {name: target for part in PARTS for name, target in part.COMMANDS.get(group, {}).items()}
-    for group in ("Every day", "Pages", "Forgetting", "Setting up", "Upkeep", "Agents")
+    for group in ("Pages", "Forgetting", "Setting up", "Upkeep", "Agents")
 }
 COMMANDS = {name: target for commands in GROUPS.values() for name, target in commands.items()}
 # The commands that the help gives with their summaries, in the order in which a newcomer needs them.
@@ -60,9 +60,7 @@ class LazyGroup(TyperGroup):
         summaries = ((name, self.get_command(ctx, name).help.partition(".\n")[0]) for name in _FIRST)
         output.table((), [((name, "cyan"), text.partition(". ")[0]) for name, text in summaries], indent=2)
         others = {group: [name for name in names if name not in _FIRST] for group, names in GROUPS.items()}
-        output.table(
-            (), [((group, "bold"), (" ".join(rest), "cyan")) for group, rest in others.items() if rest]
-        )
+        output.table((), [((group, "bold"), (" ".join(rest), "cyan")) for group, rest in others.items()])
         output.say(
             "Start with ",
             ("mem init", "cyan"),
@@ -87,8 +85,8 @@ app = typer.Typer(
 @app.callback(invoke_without_command=True)
 def root(
     context: typer.Context,
-    vault: VaultOption = None,
-    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+    vault: str | None = options.VAULT,
+    version: bool = options.flag("--version", "Show the version."),
 ) -> None:
     """A vault of markdown notes that forgets on purpose."""
     context.obj = vault
@@ -140,8 +138,8 @@ def _run() -> int:
         error = MemError(f"{raised.filename or 'Failed'}: {raised.strerror}.")
     output.end_progress()
     message = error.spelled(lambda name: _SPELLINGS.get(name, f"--{name.replace('_', '-')}"))
-    options = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
-    if "--json" in options:
+    given = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    if "--json" in given:
         output.print_json({"error": {"code": error.code, "message": message}})
     for line in message.split("\n"):
         output.warn((line, "red"))

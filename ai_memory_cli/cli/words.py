@@ -101,7 +101,7 @@ def in_trash(call: Call, page: "PageAnywhere") -> list[list[Part]]:
     return [
         [("In the trash", "bold yellow"), f" {went}."],
         [future],
-        ["To bring it back: ", (call.command(f"restore {quote(name)}"), "cyan")],
+        ["To bring it back: ", call.step(f"restore {quote(name)}")],
     ]
 
 

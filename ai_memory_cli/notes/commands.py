@@ -7,9 +7,6 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Annotated
-
-import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
@@ -19,8 +16,7 @@ from ..core.disk.locations import nearest_vault
 from ..core.scores.events import FEEDBACK
 from ..core.values.errors import NoVaultError
 from ..sweep.results import Changes, PageInfo
-from .links import Links
-from .list import SORTS, Listing, Tags
+from .list import SORTS, Listing
 from .show import Shown
 
 _MAX_RENDERED = 200_000  # characters. rich lays markdown out slowly, so longer pages are shown as written
@@ -28,7 +24,7 @@ _MANY = 1000  # pages
 _NARROW_COLUMNS = 56  # characters of a list's row, before the path and the title
 
 
-def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> None:
+def show(call: Call, page: str = opt.PAGE, no_track: bool = opt.NO_TRACK) -> None:
     """Print a page. This counts as a read, and leaves git clean.
 
     A pipe gets the page's text alone, without its front matter. A trashed page is shown too.
@@ -37,21 +33,18 @@ def show(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> N
     mem show daily/2026-09-01
     mem show "Sourdough starter" --no-track
     """
-
-    def render(shown: Shown) -> None:
-        remarks = in_trash(call, shown) if shown.trash_path else []
-        if shown.backlinks:
-            remarks.append([("Linked from: ", "dim"), ", ".join(shown.backlinks)])
-        if is_terminal():
-            _lay_out(shown)
-        else:
-            sys.stdout.write(shown.body)
-        if remarks and (is_terminal() or shown.body[-1:] not in "\n"):
-            warn()
-        for line in remarks:
-            warn(*line)  # on stderr, so that a pipe gets the text exactly
-
-    call.report(call.vault.show(page, track=not no_track), render)
+    shown = call.report(call.vault.show(page, track=not no_track))
+    remarks = in_trash(call, shown) if shown.trash_path else []
+    if shown.backlinks:
+        remarks.append([("Linked from: ", "dim"), ", ".join(shown.backlinks)])
+    if is_terminal():
+        _lay_out(shown)
+    else:
+        sys.stdout.write(shown.body)
+    if remarks and (is_terminal() or shown.body[-1:] not in "\n"):
+        warn()
+    for line in remarks:
+        warn(*line)  # on stderr, so that a pipe gets the text exactly
 
 
 def _lay_out(page: Shown) -> None:
@@ -71,15 +64,13 @@ def _lay_out(page: Shown) -> None:
 def list_pages(
     call: Call,
     filters: opt.Filters,
-    limit: opt.Limit = None,
-    sort: Annotated[
-        str, typer.Option(metavar="KEY", help=f"{', '.join(SORTS)}.", autocompletion=opt.offering(SORTS))
-    ] = "score",
-    reverse: Annotated[bool, typer.Option("--reverse", help="Turn the order round.")] = False,
-    paths: opt.Paths = False,
-    null: opt.Null = False,
-    at: opt.At = None,
-    model: opt.Model = None,
+    limit: int | None = opt.LIMIT,
+    sort: str = opt.option("--sort KEY", f"{', '.join(SORTS)}.", "score", choices=SORTS),
+    reverse: bool = opt.flag("--reverse", "Turn the order round."),
+    paths: bool = opt.PATHS,
+    null: bool = opt.NULL,
+    at: str | None = opt.AT,
+    model: str | None = opt.MODEL,
 ) -> None:
     """List pages with their scores and verdicts.
 
@@ -87,19 +78,17 @@ def list_pages(
     mem list --cold-within 14d --sort cold
     mem list --tag recipe --paths -0 | xargs -0 mem pin --
     """
-
-    def render(listing: Listing) -> None:
-        if paths or null:
-            call.print_paths((page.path for page in listing.pages), null=null)
-        elif not listing.pages:
-            warn("No pages.")
-        else:
-            _table(listing.pages)
-
     gc.disable()  # every object made from here on is needed to the end
     listing = call.vault.list(limit=limit, sort=sort, reverse=reverse, at=at, model=model, **filters)
-    if not (call.json and len(listing.pages) > _MANY and _print_quickly(listing)):
-        call.report(listing, render)
+    if call.json and len(listing.pages) > _MANY and _print_quickly(listing):
+        return
+    call.report(listing)
+    if paths or null:
+        call.print_paths((page.path for page in listing.pages), null=null)
+    elif not listing.pages:
+        warn("No pages.")
+    else:
+        _table(listing.pages)
 
 
 def _print_quickly(listing: Listing) -> bool:
@@ -132,65 +121,57 @@ def _table(pages: Sequence[PageInfo]) -> None:
         say((count(len(pages)), "dim"))
 
 
-def tags(call: Call, filters: opt.Filters, limit: opt.Limit = None) -> None:
+def tags(call: Call, filters: opt.Filters, limit: int | None = opt.LIMIT) -> None:
     """List the tags, with how many pages have each.
 
     \b
     mem tags
     mem tags --path daily/ --since 30d
     """
-
-    def render(found: Tags) -> None:
-        if found.tags:
-            table(("pages", "tag"), ((f"{tag.count:,}", tag.tag) for tag in found.tags), right=(0,))
-        else:
-            warn("No tags.")
-
-    call.report(call.vault.tags(limit=limit, **filters), render)
+    found = call.report(call.vault.tags(limit=limit, **filters))
+    if found.tags:
+        table(("pages", "tag"), ((f"{tag.count:,}", tag.tag) for tag in found.tags), right=(0,))
+    else:
+        warn("No tags.")
 
 
-def links(call: Call, page: opt.PageArgument) -> None:
+def links(call: Call, page: str = opt.PAGE) -> None:
     """List a page's links: out, back and broken. This is not a read.
 
     \b
     mem links sourdough
     """
-
-    def render(found: Links) -> None:
-        rows: list[tuple[Part, Part]] = [(("out", "green"), path) for path in found.out]
-        rows += [(("back", "cyan"), path) for path in found.back]
-        rows += [(("file", "blue"), path) for path in found.attachments]
-        rows += [(("broken", "red"), link.target) for link in found.broken]
-        table((), rows)
-        if not rows:
-            warn(f"No links to or from {found.path}.")
-        for trashed in dict.fromkeys(link.in_trash for link in found.broken if link.in_trash):
-            warn("In the trash: ", call.step(f"restore {quote(trashed)}"))
-
-    call.report(call.vault.links(page), render)
+    found = call.report(call.vault.links(page))
+    rows: list[tuple[Part, Part]] = [(("out", "green"), path) for path in found.out]
+    rows += [(("back", "cyan"), path) for path in found.back]
+    rows += [(("file", "blue"), path) for path in found.attachments]
+    rows += [(("broken", "red"), link.target) for link in found.broken]
+    table((), rows)
+    if not rows:
+        warn(f"No links to or from {found.path}.")
+    for trashed in dict.fromkeys(link.in_trash for link in found.broken if link.in_trash):
+        warn("In the trash: ", call.step(f"restore {quote(trashed)}"))
 
 
 def _standing(page: PageInfo) -> str:
     return f"{page.tier or 'no tier'}, salience {page.salience:g}"
 
 
-def _report(call: Call, changes: Changes, state: Callable[[PageInfo], str] = _standing) -> None:
-    def render(done: Changes) -> None:
-        changed, now = set(done.changed), call.now
-        for page in done.pages:
-            lead = "No change to " if page.path not in changed else "Would change " if done.dry_run else ""
-            say(lead, (page.path, "bold"), f": {state(page)}. {outlook(page, now)}")
-
-    call.report(changes, render, failed=changes.problems)
+def _report(call: Call, done: Changes, state: Callable[[PageInfo], str] = _standing) -> None:
+    call.report(done, failed=done.problems)
+    changed, now = set(done.changed), call.now
+    for page in done.pages:
+        lead = "No change to " if page.path not in changed else "Would change " if done.dry_run else ""
+        say(lead, (page.path, "bold"), f": {state(page)}. {outlook(page, now)}")
 
 
 def set_keys(
     call: Call,
-    pages: opt.PagesArgument,
-    tier: opt.Tier = None,
-    salience: opt.Salience = None,
-    ttl: Annotated[str | None, typer.Option(metavar="TIME", help="Expire after, say, 7d; or none.")] = None,
-    dry_run: opt.DryRun = False,
+    pages: list[str] = opt.PAGE,
+    tier: str | None = opt.TIER,
+    salience: float | None = opt.SALIENCE,
+    ttl: str | None = opt.option("--ttl TIME", "Expire after, say, 7d; or none."),
+    dry_run: bool = opt.DRY_RUN,
 ) -> None:
     """Change the tier, salience or expiry of pages.
 
@@ -201,7 +182,7 @@ def set_keys(
     _report(call, call.vault.set(*pages, tier=tier, salience=salience, ttl=ttl, dry_run=dry_run))
 
 
-def pin(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+def pin(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Keep pages, whatever their score or expiry.
 
     \b
@@ -210,7 +191,7 @@ def pin(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> No
     _report(call, call.vault.pin(*pages, dry_run=dry_run))
 
 
-def unpin(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+def unpin(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Let pages decay again, from today. A working page becomes episodic.
 
     \b
@@ -219,7 +200,7 @@ def unpin(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> 
     _report(call, call.vault.unpin(*pages, dry_run=dry_run))
 
 
-def touch(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> None:
+def touch(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Count a read, and write it to the page at once.
 
     \b
@@ -230,13 +211,8 @@ def touch(call: Call, pages: opt.PagesArgument, dry_run: opt.DryRun = False) -> 
 
 def feedback(
     call: Call,
-    page: opt.PageArgument,
-    signal: Annotated[
-        str,
-        typer.Argument(
-            metavar="SIGNAL", help=f"{', '.join(FEEDBACK)}.", autocompletion=opt.offering(FEEDBACK)
-        ),
-    ],
+    page: str = opt.PAGE,
+    signal: str = opt.argument("SIGNAL", f"{', '.join(FEEDBACK)}.", choices=FEEDBACK),
 ) -> None:
     """Say how useful a page was, which moves its salience.
 
@@ -248,7 +224,7 @@ def feedback(
     _report(call, call.vault.feedback(page, signal))
 
 
-def opened(call: Call, files: Annotated[list[str], typer.Argument(metavar="FILE", help="Any file.")]) -> None:
+def opened(call: Call, files: list[str] = opt.argument("FILE", "Any file.")) -> None:
     """Count a file that an editor shows as read. Silent, and fine for a file in no vault.
 
     \b
@@ -259,4 +235,4 @@ def opened(call: Call, files: Annotated[list[str], typer.Argument(metavar="FILE"
         if root := nearest_vault(os.path.dirname(file)) or call.folder or os.environ.get("MEM_VAULT"):
             with suppress(NoVaultError):
                 counted += Call(root, call.actor, json=False, quiet=True).vault.opened(file)
-    call.report({"opened": counted}, lambda _: None)
+    call.report({"opened": counted})

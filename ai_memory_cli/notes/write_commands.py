@@ -1,9 +1,7 @@
 """The commands that write text: today, append, new and edit."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from ..cli import options as opt
 from ..cli.call import Call
@@ -16,8 +14,8 @@ from .append import Appended
 if TYPE_CHECKING:
     from ..sweep.results import PageInfo
 
-Under = Annotated[str | None, typer.Option(metavar="HEADING", help="Add it there, not at the end.")]
-Text = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Default: stdin, or the editor.")]
+_UNDER = opt.option("--under HEADING", "Add it there, not at the end.")
+_TEXT = opt.argument("TEXT", "Default: stdin, or the editor.", None)
 
 
 def _given(words: list[str] | None) -> str | None:
@@ -39,7 +37,7 @@ def _render(done: Appended) -> None:
     print(clean(line))  # `say` would load rich for a terminal, which takes longer than the work did
 
 
-def today(call: Call, text: Text = None, under: Under = None) -> None:
+def today(call: Call, text: list[str] | None = _TEXT, under: str | None = _UNDER) -> None:
     """Add to the day's note, or open it.
 
     \b
@@ -51,10 +49,12 @@ def today(call: Call, text: Text = None, under: Under = None) -> None:
     vault, given = call.vault, _given(text)
     if given is None:
         chosen_editor()  # no note is made where none can be opened
-    call.report(vault.today(given, editor=open_editor if given is None else None, under=under), _render)
+    _render(call.report(vault.today(given, editor=open_editor if given is None else None, under=under)))
 
 
-def append(call: Call, page: opt.PageArgument, text: Text = None, under: Under = None) -> None:
+def append(
+    call: Call, page: str = opt.PAGE, text: list[str] | None = _TEXT, under: str | None = _UNDER
+) -> None:
     """Add to a page, or open it.
 
     \b
@@ -63,29 +63,27 @@ def append(call: Call, page: opt.PageArgument, text: Text = None, under: Under =
     """
     vault, given = call.vault, _given(text)
     if given is not None:
-        call.report(vault.append(page, given, under=under), _render)
+        _render(call.report(vault.append(page, given, under=under)))
     else:
         done = vault.edit(page, open_editor)
-        call.report(Appended(done.pages[0].path, False, bool(done.changed), None, done.notices), _render)
+        _render(call.report(Appended(done.pages[0].path, False, bool(done.changed), None, done.notices)))
 
 
 def new(
     call: Call,
-    title: Annotated[str, typer.Argument(metavar="TITLE", help="It also gives the file its name.")],
-    body: Annotated[str | None, typer.Option(metavar="TEXT", help="Default: stdin, or the editor.")] = None,
-    tier: opt.Tier = None,
-    tag: Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Repeat for several.")] = None,
-    salience: opt.Salience = None,
-    pin: Annotated[bool, typer.Option("--pin", help="Keep it, whatever its score.")] = False,
-    ttl: Annotated[str | None, typer.Option(metavar="TIME", help="Expire it after, say, 7d.")] = None,
-    session: Annotated[str | None, typer.Option(metavar="NAME", help="Its working session.")] = None,
-    path: Annotated[str | None, typer.Option("--path", metavar="PATH", help="A file, or a folder/.")] = None,
-    supersedes: Annotated[
-        list[str] | None, typer.Option(metavar="PAGE", help="A page that it corrects. Repeat for several.")
-    ] = None,
-    project: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Its project: a name, a folder, or global.")
-    ] = None,
+    title: str = opt.argument("TITLE", "It also gives the file its name."),
+    body: str | None = opt.option("--body TEXT", "Default: stdin, or the editor."),
+    tier: str | None = opt.TIER,
+    tag: list[str] | None = opt.option("--tag TAG", "Repeat for several."),
+    salience: float | None = opt.SALIENCE,
+    pin: bool = opt.flag("--pin", "Keep it, whatever its score."),
+    ttl: str | None = opt.option("--ttl TIME", "Expire it after, say, 7d."),
+    session: str | None = opt.option("--session NAME", "Its working session."),
+    path: str | None = opt.option("--path PATH", "A file, or a folder/."),
+    supersedes: list[str] | None = opt.option(
+        "--supersedes PAGE", "A page that it corrects. Repeat for several."
+    ),
+    project: str | None = opt.option("--project NAME", "Its project: a name, a folder, or global."),
 ) -> None:
     """Write a page. It never overwrites one.
 
@@ -109,22 +107,21 @@ def new(
         supersedes=supersedes,
         project=project,
     )
-    if (
-        body is None and has_keyboard()
-    ):  # the page is written first, so nothing typed can be lost to a bad option
+    # The page is written first, so nothing typed can be lost to a bad option.
+    if body is None and has_keyboard():
         [page] = vault.edit(f"{vault.root}/{page.path}", open_editor, track=False).pages
-    call.report(page, lambda _: _say_outlook(call, "Wrote", page))
+    _say_outlook(call, "Wrote", call.report(page))
 
 
-def edit(call: Call, page: opt.PageArgument, no_track: opt.NoTrack = False) -> None:
+def edit(call: Call, page: str = opt.PAGE, no_track: bool = opt.NO_TRACK) -> None:
     """Open a page in $VISUAL or $EDITOR. This counts as a read.
 
     \b
     mem edit sourdough
     mem edit howto/deploy.md:14
     """
-    done = call.vault.edit(page, open_editor, track=not no_track)
-    call.report(done, lambda _: _say_outlook(call, "Saved" if done.changed else "No change to", *done.pages))
+    done = call.report(call.vault.edit(page, open_editor, track=not no_track))
+    _say_outlook(call, "Saved" if done.changed else "No change to", *done.pages)
 
 
 def _say_outlook(call: Call, done: str, page: "PageInfo") -> None:

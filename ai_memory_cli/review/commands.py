@@ -4,9 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 from math import ceil
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from ..cli import options as opt
 from ..cli.call import Call
@@ -17,8 +15,6 @@ from ..sweep.survey import BECAUSE
 
 if TYPE_CHECKING:  # each command loads only its own
     from ..notes.show import Explanation
-    from .log import Log
-    from .status import Status
 
 _BAR = 14  # columns
 _ROWS = 5  # of the curve
@@ -26,17 +22,14 @@ _A_SCREEN = 30  # events that a terminal gets unless it asks for more
 _STYLES = {"trashed": "yellow", "archived": "blue", "purged": "red"}
 
 
-def status(call: Call, at: opt.At = None, model: opt.Model = None) -> None:
+def status(call: Call, at: str | None = opt.AT, model: str | None = opt.MODEL) -> None:
     """Show the vault at a glance, and what goes cold in the coming weeks.
 
     \b
     mem status
     mem status --model fsrs
     """
-    call.report(call.vault.status(at=at, model=model), lambda found: _print_status(call, found))
-
-
-def _print_status(call: Call, found: "Status") -> None:
+    found = call.report(call.vault.status(at=at, model=model))
     sweep, trash, last = found.sweep, found.trash, found.last_sweep_at
     terms = f" · {day(found.at)} · {found.model} model, cold below {found.threshold:g}"
     say((count(found.pages), "bold"), (terms, "dim"))
@@ -97,14 +90,14 @@ def _side_by_side(
     say()
 
 
-def explain(call: Call, page: opt.PageArgument, at: opt.At = None, model: opt.Model = None) -> None:
+def explain(call: Call, page: str = opt.PAGE, at: str | None = opt.AT, model: str | None = opt.MODEL) -> None:
     """Show how a page is scored, and when it goes cold or why it was trashed.
 
     \b
     mem explain sourdough
     mem explain sourdough --at +90d --model fsrs
     """
-    call.report(call.vault.explain(page, at=at, model=model), lambda found: _print_explanation(call, found))
+    _print_explanation(call, call.report(call.vault.explain(page, at=at, model=model)))
 
 
 def _print_explanation(call: Call, page: "Explanation") -> None:
@@ -200,11 +193,9 @@ def _draw_curve(page: "Explanation") -> None:
 
 def log(
     call: Call,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="Only since a date, or 7d ago.")] = None,
-    limit: opt.Limit = None,
-    clear: Annotated[
-        bool, typer.Option("--clear", help="Delete this machine's log, with the names of purged pages.")
-    ] = False,
+    since: str | None = opt.option("--since TIME", "Only since a date, or 7d ago."),
+    limit: int | None = opt.LIMIT,
+    clear: bool = opt.flag("--clear", "Delete this machine's log, with the names of purged pages."),
 ) -> None:
     """Show what was archived, trashed, brought back and purged, and what is purged next.
 
@@ -216,28 +207,24 @@ def log(
         if since is not None or limit is not None:
             raise UsageError(f"{param('clear')} deletes the whole log, and takes no other option.")
         call.vault.clear_log()
-        call.report({"cleared": True}, lambda _: say("Cleared this machine's log."))
+        call.report({"cleared": True})
+        say("Cleared this machine's log.")
         return
     most = _A_SCREEN if is_terminal() and since is None and limit is None else None
-
-    def render(found: "Log") -> None:
-        shown = found.events[:most]
-        rows = (
-            (day(e.at), (e.action, _STYLES.get(e.action, "green")), e.reason or "-", e.path) for e in shown
-        )
-        if shown:
-            table(("when", "what", "why", "page"), rows)
-        else:
-            warn("Nothing was archived, trashed, brought back or purged", " in that time." if since else ".")
-        if earlier := len(found.events) - len(shown):
-            say((f"{count(earlier, 'earlier event')}: ", "dim"), call.step("log --since 1y"))
-        if found.purged_soon:
-            say()
-            say((soon(found.purged_soon), "bold"))
-            next_few = found.purged_soon[: most and 10]
-            table((), ((day(entry.purge_at), entry.path) for entry in next_few), indent=2)
-            if more := len(found.purged_soon) - len(next_few):
-                say((f"  and {more:,} more: ", "dim"), call.step("trash"))
-            say("To keep one: ", call.step("restore PAGE"))
-
-    call.report(call.vault.log(since=since, limit=limit), render)
+    found = call.report(call.vault.log(since=since, limit=limit))
+    shown = found.events[:most]
+    rows = ((day(e.at), (e.action, _STYLES.get(e.action, "green")), e.reason or "-", e.path) for e in shown)
+    if shown:
+        table(("when", "what", "why", "page"), rows)
+    else:
+        warn("Nothing was archived, trashed, brought back or purged", " in that time." if since else ".")
+    if earlier := len(found.events) - len(shown):
+        say((f"{count(earlier, 'earlier event')}: ", "dim"), call.step("log --since 1y"))
+    if found.purged_soon:
+        say()
+        say((soon(found.purged_soon), "bold"))
+        next_few = found.purged_soon[: most and 10]
+        table((), ((day(entry.purge_at), entry.path) for entry in next_few), indent=2)
+        if more := len(found.purged_soon) - len(next_few):
+            say((f"  and {more:,} more: ", "dim"), call.step("trash"))
+        say("To keep one: ", call.step("restore PAGE"))

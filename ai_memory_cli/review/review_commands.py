@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
-import typer
 from prompt_toolkit.input import Input, create_input
 from prompt_toolkit.output import create_output
 from rich.control import Control
@@ -16,6 +15,7 @@ from rich.text import Text
 
 from ..cli.call import Call
 from ..cli.editor import open_editor
+from ..cli.options import option
 from ..cli.output import Part, clean, console, count, end_progress, is_terminal, say, score
 from ..cli.words import ago, outlook, reason
 from ..core.values.errors import MemError, Problem, UsageError
@@ -54,8 +54,7 @@ Looking at a page here is not a read."""
 
 
 def review(
-    call: Call,
-    cold_within: Annotated[str, typer.Option(metavar="TIME", help="How far to look ahead.")] = "14d",
+    call: Call, cold_within: str = option("--cold-within TIME", "How far to look ahead.", "14d")
 ) -> None:
     """Step through the pages that are about to go, and decide on each.
 
@@ -69,7 +68,8 @@ def review(
         raise UsageError(f"`mem review` needs a terminal. Use `mem list --cold-within {cold_within}`.")
     pages = call.vault.at_risk(cold_within)
     if call.json or not pages:
-        call.report({"pages": pages}, lambda _: say(f"Nothing goes cold within {cold_within}."))
+        call.report({"pages": pages})
+        say(f"Nothing goes cold within {cold_within}.")
         return
 
     end_progress()

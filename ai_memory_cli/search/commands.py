@@ -2,40 +2,27 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated
-
-import typer
 
 from ..cli import options as opt
 from ..cli.call import Call
 from ..cli.output import Part, clean, count, is_terminal, quote, say, warn
 from ..core.values.settings import MODES
 from . import BUDGET
-from .embed import Embedded
-from .search import Hit, Results, TrashHit
-
-if TYPE_CHECKING:  # a search has no use for packs
-    from .context import Pack
+from .search import Hit, TrashHit
 
 
 def search(
     call: Call,
     filters: opt.Filters,
-    query: Annotated[list[str], typer.Argument(metavar="QUERY", help='Words, a question or "a phrase".')],
-    limit: opt.Limit = 10,
-    mode: Annotated[
-        str | None,
-        typer.Option(
-            "--mode",
-            metavar="MODE",
-            help="keyword or hybrid. Default: hybrid, once `mem embed` has run.",
-            autocompletion=opt.offering(MODES),
-        ),
-    ] = None,
-    trash: Annotated[bool, typer.Option("--trash", help="Search the trash instead.")] = False,
-    no_track: opt.NoTrack = False,
-    paths: opt.Paths = False,
-    null: opt.Null = False,
+    query: list[str] = opt.argument("QUERY", 'Words, a question or "a phrase".'),
+    limit: int | None = opt.option("--limit -n N", "At most this many.", 10, rich_help_panel="Filters"),
+    mode: str | None = opt.option(
+        "--mode MODE", "keyword or hybrid. Default: hybrid, once `mem embed` has run.", choices=MODES
+    ),
+    trash: bool = opt.flag("--trash", "Search the trash instead."),
+    no_track: bool = opt.NO_TRACK,
+    paths: bool = opt.PATHS,
+    null: bool = opt.NULL,
 ) -> None:
     """Find pages by their words and their meaning. The hits that answer best count as reads.
 
@@ -45,27 +32,6 @@ def search(
     mem search what did we decide last week
     mem search kiln --paths | fzf
     """
-
-    def render(results: Results) -> None:
-        if paths or null:
-            call.print_paths((hit.path for hit in results.hits), null=null)
-            return
-        if is_terminal():
-            _show(results.hits)
-        else:
-            for hit in results.hits:
-                say(_line(hit))
-        if not results.hits:
-            warn("No hits.")
-        if results.unknown_words and (results.mode == "keyword" or not results.hits):
-            warn((f"No page has: {' '.join(results.unknown_words[:8])}", "dim"))
-        for page in results.in_trash:
-            warn(f"In the trash: {page.title}. ", (call.command(f"restore {quote(page.trash_path)}"), "cyan"))
-            if page.snippet:
-                warn("  ", *_highlighted(page))
-        if results.notice:
-            warn((results.notice, "dim"))
-
     results = call.vault.search(
         " ".join(query),
         limit=limit,
@@ -74,7 +40,25 @@ def search(
         track=not (no_track or paths or null),
         **filters,
     )
-    call.report(results, render)
+    call.report(results)
+    if paths or null:
+        call.print_paths((hit.path for hit in results.hits), null=null)
+        return
+    if is_terminal():
+        _show(results.hits)
+    else:
+        for hit in results.hits:
+            say(_line(hit))
+    if not results.hits:
+        warn("No hits.")
+    if results.unknown_words and (results.mode == "keyword" or not results.hits):
+        warn((f"No page has: {' '.join(results.unknown_words[:8])}", "dim"))
+    for page in results.in_trash:
+        warn(f"In the trash: {page.title}. ", call.step(f"restore {quote(page.trash_path)}"))
+        if page.snippet:
+            warn("  ", *_highlighted(page))
+    if results.notice:
+        warn((results.notice, "dim"))
 
 
 def _show(hits: Sequence[Hit]) -> None:
@@ -125,26 +109,21 @@ def embed(call: Call) -> None:
     mem embed
     mem config search.model ~/models/minilm && mem embed
     """
-
-    def render(done: Embedded) -> None:
-        work = f"Embedded {count(done.embedded, 'passage')}" if done.embedded else "Nothing new to embed"
-        say(f"{work}. Search now goes by meaning too, across {count(done.pages)}, with {done.model}.")
-
     if call.vault.progress:
         warn(("Getting the model…", "dim"))
-    call.report(call.vault.embed(), render)
+    done = call.report(call.vault.embed())
+    work = f"Embedded {count(done.embedded, 'passage')}" if done.embedded else "Nothing new to embed"
+    say(f"{work}. Search now goes by meaning too, across {count(done.pages)}, with {done.model}.")
 
 
 def context(
     call: Call,
     filters: opt.Filters,
-    query: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="The task at hand.")] = None,
-    budget: Annotated[int, typer.Option(metavar="TOKENS", help="The most that the pack may take.")] = BUDGET,
-    session: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Leave out other sessions' working pages.")
-    ] = None,
-    limit: opt.Limit = None,
-    no_track: opt.NoTrack = False,
+    query: list[str] | None = opt.argument("QUERY", "The task at hand.", None),
+    budget: int = opt.option("--budget TOKENS", "The most that the pack may take.", BUDGET),
+    session: str | None = opt.option("--session NAME", "Leave out other sessions' working pages."),
+    limit: int | None = opt.LIMIT,
+    no_track: bool = opt.NO_TRACK,
 ) -> None:
     """Print one markdown pack for a prompt, within a budget.
 
@@ -154,14 +133,6 @@ def context(
     mem context --budget 1000
     mem context "why do invoices retry twice" --session billing
     """  # noqa: E501
-
-    def render(pack: "Pack") -> None:
-        sys.stdout.write(clean(pack.text, keep="\n\t") if is_terminal() else pack.text)
-        if pack.redacted:
-            warn((f"Redacted: {', '.join(pack.redacted)}.", "dim"))
-        if not pack.parts:
-            warn("No pages match.")
-
     pack = call.vault.context(
         " ".join(query or ()),
         budget=budget,
@@ -170,4 +141,9 @@ def context(
         track=not no_track,
         **filters,
     )
-    call.report(pack, render)
+    call.report(pack)
+    sys.stdout.write(clean(pack.text, keep="\n\t") if is_terminal() else pack.text)
+    if pack.redacted:
+        warn((f"Redacted: {', '.join(pack.redacted)}.", "dim"))
+    if not pack.parts:
+        warn("No pages match.")

@@ -2,23 +2,20 @@
 
 import json
 import os
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
+from ..cli import options as opt
 from ..cli.call import Call
-from ..cli.options import DryRun, Tier, offering
 from ..cli.output import count, quote, say, table
 from ..cli.words import READING_ELSEWHERE, percent
 from ..core.config import KEYS
 from ..core.values.paths import CONFIG
 from .adopt import Adopted
-from .init import Initialised
 
 
 def init(
     call: Call,
-    folder: Annotated[str | None, typer.Argument(metavar="DIR", help="Default: the current folder.")] = None,
+    folder: str | None = opt.argument("DIR", "Default: the current folder.", None),
 ) -> None:
     """Make a folder a vault. No page changes.
 
@@ -29,45 +26,38 @@ def init(
     given = folder or call.folder
     call.folder = os.path.expanduser(given or os.environ.get("MEM_VAULT") or ".")
     os.makedirs(call.folder, exist_ok=True)
-    result = call.vault.init()
+    done = call.vault.init()
     call.folder = None if os.path.samefile(call.folder, ".") else given
-
-    def render(done: Initialised) -> None:
-        say(("Made a vault at " if done.created else "Already a vault: ", "bold"), done.vault)
-        say(f"It has {count(done.pages)}, {done.with_tier:,} with a tier. Pages with no tier are left alone.")
-        say("Only the pages that you make episodic can go cold and be swept away.")
-        say("The settings are in .mem/config.toml. If the folder is in git, commit that.")
-        say()
-        steps = []
-        if done.daily_pattern:
-            steps.append((f"adopt {quote(done.daily_pattern)} --archive", "a journal: archive its old days"))
-        steps += [
-            ("adopt inbox/ --tier episodic", "an inbox: trash its old notes"),
-            ("sweep --dry-run", "see what would go"),
-            ("today", f"write in {done.today}"),
-            ('new "A title"', "write a page that decays"),
-        ]
-        table((), [(call.step(step), why) for step, why in steps], indent=2)
-
-    call.report(result, render)
+    call.report(done)
+    say(("Made a vault at " if done.created else "Already a vault: ", "bold"), done.vault)
+    say(f"It has {count(done.pages)}, {done.with_tier:,} with a tier. Pages with no tier are left alone.")
+    say("Only the pages that you make episodic can go cold and be swept away.")
+    say("The settings are in .mem/config.toml. If the folder is in git, commit that.")
+    say()
+    steps = []
+    if done.daily_pattern:
+        steps.append((f"adopt {quote(done.daily_pattern)} --archive", "a journal: archive its old days"))
+    steps += [
+        ("adopt inbox/ --tier episodic", "an inbox: trash its old notes"),
+        ("sweep --dry-run", "see what would go"),
+        ("today", f"write in {done.today}"),
+        ('new "A title"', "write a page that decays"),
+    ]
+    table((), [(call.step(step), why) for step, why in steps], indent=2)
 
 
 def adopt(
     call: Call,
-    pattern: Annotated[
-        str | None, typer.Argument(metavar="PATTERN", help="As in .gitignore. Quote any *.")
-    ] = None,
-    tier: Tier = None,
-    tag: Annotated[str | None, typer.Option("--tag", metavar="TAG", help="Pages with this tag.")] = None,
-    property: Annotated[
-        str | None, typer.Option(metavar="KEY", help="Pages in which this key is true.")
-    ] = None,
-    pin: Annotated[bool, typer.Option("--pin", "--pinned", help="Keep them, whatever their score.")] = False,
-    archive: Annotated[
-        bool | None, typer.Option("--archive/--no-archive", help="Archive them when cold, and never purge.")
-    ] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Take the rule out again.")] = False,
-    dry_run: DryRun = False,
+    pattern: str | None = opt.argument("PATTERN", "As in .gitignore. Quote any *.", None),
+    tier: str | None = opt.TIER,
+    tag: str | None = opt.option("--tag TAG", "Pages with this tag."),
+    property: str | None = opt.option("--property KEY", "Pages in which this key is true."),
+    pin: bool = opt.flag("--pin --pinned", "Keep them, whatever their score."),
+    archive: bool | None = opt.flag(
+        "--archive/--no-archive", "Archive them when cold, and never purge.", default=None
+    ),
+    remove: bool = opt.flag("--remove", "Take the rule out again."),
+    dry_run: bool = opt.DRY_RUN,
 ) -> None:
     """Give existing pages a tier or a pin by a rule. No page is rewritten.
 
@@ -80,10 +70,14 @@ def adopt(
     mem adopt --tag keep --pin
     mem adopt daily/ --remove
     """
-    result = call.vault.adopt(
+    done = call.vault.adopt(
         pattern, tier, tag=tag, property=property, pin=pin, archive=archive, remove=remove, dry_run=dry_run
     )
-    call.report(result, lambda done: _render_removed(done) if done.removed else _render_added(call, done))
+    call.report(done)
+    if done.removed:
+        _render_removed(done)
+    else:
+        _render_added(call, done)
 
 
 def _render_added(call: Call, done: Adopted) -> None:
@@ -146,10 +140,8 @@ def _render_removed(done: Adopted) -> None:
 
 def config(
     call: Call,
-    key: Annotated[
-        str | None, typer.Argument(metavar="KEY", help="Such as decay.lambda.", autocompletion=offering(KEYS))
-    ] = None,
-    value: Annotated[str | None, typer.Argument(metavar="VALUE", help="The value to set.")] = None,
+    key: str | None = opt.argument("KEY", "Such as decay.lambda.", None, choices=KEYS),
+    value: str | None = opt.argument("VALUE", "The value to set.", None),
 ) -> None:
     """Show or change the settings. The file's comments stay.
 
@@ -159,18 +151,15 @@ def config(
     mem config model fsrs
     mem config ignore templates/,drafts/
     """
-
-    def render(settings: dict[str, Any]) -> None:
-        for name, setting in settings.items():
-            if key and value is None:  # bare, for scripts
-                say(setting if isinstance(setting, str) else _written(setting))
-            elif name == "rules":
-                for rule in setting:
-                    say(("rule: ", "cyan"), ", ".join(f"{k} = {_written(v)}" for k, v in rule.items()))
-            elif setting is not None:
-                say((name, "cyan"), f" = {_written(setting)}")
-
-    call.report(call.vault.config(key, value), render)
+    settings = call.report(call.vault.config(key, value))
+    for name, setting in settings.items():
+        if key and value is None:  # bare, for scripts
+            say(setting if isinstance(setting, str) else _written(setting))
+        elif name == "rules":
+            for rule in setting:
+                say(("rule: ", "cyan"), ", ".join(f"{k} = {_written(v)}" for k, v in rule.items()))
+        elif setting is not None:
+            say((name, "cyan"), f" = {_written(setting)}")
 
 
 def _written(value: Any) -> str:
@@ -185,4 +174,4 @@ def reindex(call: Call) -> None:
     \b
     mem reindex
     """
-    call.report(call.vault.reindex(), lambda done: say(f"Indexed {count(done.pages)}."))
+    say(f"Indexed {count(call.report(call.vault.reindex()).pages)}.")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated
 
 import typer
 
@@ -15,35 +14,24 @@ from ..core.values.times import day_of
 from .plan import Archived, BrakeError, SweepReport, Trashed
 from .results import Commit, TrashEntry, size_in_words
 from .survey import BECAUSE
-from .sweep import SyncReport
 
 _RUN = 8  # dated notes in one folder, from which on they are not listed one by one
 _SHOWN = 20  # links or attachments
 
-CommitOption = Annotated[
-    bool, typer.Option("--commit", help="Make one git commit of what mem changed, and of nothing else.")
-]
+_COMMIT = opt.flag("--commit", "Make one git commit of what mem changed, and of nothing else.")
 
 
 def sweep(
     call: Call,
-    dry_run: opt.DryRun = False,
-    yes: opt.Yes = False,
-    tier: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--tier",
-            metavar="TIER",
-            help="Sweep this tier instead of sweep.tiers. Repeat for several.",
-            autocompletion=opt.offering(TIERS[1:]),
-        ),
-    ] = None,
-    at: opt.At = None,
-    model: opt.Model = None,
-    commit: CommitOption = False,
-    due: Annotated[
-        str | None, typer.Option(metavar="HH:MM", help="Skip it if a sweep has run since this time of day.")
-    ] = None,
+    dry_run: bool = opt.DRY_RUN,
+    yes: bool = opt.YES,
+    tier: list[str] | None = opt.option(
+        "--tier TIER", "Sweep this tier instead of sweep.tiers. Repeat for several.", choices=TIERS[1:]
+    ),
+    at: str | None = opt.AT,
+    model: str | None = opt.MODEL,
+    commit: bool = _COMMIT,
+    due: str | None = opt.option("--due HH:MM", "Skip it if a sweep has run since this time of day."),
 ) -> None:
     """Archive or trash cold pages, and purge the old trash.
 
@@ -57,7 +45,8 @@ def sweep(
     tiers = tier or ()
     again = "sweep" + "".join(f" --tier {name}" for name in tiers) + (" --commit" if commit else "")
     if due is not None and not all(is_due(call.vault, due) for is_due in call.vault.offered("IS_DUE")):
-        call.report({"due": False}, lambda _: say(f"No sweep is due until {due}."))
+        call.report({"due": False})
+        say(f"No sweep is due until {due}.")
         return
     may_ask = call.can_ask and not call.quiet  # Task Scheduler gives a console that nobody watches
     try:
@@ -76,19 +65,18 @@ def sweep(
         call.confirm(_question(brake.report))
         report = call.vault.sweep(yes=brake.report, tier=tiers, commit=commit)
 
-    def render(done: SweepReport) -> None:
-        _render(done)
-        _next_steps(call, done, again, is_today=at is None and model is None)
-
     if call.quiet and not call.json:  # cron mails whatever is printed
         report = report._replace(problems=report.failures)
-    call.report(report, render, failed=report.failed)
+    with call.reporting():
+        _render(call.report(report, failed=report.failed))
+        _next_steps(call, report, again, is_today=at is None and model is None)
     if report.postponed and may_ask and not report.dry_run:
         say()
         if typer.confirm(f"Delete the {count(len(report.postponed))} for good now?", err=True):
             only = report._replace(trashed=(), archived=(), purged=report.postponed)
             report = call.vault.sweep(yes=only, tier=tiers, commit=commit)
-            call.report(report, lambda done: say(f"Purged {count(len(done.purged))}."), failed=report.failed)
+            call.report(report, failed=report.failed)
+            say(f"Purged {count(len(report.purged))}.")
 
 
 def _question(report: SweepReport) -> str:
@@ -213,16 +201,14 @@ def _next_steps(call: Call, report: SweepReport, again: str, *, is_today: bool) 
         say("Nothing was changed. Next:")
         steps = [("explain PAGE", "see why"), ("review", "choose page by page")]
         steps.append((again, "do it" if is_today else "sweep as things stand today"))
-    table((), [((call.command(step), "cyan"), (why, "dim")) for step, why in steps], indent=2)
+    table((), [(call.step(step), (why, "dim")) for step, why in steps], indent=2)
 
 
 def sync(
     call: Call,
-    backfill: Annotated[
-        bool, typer.Option("--backfill", help="Also write FSRS state to every page with a tier.")
-    ] = False,
-    dry_run: opt.DryRun = False,
-    commit: CommitOption = False,
+    backfill: bool = opt.flag("--backfill", "Also write FSRS state to every page with a tier."),
+    dry_run: bool = opt.DRY_RUN,
+    commit: bool = _COMMIT,
 ) -> None:
     """Write queued reads to their pages. No score changes.
 
@@ -230,12 +216,9 @@ def sync(
     mem sync --commit
     mem sync --backfill --dry-run
     """
-
-    def render(done: SyncReport) -> None:
-        verb = "Would update" if done.dry_run else "Updated"
-        summary = f"{verb} {count(len(done.updated))}, with {count(done.reads, 'read')}."
-        say(summary if done.updated else "Nothing to write.")
-        _render_commit(done.commit)
-
-    report = call.vault.sync(backfill=backfill, dry_run=dry_run, commit=commit)
-    call.report(report, render, failed=report.failed)
+    done = call.vault.sync(backfill=backfill, dry_run=dry_run, commit=commit)
+    call.report(done, failed=done.failed)
+    verb = "Would update" if done.dry_run else "Updated"
+    summary = f"{verb} {count(len(done.updated))}, with {count(done.reads, 'read')}."
+    say(summary if done.updated else "Nothing to write.")
+    _render_commit(done.commit)

@@ -4,9 +4,6 @@ import gc
 import signal
 import sys
 from importlib.util import find_spec
-from typing import Annotated
-
-import typer
 
 from ...cli import options as opt
 from ...cli.call import Call, Group
@@ -14,26 +11,17 @@ from ...cli.output import count, say, warn
 from ...cli.words import outlook
 from ...core.values.errors import MemError
 from .clients import AT_PROMPT, CLIENTS, NO_CAPTURE
-from .connect import Connected
-from .memories import Ended
 from .start import run
 
-ClientArgument = Annotated[
-    str,
-    typer.Argument(
-        metavar="CLIENT", help="claude, codex, gemini or cursor.", autocompletion=opt.offering(tuple(CLIENTS))
-    ),
-]
+_CLIENT = opt.argument("CLIENT", "claude, codex, gemini or cursor.", choices=tuple(CLIENTS))
 
 
 def connect(
     call: Call,
-    client: ClientArgument,
-    no_capture: Annotated[
-        bool, typer.Option("--no-capture", help="Give sessions their memories, but record none.")
-    ] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Take this vault's server and hooks out.")] = False,
-    dry_run: opt.DryRun = False,
+    client: str = _CLIENT,
+    no_capture: bool = opt.flag("--no-capture", "Give sessions their memories, but record none."),
+    remove: bool = opt.flag("--remove", "Take this vault's server and hooks out."),
+    dry_run: bool = opt.DRY_RUN,
 ) -> None:
     """Make this vault the memory of a coding agent.
 
@@ -43,49 +31,44 @@ def connect(
     mem connect claude --dry-run
     mem connect claude
     """  # noqa: E501
-
-    def render(done: Connected) -> None:
-        title, would = CLIENTS[done.client].title, done.dry_run
-        for path in done.changed:
-            say("Would change " if would else "Changed ", (path, "bold"))
-        if done.removed:
-            gone = f"{title} {'would be' if would else 'is'} disconnected. The pages stay."
-            say(gone if done.changed else f"{title} is not connected to this vault.")
-            for other in done.other_vaults:
-                say(f"It is connected to {other}.")
-            return
-        state = "would be connected" if would else "is connected"
-        say(f"{title} {state if done.changed else 'is already connected'} to {call.vault.root}.")
+    done = call.report(call.vault.connect(client, capture=not no_capture, remove=remove, dry_run=dry_run))
+    title, would = CLIENTS[done.client].title, done.dry_run
+    for path in done.changed:
+        say("Would change " if would else "Changed ", (path, "bold"))
+    if done.removed:
+        gone = f"{title} {'would be' if would else 'is'} disconnected. The pages stay."
+        say(gone if done.changed else f"{title} is not connected to this vault.")
         for other in done.other_vaults:
-            say(f"  That {'would replace' if would else 'replaces'} {other}.")
-        say("  Each session starts with the memories of its project, and the global ones.")
-        if done.server:
-            unasked = ", without asking" * (done.client == "gemini")
-            say(f"  The agent can search, read and change all of this vault's pages{unasked}.")
-        if done.records_to:
-            say("  Your prompts, the answers and the names of changed files are recorded in")
-            say("  ", (done.records_to, "bold"), ", a page a session. Old ones are archived.")
-            say("  Tool output, secrets and text in <private>…</private> are left out.")
-            say("  To leave a project out, add its folder to the setting agents.exclude.")
-        else:
-            say("  No session is recorded.")
-        if done.transcripts and done.records_to and hasattr(call.vault, "import_from"):
-            bring = (call.command(f"import {done.client}-sessions"), "cyan")
-            say(f"{title} has kept {count(done.transcripts, 'earlier session')}. To import: ", bring)
-        if done.changed and not would:
-            say(done.next_step or "")
-            say("To undo: ", (call.command(f"connect {done.client} --remove"), "cyan"))
-
-    call.report(call.vault.connect(client, capture=not no_capture, remove=remove, dry_run=dry_run), render)
+            say(f"It is connected to {other}.")
+        return
+    state = "would be connected" if would else "is connected"
+    say(f"{title} {state if done.changed else 'is already connected'} to {call.vault.root}.")
+    for other in done.other_vaults:
+        say(f"  That {'would replace' if would else 'replaces'} {other}.")
+    say("  Each session starts with the memories of its project, and the global ones.")
+    if done.server:
+        unasked = ", without asking" * (done.client == "gemini")
+        say(f"  The agent can search, read and change all of this vault's pages{unasked}.")
+    if done.records_to:
+        say("  Your prompts, the answers and the names of changed files are recorded in")
+        say("  ", (done.records_to, "bold"), ", a page a session. Old ones are archived.")
+        say("  Tool output, secrets and text in <private>…</private> are left out.")
+        say("  To leave a project out, add its folder to the setting agents.exclude.")
+    else:
+        say("  No session is recorded.")
+    if done.transcripts and done.records_to and hasattr(call.vault, "import_from"):
+        bring = call.step(f"import {done.client}-sessions")
+        say(f"{title} has kept {count(done.transcripts, 'earlier session')}. To import: ", bring)
+    if done.changed and not would:
+        say(done.next_step or "")
+        say("To undo: ", call.step(f"connect {done.client} --remove"))
 
 
 def hook(
     call: Call,
-    client: ClientArgument,
-    at_prompt: Annotated[
-        bool, typer.Option(AT_PROMPT, help="Give the memories with the first prompt.")
-    ] = False,
-    no_capture: Annotated[bool, typer.Option(NO_CAPTURE, help="Record nothing.")] = False,
+    client: str = _CLIENT,
+    at_prompt: bool = opt.flag(AT_PROMPT, "Give the memories with the first prompt."),
+    no_capture: bool = opt.flag(NO_CAPTURE, "Record nothing."),
 ) -> None:
     """Take one event from an agent's client, as JSON on stdin. It always exits 0.
 
@@ -99,27 +82,24 @@ def hook(
 
 def end(
     call: Call,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="As given to `mem new --session`.")],
-    dry_run: opt.DryRun = False,
+    name: str = opt.argument("NAME", "As given to `mem new --session`."),
+    dry_run: bool = opt.DRY_RUN,
 ) -> None:
     """Make a session's working pages episodic and unpinned. Their age starts again.
 
     \b
     mem session end billing
     """
-
-    def render(done: Ended) -> None:
-        now = call.now
-        for page in done.pages:
-            say((page.path, "bold"), f": {page.tier}. {outlook(page, now)}")
-        if done.pages:
-            say(f"{'Would end' if done.dry_run else 'Ended'} {done.session}: {count(len(done.pages))}.")
-        elif not done.problems:
-            others = f" Open sessions: {', '.join(done.open_sessions)}." if done.open_sessions else ""
-            say(f"Session {done.session} has no working pages.{others}")
-
-    result = call.vault.end_session(name, dry_run=dry_run)
-    call.report(result, render, failed=result.problems)
+    done = call.vault.end_session(name, dry_run=dry_run)
+    call.report(done, failed=done.problems)
+    now = call.now
+    for page in done.pages:
+        say((page.path, "bold"), f": {page.tier}. {outlook(page, now)}")
+    if done.pages:
+        say(f"{'Would end' if done.dry_run else 'Ended'} {done.session}: {count(len(done.pages))}.")
+    elif not done.problems:
+        others = f" Open sessions: {', '.join(done.open_sessions)}." if done.open_sessions else ""
+        say(f"Session {done.session} has no working pages.{others}")
 
 
 GROUP: Group = ("End a working session.", {"end": end})
@@ -127,7 +107,7 @@ GROUP: Group = ("End a working session.", {"end": end})
 
 def mcp(
     call: Call,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Leave out the tools that write.")] = False,
+    read_only: bool = opt.flag("--read-only", "Leave out the tools that write."),
 ) -> None:
     """Serve the vault to an agent over MCP, on stdin and stdout.
 

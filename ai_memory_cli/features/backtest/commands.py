@@ -1,16 +1,12 @@
 """backtest and tune."""
 
-from typing import Annotated
-
-import typer
-
+from ...cli import options as opt
 from ...cli.call import Call
 from ...cli.output import Part, count, day, say, table
 from ...cli.words import percent
 from .backtest import Backtest, Outcome, PolicyOutcome
-from .tune import Tuned
 
-AllPages = Annotated[bool, typer.Option("--all", help="Treat every page as episodic, with no pins or holds.")]
+_ALL_PAGES = opt.flag("--all", "Treat every page as episodic, with no pins or holds.")
 _MARKS = (("●", "bold green"), ("○", "cyan"), ("+", "yellow"), ("*", "magenta"))  # in the policies' order
 _FEW_RETURNS = 20
 _PLOT_ROWS, _PLOT_COLUMNS = 11, 61
@@ -19,10 +15,10 @@ _AS_EPISODIC = "Every page is treated as episodic, with no pins or holds."
 
 def backtest(
     call: Call,
-    all_pages: AllPages = False,
-    half_life_days: Annotated[
-        float | None, typer.Option(metavar="DAYS", help="Try this half-life, and change no setting.")
-    ] = None,
+    all_pages: bool = _ALL_PAGES,
+    half_life_days: float | None = opt.option(
+        "--half-life-days DAYS", "Try this half-life, and change no setting."
+    ),
 ) -> None:
     """Replay the git history, to see what forgetting would have cost.
 
@@ -32,11 +28,7 @@ def backtest(
     mem backtest
     mem backtest --all --half-life-days 90
     """  # noqa: E501
-    found = call.vault.backtest(all_pages=all_pages, half_life_days=half_life_days)
-    call.report(found, lambda found: _render_backtest(call, found, half_life_days))
-
-
-def _render_backtest(call: Call, found: Backtest, half_life_days: float | None) -> None:
+    found = call.report(call.vault.backtest(all_pages=all_pages, half_life_days=half_life_days))
     say(
         (f"{count(found.pages)}, {count(found.returns, 'return')}", "bold"),
         (f" · git history from {day(found.since)} to {day(found.until)}", "dim"),
@@ -58,7 +50,7 @@ def _render_backtest(call: Call, found: Backtest, half_life_days: float | None) 
     say(("Size is the average share of pages outside the trash. Missed is the share of", "dim"))
     say(("returns that would have found the page there. Git sees edits, not all reading.", "dim"))
     step = "tune --miss-rate 5%" + " --all" * found.all_pages if found.can_decay else "backtest --all"
-    say("Next: ", (call.command(step), "cyan"))
+    say("Next: ", call.step(step))
 
 
 def _policies(found: Backtest) -> None:
@@ -135,11 +127,11 @@ def _missed(rate: float, returns: int) -> str:
 
 def tune(
     call: Call,
-    miss_rate: Annotated[
-        str, typer.Option(metavar="RATE", help="The share of returns that may find their page in the trash.")
-    ] = "5%",
-    apply: Annotated[bool, typer.Option("--apply", help="Write the half-life to the settings.")] = False,
-    all_pages: AllPages = False,
+    miss_rate: str = opt.option(
+        "--miss-rate RATE", "The share of returns that may find their page in the trash.", "5%"
+    ),
+    apply: bool = opt.flag("--apply", "Write the half-life to the settings."),
+    all_pages: bool = _ALL_PAGES,
 ) -> None:
     """Find the half-life that gives the smallest vault within a miss rate.
 
@@ -149,11 +141,7 @@ def tune(
     mem tune --miss-rate 5%
     mem tune --miss-rate 5% --apply
     """
-    tuned = call.vault.tune(miss_rate, apply=apply, all_pages=all_pages)
-    call.report(tuned, lambda found: _render_tuned(call, found, all_pages))
-
-
-def _render_tuned(call: Call, found: Tuned, all_pages: bool) -> None:
+    found = call.report(call.vault.tune(miss_rate, apply=apply, all_pages=all_pages))
     target = f"{100 * found.target:g}%"
     say(f"For at most {target} missed: ", (f"a half-life of {count(found.half_life_days, 'day')}", "bold"))
     if found.all_pages:
@@ -171,9 +159,9 @@ def _render_tuned(call: Call, found: Tuned, all_pages: bool) -> None:
         step = call.command(f"config half_life_days {found.refit_half_life_days}")
         say("The whole history asks for more: ", (step, "cyan"))
     if found.applied:
-        say("Written to .mem/config.toml. Next: ", (call.command("sweep --dry-run"), "cyan"))
+        say("Written to .mem/config.toml. Next: ", call.step("sweep --dry-run"))
     elif found.model != "decay":
         say(f"These figures are for the decay model. This vault uses {found.model}.")
     else:
         step = f"tune --miss-rate {target}{' --all' * all_pages} --apply"
-        say("Nothing was changed. To use it: ", (call.command(step), "cyan"))
+        say("Nothing was changed. To use it: ", call.step(step))

@@ -1,9 +1,5 @@
 """The command consolidate."""
 
-from typing import Annotated
-
-import typer
-
 from ...cli import options as opt
 from ...cli.call import Call
 from ...cli.output import count, is_terminal, quote, say
@@ -12,12 +8,10 @@ from .consolidate import FOLDER, MIN_READS, Consolidation
 
 def consolidate(
     call: Call,
-    write: Annotated[bool, typer.Option("--write", help="Draft a procedural page for each cluster.")] = False,
-    path: Annotated[str, typer.Option("--path", metavar="FOLDER", help="Where drafts go.")] = FOLDER,
-    min_reads: Annotated[
-        int, typer.Option(metavar="N", help="The reads that earn the semantic tier.")
-    ] = MIN_READS,
-    dry_run: opt.DryRun = False,
+    write: bool = opt.flag("--write", "Draft a procedural page for each cluster."),
+    path: str = opt.option("--path FOLDER", "Where drafts go.", FOLDER),
+    min_reads: int = opt.option("--min-reads N", "The reads that earn the semantic tier.", MIN_READS),
+    dry_run: bool = opt.DRY_RUN,
 ) -> None:
     """Find repeated lessons, near duplicates, and pages that have earned the semantic tier.
 
@@ -28,25 +22,22 @@ def consolidate(
     mem consolidate --write --dry-run
     mem consolidate --write
     """
-
-    def render(found: Consolidation) -> None:
-        _clusters(call, found, show_drafts=dry_run, hint=not write)
-        if found.duplicates:
-            _section("Near duplicates", [f"{g.similarity:4.0%}  {_some(g.pages)}" for g in found.duplicates])
-            say()
-        if found.promotions:
-            rows = [f"{page.access_count:4,}  {page.path}" for page in found.promotions]
-            _section("Read often enough for the semantic tier", rows)
-            first = quote(found.promotions[0].path)
-            say("Promote one: ", (call.command(f"set {first} --tier semantic"), "cyan"))
-        if found.sessions:
-            say(f"No lesson has been drawn from {count(len(found.sessions), 'recorded session')}.")
-            say(("To have them written, ask your agent to use mem's `consolidate` tool.", "dim"))
-        if not (found.clusters or found.duplicates or found.promotions or found.sessions):
-            say("Nothing to consolidate.")
-
-    result = call.vault.consolidate(write=write, path=path, min_reads=min_reads, dry_run=dry_run)
-    call.report(result, render)
+    found = call.vault.consolidate(write=write, path=path, min_reads=min_reads, dry_run=dry_run)
+    call.report(found)
+    _clusters(call, found, show_drafts=dry_run, hint=not write)
+    if found.duplicates:
+        _section("Near duplicates", [f"{g.similarity:4.0%}  {_some(g.pages)}" for g in found.duplicates])
+        say()
+    if found.promotions:
+        rows = [f"{page.access_count:4,}  {page.path}" for page in found.promotions]
+        _section("Read often enough for the semantic tier", rows)
+        first = quote(found.promotions[0].path)
+        say("Promote one: ", call.step(f"set {first} --tier semantic"))
+    if found.sessions:
+        say(f"No lesson has been drawn from {count(len(found.sessions), 'recorded session')}.")
+        say(("To have them written, ask your agent to use mem's `consolidate` tool.", "dim"))
+    if not (found.clusters or found.duplicates or found.promotions or found.sessions):
+        say("Nothing to consolidate.")
 
 
 def _clusters(call: Call, found: Consolidation, *, show_drafts: bool, hint: bool) -> None:
@@ -66,7 +57,7 @@ def _clusters(call: Call, found: Consolidation, *, show_drafts: bool, hint: bool
             for line in cluster.body.split("\n"):
                 say(("    | ", "dim"), line)
     if hint and not all(cluster.draft for cluster in found.clusters):
-        say("Draft a page for each: ", (call.command("consolidate --write"), "cyan"))
+        say("Draft a page for each: ", call.step("consolidate --write"))
     say()
 
 

@@ -14,7 +14,7 @@ _PARTS = {
 _SHOWN = 10
 
 
-def eject(call: Call, yes: opt.Yes = False, dry_run: opt.DryRun = False) -> None:
+def eject(call: Call, yes: bool = opt.YES, dry_run: bool = opt.DRY_RUN) -> None:
     """Leave mem: restore what it trashed or archived, and remove its keys, set-up and files.
 
     Keys that you wrote yourself stay. Scores, pins and tiers that mem wrote are gone for good.
@@ -25,11 +25,12 @@ def eject(call: Call, yes: opt.Yes = False, dry_run: opt.DryRun = False) -> None
     """
     vault = call.vault
     if call.can_ask and not (yes or dry_run):
-        call.report(vault.eject(dry_run=True), _render)
+        with call.reporting():
+            _render(call.report(vault.eject(dry_run=True)))
         call.confirm(f"Take mem out of {vault.root}?")
         yes = True
     result = vault.eject(yes=yes, dry_run=dry_run)
-    call.report(result, _render, failed=result.problems)
+    _render(call.report(result, failed=result.problems))
 
 
 def _render(done: Ejected) -> None:

@@ -3,8 +3,6 @@
 from ...cli import options as opt
 from ...cli.call import Call, Group
 from ...cli.output import count, say, table
-from .install import DriverInstalled, DriverRemoved
-from .resolve import Resolved
 
 
 def install(call: Call) -> None:
@@ -15,29 +13,23 @@ def install(call: Call) -> None:
     \b
     mem git install
     """
-
-    def render(done: DriverInstalled) -> None:
-        say("Installed the merge driver." if done.changed else "The merge driver is installed already.")
-        say(("Git does not copy it to other clones, so run this in each.", "dim"))
-
-    call.report(call.vault.git_install(), render)
+    done = call.report(call.vault.git_install())
+    say("Installed the merge driver." if done.changed else "The merge driver is installed already.")
+    say(("Git does not copy it to other clones, so run this in each.", "dim"))
 
 
-def uninstall(call: Call, dry_run: opt.DryRun = False) -> None:
+def uninstall(call: Call, dry_run: bool = opt.DRY_RUN) -> None:
     """Take the merge driver out of this clone again.
 
     \b
     mem git uninstall
     """
-
-    def render(done: DriverRemoved) -> None:
-        verb = "Would remove" if done.dry_run else "Removed"
-        say(f"{verb} the merge driver." if done.changed else "The merge driver is not installed here.")
-
-    call.report(call.vault.git_uninstall(dry_run=dry_run), render)
+    done = call.report(call.vault.git_uninstall(dry_run=dry_run))
+    verb = "Would remove" if done.dry_run else "Removed"
+    say(f"{verb} the merge driver." if done.changed else "The merge driver is not installed here.")
 
 
-def resolve(call: Call, dry_run: opt.DryRun = False) -> None:
+def resolve(call: Call, dry_run: bool = opt.DRY_RUN) -> None:
     """Settle conflicts between trashing or archiving a page and changing it, by keeping the page.
 
     Any other conflict is listed and left to you, with exit code 1.
@@ -45,18 +37,15 @@ def resolve(call: Call, dry_run: opt.DryRun = False) -> None:
     \b
     git pull || mem git resolve
     """
-
-    def render(done: Resolved) -> None:
-        if done.kept:
-            say((f"{'Would keep' if done.dry_run else 'Kept'} {count(len(done.kept))}", "bold"))
-            table((), [(path,) for path in done.kept], indent=2)
-        elif not done.problems:
-            say("No conflicts in this vault.")
-        if done.operation not in (None, "bisect") and not (done.problems or done.dry_run):
-            say("Go on with ", (f"git {done.operation} --continue", "cyan"))
-
-    resolved = call.vault.git_resolve(dry_run=dry_run)
-    call.report(resolved, render, failed=resolved.problems)
+    done = call.vault.git_resolve(dry_run=dry_run)
+    call.report(done, failed=done.problems)
+    if done.kept:
+        say((f"{'Would keep' if done.dry_run else 'Kept'} {count(len(done.kept))}", "bold"))
+        table((), [(path,) for path in done.kept], indent=2)
+    elif not done.problems:
+        say("No conflicts in this vault.")
+    if done.operation not in (None, "bisect") and not (done.problems or done.dry_run):
+        say("Go on with ", (f"git {done.operation} --continue", "cyan"))
 
 
 GROUP: Group = (

@@ -3,10 +3,8 @@
 import signal
 import sys
 from contextlib import suppress
-from typing import Annotated
 
-import typer
-
+from ...cli import options as opt
 from ...cli.call import Call
 from ...cli.output import count, end_progress, is_terminal, say, score, warn
 from ...cli.words import REASON_STYLES
@@ -17,10 +15,8 @@ _BURST = 30  # changes that a terminal shows from one refresh
 
 def watch(
     call: Call,
-    sweep_every: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Also sweep this often, such as 1d.")
-    ] = None,
-    commit: Annotated[bool, typer.Option("--commit", help="Have each sweep commit its changes.")] = False,
+    sweep_every: str | None = opt.option("--sweep-every TIME", "Also sweep this often, such as 1d."),
+    commit: bool = opt.flag("--commit", "Have each sweep commit its changes."),
 ) -> None:
     """Keep the index current, and print each change with the page's new score. Ctrl-C stops it.
 
@@ -41,7 +37,8 @@ def watch(
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, stop)
         for update in watcher:
-            call.report(update, _render_update)
+            with call.reporting():
+                _render_update(call.report(update))
             if update.error and not call.json:
                 for line in update.error.split("\n"):
                     warn((line, "red"))

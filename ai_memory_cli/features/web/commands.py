@@ -7,10 +7,8 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Thread, Timer
-from typing import Annotated
 
-import typer
-
+from ...cli import options as opt
 from ...cli.call import Call
 from ...cli.output import print_json, warn
 from ...core.values.errors import MemError
@@ -18,15 +16,9 @@ from ...core.values.errors import MemError
 
 def web(
     call: Call,
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", show_default=False, help="Default: any free port.")
-    ] = 0,
-    no_open: Annotated[
-        bool, typer.Option("--no-open", help="Print the address, and open no browser.")
-    ] = False,
-    read_only: Annotated[
-        bool, typer.Option("--read-only", help="Change nothing, and count no reads.")
-    ] = False,
+    port: int = opt.option("--port N", "Default: any free port.", 0, min=0, max=65535, show_default=False),
+    no_open: bool = opt.flag("--no-open", "Print the address, and open no browser."),
+    read_only: bool = opt.flag("--read-only", "Change nothing, and count no reads."),
 ) -> None:
     """See the vault in a browser: a map, triage, pages, search and the trash.
 
