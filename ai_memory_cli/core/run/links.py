@@ -113,7 +113,6 @@ def _named(catalogue: Catalogue, wanted: set[str]) -> dict[str, list[str]]:
     return named
 
 
-def destinations(catalogue: Catalogue, links: set[Link], *, trashed: bool) -> dict[Link, list[str]]:
+def reached(catalogue: Catalogue, links: set[Link]) -> dict[Link, list[str]]:
     named = _named(catalogue, {name for link in links for name in candidates(link)})
-    reached = ((link, {path for name in resolve(link, named) for path in named[name]}) for link in links)
-    return {link: sorted(p for p in paths if p.startswith(TRASH) == trashed) for link, paths in reached}
+    return {link: sorted({path for name in resolve(link, named) for path in named[name]}) for link in links}

@@ -119,6 +119,8 @@ class View:
             tests.append((f"{tier} {IN_LIST}", listed(wanted.tiers)))
         if wanted.cold_by is not None:
             tests.append(("due <= ?", wanted.cold_by))
+        if wanted.archived:
+            tests.append(("archived = ?", True))
         if wanted.since is not None:
             tests.append(("used >= ?", wanted.since))
         if wanted.paths:
@@ -338,9 +340,14 @@ class View:
         return {path: sources for path, sources in found if sources}
 
     @query
+    def reached(self, wanted: set[Link]) -> dict[Link, list[str]]:
+        """The pages, live or trashed, that each link reaches. Empty where it reaches none."""
+        return links.reached(self.catalogue, wanted)
+
     def destinations(self, wanted: set[Link], *, trashed: bool = False) -> dict[Link, list[str]]:
-        """The live pages, or the trashed ones, that each link reaches. Empty where it reaches none."""
-        return links.destinations(self.catalogue, wanted, trashed=trashed)
+        """As `reached`, but only the live pages, or only the trashed ones."""
+        found = self.reached(wanted)
+        return {link: [path for path in found[link] if path.startswith(TRASH) == trashed] for link in found}
 
     @cached_property
     def around(self) -> "View | None":
