@@ -15,7 +15,6 @@ from urllib.parse import quote
 from ..core.config import archives_used
 from ..core.disk import files
 from ..core.disk.scan import may_hold_page, scan
-from ..core.pages.document import Document
 from ..core.run.run import Run, reporting
 from ..core.run.view import View
 from ..core.values.errors import PageError, Problem
@@ -46,13 +45,6 @@ class Archive:
     def is_ours(self, page: Page) -> bool:
         """Whether mem, in any clone, moved this page to the archive."""
         return page.archived and _digest(page.live_path) in self._lists.get(fold(page.defaults.archive), ())
-
-    def has_text_of(self, trashed: Page) -> bool:
-        """Whether the page lies in the archive too, unchanged but for its respelled links."""
-        if not (there := self.run.read(self.place(trashed)).document):
-            return False
-        as_live = Move.in_vault(self.root, self.folder, trashed.live_path).text_out(there.data)
-        return Document(as_live.decode()).digest == trashed.note.digest
 
     def is_stray(self, page: Page) -> bool:
         """Whether a live page's path ends with that of an archived one, which has gone from its place."""

@@ -57,11 +57,10 @@ class Gate:
         return repository.operation() if repository else None
 
 
-def why_spared(verdict: Verdict, linked_from: str | None, *, is_double: bool = False) -> str | None:
+def why_spared(verdict: Verdict, linked_from: str | None) -> str | None:
     """Why this trashed page must not be purged, in words. `verdict` is the one that it would get if live.
 
     `linked_from` is any live page that links to it, or to the path that it had.
-    `is_double`: the archive has the same page.
     """
     page, reason = verdict.page, went_for(verdict.page)
     if page.note.problem:
@@ -74,7 +73,7 @@ def why_spared(verdict: Verdict, linked_from: str | None, *, is_double: bool = F
         return "it has changed since it was trashed"
     if page.protected_by_rule:
         return f"a rule now makes it {page.tier}"
-    if is_double or reason == FORGOTTEN or (reason == "expired" and verdict.reason == "expired"):
+    if reason == FORGOTTEN or (reason == "expired" and verdict.reason == "expired"):
         return None
     if linked_from:
         return f"{linked_from} links to it"

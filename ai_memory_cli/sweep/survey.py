@@ -167,34 +167,19 @@ class Survey:
         verdicts = self._add_holds(verdicts, last_resorts, thorough=True, gone=unwanted)
 
         returning = self._returning(verdicts)
-        doubles = self._also_archived(
-            [page for page in pages if returning.get(page.path, CHANGED) != CHANGED]
-        )
-        returning = {place: why for place, why in returning.items() if place not in doubles}
         remaining = frozenset(page.path for page in pages).difference(returning)
         cold = [page.note for page in pages if went_for(page) == "cold"]
         linkers = self.view.backlinks(cold, also=returning, but=remaining)
         fates, settings = [], self.run.settings
         for verdict in verdicts:
             page, path = verdict.page, verdict.page.path
-            spared = why_spared(
-                verdict, linkers[path][0] if path in linkers else None, is_double=path in doubles
-            )
+            spared = why_spared(verdict, linkers[path][0] if path in linkers else None)
             purge_at = None
             if not spared and settings.sweep.purge and page.keys.trashed_at is not None:
                 purge_at = window_end(self.stays.start(path, page.keys.trashed_at), settings)
             stranded = path in remaining and path not in unwanted and self._why_wanted(verdict) == CHANGED
             fates.append(Fate(page, returning.get(path), stranded, spared, purge_at))
         return fates
-
-    def _also_archived(self, trashed: list[Page]) -> set[str]:
-        """When one clone trashes a tiny page and another archives it, git keeps both copies."""
-        if not trashed:
-            return set()
-        from .archive import Archive  # on most nights no page comes back
-
-        archive = Archive(self.run)
-        return {page.path for page in trashed if archive.has_text_of(page)}
 
     def _why_wanted(self, trashed: Verdict) -> str | None:
         hold = trashed.holds[0].reason if trashed.holds else None
