@@ -148,6 +148,10 @@ class Catalogue:
     def put(self, rows: Iterable[tuple[Any, ...]]) -> None:
         self._touch(self.db.executemany(_UPSERT, rows))
 
+    def reserve(self, files: Iterable[tuple[str, int]]) -> None:
+        """Give an id to each path and stamp whose row will be `put` later in this transaction."""
+        self.db.executemany("INSERT INTO pages (path, stamp) VALUES (?, ?)", files)
+
     def remove(self, paths: Iterable[str]) -> None:
         self._touch(self.db.executemany("DELETE FROM pages WHERE path = ?", ((path,) for path in paths)))
 

@@ -40,6 +40,7 @@ def forked(jobs: Sequence[Callable[[], R]], workers: int) -> Iterator[Iterator[R
     A worker inherits the vault's lock. It ends when its pipe closes, so it outlives a killed parent by at
     most one job.
     """
+    import fcntl
     import pickle
 
     def result(job: Callable[[], R], pipe: BinaryIO) -> R:
@@ -53,6 +54,8 @@ def forked(jobs: Sequence[Callable[[], R]], workers: int) -> Iterator[Iterator[R
     with ExitStack() as children, ExitStack() as opened:
         for number in range(workers):
             reading, writing = os.pipe()
+            with suppress(OSError):  # in a pipe of the usual size, a worker would mostly wait for its reader
+                fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1 << 20)
             pipes.append(opened.enter_context(open(reading, "rb")))
             with open(writing, "wb") as out, suppress(OSError):  # there may be no room for a process
                 if child := os.fork():

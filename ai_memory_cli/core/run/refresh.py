@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..cache.cache import SCRUB_OWED
 from ..cache.catalogue import (
@@ -40,10 +40,21 @@ from .presence import used_by_person
 from .returns import may_return_unasked
 from .run import Run
 
+if TYPE_CHECKING:
+    from ..pages.read import PageFile
+
 _past_times = attrgetter(*PAST_KEYS)
+_MOST_ALONGSIDE = 10_000  # pages. With more, other commands would wait too long for the one transaction
 
 
-def refresh(run: Run, catalogue: Catalogue) -> Scan:
+class Alongside(NamedTuple):
+    """More work on each page while a new catalogue is filled, which spares reading them all twice."""
+
+    make: Callable[[int, "PageFile"], Any]  # given its stamp. It may run in another process
+    store: Callable[[Catalogue, list[Any]], None]  # given a batch of those results
+
+
+def refresh(run: Run, catalogue: Catalogue, alongside: Alongside | None = None) -> Scan:
     """With nothing changed, this costs a stat of each page and no more."""
     version, started = catalogue.version, time.time_ns()
     found = run.vault.scanner(run.root, run.saved.ignore)
@@ -52,7 +63,8 @@ def refresh(run: Run, catalogue: Catalogue) -> Scan:
     with transaction(catalogue.db):
         if catalogue.version != version:  # another process got in first, and may have seen more than we did
             started, found = time.time_ns(), run.vault.scanner(run.root, run.saved.ignore)
-        _update(run, catalogue, found, started)
+        is_new = catalogue.version is None and len(found.paths) <= _MOST_ALONGSIDE
+        _update(run, catalogue, found, started, alongside if is_new else None)
     return found
 
 
@@ -68,7 +80,7 @@ def _outdated(run: Run, catalogue: Catalogue) -> tuple[bool, bool]:
     )
 
 
-def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
+def _update(run: Run, catalogue: Catalogue, found: Scan, started: int, alongside: Alongside | None) -> None:
     known = dict(catalogue.db.execute("SELECT path, stamp FROM pages"))
     if catalogue.recall("journal") != (naming := tuple(run.journal._replace(template=""))):
         known = dict.fromkeys(known, 0)  # any page's name may now give another day
@@ -95,9 +107,12 @@ def _update(run: Run, catalogue: Catalogue, found: Scan, started: int) -> None:
     unhashed: list[tuple[str, int]] = []
     settled = True
     if changed or waiting:
-        maker = _RowMaker(run, started)
-        for done, (made, notes, texts, trusted) in in_batches(maker.read, list(changed.items())):
+        maker = _RowMaker(run, started, alongside)
+        for done, (made, notes, texts, trusted, more) in in_batches(maker.read, list(changed.items())):
             catalogue.put(made)
+            if alongside:
+                catalogue.reserve((note.path, stamp) for stamp, note in notes)
+                alongside.store(catalogue, more)
             waiting += notes
             unhashed += texts
             settled &= trusted
@@ -137,30 +152,34 @@ class _Batch(NamedTuple):
     waiting: list[tuple[int, Note]]  # for git
     unhashed: list[tuple[str, int]]  # `text_and_date` of the pages in which an edit could hide
     trusted: bool  # whether every stamp can be
+    more: list[Any]  # what was made `Alongside`
 
 
 class _RowMaker:
-    def __init__(self, run: Run, started: int) -> None:
+    def __init__(self, run: Run, started: int, alongside: Alongside | None) -> None:
         from ..pages.read import read_pages  # a warm dry run needs no YAML, and the workers share it
 
         self.root, self.settings, self.ages, self.started = run.root, run.saved, run.ages, started
         self.model = model_for(run.saved)
-        self.read_pages, self.journal = read_pages, run.journal
+        self.read_pages, self.journal, self.alongside = read_pages, run.journal, alongside
         self.without_git = run.ages.of(())
 
     def read(self, files: Sequence[tuple[str, int]]) -> _Batch:
-        ready, waiting, trusted = [], [], True
+        ready, waiting, more, trusted = [], [], [], True
         pages = self.read_pages(self.root, [path for path, _ in files])
-        for (_, stamp), (note, _, _, status) in zip(files, pages, strict=True):
+        for (_, stamp), page in zip(files, pages, strict=True):
+            note, status = page.note, page.status
             if self._is_racy(status) if status else note.problem:
                 stamp, trusted = 0, False
+            elif self.alongside:
+                more.append(self.alongside.make(stamp, page))
             if self.ages.must_wait(note := self.journal.dated(note)):
                 waiting.append((stamp, note))
             else:
                 ready.append((stamp, note))
         rows = list(map(tuple, self.rows(ready, self.without_git)))  # a plain tuple pickles faster
         unhashed = [text_and_date(note) for _, note in ready + waiting if may_hide_edit(note)]
-        return _Batch(rows, waiting, unhashed, trusted)
+        return _Batch(rows, waiting, unhashed, trusted, more)
 
     def _is_racy(self, status: os.stat_result) -> bool:
         """A second save within the same tick of the file system's clock would leave the stamp as it is."""

@@ -25,7 +25,7 @@ from ..values.selection import EVERY_PAGE, Selection
 from ..values.settings import Rule
 from . import links
 from .presence import Presence
-from .refresh import refresh
+from .refresh import Alongside, refresh
 from .run import Run
 
 P = ParamSpec("P")
@@ -65,6 +65,7 @@ class View:
 
     def __init__(self, run: Run) -> None:
         self.run = run
+        self.alongside: Alongside | None = None  # to be set before the first query
         self._refreshed: tuple[Catalogue, Scan] | None = None
         self._linkers: dict[frozenset[str], dict[str, frozenset[str]]] = {}
 
@@ -72,7 +73,7 @@ class View:
     def _refresh(self) -> tuple[Catalogue, Scan]:
         catalogue = self.run.cache.catalogue()
         if self._refreshed is None or self._refreshed[0] is not catalogue:
-            self._refreshed = catalogue, refresh(self.run, catalogue)
+            self._refreshed = catalogue, refresh(self.run, catalogue, self.alongside)
             self.run.found_editors(self._refreshed[1].editor_folders)
         return self._refreshed
 
