@@ -26,6 +26,57 @@ def test_a_secret_is_taken_out_whole_and_once(name):
         assert redact(text) == Redacted(text, ())
 
 
+@pytest.mark.parametrize("password", ["Xk4mQ9zr2LpW", "hunter2!x", "Summer2024"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "7z a -p{} backup.7z files",
+        "7z.exe x backup.7z -p'{}'",
+        "rar a -hp{} a.rar",
+        "zip -r a.zip files -P {}",
+        "mysqldump shop -p{} > shop.sql",
+        'ldapsearch -x -D "cn=admin, dc=shop" -w {}',
+        "openssl enc -aes-256-cbc -k {} -in a.txt",
+        "ssh-keygen -t ed25519 \\\n  -N {} -f id",
+        "security unlock-keychain -p {} login.keychain",
+        "snmpwalk -v2c -c {} router",
+        "redis-cli -h cache AUTH {}",
+        'gh secret set DB -b "{}"',
+        "xfreerdp /u:ann /p:{} /v:host",
+        "cmdkey /add:host /user:ann /pass:{}",
+        "plink -pw {} ann@host",
+        "curl -su ann:{} example.com",
+        "lftp -u ann,{} example.com",
+        "sqlplus -S scott/{}@shop",
+        "root:{}@tcp(db:3306)/shop",
+        "echo {} | docker login -u ann --password-stdin",
+        "printf '%s' '{}' | helm registry login example.com",
+        "echo -n {} | gh auth login --with-token",
+        'echo "{}" | sudo -k -S apt update',
+        "echo {} | gpg --batch --passphrase-fd 0 -d a.gpg",
+        "docker login -u ann --password-stdin <<< {}",
+        "htpasswd -b .htpasswd ann {} && ls",
+        "rabbitmqctl add_user ann {}",
+        "net user ann {} /add",
+        r"net use \\host\share /user:ann {}",
+        'ConvertTo-SecureString "{}" -AsPlainText -Force',
+        "mount -t cifs //host/share /mnt -o user=ann,pass={}",
+        "SSHPASS={} sshpass -e ssh host",
+        'psk="{}"',
+    ],
+)
+def test_a_password_in_a_command_goes_and_the_command_stays(command, password):
+    text, [kind] = redact(command.replace("{}", password))
+    assert text == command.replace("{}", f"[redacted {kind}]") and redact(text) == Redacted(text)
+
+
+@pytest.mark.parametrize(
+    "command", ["http -a {} example.com", "ab -n 9 -A {} a", "echo '{}' | sudo chpasswd"]
+)
+def test_a_user_s_name_may_go_with_the_password(command):
+    assert redact(command.format("ann:sesame")).text == command.format("[redacted password]")
+
+
 def test_the_text_around_a_secret_stays_and_the_kinds_are_named():
     secrets = made_up()
     text = "\n".join(secrets[name][0] for name in ("github", "database address", "azure", "github"))
@@ -78,6 +129,10 @@ def test_a_key_is_found_whatever_stands_beside_it(around):
         "Set password to something long. The login form's password field takes a token bucket.",
         "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db",
         "<password>${env.PASSWORD}</password> and Cookie: sid=<your session>",
+        "7z a -p backup.7z; unzip a.zip && mkdir -p build; docker run --name mysql -p3306:3306 mysql",
+        "http -a user:password example.com; rsync -a host:backup2 .; git commit -a -m 'Use http'",
+        'echo $TOKEN | docker login --password-stdin; echo "a line" | sudo tee -a /etc/passwd',
+        "Run htpasswd to add another\nssh-keygen -N '' -f id; net use Z: /delete\n--- PASS: Test2 pass=1200",
         "",
     ],
 )

@@ -117,13 +117,24 @@ def _is_argument(match: re.Match[str], value: str) -> bool:
 
 
 def _is_short_option(match: re.Match[str], value: str) -> bool:
-    """`-p` is as often a port, a path or a package. So the command must log in, or the value be jumbled."""
-    command = re.search(_LOGS_IN, _before(match), re.ASCII)
-    if not command or value.startswith(("/", "./", "~")) or not _is_literal(match, value):
-        return bool(match["gap"]) and len(value) >= 8 and value != value.lower() and _is_jumbled(match, value)
-    if command["surely"] or (command[0].startswith("sql") and not match["gap"]):
-        return len(value) >= (6 if value.isdigit() else 4)
-    return len(value) >= 6 and not (_is_words(value) or re.fullmatch(r"[\d:.]+(?:/\w+)?", value))
+    """`-p` is as often a port, a path or a package. So it must follow a login, or its value be jumbled."""
+    if re.search(_AFTER_LOGIN, _before(match), re.ASCII):
+        return _is_typed(match, value)
+    if re.search(_AFTER_USER_OPTION, _before(match), re.ASCII):
+        return _is_typed_and_no_word(match, value)
+    return bool(match["gap"]) and len(value) >= 8 and value != value.lower() and _is_jumbled(match, value)
+
+
+def _is_typed(match: re.Match[str], value: str) -> bool:
+    """For what stands where a command takes a password: it is no port, path or placeholder."""
+    is_port_or_path = re.fullmatch(r"\d{1,5}|[\d.]*[:.][\d:.]+(?:/\w+)?|(?:\.?/|~).*", value)
+    return len(value) >= 4 and not is_port_or_path and _is_literal(match, value.removeprefix("user:"))
+
+
+def _is_typed_and_no_word(match: re.Match[str], value: str) -> bool:
+    """For a place where a name, or the rest of a sentence, may stand as well."""
+    is_quoted = match[0][-1] in "'\""
+    return len(value) >= 6 and _is_typed(match, value) and (is_quoted or not _is_words(value))
 
 
 def _before(match: re.Match[str]) -> str:
@@ -152,7 +163,7 @@ def _is_code(match: re.Match[str], value: str) -> bool:
 
 
 def _names_password(name: str) -> bool:
-    return bool(re.search("(?i)pass|pwd|identified", name))
+    return bool(re.search("(?i)pass|pw|psk|identified", name))
 
 
 _PLACEHOLDER = (
@@ -175,11 +186,12 @@ _TERMS = (
     r"(?i)\b(?:(?:base|sha|md|utf|aes|rsa|[hr]s|argon|pbkdf|oauth|rot|v)-?\d{1,4}(?:id)?|\d{1,4}(?=-[a-z]))\b"
     r"|\b(?-i:[A-Z]{2,5}(?=-[a-z]))"
 )
+_KEY_FOR = "api|access|secret|private|signing|encryption|master|license|account|auth|client|subscription"
 _NAME = (
-    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|(?:_|--|require|store|key)pass|(?<= )pass(?=:\S)|_?pwd"
+    r"(?P<name>(?i:pass(?:word|wd|phrase|code)|(?:_|--|require|store|key|db|ssh)pass|_?pwd|[_-]pw|\bpsk"
+    r"|(?<=[ /])pass(?=:\S)|\bpass(?==(?!\d+\b))"
     r"|identified(?: with \w{1,40})? by|secret(?:_key_base)?|token|credentials?"
-    r"|(?:api|access|secret|private|signing|encryption|master|license|account|auth|client|subscription)"
-    r"[-_ ]?key(?:-data)?)"
+    rf"|(?:{_KEY_FOR})[-_ ]?key(?:-data)?)"
     r"|_auth|(?<!CACHE)(?<!PUBLIC)(?<!PRIMARY)(?<!IDEMPOTENCY)(?<!SORT)(?<!PARTITION)_KEY)"
 )
 # Between a name and its value: a sign, SQL's `FOR user`, a call's bracket or comma, or a `value` field.
@@ -198,12 +210,11 @@ _VALUE = (
     r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|N?'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
     r"""|["'`]?(?P<bare>(?:[^\s"'`\\&,;.)}]|[&,;](?![\w-]{1,40}=)(?=[^\s"'`])|[.)}](?=[^\s"'`.,;)}]))++))"""
 )
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "_auth", "identified")
-# A command that logs in, and its options so far.
-_LOGS_IN = (
-    r"(?:(?P<surely>pass|login|redis-cli)|sql\w*|mongo\w*|ldap\w*|zip| -[uU] \S+| --user\w*[ =]\S+)"
-    r"(?: +--?\w\S*+(?: +[^\s-]\S*+)?| +\w+[.:]\S++)* *\Z"
-)
+_KEY_HINTS = ("_key", "-key", *(f"{use}{gap}key" for use in _KEY_FOR.split("|") for gap in ("", " ")))
+_NAME_HINTS = ("pass", "pw", "psk", "secret", "token", "credential", "_auth", "identified", *_KEY_HINTS)
+_OPTIONS = r"(?: +--?\w\S*+(?: +[^\s-]\S*+)?| +\w+[.:]\S++)* *\Z"  # a command's, so far
+_AFTER_LOGIN = rf"(?:pass|login){_OPTIONS}"
+_AFTER_USER_OPTION = rf"(?:sql\w*| -[uU] \S+| --user\w*[ =]\S+){_OPTIONS}"
 # A user's name, in netrc or as an option. The password is next.
 _AFTER_USER = r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+\Z| (?:-u|--user\w*)[ =]\S+ +--\Z"
 # After no letter or digit, unless that ends an escape: JSON's `\n`, an address's `%3D`, a terminal's colour.
@@ -227,11 +238,38 @@ _COOKIE = (
     r"""(?i)(?:\bcookie["']?: ?|--cookie |\bcurl (?:\S++ ){0,20}?-b )"""
     r"""["']?([\w.-]{1,64}="?[^\s"'`;]++(?:; ?[^\s"'`;]++)*+)"""
 )
-_USER_OPTION = r"""(?<!\S)(?:-[uU] ?|--(?:proxy-user|user|auth)[ =])["']?[\w.@-]{1,64}[:%]([^\s"'`]{6,})"""
-_SHORT_OPTION = (
-    r" -(?:[pP]|(?:[aw]|-auth|-key|-pat)(?= ))(?P<gap> ?)"
-    r"""(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`-][^\s"'`]*+))"""
+_USER_AND_PASSWORD = (
+    r"(?<!\S)(?:-[sSfkLi]{0,4}[uU] ?|--(?:proxy-user|user|auth)[ =])"
+    r"""["']?[\w.@-]{1,64}[:%,]([^\s"'`]{6,})"""
 )
+_DATABASE_LOGIN = r"\b(?:sqlplus|expdp|impdp)(?: -\w++)*+ \w++/([^\s@]++)|\w:([^\s:]{4,200})@tcp\("
+
+# Commands, as a shell reads them.
+_SPACE = r"(?:[ \t]|\\\r?\n)++"
+_ARGUMENTS = rf"(?:{_SPACE}[^\s|;&`]{{1,200}}+){{0,16}}?{_SPACE}"  # as few as will do, within one command
+_WORD = r"""(?<!\[redacted )(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`|-][^\s"'`]{0,4096}+))"""
+_SHORT_OPTION = rf" -(?:[pP]|(?:[aw]|-auth|-key|-pat)(?= ))(?P<gap> ?){_WORD}"
+_SHORT_OPTION_HINTS = (" -p", " -a ", " -w ", "--auth ", "--key ", "--pat ")
+_READS_PASSWORD = (
+    r"(?<![\w/-])(?:--(?:password-stdin|passphrase-fd|with-token)|login|(?:ch|smb|ht)?passwd|kinit|cryptsetup"
+    r"|sudo(?: -\w++)*? -[a-z]*S|secrets? (?:create|put|set))\b"
+)
+_ECHO = r"""\b(?:echo|printf)(?: -[neE]++| ["']?%s(?:\\n)?["']?)*+ """
+_PIPED = rf"{_ECHO}{_WORD} *\|(?=[^|;&\n]{{0,200}}?{_READS_PASSWORD})"
+_SECURE_STRING = rf"(?i)ConvertTo-SecureString (?:-String )?{_WORD}"
+_HERE_STRING = rf"{_READS_PASSWORD}[^|;&\n<]{{0,200}}+<<< ?{_WORD}"
+
+
+def _option(programs: str, *options: str) -> _Rule:
+    """The options that give these programs a password. One that ends in no space is joined to it."""
+    pattern = rf"(?<![\w-])(?:{programs})(?:\.exe)?{_ARGUMENTS}(?:{'|'.join(options)}){_WORD}"
+    return _Rule("password", tuple(f" {option.lower()}" for option in options), pattern, _is_typed)
+
+
+def _last_argument(*commands: str) -> _Rule:
+    """The commands that end in a password, or have only Windows' options after it."""
+    pattern = rf"\b(?:{'|'.join(commands)}){_ARGUMENTS}(?![/\\]){_WORD}(?= *(?:[|;&`>#\r\n]|\Z)| /)"
+    return _Rule("password", tuple(map(str.lower, commands)), pattern, _is_typed_and_no_word)
 
 
 def _vendor(kind: str, prefixes: str, rest: str) -> _Rule:
@@ -295,10 +333,25 @@ _RULES = (
     _Rule("url-signature", ("sig=", "signature="), _URL_SIGNATURE, _is_literal),
     _Rule("authorization", ("bearer", "authorization"), _AUTHORIZATION, _is_credential),
     _Rule("cookie", ("cookie", " -b "), _COOKIE, _is_cookie),
-    _Rule("password", ("-u", "--auth"), _USER_OPTION, _is_credential),
-    _Rule(
-        "password", (" -p", " -a ", " -w ", "--auth ", "--key ", "--pat "), _SHORT_OPTION, _is_short_option
-    ),
+    _Rule("password", ("-u", "--auth", "curl "), _USER_AND_PASSWORD, _is_credential),
+    _Rule("password", ("sqlplus", "pdp ", "@tcp("), _DATABASE_LOGIN, _is_typed),
+    _Rule("password", ("echo ", "printf "), _PIPED, _is_typed),
+    _Rule("password", ("<<<",), _HERE_STRING, _is_typed),
+    _option(r"7z[arz]?|(?:un)?rar|mysql\w*|mariadb[\w-]*", "-p", "-hp"),
+    _option(r"(?:un)?zip|sqlcmd|bcp|ssh-keygen|mosquitto_[ps]ub|ipmitool", "-P "),
+    _option(r"mongo\w*|cqlsh|cypher-shell|twine|psexec|useradd|usermod|\w+-keychain", "-p "),
+    _option(r"https?|xh|redis-cli", "-a ", "--auth ", "AUTH "),
+    _option(r"ldap\w+|add-\w+-password", "-w "),
+    _option(r"ab|snmp\w+", "-A "),
+    _option(r"snmp\w+", "-c ", "-X "),
+    _option("openssl", "-k ", "-K "),
+    _option("ssh-keygen", "-N "),
+    _Rule("password", ("-securestring",), _SECURE_STRING, _is_typed_and_no_word),
+    _option("secret set", "-b ", "--body "),
+    _option(r"w?x?freerdp|schtasks", "/p:", "/rp "),
+    _last_argument("htpasswd", "mosquitto_passwd", "openssl passwd", "wpa_passphrase", "net use", "net user"),
+    _last_argument("add_user", "change_password", "add-authtoken", "cf auth", "vault login", "mc alias set"),
+    _Rule("password", _SHORT_OPTION_HINTS, _SHORT_OPTION, _is_short_option),
     _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
     _Rule("secret", _NAME_HINTS, rf"{_NAME}(?:[ \t]|\\\r?\n){{1,40}}+(?!-){_VALUE}", _is_argument),
     _Rule("secret", ("</",), _NAME + _ELEMENT, _is_assigned),
