@@ -79,6 +79,9 @@ def test_whatever_is_left_out_of_a_text_leaves_a_mark(notes, session):
         "Fix the retry loop\n--- Content from referenced files ---\nContent from @a:\nthe file\n--- End of content ---",  # noqa: E501
         "<ide_selection>a <private> member</ide_selection>\nFix the retry loop",
         "# Context from my IDE setup:\n\na <private> member\n## My request for Codex:\nFix the retry loop",
+        "<ide_selection>a <ide_selection> b</ide_selection>\nFix the retry loop",
+        "<ide_selection><ide_selection>a</ide_selection> b <ide_selection>c</ide_selection> d</ide_selection>Fix the retry loop",  # noqa: E501
+        "<system-reminder>a <system-reminder></system-reminder>Fix the retry loop<system-reminder>b</system-reminder>",  # noqa: E501
         "[Request interrupted by user for tool use]\nFix the retry loop",
         "Fix the \u202eretry\u202c loop\u200b\U000e0041",
     ],
@@ -103,6 +106,24 @@ def test_only_the_request_is_kept_of_a_prompt(notes, session, prompt):
 def test_what_the_user_did_not_say_is_no_prompt(notes, session, fields):
     session.send("UserPromptSubmit", **fields)
     assert not pages(notes)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["Why is\n--- Content from referenced files ---\nin my log?", "Why is <system-reminder> in my log?"],
+)
+@pytest.mark.parametrize(
+    ("added", "mark"),
+    [
+        ("", ""),
+        ("\n<system-reminder>a</system-reminder>", ""),
+        ("\n--- Content from referenced files ---\nContent from @a:\nb\n--- End of content ---", ""),
+        ("\n--- Content from referenced files ---\nContent from @a:\nb", "\n[…]"),
+    ],
+)
+def test_a_client_s_mark_that_the_user_typed_cuts_nothing(notes, session, typed, added, mark):
+    session.ask(typed + added)
+    assert said(notes) == [typed + mark]
 
 
 def test_an_answer_stays_with_its_prompt(notes, session, shop, tmp_path):

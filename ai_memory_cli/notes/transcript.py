@@ -20,6 +20,7 @@ MAX_FILES = 200  # in one entry
 _MARGIN = 20_000  # characters kept beyond that limit until secrets are out, so that no cut halves one
 _GAP = "[…]"
 _CUT = "\0"  # stands for a gap until it is known whether the gap is at an end of the text
+_BLANK = f"{_CUT} \t\n"
 
 # The tags that clients put around files, tools' output and messages of their own.
 _TAGS = (
@@ -27,15 +28,22 @@ _TAGS = (
     r"|(?:bash|local-command)-(?:stdout|stderr|caveat)|(?:cross-session|teammate|agent)-message"
     r"|user_instructions|session-start-hook|subagent_notification|turn_aborted|user_shell_command"
 )
-# Code comes first, so that a tag which is only quoted there is passed over.
+_OPEN, _CLOSE = r"<(?P=tag)(?:\s[^<>]{0,400})?>", r"</(?P=tag)>"
+_UNTAGGED = r"(?:[^<]++|<(?!/?(?P=tag)[\s>]))*+"
+# What a tag may hold if it stands where a client puts one: a file that has the same tag, closed or not.
+_WITH_OWN_TAG = rf"(?:{_UNTAGGED}{_OPEN}{_UNTAGGED}{_CLOSE}){{1,20}}+|(?:{_UNTAGGED}{_OPEN}){{1,20}}+"
 _WRAPPED = (
-    rf"(?P<code>{CODE})|<(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>(?:[^<]++|<(?!/?(?P=tag)[\s>]))*+</(?P=tag)>"
+    rf"(?P<code>{CODE})"  # first, so that a tag which is only quoted there is passed over
+    rf"|<(?P<leads>(?<![^\n>]<))?(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>"
+    rf"(?(leads)(?:(?! )(?:{_WITH_OWN_TAG}))??){_UNTAGGED}{_CLOSE}"
     r"|\[mem: memories begin\](?:[^\[]++|\[(?!mem: memories))*+\[mem: memories end\]"
 )
+_FILES, _END_OF_FILES = "^--- Content from referenced files ---$", "^--- End of content ---"
 # What Codex puts before a request, Gemini CLI after it, and Claude Code around its own notices.
 _ATTACHED = (
     r"(?ms)\A# (?:Context from my IDE|Files mentioned by the user).*^## My request(?: for \w+)?:"
-    r"|^--- Content from referenced files ---$(?:.*^--- End of content ---|.*)"
+    rf"|{_FILES}\s*+Content from @(?:.*{_END_OF_FILES}|(?P<unclosed>.*))"
+    rf"|{_FILES}(?:(?!{_FILES}).)*?{_END_OF_FILES}"
     r"|\A(?:\[Request interrupted[^\]\n]*\]|<goal>[^<]*(?:</goal>)?\Z)"
     r"|\A(?:Full transcript available at|Read the output file to retrieve the result): [^\n]*"
 )
@@ -89,7 +97,9 @@ def _without_context(kind: str, text: str) -> str:
     if ".md:" in text or "mem vault" in text:
         text = re.sub(_ECHO, f"{_CUT}\n", text)
     if kind == ASKED:
-        text = re.sub(_ATTACHED, _CUT, text.strip(f"{_CUT} \t\n")).strip(f"{_CUT} \t\n")
+        # Where the files have no end, the user's own words may go with them. So that mark always stays.
+        text = re.sub(_ATTACHED, lambda found: _GAP if found["unclosed"] else _CUT, text.strip(_BLANK))
+        text = text.strip(_BLANK)
         text = "" if text.startswith(_NOT_THE_USERS) else text
     return re.sub(rf"{_CUT}(?:\s*+{_CUT})*", _GAP, text).strip()
 
