@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import sha256
 from math import floor
 from pathlib import Path
@@ -15,10 +16,11 @@ from ...core.disk import files
 from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
 from ...core.pages.header import OURS
+from ...core.pages.parser import format_value
 from ...core.pages.read import PageFile, from_text
 from ...core.run.base import Base, choice
 from ...core.run.lookup import as_on_disk, from_root
-from ...core.run.run import Run, Writer, begin, render, stamped, writing
+from ...core.run.run import Run, Writer, begin, stamped, writing
 from ...core.values.errors import MemError, NotFoundError, Problem, UsageError, param
 from ...core.values.json_values import set_fields
 from ...core.values.page import SESSIONS, Note, Page
@@ -145,6 +147,9 @@ class _Batch:
         self.run, self.project, self.found, self.before = run, project, found, before
         self.prefix = f"{folder}/".removeprefix("./")
         self.records: dict[str, ForeignRecord] = {}
+        self.redact = lru_cache(maxsize=1)(
+            redact
+        )  # a short text is asked for twice: for its title, and whole
 
     def write(self, known: set[str]) -> Iterator[Outcome]:
         """A record whose id has its digest in `known` is passed over, and the others are added to that."""
@@ -168,17 +173,25 @@ class _Batch:
             raise ValueError(f"{path} is in a place that mem skips")
         own = {"title": record.title or title, "project": self.project or record.project}
         header = _header(own | {key: value for key, value in record.theirs.items() if not own.get(key)})
-        body = redact(_clean(f"{record.text.strip()}\n\n{self._links(record)}").strip()).text
-        file = from_text(path, f"---\n{header}tier: {record.keys.tier}\n---\n" + f"\n{body}\n" * bool(body))
+        body = self.redact(_clean(f"{record.text.strip()}\n\n{self._links(record)}").strip()).text
+        top, rest = f"---\n{header}tier: {record.keys.tier}\n", f"---\n\n{body}\n" if body else "---\n"
+        note = from_text(path, top + rest).note
         if os.path.lexists(f"{run.root}/{path}"):
             # An import that was cut short has left no word of its pages in the list.
-            if digest(record.id) in self.before or run.read(path).note.digest == file.note.digest:
+            if digest(record.id) in self.before or run.read(path).note.digest == note.digest:
                 return "existing"
             raise ValueError(f"{path} exists already, and was left as it is")
-        data = render(file, page := self._page(record, file.note))
+        if note.unwritable:
+            raise ValueError(note.unwritable)
+        # In a header that mem has just made, keys need no splicing, which would parse the page again.
+        keys = stamped(self._page(record, note)).keys
+        added = (key for key in set_fields(keys) if getattr(note.keys, key) is None)
+        data = (
+            top + "".join(f"{key}: {format_value(key, getattr(keys, key))}\n" for key in added) + rest
+        ).encode()
         if not run.dry_run:
             files.create(run.root, path, data)
-        return PageFile(file.note._replace(keys=stamped(page).keys), data=data)
+        return PageFile(note._replace(keys=keys), data=data)
 
     def _page(self, record: ForeignRecord, note: Note) -> Page:
         keys = note.keys._replace(**set_fields(record.keys))
@@ -204,7 +217,7 @@ class _Batch:
         """A title and a path. They are the same at every import, so a new record's link finds an old page."""
         if record.path:
             return "", f"{self.prefix}{_NOT_IN_A_NAME.sub('_', redact(without_suffix(record.path)).text)}.md"
-        title = _first_words(redact((record.title or record.text)[:_SEARCHED]).text)
+        title = _first_words(self.redact((record.title or record.text).strip()[:_SEARCHED]).text)
         return title, f"{self.prefix}{slug(title)}-{digest(record.id)[:10]}.md"
 
 
