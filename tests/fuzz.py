@@ -31,6 +31,7 @@ with atheris.instrument_imports(include=["ai_memory_cli"]):
     from . import test_daily_notes as daily
     from . import test_readers_fuzz as checks
     from . import test_reading_properties as properties
+    from . import test_small_readers as small
     from . import test_turns as turns
 
 from .made_up_secrets import made_up
@@ -180,6 +181,16 @@ def shown_notes(folder):
     return ["".join(SYNTAX), *SYNTAX], lambda data: check_shown(notes.vault, data.decode("utf-8", "replace"))
 
 
+def small_reader(name):
+    """One of those in `test_small_readers.py`."""
+
+    def target(folder):
+        samples, check = small.READERS[name](Notes(folder / "notes"))
+        return one_of(samples, check)
+
+    return target
+
+
 # Each takes an empty folder, and gives whole inputs to start from and the check of one input.
 READERS = {
     "header": header,
@@ -201,6 +212,7 @@ READERS = {
     "redaction": redaction,
     "turns": lambda folder: (turns.HEADINGS, lambda data: turns.check_cuts(data.decode("utf-8", "replace"))),
     "shown-notes": shown_notes,
+    **{name: small_reader(name) for name in small.READERS},
 }
 
 
