@@ -9,17 +9,18 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...core.cache.catalogue import Catalogue
+from ...core.cache.catalogue import Catalogue, unpack
 from ...core.cache.database import IN_LIST, transaction
 from ...core.disk.parallel import BATCH, in_batches
 from ...core.editors.settings import Journal
+from ...core.run.refresh import Alongside
 from ...core.run.view import View, query
 from ...core.values.errors import UnreadableError
-from ...core.values.page import Note
 from ...core.values.paths import is_markdown, stem
 from ...core.values.times import day_of
 from .passages import Passage, cuts, passages_in
@@ -34,9 +35,10 @@ PARTS = 1 << 16  # a section's id is its page's id times this, plus its place in
 COLUMNS = ("names", "labels", "properties", "body")
 WEIGHTS = (4.0, 2.0, 1.0, 1.0)
 _STORED = ", ".join((*COLUMNS, "inner_words"))  # the last has the words inside the others' identifiers
-_MOST_STEMS, _MOST_READ, _SAMPLES = 50, 2000, 3  # what `completions` looks at: see there
+# `completions` tries so many longer stems. For each stem it reads sections until a few have given a word.
+# A word that none of 200 has would be lost anyway, among the hits for its stem.
+_MOST_STEMS, _MOST_READ, _SAMPLES = 50, 200, 3
 _LAYOUT = 3  # raise it when the same page would give other rows
-_AT_ONCE = 10_000  # pages whose notes are in memory
 _MAX_NAMES = 1000  # characters. Every section of a page repeats its names and labels
 _PROMPT_AS_NAME = 80  # characters
 _ZONED = r"(?i)\d{9,}(?:\.\d+)?|.{,40}\d:\d\d.{,10}(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
@@ -80,8 +82,12 @@ class Section(NamedTuple):
         return self.line + self.body.count("\n", 0, offset)
 
 
-File = tuple[int, str, int]  # a page's id, path and stamp in the catalogue
-Rows = tuple[File, list[list[tuple[object, ...]]]]  # for each of a page's sections, its row of each table
+class PageRows(NamedTuple):
+    """What the index is to hold of one page."""
+
+    path: str
+    stamp: int  # as in the catalogue
+    sections: list[list[tuple[object, ...]]]  # for each, its values for each of `_INSERTS`, but for its id
 
 
 class FullText:
@@ -96,10 +102,9 @@ class FullText:
         """That of the catalogue when the index last had every page. None while some are missing."""
         return self.catalogue.recall("words") if self.catalogue.recall("recipe") == self._recipe else None
 
-    def missing(self) -> list[File]:
-        """In a transaction: drop what is stale, and list the pages that must be `put`."""
-        if self.catalogue.recall("recipe") != self._recipe:
-            self._start_again()
+    def missing(self) -> list[tuple[int, bytes]]:
+        """In a transaction: drop what is stale, and give the stamp and record of each page to be `put`."""
+        self.make_tables()
         # A stamp of 0 vouches for nothing.
         current = f"p.id = s.id / {PARTS} AND p.path = s.path AND p.stamp = s.stamp AND p.stamp != 0"
         stale = f"SELECT id FROM sections s WHERE NOT EXISTS (SELECT 1 FROM pages p WHERE {current})"
@@ -112,10 +117,12 @@ class FullText:
         for table in ("texts", "sections"):
             self.db.execute(f"DELETE FROM {table} WHERE id {IN_LIST}", (ids,))
         self.catalogue.remember("words", None)
-        return self.db.execute(f"SELECT id, path, stamp FROM pages p WHERE {_ABSENT} ORDER BY id").fetchall()
+        return self.db.execute(f"SELECT stamp, record FROM pages p WHERE {_ABSENT} ORDER BY id").fetchall()
 
-    def _start_again(self) -> None:
-        """The vectors stay: they do not depend on stems."""
+    def make_tables(self) -> None:
+        """Empty ones, unless it has them by this recipe. The vectors stay: they do not depend on stems."""
+        if self.catalogue.recall("recipe") == self._recipe:
+            return
         for table in ("words", "texts", "sections"):
             self.db.execute(f"DROP TABLE IF EXISTS {table}")
         for statement in _SCHEMA:
@@ -125,17 +132,22 @@ class FullText:
         self.db.execute(f"INSERT INTO words (words, rank) VALUES {_TUNING}")
         self.catalogue.remember("recipe", self._recipe)
 
-    def put(self, pages: Iterable[Rows]) -> None:
+    def put(self, pages: Iterable[PageRows]) -> None:
         """Another process may have indexed, moved or purged any of these, or changed the languages."""
-        wanted = f"SELECT 1 FROM pages p WHERE id = ? AND path = ? AND stamp = ? AND {_ABSENT}"
+        wanted = f"SELECT id * {PARTS} FROM pages p WHERE path = ? AND stamp = ? AND {_ABSENT}"
         with transaction(self.db):
             if self.catalogue.recall("recipe") != self._recipe:
                 return
-            new = [rows for file, own in pages if self.db.execute(wanted, file).fetchone() for rows in own]
-            for number, insert in enumerate(_INSERTS):
-                self.db.executemany(insert, (rows[number] for rows in new))
+            new = [
+                numbered
+                for path, stamp, sections in pages
+                for first_id in self.catalogue.column(wanted, path, stamp)
+                for numbered in enumerate(sections, first_id)
+            ]
+            for table, insert in enumerate(_INSERTS):
+                self.db.executemany(insert, ((id, *rows[table]) for id, rows in new))
 
-    def finish(self, pages: Iterable[Rows]) -> None:
+    def finish(self, pages: Iterable[PageRows]) -> None:
         """In the transaction that found these to be all that is `missing`."""
         self.put(pages)
         [usual] = self.db.execute("SELECT avg(length) FROM sections").fetchone()
@@ -165,8 +177,7 @@ class FullText:
         words: set[str] = set()
         for term in stems:
             rows = self.db.execute(f"SELECT {_STORED} FROM texts WHERE id IN ({using})", (term,))
-            texts = (text for text in map(" ".join, rows) if start in unaccented(text))
-            found = ({w.lower() for w in set(tokenized(t)) if unaccented(w).startswith(start)} for t in texts)
+            found = (_words_that_begin(start, "\n".join(row)) for row in rows)
             words.update(*islice(filter(None, found), _SAMPLES))
         return sorted(words)[: 2 * _MOST_STEMS]
 
@@ -208,34 +219,36 @@ class FullText:
 @query
 def full_text(view: View) -> FullText:
     """The index, brought up to date with the catalogue."""
-    run, catalogue = view.run, view.catalogue
-    journal = run.journal
-    index = FullText(catalogue, (run.settings.search.languages, (journal.folder, journal.format)))
-    if index.version == (catalogue.version or ""):
+    run, languages, journal = view.run, view.run.settings.search.languages, view.run.journal
+    settings = languages, (journal.folder, journal.format)
+    rows_of = partial(_rows, stems_for(languages), journal)
+
+    def put_first(catalogue: Catalogue, pages: list[PageRows]) -> None:
+        new = FullText(catalogue, settings)
+        new.make_tables()
+        new.put(pages)
+
+    view.alongside = Alongside(rows_of, put_first)
+    index = FullText(view.catalogue, settings)
+    if index.version == (index.catalogue.version or ""):
         return index
 
     from ...core.pages.read import reread  # a warm search needs no YAML
 
-    def read(pages: Sequence[tuple[File, Note]]) -> list[Rows]:
-        return [_rows(file, reread(run.root, note), index.stems, journal) for file, note in pages]
-
-    def with_notes(files: Sequence[File]) -> list[tuple[File, Note]]:
-        """Another process may have taken some out of the catalogue meanwhile."""
-        notes = {record.note.path: record.note for record in catalogue.at(path for _, path, _ in files)}
-        return [((id, path, stamp), notes[path]) for id, path, stamp in files if path in notes]
+    def read(pages: Sequence[tuple[int, bytes]]) -> list[PageRows]:
+        return [rows_of(stamp, reread(run.root, unpack(record).note)) for stamp, record in pages]
 
     # A few changes are one transaction, so that other searches never see a page missing.
-    with transaction(catalogue.db):
+    with transaction(index.db):
         if len(missing := index.missing()) <= BATCH:
-            index.finish(read(with_notes(missing)))
+            index.finish(read(missing))
             return index
     # Many are committed a batch at a time, so that other commands need not wait for the rest.
-    for start in range(0, len(missing), _AT_ONCE):
-        for done, rows in in_batches(read, with_notes(missing[start : start + _AT_ONCE])):
-            index.put(rows)
-            run.progress("Indexing", start + done, len(missing))
-    with transaction(catalogue.db):
-        index.finish(read(with_notes(index.missing())))
+    for done, rows in in_batches(read, missing):
+        index.put(rows)
+        run.progress("Indexing", done, len(missing))
+    with transaction(index.db):
+        index.finish(read(index.missing()))
     return index
 
 
@@ -252,6 +265,12 @@ def _ids(db: sqlite3.Connection, query: str, *values: object) -> Iterator[int]:
     return (row[0] for row in db.execute(query, values))
 
 
+def _words_that_begin(start: str, text: str) -> set[str]:
+    """A line at a time, since most lines are ASCII, which is quick to take the accents from."""
+    lines = (line for line in text.split("\n") if start in unaccented(line))
+    return {word.lower() for line in lines for word in tokenized(line) if unaccented(word).startswith(start)}
+
+
 def _placed(columns: list[str], inner_words: str) -> Iterator[list[Span]]:
     """The matches in each marked column, with those inside its identifiers."""
     words, is_open = iter(inner_words.split()), False
@@ -264,9 +283,9 @@ def _placed(columns: list[str], inner_words: str) -> Iterator[list[Span]]:
         yield found
 
 
-def _rows(file: File, page: "PageFile", stems: Stems, journal: Journal) -> Rows:
+def _rows(stems: Stems, journal: Journal, stamp: int, page: "PageFile") -> PageRows:
     """The costly part of indexing, which can run in another process."""
-    note, (page_id, path, stamp) = page.note, file
+    note = page.note
     digest, block, body, line = _contents(page)
     names = "\n".join(dict.fromkeys((note.title, stem(note.home), *note.aliases)))[:_MAX_NAMES]
     labels = "\n".join((note.home.rpartition("/")[0], *note.tags))[:_MAX_NAMES]
@@ -277,16 +296,16 @@ def _rows(file: File, page: "PageFile", stems: Stems, journal: Journal) -> Rows:
     heading, day = titled[1][:100].strip(" \r\"'") if titled else "", _day(page, journal)
     names, labels, properties, body = map(prepare, (names, labels, _values(block), body))
     rows: list[list[tuple[object, ...]]] = []
-    for id, (start, end, kind, prompt, time) in enumerate(cuts(body), page_id * PARTS):
+    for start, end, kind, prompt, time in cuts(body):
         # Only the first turn goes by its session's names. Each later one goes by its own prompt.
         own_names = " ".join(prompt.split())[:_PROMPT_AS_NAME] if kind and start else names
         columns = [own_names, labels, "" if start else properties, body[start:end]]
         columns.append(" ".join(words_within("\n".join(columns))))
         when = (time, True) if time else day
-        section = (id, end - start, path, stamp, digest, line, *when, prompt if kind else heading, kind)
-        rows.append([section, (id, *columns), (id, *map(stems.of, columns))])
+        section = (end - start, note.path, stamp, digest, line, *when, prompt if kind else heading, kind)
+        rows.append([section, tuple(columns), tuple(map(stems.of, columns))])
         line += body.count("\n", start, end)
-    return file, rows
+    return PageRows(note.path, stamp, rows)
 
 
 def _contents(page: "PageFile") -> tuple[str, str, str, int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -84,7 +85,7 @@ class Match(NamedTuple):
 
 class Keywords:
     def __init__(self, index: FullText, query: Query) -> None:
-        self.index = index
+        self.index, self._completions = index, cache(index.completions)
         self.period = period = query.period
         self.size = size = index.size()
         counts = dict(self._counted(query.terms))
@@ -109,7 +110,7 @@ class Keywords:
     def _counted(self, terms: Sequence[Term]) -> Iterator[tuple[Term, int]]:
         for term in terms:
             if term.beginning:
-                term = with_completions(term, self.index.completions(term.beginning), self.index.stems)
+                term = with_completions(term, self._completions(term.beginning), self.index.stems)
             count = self.index.count(term.match)
             yield from [(term, count)] if count or not term.fallbacks else self._counted(term.fallbacks)
 
