@@ -40,6 +40,28 @@ def test_notes_have_remedies_and_do_not_fail(notes):
     assert notes.snapshot() == before
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("new.md", "[day](daily/x.md)"),
+        ("new.md", "[day](/daily/x.md#Noon)"),
+        ("daily/new.md", "[day](x.md)"),
+        ("other/new.md", "[day](../daily/x.md)"),
+        ("new.canvas", '{"nodes": [{"type": "file", "file": "daily/x.md"}]}'),
+    ],
+)
+def test_a_path_link_written_after_its_page_was_archived(notes, path, text):
+    notes.page("daily/x.md")
+    notes.write("by name.md", "[[x]] [[daily/x]]")
+    notes.vault.choose("archive", "daily/x.md")
+    notes.write("right.md", "[day](Archive/daily/x.md)")
+    notes.write(path, text)
+    assert found(notes) == [("link-into-archive", path, False)]
+    assert "Archive/daily/x.md" in notes.mem("doctor").stdout
+    notes.vault.restore("daily/x.md")
+    assert found(notes) == [("broken-link", "right.md", False)]
+
+
 def test_an_unreadable_page_and_a_pin_that_misses_need_action(notes):
     notes.configure('[[rules]]\nmatch = "kep/"\npinned = true\n')
     notes.page("keep/x.md", tier="epsodic")

@@ -1,8 +1,7 @@
 """Looking a vault over. Nothing is changed. Each feature adds a check of its own."""
 
-import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from math import inf
@@ -14,19 +13,19 @@ from ..core.git.privacy import exposed
 from ..core.git.repository import GitError, Repository
 from ..core.pages.foreign import find_foreign
 from ..core.pages.read import read_pages
-from ..core.run import links
 from ..core.run.base import Base
 from ..core.run.clocks import CLOCK_SLACK
+from ..core.run.links import linking
 from ..core.run.lost_settings import lost_settings
 from ..core.run.run import begin
 from ..core.run.view import View, query
 from ..core.values.errors import Problem
-from ..core.values.links import answering, is_attachment, keys_of, loose, unanswered
-from ..core.values.page import PAST_KEYS, Note
-from ..core.values.paths import BOARDS, CONFIG, TRASH, is_markdown, nfc, unnumbered
+from ..core.values.links import answering, keys_of, loose, unanswered
+from ..core.values.page import PAST_KEYS, Link, Note
+from ..core.values.paths import CONFIG, TRASH, fold, is_markdown, nfc, unnumbered
 from ..core.values.settings import Rule
 from ..core.values.times import iso_day
-from ..notes.links import Attachments
+from ..notes.links import follow, is_broken, linking_to, used_only_by
 from ..sweep.archive import files_under
 from ..sweep.brake import feeds_sweeps, is_matching, protects
 from ..sweep.holds import Case, is_conflict_copy, own_holds
@@ -57,22 +56,21 @@ def doctor(vault: Base) -> Checkup:
     with begin(vault) as run:
         survey = Survey(run)
         checks = (_pages, _stuck, _headers, _links, _attachments, _settings, _privacy)
-        found = [finding for check in (*checks, *vault.offered("CHECK")) for finding in check(survey)]
+        found = dict.fromkeys(each for check in (*checks, *vault.offered("CHECK")) for each in check(survey))
         count = survey.view.census().total()
-    found.sort(key=lambda finding: (not finding.needs_action, finding.kind))
-    return Checkup(pages=count, findings=tuple(found))
+    order = sorted(found, key=lambda finding: (not finding.needs_action, finding.kind, finding.path or ""))
+    return Checkup(pages=count, findings=tuple(order))
 
 
 def _pages(survey: Survey) -> Iterator[Finding]:
     """Conflict copies, and keys that cannot be right."""
     latest = survey.run.now + CLOCK_SLACK
-    for path in sorted(filter(is_conflict_copy, survey.view.scan.paths)):
+    for path in filter(is_conflict_copy, survey.view.scan.paths):
         if not path.startswith(TRASH):
             message = "a sync tool's conflict copy"
             remedy = "Move any text that you need into the page that it is a copy of, then delete it."
             yield Finding("sync-conflict", path, None, message, remedy, needs_action=True)
-    odd = survey.view.pages(f"+kind = {LIVE} AND (latest > ? OR expires IS NOT NULL)", latest)
-    for page in sorted(odd, key=lambda page: page.path):
+    for page in survey.view.pages(f"+kind = {LIVE} AND (latest > ? OR expires IS NOT NULL)", latest):
         keys = page.keys
         if keys.expires_at is not None and page.pinned:
             message = f"pinned by {page.pinned_by}, so its expiry of {iso_day(keys.expires_at)} has no effect"
@@ -118,7 +116,7 @@ def _matters(survey: Survey, problem: Problem) -> bool:
 def _headers(survey: Survey) -> Iterator[Finding]:
     """Pages on which mem's keys stand above another program's header, where mem 0.1.0 put them."""
     adopted = survey.view.column("SELECT path FROM pages WHERE adopted")
-    for file in read_pages(survey.run.root, sorted(adopted)):
+    for file in read_pages(survey.run.root, adopted):
         document = file.document
         if document and not document.their_block().strip() and (hidden := find_foreign(document.body)):
             message = f"mem's keys stand above {hidden.kind}, which other programs then do not see"
@@ -127,19 +125,37 @@ def _headers(survey: Survey) -> Iterator[Finding]:
 
 
 def _links(survey: Survey) -> Iterator[Finding]:
-    """Links that lead nowhere, or into the trash."""
-    notes = _doubtful_linkers(survey.view)
-    live = survey.view.destinations({link for note in notes for link in note.links})
-    trashed = survey.view.destinations({link for link, paths in live.items() if not paths}, trashed=True)
-    lost = [link for link, places in trashed.items() if not (places or link.guess or is_attachment(link))]
-    broken = {link for link, files in Attachments(survey.run.root).destinations(lost).items() if not files}
+    """Links that lead nowhere, into the trash, or to the path that an archived page had."""
+    view, notes = survey.view, _doubtful_linkers(survey.view)
+    reached = follow(view, (link for note in notes for link in note.links))
+    moved = _into_archive(view, reached)
     for note in notes:
-        for place in dict.fromkeys(places[0] for link in note.links if (places := trashed.get(link))):
-            remedy = "`mem restore PAGE`, or remove the link."
-            yield Finding("link-into-trash", note.path, None, f"links to {place}", remedy)
-        for target in dict.fromkeys(link.target for link in note.links if link in broken):
-            message = f"links to `{target}`, which is no page"
-            yield Finding("broken-link", note.path, None, message, "Correct the link, or write the page.")
+        for link in note.links:
+            reach = reached[link]
+            if link in moved:
+                message = f"links by its old path to {moved[link]}, which a plain viewer will not find"
+                remedy = "Give the link the page's path in the archive, or `mem restore PAGE`."
+                yield Finding("link-into-archive", note.path, None, message, remedy)
+            elif reach.trashed and not reach.live:
+                remedy = "`mem restore PAGE`, or remove the link."
+                yield Finding("link-into-trash", note.path, None, f"links to {reach.trashed[0]}", remedy)
+            elif is_broken(link, reach):
+                message = f"links to `{link.target}`, which is no page"
+                yield Finding("broken-link", note.path, None, message, "Correct the link, or write the page.")
+
+
+def _into_archive(view: View, links: Iterable[Link]) -> dict[Link, str]:
+    """For each link by path whose page is no longer at that path, the page's place in an archive."""
+    archive = view.run.settings.archive
+    folders = ["", *(f"/{fold(folder)}" for folder in (archive.folder, *archive.former))]
+    paths = {link: path for link in links if link.form != "wiki" and (path := _whole_path(link))}
+    pages = view.named({folder + path for folder in folders for path in paths.values()})
+    missing = {link: path for link, path in paths.items() if path not in pages}
+    return {link: pages[f + path][0] for link, path in missing.items() for f in folders if f + path in pages}
+
+
+def _whole_path(link: Link) -> str | None:
+    return next((fold(name) for name in link.spellings or (link.target,) if name.startswith("/")), None)
 
 
 @query
@@ -149,33 +165,17 @@ def _doubtful_linkers(view: View) -> list[Note]:
     keys = set(catalogue.lines("links", LIVE, BOARD))
     unsure = unanswered(keys, catalogue.lines("names", LIVE))
     unsure |= keys_of(answering(keys).intersection(catalogue.lines("names", TRASHED)))
-    return sorted(note for note in links.linking(catalogue, unsure - {""}) if not note.in_trash)
-
-
-@query
-def _linking_to(view: View, endings: tuple[str, ...]) -> list[Note]:
-    """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
-    keys = set(view.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
-    return links.linking(view.catalogue, {key for key in keys if key.endswith(endings)})
+    return [note for note in linking(catalogue, unsure - {""}) if not note.in_trash]
 
 
 def _attachments(survey: Survey) -> Iterator[Finding]:
-    """Attachments that only trashed pages use. mem never moves one."""
-    root, attachments = survey.run.root, Attachments(survey.run.root)
-    names = files_under(root) if survey.view.trash_places() else ()
+    names = files_under(survey.run.root) if survey.view.trash_places() else ()
     endings = {loose(name.rpartition("/")[2].rpartition(".")[2]) for name in names if not is_markdown(name)}
-    linking = _linking_to(survey.view, tuple(endings))
-    users = {link: note.path for note in linking if note.in_trash for link in note.links}
-    unused = {path: users[link] for link, paths in attachments.destinations(users).items() for path in paths}
-    notes = [note for note in linking if unused and not note.in_trash]
-    in_use = attachments.destinations({link for note in notes for link in note.links})
-    remedy = "mem never moves or deletes an attachment. Delete it by hand once you are sure of the page."
-    for path in sorted(unused.keys() - {path for paths in in_use.values() for path in paths}):
-        if not path.endswith(BOARDS):
-            with suppress(OSError):
-                size = size_in_words(os.path.getsize(f"{root}/{path}"))
-                message = f"{size}, used only by trashed pages, such as {unused[path]}"
-                yield Finding("attachment-of-trashed", path, None, message, remedy)
+    trashed = [note for note in linking_to(survey.view, endings) if note.in_trash]
+    for file, user in used_only_by(survey.view, trashed).items():
+        message = f"{size_in_words(file.bytes)}, used only by trashed pages, such as {user}"
+        remedy = "mem never moves or deletes an attachment. Delete it by hand once you are sure of the page."
+        yield Finding("attachment-of-trashed", file.path, None, message, remedy)
 
 
 def _settings(survey: Survey) -> Iterator[Finding]:
@@ -211,25 +211,20 @@ def _seems_renamed(survey: Survey, rule: Rule) -> bool:
 
 def _privacy(survey: Survey) -> Iterator[Finding]:
     """Trashed pages that more people can read than could before."""
-    homes = {place: place.removeprefix(TRASH) for place in survey.view.trash_places()}
+    root, homes = survey.run.root, {place: place.removeprefix(TRASH) for place in survey.view.trash_places()}
     homes |= {page.path: page.note.home for page in survey.view.at([p for p in homes if "~" in p])}
-    found = list(_to_users(survey.run.root, homes))
-    with suppress(GitError):  # the git check reports that
-        if repository := survey.run.ages.repository:
-            found += _to_git(repository, homes)
-    yield from sorted(found, key=lambda finding: finding.path or "")
-
-
-def _to_users(root: str, homes: dict[str, str]) -> Iterator[Finding]:
     too_open = cache(lambda folder: more_open_folders(root, f"{folder}/"))
     for place, home in homes.items():
         if "/" in home and (folders := too_open(home.rpartition("/")[0])):
             message = f"{TRASH}{folders[0]} is open to more users than {folders[0]}"
             remedy = "Give both the same mode and owner."
             yield Finding("exposed", place, None, message, remedy, needs_action=True)
+    with suppress(GitError):  # the git check reports that
+        if repository := survey.run.ages.repository:
+            yield from _exposed_to_git(repository, homes)
 
 
-def _to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
+def _exposed_to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
     for place, guard in exposed(repository.root, homes).items():
         remedy = "`mem restore` or `mem purge` it. If it was committed, git's history still has its text."
         yield Finding("exposed", place, None, f"{guard}, but not this copy", remedy, needs_action=True)

@@ -7,14 +7,16 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from ..core.cache.catalogue import BOARD, LIVE, TRASHED
 from ..core.run.base import Base
+from ..core.run.links import linking
 from ..core.run.lookup import find
 from ..core.run.run import begin
 from ..core.run.view import View, query
 from ..core.values.errors import Problem
-from ..core.values.links import index_keys, is_attachment, resolve, tails
-from ..core.values.page import Link, Page
-from ..core.values.paths import TRASH, fold, is_markdown, is_skipped_folder
+from ..core.values.links import is_attachment, loose, resolve, tails
+from ..core.values.page import Link, Note, Page
+from ..core.values.paths import BOARDS, TRASH, fold, is_markdown
 from ..sweep.results import LeftBehind, LostLink, SideEffects
 
 MAX_NAMED = 1000  # of the links that a sweep breaks
@@ -34,26 +36,52 @@ class Links(NamedTuple):
     attachments: tuple[str, ...] = ()
 
 
+class Reach(NamedTuple):
+    """All that one link leads to."""
+
+    live: list[str]
+    trashed: list[str]
+    files: list[str]  # that are no pages
+
+
+def follow(view: View, wanted: Iterable[Link]) -> dict[Link, Reach]:
+    attachments, found = Attachments(view.run.root), {}
+    for link, pages in view.reached(set(wanted)).items():
+        may_be_file = "." in link.target or not (link.form == "wiki" or link.guess)
+        found[link] = Reach(
+            live=[path for path in pages if not path.startswith(TRASH)],
+            trashed=[path for path in pages if path.startswith(TRASH)],
+            files=attachments.reached_by(link) if is_attachment(link) or (may_be_file and not pages) else [],
+        )
+    return found
+
+
+def is_broken(link: Link, reach: Reach) -> bool:
+    """Whether a link that is surely meant for a page reaches nothing outside the trash."""
+    return not (reach.live or reach.files or link.guess or is_attachment(link))
+
+
 class Attachments:
+    """The files that are no pages. The vault is walked only once a link needs it."""
+
     def __init__(self, root: str) -> None:
         self.root = root
 
     @cached_property
     def _named(self) -> dict[str, list[str]]:
-        """This walks the vault, so it waits for a link that needs it."""
+        from ..sweep.archive import files_under  # few dry runs need it
+
         named: dict[str, list[str]] = {}
-        for folder, subfolders, files in os.walk(self.root):
-            subfolders[:] = [name for name in subfolders if not is_skipped_folder(name)]
-            prefix = os.path.join(folder, "").removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
-            for path in (prefix + name for name in files if not is_markdown(name)):
+        for path in files_under(self.root):
+            if not is_markdown(path):
                 for name in ("/" + fold(path), *tails(fold(path))):
                     named.setdefault(name, []).append(path)
         return named
 
-    def destinations(self, links: Iterable[Link]) -> dict[Link, list[str]]:
-        """The files that each link reaches. Where none has its whole path, any of that name may be meant."""
-        names = {link: resolve(link, self._named) or tails(fold(link.target))[-1:] for link in links}
-        return {link: [path for name in names[link] for path in self._named.get(name, ())] for link in names}
+    def reached_by(self, link: Link) -> list[str]:
+        """Where no file has the link's whole path, any of that name may be meant."""
+        names = resolve(link, self._named) or tails(fold(link.target))[-1:]
+        return [path for name in names for path in self._named.get(name, ())]
 
 
 def links(vault: Base, page: str) -> Links:
@@ -61,27 +89,25 @@ def links(vault: Base, page: str) -> Links:
     with begin(vault) as run:
         view = View(run)
         note = run.read(find(view, page, reading=True)).note
-        live = view.destinations(set(note.links))
-        others = [link for link in note.links if not live[link]]
-        files = Attachments(run.root).destinations(others)
-        lost = [link for link in others if not (link.guess or files[link] or is_attachment(link))]
-        trashed = view.destinations(set(lost), trashed=True)
-        broken = (BrokenLink(target=link.target, in_trash=min(trashed[link], default=None)) for link in lost)
+        reached = follow(view, note.links)
+        lost = (link for link in note.links if is_broken(link, reached[link]))
+        broken = (BrokenLink(link.target, min(reached[link].trashed, default=None)) for link in lost)
         return Links(
             path=note.path,
-            out=tuple(sorted({path for paths in live.values() for path in paths} - {note.path})),
+            out=tuple(sorted({path for reach in reached.values() for path in reach.live} - {note.path})),
             back=tuple(view.backlinks([note]).get(note.path, ())),
             broken=tuple(dict.fromkeys(broken)),
             problems=(note.problem,) if note.problem else (),
-            attachments=tuple(sorted({path for paths in files.values() for path in paths})),
+            attachments=tuple(sorted({path for reach in reached.values() for path in reach.files})),
         )
 
 
 def side_effects(view: View, trashed: Sequence[Page], archived: Sequence[Page]) -> SideEffects:
     """The links that moving these pages breaks, and the attachments that it leaves. Ask before they move."""
+    left = used_only_by(view, [page.note for page in (*trashed, *archived)])
     return SideEffects(
         links=tuple(islice(_lost_links(view, trashed), MAX_NAMED)),
-        attachments=tuple(_left_behind(view, [*trashed, *archived])),
+        attachments=tuple(sorted(left, key=lambda file: (-file.bytes, file.path))),
     )
 
 
@@ -91,23 +117,24 @@ def _lost_links(view: View, trashed: Sequence[Page]) -> Iterator[LostLink]:
         yield from (LostLink(path, target) for path in sorted(sources - going) if not path.startswith(TRASH))
 
 
-def _left_behind(view: View, going: list[Page]) -> Iterator[LeftBehind]:
-    """The largest first, of the files that only these pages use."""
-    if not (links := {link for page in going for link in page.note.links if is_attachment(link)}):
-        return
-    attachments, paths = Attachments(view.run.root), {page.path for page in going}
-    files = {path for reached in attachments.destinations(links).values() for path in reached}
-    others = [page.note for page in view.at(_may_use(view, files) - paths) if not page.note.in_trash]
-    used = attachments.destinations({link for note in others for link in note.links if is_attachment(link)})
-    found = []
-    for path in files.difference(*used.values()):
-        with suppress(OSError):
-            found.append(LeftBehind(path, os.path.getsize(f"{view.run.root}/{path}")))
-    yield from sorted(found, key=lambda file: (-file.bytes, file.path))
+def used_only_by(view: View, notes: Sequence[Note]) -> dict[LeftBehind, str]:
+    """The attachments that these pages use and no other live one does, each with one page that uses it."""
+    attachments, paths = Attachments(view.run.root), {note.path for note in notes}
+    named = {link: note.path for note in notes for link in note.links if "." in link.target}
+    users = {file: user for link, user in named.items() for file in attachments.reached_by(link)}
+    rivals = linking_to(view, {loose(file.rpartition("/")[2]) for file in users})
+    others = {link for note in rivals if not (note.in_trash or note.path in paths) for link in note.links}
+    found = {}
+    for file in set(users).difference(*map(attachments.reached_by, others)):
+        if not file.endswith(BOARDS):
+            with suppress(OSError):
+                found[LeftBehind(file, os.path.getsize(f"{view.run.root}/{file}"))] = users[file]
+    return found
 
 
 @query
-def _may_use(view: View, files: set[str]) -> set[str]:
-    """The pages with a link that is spelled like one of these files."""
-    keys = index_keys(Link(name) for path in files for name in (f"/{path}", *tails(path)))
-    return {path for path, _ in view.catalogue.mentioning("links", set(keys))}
+def linking_to(view: View, endings: set[str]) -> list[Note]:
+    """Every file, trashed or not, that has a link with one of these loosely spelled endings."""
+    keys = set(view.catalogue.lines("links", LIVE, BOARD, TRASHED)) if endings else ()
+    lengths = set(map(len, endings))
+    return linking(view.catalogue, {key for key in keys for n in lengths if key[-n:] in endings})
