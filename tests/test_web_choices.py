@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from ai_memory_cli.features.web import views
+
 from .notes import ago
 from .web import browser, expect, settle, slow, tab, web  # noqa: F401
 
@@ -77,7 +79,7 @@ def test_a_double_click_is_one_choice(notes, six, web, tab, answered):
 
 def test_a_key_acts_on_the_row_under_the_cursor_while_the_server_is_slow(notes, six, web, tab):
     triage(tab, web)
-    with slow(notes.vault, "choose"), slow(notes.vault, "explain"):
+    with slow(notes.vault, "choose"), slow(views, "explanation"):
         press(tab, "k", "ArrowDown")
         expect(tab.locator(".row[aria-current] .name")).to_have_text("c")
         expect(tab.locator("#preview")).to_have_text("Notes/c.md")  # and not the text of a

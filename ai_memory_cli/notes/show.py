@@ -44,18 +44,20 @@ def find_anywhere(view: View, name: str) -> str:
         return copies[0].path
 
 
-def _examine(survey: Survey, name: str) -> tuple["PageFile", Verdict, PageAnywhere]:
+def examine(survey: Survey, name: str) -> tuple["PageFile", Verdict]:
     """A trashed page's verdict is as if it were live."""
-    run = survey.run
-    file = run.read(find_anywhere(survey.view, name))
-    [page] = run.pages([file.note])
-    [verdict] = survey.verdicts([page], thorough=True)
-    info = PageAnywhere(**vars(describe(verdict, run.now)))
-    if file.note.in_trash:
-        entry = trash_entry(*survey.fates([page]))
-        info = replace(info, **entry._asdict(), trashed_reason=entry.reason)
-        info = replace(info, verdict="trash", goes_at=None, held=False)
-    return file, verdict, info
+    file = survey.run.read(find_anywhere(survey.view, name))
+    [verdict] = survey.verdicts(survey.run.pages([file.note]), thorough=True)
+    return file, verdict
+
+
+def _described(survey: Survey, verdict: Verdict) -> PageAnywhere:
+    info = PageAnywhere(**vars(describe(verdict, survey.run.now)))
+    if not verdict.page.note.in_trash:
+        return info
+    entry = trash_entry(*survey.fates([verdict.page]))
+    info = replace(info, **entry._asdict(), trashed_reason=entry.reason)
+    return replace(info, verdict="trash", goes_at=None, held=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +72,8 @@ def show(vault: Base, page: str, *, track: bool = True) -> Shown:
     """A page's text and standing, as they were before this read. A trashed page gets no read."""
     with begin(vault) as run:
         survey = Survey(run)
-        file, verdict, info = _examine(survey, page)
-        note = file.note
+        file, verdict = examine(survey, page)
+        note, info = file.note, _described(survey, verdict)
         if not file.data and note.problem:
             file.readable()
         backlinks = survey.view.backlinks([note]).get(note.path, [])
@@ -123,24 +125,29 @@ class Explanation(PageAnywhere):
 def explain(vault: Base, page: str, *, at: Moment | None = None, model: str | None = None) -> Explanation:
     """A page's formula with its own numbers, its verdict, and its curve. Explaining is not reading."""
     with begin(vault, at, model) as run:
-        file, verdict, info = _examine(Survey(run), page)
-        note, found = file.note, verdict.page
-        return Explanation(
-            **vars(info),
-            model=run.model.name,
-            threshold=run.model.threshold,
-            age_days=max(0, run.now - found.age_start) / DAY,
-            terms={} if note.problem else run.model.terms(found, run.now),
-            at=to_datetime(run.now),
-            age_source=found.age_source if found.age_start == found.edited_at else "its renewal",
-            restored_at=maybe_datetime(found.keys.restored_at),
-            pinned_by=found.pinned_by,
-            linked_from=verdict.holds[0].source if verdict.reason == "linked" else None,
-            holds=tuple(HoldInfo(h.reason, h.source, maybe_datetime(h.until)) for h in verdict.holds),
-            queued_reads=info.access_count - (note.keys.access_count or 0),
-            curve=() if note.problem else _curve(run, found, info.cold_at),
-            problems=(note.problem,) if note.problem else (),
-        )
+        survey = Survey(run)
+        _, verdict = examine(survey, page)
+        return explanation(survey, verdict)
+
+
+def explanation(survey: Survey, verdict: Verdict) -> Explanation:
+    run, page, note, info = survey.run, verdict.page, verdict.page.note, _described(survey, verdict)
+    return Explanation(
+        **vars(info),
+        model=run.model.name,
+        threshold=run.model.threshold,
+        age_days=max(0, run.now - page.age_start) / DAY,
+        terms={} if note.problem else run.model.terms(page, run.now),
+        at=to_datetime(run.now),
+        age_source=page.age_source if page.age_start == page.edited_at else "its renewal",
+        restored_at=maybe_datetime(page.keys.restored_at),
+        pinned_by=page.pinned_by,
+        linked_from=verdict.holds[0].source if verdict.reason == "linked" else None,
+        holds=tuple(HoldInfo(h.reason, h.source, maybe_datetime(h.until)) for h in verdict.holds),
+        queued_reads=info.access_count - (note.keys.access_count or 0),
+        curve=() if note.problem else _curve(run, page, info.cold_at),
+        problems=(note.problem,) if note.problem else (),
+    )
 
 
 def _curve(run: Run, page: Page, cold_at: datetime | None) -> tuple[Point, ...]:

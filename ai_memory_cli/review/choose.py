@@ -19,6 +19,7 @@ from ..core.values.paths import TRASH
 from ..notes.keys import promoted
 from ..sweep.archive import blocked
 from ..sweep.moves import Mover
+from ..sweep.policy import Verdict
 from ..sweep.survey import Survey
 from ..sweep.trash import forgetting
 
@@ -89,9 +90,10 @@ def choose(vault: Base, choice: str, *pages: str, seen: Mapping[str, str] | None
     return Chosen(choice, paths, tuple(problems), tuple(steps), tuple(notices))
 
 
-def state(page: Page, reason: str | None) -> str:
+def state(verdict: Verdict) -> str:
     """A short name for a page's text and standing. A read that leaves its reason alone does not change it."""
-    facts = (page.note.digest, page.tier, page.pinned, page.keys.restored_at, page.expiry, reason)
+    page = verdict.page
+    facts = (page.note.digest, page.tier, page.pinned, page.keys.restored_at, page.expiry, verdict.reason)
     return _hash(repr(facts).encode())[:16]
 
 
@@ -113,7 +115,7 @@ def _as_seen(run: Run, paths: Sequence[str], seen: Mapping[str, str]) -> Iterato
         verdicts = survey.verdicts(run.pages([file.note for file in read]), thorough=True)
         for file, verdict in zip(read, verdicts, strict=True):
             with reporting(problems, path := file.note.path, alone=len(paths) == 1):
-                if path in seen and seen[path] != state(verdict.page, verdict.reason):
+                if path in seen and seen[path] != state(verdict):
                     raise ChangedError(path, "it has changed since it was shown, so it was left alone")
                 opened.append((file, verdict.page))
         yield Named(run, opened, problems)

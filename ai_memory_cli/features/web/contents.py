@@ -2,8 +2,9 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +14,9 @@ from ...core.run.run import begin
 from ...core.run.view import View
 from ...core.values.errors import NotFoundError
 from ...core.values.links import is_attachment, make_links
-from ...core.values.page import Link
 from ...core.values.paths import TRASH
-from ...notes.links import Attachments
+from ...notes.links import follow
 from ...notes.show import find_anywhere
-from ...review.choose import state
 
 
 class Address(NamedTuple):
@@ -35,17 +34,10 @@ class Target(NamedTuple):
 def properties(vault: Base, page: str) -> dict[str, tuple[str, ...]]:
     """The keys in a page's header that are not mem's, each with its values as text. It is no read."""
     with begin(vault) as run:
-        return _properties(run.read(find_anywhere(View(run), page)))
+        return properties_in(run.read(find_anywhere(View(run), page)))
 
 
-def read_once(vault: Base, path: str, reason: str | None) -> tuple[str, dict[str, tuple[str, ...]], str]:
-    """A page's text, its properties, and the state that a choice about it must give back to `choose`."""
-    with begin(vault) as run:
-        file = run.read(path)
-        return file.body, _properties(file), state(run.pages([file.note])[0], reason)
-
-
-def _properties(file: PageFile) -> dict[str, tuple[str, ...]]:
+def properties_in(file: PageFile) -> dict[str, tuple[str, ...]]:
     values = file.document.their_values() if file.document else {}
     listed = {key: value if type(value) is list else [value] for key, value in values.items()}
     return {key: tuple(item for item in items if item and type(item) is str) for key, items in listed.items()}
@@ -54,24 +46,21 @@ def _properties(file: PageFile) -> dict[str, tuple[str, ...]]:
 def targets(vault: Base, page: str, addresses: Sequence[Address]) -> dict[Address, Target]:
     """What each of these links in a page leads to, for those that lead to anything in the vault."""
     with begin(vault) as run:
-        view, files = View(run), Attachments(run.root)
-        home = view.at([find_anywhere(view, page)])[0].note.home
-        links = {address: make_links(home, address.url, address.label) for address in addresses}
-        found: dict[Address, Target] = {}
-
-        def follow(kind: str, destinations: Callable[[set[Link]], dict[Link, list[str]]]) -> None:
-            left = {address: own for address, own in links.items() if address not in found}
-            reached = destinations({link for own in left.values() for link in own})
-            for address, own in left.items():
-                if paths := [path for link in own for path in reached.get(link, ())]:
-                    found[address] = Target(kind=kind, path=_nearest(home, paths))
-
-        # First, since `plan.png` loosely names a page `plan png` too.
-        follow("file", lambda wanted: files.destinations(filter(is_attachment, wanted)))
-        follow("page", view.destinations)
-        follow("trash", lambda wanted: view.destinations(wanted, trashed=True))
-        follow("file", lambda wanted: files.destinations(link for link in wanted if "." in link.target))
-        return found
+        view = View(run)
+        place = find_anywhere(view, page)
+        home = run.read(place).note.home if place.startswith(TRASH) else place
+        meanings = {address: make_links(home, address.url, address.label) for address in addresses}
+        reached = follow(view, chain(*meanings.values()))
+    found = {}
+    for address, links in meanings.items():
+        # A picture comes first, since `plan.png` loosely names a page `plan png` too.
+        options = [("file", reached[link].files) for link in links if is_attachment(link)]
+        options += [("page", reached[link].live) for link in links]
+        options += [("trash", reached[link].trashed) for link in links]
+        options += [("file", reached[link].files) for link in links]
+        if best := next((Target(kind, _nearest(home, paths)) for kind, paths in options if paths), None):
+            found[address] = best
+    return found
 
 
 def attachment(vault: Base, path: str) -> Path:

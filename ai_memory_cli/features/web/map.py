@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...core.cache.catalogue import LIVE
 from ...core.run.base import Base
 from ...core.run.run import begin
-from ...core.run.view import View, query
+from ...core.run.view import View
 from ...core.values.page import Page
 from ...core.values.paths import stem
 from ...core.values.times import maybe_datetime, to_datetime
@@ -61,20 +61,18 @@ def vault_map(
         return VaultMap(to_datetime(run.now), shown, links=_links(survey.view, pages), rough=False)
 
 
-@query
 def _rows(view: View, folder: str) -> list[Any]:
     """What the catalogue alone says of each live page, which is far quicker than loading the pages."""
-    columns = "path, tier, pinned, unreadable, due, expires"
-    sql = f"SELECT {columns} FROM pages WHERE +kind = {LIVE} AND instr(path, ?) = 1"
-    return view.catalogue.db.execute(sql, (folder,)).fetchall()
+    columns = "path, tier, pinned, unreadable, archived, due, expires"
+    return view.rows(f"SELECT {columns} FROM pages WHERE +kind = {LIVE} AND instr(path, ?) = 1", folder)
 
 
 def _roughly(survey: Survey, rows: list[Any]) -> Iterator[MapPage]:
-    terms, archive, wanted = survey.terms, survey.run.settings.archive, {path for path, *_ in rows}
+    terms, wanted = survey.terms, {path for path, *_ in rows}
     going = [page for page in survey.view.due(terms.swept, terms.now) if page.path in wanted]
     judged = {verdict.page.path: _shown(verdict, terms) for verdict in survey.verdicts(going)}
-    for path, tier, pinned, unreadable, due, expires in rows:
-        reason = standing(tier, pinned, unreadable, terms.swept, archive.holding(path) is not None)
+    for path, tier, pinned, unreadable, archived, due, expires in rows:
+        reason = standing(tier, pinned, unreadable, terms.swept, archived)
         cold_at = due if reason == "warm" and due is not None else inf
         expiry = inf if reason in UNTOUCHABLE or expires is None else expires
         goes_at = _from_now(min(cold_at, expiry), terms)
@@ -124,12 +122,15 @@ class Outlook(NamedTuple):
 
 def draw(vault_map: VaultMap) -> dict[str, Any]:
     pages = vault_map.pages
-    outlooks = [_outlook(page, vault_map.at) for page in pages]
     names = _folders_shown([folder_of(page.path) for page in pages])
     sizes = Counter(names).most_common()
     number_of = {name: number for number, (name, _) in enumerate(sizes)}
     folders = [number_of[name] for name in names]
-    order = sorted(range(len(pages)), key=lambda i: (folders[i], outlooks[i].order()))
+    outlooks = [_outlook(page, vault_map.at) for page in pages]
+    tally = sorted(Counter(outlooks).items(), key=lambda item: item[0].order())
+    rank_of = {outlook: rank for rank, (outlook, _) in enumerate(tally)}
+    ranks = [rank_of[outlook] for outlook in outlooks]  # a dot gives its outlook as a place in the tally
+    order = sorted(range(len(pages)), key=lambda i: (folders[i], ranks[i]))
 
     per_dot = 1 if len(pages) <= MAX_DOTS else ceil(2 * len(pages) / MAX_DOTS)
     dots: list[dict[str, Any]] = []
@@ -143,7 +144,7 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
             page = pages[middle]
             on = page.goes_at and page.goes_at.date().isoformat()  # the date that `mem explain` gives
             dot = {"folder": folders[middle], "path": page.path, "title": page.title, "on": on}
-            dots.append(dot | outlooks[middle]._asdict() | {"pages": len(group)})
+            dots.append(dot | {"outlook": ranks[middle], "goes": outlooks[middle].goes, "pages": len(group)})
 
     losses: dict[str, Counter[int]] = {name: Counter() for name in number_of}
     for name, outlook in zip(names, outlooks, strict=True):
@@ -159,17 +160,18 @@ def draw(vault_map: VaultMap) -> dict[str, Any]:
         "perDot": per_dot,
         "folders": [{"name": name, "pages": size, "losses": losses[name]} for name, size in sizes],
         "dots": dots,
-        "tally": [outlook._asdict() | {"pages": number} for outlook, number in Counter(outlooks).items()],
+        "tally": [outlook._asdict() | {"pages": number} for outlook, number in tally],
         "links": [(dot_of[start], dot_of[end]) for start, end in vault_map.links] if per_dot == 1 else [],
         "bridges": [{"from": a, "to": b, "links": n} for (a, b), n in bridges.most_common(_MAX_BRIDGES)],
     }
 
 
 def _outlook(page: MapPage, now: datetime) -> Outlook:
-    fades, goes = (days_until(time, now) if time else None for time in (page.fades_at, page.goes_at))
-    if fades is not None or goes is not None:
-        return Outlook("decays", fades, goes, page.archive)
-    return Outlook(LEFT_ALONE.get(page.reason, "protected"), None, None)
+    if not (page.fades_at or page.goes_at):
+        return Outlook(LEFT_ALONE.get(page.reason, "protected"), None, None)
+    goes = days_until(page.goes_at, now) if page.goes_at else None
+    fades = days_until(page.fades_at, now) if page.fades_at and page.fades_at != page.goes_at else goes
+    return Outlook("decays", fades, goes, page.archive)
 
 
 def _folders_shown(folders: list[str]) -> list[str]:

@@ -77,9 +77,8 @@ def part_named(markdown: str, name: str) -> str:
     if not name:
         return markdown
     if name.startswith("^"):
-        before, found, _ = "".join(f"{line.rstrip()}\n" for line in markdown.splitlines()).partition(
-            f"{name}\n"
-        )
+        trimmed = "".join(f"{line.rstrip()}\n" for line in markdown.splitlines())
+        before, found, _ = trimmed.partition(f"{name}\n")
         block = before.rstrip().rpartition("\n\n")[2] if found else ""
         last = block.rpartition("\n")[2].lstrip()
         return last if before.endswith(" ") and re.match(r"([-*+]|\d++\.) ", last) else block  # a list's item
@@ -126,7 +125,7 @@ def _callout(found: re.Match[str]) -> str:
     opening, title = f'<blockquote data-kind="{kind.lower()}">', title or kind.capitalize()
     rest = "<p>" if end == "\n" else ""
     if fold:  # the end of the quote closes it
-        return f"{opening}<details{' open' * (fold == '+')}><summary>{title}</summary>{rest}"
+        return f"{opening}<details{' open' if fold == '+' else ''}><summary>{title}</summary>{rest}"
     return f'{opening}<p class="callout-title">{title}</p>{rest}'
 
 
@@ -139,7 +138,7 @@ def _formula(source: str, *, block: bool) -> str:
     as_written = f'<code class="formula" title="This formula could not be drawn">{escape(source)}</code>'
     if len(source) > _MAX_FORMULA or _MACRO.search(source):
         return as_written
-    latex = _ALIGNED.sub(r"\1{align*}", source[1 + block : -1 - block])
+    latex = _ALIGNED.sub(r"\1{align*}", source[2:-2] if block else source[1:-1])
     latex = _ALPHABET.sub(lambda m: "{" + "".join(f"{m[1]}{{{one}}}" for one in m[2] or m[3]) + "}", latex)
     try:
         math = convert_to_element(latex, display="block" if block else "inline")

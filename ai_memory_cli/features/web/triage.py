@@ -57,6 +57,6 @@ def arrange(vault: Base, asked: Asked) -> dict[str, Any]:
 
 def _folder(name: str, verdicts: list[Verdict], rows: int, now: float) -> dict[str, Any]:
     """Each page has its state, which a choice must give back. `more` has those of the pages with no row."""
-    states = {verdict.page.path: state(verdict.page, verdict.reason) for verdict in verdicts}
+    states = {verdict.page.path: state(verdict) for verdict in verdicts}
     shown = [(describe(verdict, now), states.pop(verdict.page.path)) for verdict in verdicts[:rows]]
     return {"name": name, "rows": shown, "more": states}

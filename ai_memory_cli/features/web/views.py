@@ -16,9 +16,13 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, PlainTextResponse, Response
 
-from ...api import Explanation, MemError, UsageError, Vault
+from ...api import MemError, UsageError, Vault
+from ...core.run.run import begin
 from ...core.values.paths import fold
 from ...core.values.times import to_datetime
+from ...notes.show import examine, explanation
+from ...review.choose import state
+from ...sweep.survey import Survey
 from . import contents, note, triage, words
 from .map import draw
 
@@ -92,22 +96,24 @@ class Views:
         return self._render("triage.html", asked=asked, **triage.arrange(self.vault, asked))
 
     def preview(self, request: Request) -> Response:
-        page = self.vault.explain(_exact_path(request))
-        return self._render("preview.html", page=page, **self._contents(page, look="yes"))
+        return self._render("preview.html", **self._contents(request, look="yes"))
 
     def page(self, request: Request) -> Response:
-        page = self.vault.explain(_exact_path(request))
-        links = None if page.trash_path else self.vault.links(page.path)
-        shown = self._contents(page, _text(request, "look"))
-        return self._render("page.html", page=page, links=links, **shown)
+        shown = self._contents(request, _text(request, "look"))
+        links = None if shown["page"].trash_path else self.vault.links(shown["page"].path)
+        return self._render("page.html", links=links, **shown)
 
-    def _contents(self, page: Explanation, look: str) -> dict[str, Any]:
+    def _contents(self, request: Request, look: str) -> dict[str, Any]:
         """With `look`, the page is being decided about, so opening it or its links is no read."""
-        path = page.trash_path or page.path
-        text, properties, state = contents.read_once(self.vault, path, page.reason)
+        with begin(self.vault) as run:
+            survey = Survey(run)
+            # A bare `Ideas.md` would be a name, which finds a page in any folder once this one has gone.
+            file, verdict = examine(survey, f"./{_text(request, 'path')}")
+            page = explanation(survey, verdict)
         renderer = note.Renderer(self.vault, partial(self.url, look=look))
-        html = renderer.render(path, page.title, text, properties)
-        return {"text": html, "state": state, "look": look, "cut": len(text) > note.MAX_SHOWN}
+        html = renderer.render(file.note.path, page.title, file.body, contents.properties_in(file))
+        is_cut = len(file.body) > note.MAX_SHOWN
+        return {"page": page, "text": html, "state": state(verdict), "look": look, "cut": is_cut}
 
     def file(self, request: Request) -> Response:
         """Anything but a plain picture is a download. An SVG still shows in a note, where it is inert."""
@@ -158,11 +164,6 @@ def _some_of(pages: Sequence[object], request: Request) -> dict[str, Any]:
 
 def _text(request: Request, name: str) -> str:
     return request.query_params.get(name, "")
-
-
-def _exact_path(request: Request) -> str:
-    """A bare `Ideas.md` would be a name, which finds a page in any folder once this one has gone."""
-    return f"./{_text(request, 'path')}"
 
 
 def _number(request: Request, name: str) -> float | None:

@@ -16,7 +16,6 @@ let halfLife = asked("half_life"); // null for the vault's own
 let day = Math.max(0, parseInt(asked("day")) || 0);
 let map, savedMap, box, hovered, frame;
 
-const fetchMap = async (half_life, rough) => (await request(url("/map.json", { folder, half_life, rough }))).json();
 const goneBy = ({ tally }) => tally.reduce((sum, { goes, pages }) => sum + (goes !== null && goes <= day ? pages : 0), 0);
 const remember = () => history.replaceState(null, "", url("/", { folder, day: day || null, half_life: halfLife }));
 const folderUrl = (name) => url("/", { folder: name, day: day || null, half_life: halfLife });
@@ -26,6 +25,12 @@ const lookAt = (path) => url("/page", { path, look: "yes" });
 function date(days, month = "long", from = map.today) {
   const format = { day: "numeric", month, year: "numeric", timeZone: "UTC" };
   return new Date(Date.parse(from) + days * 864e5).toLocaleDateString("en-GB", format);
+}
+
+async function fetchMap(half_life, rough) {
+  const fetched = await (await request(url("/map.json", { folder, half_life, rough }))).json();
+  for (const dot of fetched.dots) ({ kind: dot.kind, fades: dot.fades, archive: dot.archive } = fetched.tally[dot.outlook]);
+  return fetched;
 }
 
 /** A large vault comes roughly at first, which is quicker. The saved settings' map is kept to compare with. */
