@@ -82,7 +82,8 @@ def _unknown(committed: list[Logged], known: list[Logged]) -> list[Logged]:
         by_deed.setdefault(_deed(event), []).append(event)
     for event in known:
         if same := by_deed.get(_deed(event)):
-            same.remove(min((abs(other.at - event.at), index, other) for index, other in enumerate(same))[2])
+            gaps = [abs(other.at - event.at) for other in same]
+            del same[gaps.index(min(gaps))]
     return [event for same in by_deed.values() for event in same]
 
 
@@ -95,8 +96,8 @@ def _from_git(run: Run) -> tuple[list[Logged], list[Logged]]:
     dated, committed = [], [event for commit in history for event in _by_paths(run, commit)]
     emptying = [commit for commit in history if any(map(_left_trash, commit.changes))]
     changes = (change for commit in emptying for change in commit.changes)
-    texts = {text for c in changes if (text := c.old if _left_trash(c) else not c.old and c.new)}
-    versions = read_versions(run.root, list(texts), True) if texts else {}
+    texts = {c.old or c.new for c in changes if _left_trash(c) or not c.old}
+    versions = read_versions(run.root, list(filter(None, texts)), True) if texts else {}
     for commit in emptying:
         # `restore --to` gives a page another path, and only its text shows that.
         added = (c for c in commit.changes if not (c.old or c.path.startswith(TRASH)))

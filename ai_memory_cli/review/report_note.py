@@ -6,7 +6,7 @@ It gives days and no durations, so that it changes only when something has happe
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import quote
 
@@ -56,12 +56,12 @@ def update(run: Writer, report: SweepReport) -> list[str]:
 
 def _lines(run: Writer, report: SweepReport, path: str) -> Iterator[str]:
     sections = _sections(run, posixpath.dirname(path))
-    may_name = _privacy_test(run.root, path, [page for section in sections.values() for page, _ in section])
+    public = _as_open_as(run.root, path, [page for section in sections.values() for page, _ in section])
     yield from (f"# {_plain(stem(path))}", "", _OPENING, "")
     if report.notice:
         yield from (f"**{_plain(report.notice.replace('`', ''))}**", "")
     for heading, section in sections.items():
-        named = [line for page, line in section if may_name(page)][:MAX_LISTED]
+        named = [line for page, line in section if page.path in public][:MAX_LISTED]
         yield from (f"## {heading}", "", *(f"- {line}" for line in named))
         if rest := len(section) - len(named):
             yield f"- {rest:,} more, not named here"
@@ -101,19 +101,18 @@ def _sections(run: Writer, folder: str) -> dict[str, Section]:
     }
 
 
-def _privacy_test(root: str, report: str, pages: list[Page]) -> Callable[[Page], bool]:
-    """A page is named only if whoever can read the report, by git or as an agent too, can read the page."""
+def _as_open_as(root: str, report: str, pages: list[Page]) -> set[str]:
+    """The paths of the pages that whoever can read the report, by git or as an agent too, can read."""
     guards = Guards(root, [report, *(path for page in pages for path in (page.path, page.live_path))])
     readers = (mode_of(root, report if os.path.exists(f"{root}/{report}") else CONFIG) or 0) & 0o044
-
-    def may_name(page: Page) -> bool:
+    found = set()
+    for page in pages:
         guard = guards.of(page.live_path) or guards.of(page.path)
         with suppress(OSError):
             is_open = not readers & ~(mode_of(root, page.path) or 0) and is_visible(page.note.project, ())
-            return is_open and (guard is None or satisfies(guards.of(report), guard))
-        return False
-
-    return may_name
+            if is_open and (guard is None or satisfies(guards.of(report), guard)):
+                found.add(page.path)
+    return found
 
 
 def _plain(text: str) -> str:

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -111,7 +111,7 @@ class Sitting:
             return self.pager.ask(self._page(self.message, keys))
         keys = {"u": "undo", "q": "quit"}
         key = self.pager.ask(Frame([["That was the last page."]], self.summary(), self.message, keys))
-        return "q" if key in ("c-m", "c-j") else key if key in keys else ""  # Enter quits too
+        return {"u": "u", "q": "q", "c-m": "q", "c-j": "q"}.get(key, "")  # Enter quits too
 
     def _page(self, message: Part, keys: dict[str, str]) -> "Frame":
         page, now = self.left[0], self.call.now
@@ -198,14 +198,16 @@ class Frame(NamedTuple):
 def _whole_screen() -> Iterator["Pager"]:
     """Afterwards the terminal is as it was."""
     keyboard, terminal = create_input(), create_output()
-    with keyboard.raw_mode(), console().screen(), ExitStack() as at_end:
+    with keyboard.raw_mode(), console().screen():
         while keyboard.read_keys():  # what was typed before the first page was shown is no choice
             pass
         terminal.enable_bracketed_paste()
         terminal.flush()
-        at_end.callback(terminal.flush)
-        at_end.callback(terminal.disable_bracketed_paste)
-        yield Pager(_presses(keyboard))
+        try:
+            yield Pager(_presses(keyboard))
+        finally:
+            terminal.disable_bracketed_paste()
+            terminal.flush()
 
 
 def _presses(keyboard: Input) -> Iterator[str]:
@@ -250,7 +252,7 @@ class Pager:
         room = max(0, height - len(top) - len(bottom) - 2)
         first = max(0, min(self._first, len(body) - room)) if frame.body == self._body else 0
         self._body, self._first = frame.body, first
-        place = f" lines {first + 1}-{first + room} of {len(body)}, ↑↓ scroll " * (len(body) > room)
+        place = f" lines {first + 1}-{first + room} of {len(body)}, ↑↓ scroll " if len(body) > room else ""
         middle = body[first : first + room] + [Text()] * (room - len(body))
         middle = [Text("─" * width, "dim"), *middle, Text(f"──{place}".ljust(width, "─"), "dim")]
         lines = [line.copy() for line in (*top, *middle, *bottom)][-height:]

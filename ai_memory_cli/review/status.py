@@ -3,12 +3,11 @@
 from bisect import bisect_left
 from collections import Counter
 from datetime import datetime
-from itertools import chain, pairwise
+from itertools import pairwise
 from math import inf
 from typing import Any, NamedTuple
 
 from ..core.cache.catalogue import listed
-from ..core.cache.database import IN_LIST
 from ..core.local import ledger
 from ..core.run.base import Base, Moment
 from ..core.run.run import begin
@@ -70,6 +69,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
         tiers: Counter[str] = Counter()
         for group, count in view.census().items():
             tiers["unreadable" if group.unreadable else group.tier or "none"] += count
+        archived = {"archive": len(plan.archive)} if plan.archive else {}
         return Status(
             vault=run.root,
             at=report.at,
@@ -77,8 +77,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
             threshold=report.threshold,
             pages=tiers.total(),
             tiers={tier: tiers[tier] for tier in (*TIERS, "none", "unreadable") if tier in tiers},
-            verdicts={"keep": plan.kept.total(), "trash": len(plan.trash)}
-            | +Counter(archive=len(plan.archive)),
+            verdicts={"keep": plan.kept.total(), "trash": len(plan.trash), **archived},
             reasons=report.kept | Counter(verdict.reason for verdict in plan.trash + plan.archive),
             histogram=_histogram(view, plan),
             going_cold=_going_cold(view, plan),
@@ -115,7 +114,7 @@ def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
     edges = sorted({0.0, view.run.model.threshold, *_EDGES[view.run.model.name]})
     loaded = (verdict.score.value for verdict in plan.judged if not verdict.page.note.problem)
     rest = view.scores(but={verdict.page.path for verdict in plan.judged})
-    scores = sorted(chain(loaded, rest.values()))
+    scores = sorted((*loaded, *rest.values()))
     below = [*(bisect_left(scores, edge) for edge in edges), len(scores)]
     counts = (high - low for low, high in pairwise(below))
     return tuple(map(Band, edges, [*edges[1:], None], counts))
@@ -123,12 +122,10 @@ def _histogram(view: View, plan: Plan) -> tuple[Band, ...]:
 
 def _going_cold(view: View, plan: Plan) -> tuple[Week, ...]:
     starts = [min(LAST, view.run.now + week * WEEK) for week in range(WEEKS + 1)]
-    loaded = (verdict.score.cold_at for verdict in plan.judged if verdict.reason == "warm")
-    skipped = f"id NOT IN (SELECT id FROM pages WHERE path {IN_LIST})"
-    sql = f"SELECT due FROM pages WHERE {CAN_DECAY} AND due <= ? AND {skipped}"
-    judged = listed(verdict.page.path for verdict in plan.judged)
-    rest = view.column(sql, listed(view.run.settings.sweep.tiers), starts[-1], judged)
-    times = sorted(chain(loaded, rest))
+    sql = f"SELECT path, due FROM pages WHERE {CAN_DECAY} AND due <= ?"
+    cold_at = dict(view.rows(sql, listed(view.run.settings.sweep.tiers), starts[-1]))
+    cold_at |= {v.page.path: v.score.cold_at if v.reason == "warm" else inf for v in plan.judged}
+    times = sorted(cold_at.values())
     return tuple(
         Week(to_datetime(start), bisect_left(times, end) - bisect_left(times, start))
         for start, end in pairwise(starts)

@@ -123,7 +123,7 @@ def _rule(done: Adopted) -> str:
         done.tag and f"have the tag {done.tag}",
         done.property and f"have `{done.property}: true`",
     )
-    given = " and ".join(filter(None, (done.tier, "pinned" * done.pinned))) or "scored differently"
+    given = " and ".join(filter(None, (done.tier, "pinned" if done.pinned else None))) or "scored differently"
     goes = f", and go to the {done.when_cold} when cold" if done.when_cold else ""
     return f"pages that {' and '.join(filter(None, tests))} are {given}{goes}"
 

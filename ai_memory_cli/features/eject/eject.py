@@ -19,6 +19,7 @@ from ...core.disk.parallel import in_batches
 from ...core.disk.scan import scan
 from ...core.git.repository import GitError, Repository, ignored, in_repository, stage, tracked
 from ...core.local.lock import vault_lock
+from ...core.local.own_keys import path_id
 from ...core.pages.document import Document
 from ...core.pages.header import may_have_hash
 from ...core.pages.read import read_pages, reread
@@ -32,7 +33,7 @@ from ...core.values.settings import ArchiveSettings
 from ...sweep.archive import archived_by_mem
 from ...sweep.commit import GitBusyError
 from ...sweep.places import Places, finish_move, free_path
-from .unstamp import OwnKeys, Seen, originals, without_mem
+from .unstamp import Seen, originals, seen_here, without_mem
 
 T = TypeVar("T")
 _BY_HAND = "mem cannot write to its header; delete mem's keys by hand"
@@ -106,7 +107,7 @@ class _Ejection:
         for leave in self.vault.offered("LEAVE"):
             with reporting(self.problems, "set-up"):
                 for field, name in leave(self.vault, self.dry_run):
-                    {"removed": self.removed, "clients": self.clients}[field].append(name)
+                    (self.clients if field == "clients" else self.removed).append(name)
 
     def free_pages(self) -> None:
         if not self.dry_run:
@@ -120,10 +121,10 @@ class _Ejection:
             self.notes.pop(note.path, None)
         self._unarchive()  # only now, as a page may have gone to the trash from the archive
         homes = {path: note.home for path, note in self.notes.items()} | self.restored
-        past, own_keys = self._originals(set(homes.values())), OwnKeys(self.root)
+        past, seen = self._originals(set(homes.values())), seen_here(self.root)
         for path, note in self._counting("Cleaning pages", list(self.notes.items())):
             with reporting(self.problems, path):
-                self._clean(note._replace(path=path), past.get(homes[path]), own_keys.of(homes[path]))
+                self._clean(note._replace(path=path), past.get(homes[path]), seen[path_id(homes[path])])
                 self.cleaned.append(path)
         self._track_again(self.restored.keys() & past.keys())
 
@@ -211,7 +212,7 @@ class _Ejection:
                     os.rmdir(path)
             shutil.rmtree(f"{self.root}/{files.LOCAL}")  # the settings last: they mark the folder as a vault
             shutil.rmtree(folder)
-        self.removed += ["cache"] * bool(caches) + [".mem"] * had_folder
+        self.removed += (name for name, was_there in (("cache", caches), (".mem", had_folder)) if was_there)
 
 
 def _marked(root: str, paths: Sequence[str]) -> list[Note]:

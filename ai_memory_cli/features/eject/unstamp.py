@@ -1,12 +1,13 @@
 """A page without mem's keys. One that has a name of mem's may still be the user's, and then it stays."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
 from typing import NamedTuple
 
 from ...core.git.history import commits
-from ...core.local.own_keys import ADDED, CHOSEN, HAD, path_id
+from ...core.local.own_keys import ADDED, CHOSEN, HAD
 from ...core.pages.document import Document
 from ...core.pages.parser import format_value
 from ...core.values.errors import UnreadableError
@@ -23,8 +24,10 @@ _AT_ONCE = 2000  # versions read from git
 
 
 class Seen(NamedTuple):
-    had: list[str] | None
-    added: set[str]
+    """Of one page, by this machine's records."""
+
+    had: list[str] | None = None  # its keys before mem's first write
+    added: frozenset[str] = frozenset()
 
     @property
     def from_the_start(self) -> bool:
@@ -32,16 +35,13 @@ class Seen(NamedTuple):
         return "content_hash" in self.added
 
 
-class OwnKeys:
-    def __init__(self, root: str) -> None:
-        self._had = {page: keys for page, *keys in HAD.load(root)}
-        self._added: dict[str, set[str]] = {}
-        for page, *keys in ADDED.load(root):
-            earlier = () if "content_hash" in keys else self._added.get(page, ())  # paths are used again
-            self._added[page] = {*earlier, *keys}
-
-    def of(self, path: str) -> Seen:
-        return Seen(self._had.get(path_id(path)), self._added.get(path_id(path), set()))
+def seen_here(root: str) -> defaultdict[str, Seen]:
+    """By each page's `path_id`."""
+    seen = defaultdict(Seen, {page: Seen(had=keys) for page, *keys in HAD.load(root)})
+    for page, *keys in ADDED.load(root):
+        earlier = () if "content_hash" in keys else seen[page].added  # paths are used again
+        seen[page] = seen[page]._replace(added=frozenset((*earlier, *keys)))
+    return seen
 
 
 def without_mem(page: Document, original: Document | None, seen: Seen) -> Document:
@@ -49,13 +49,9 @@ def without_mem(page: Document, original: Document | None, seen: Seen) -> Docume
 
     Raises UnreadableError for a header that cannot be spliced.
     """
-    now, users = set_fields(page.keys), page.their_values()
-    then = (
-        {key: value for key, value in set_fields(original.keys).items() if key not in users}
-        if original
-        else {}
-    )
-    then.pop("content_hash", None)
+    now, then = set_fields(page.keys), set_fields(original.keys if original else Keys())
+    for key in (*page.their_values(), "content_hash"):
+        then.pop(key, None)
     by_hand = {key for key in _COMMON if key in now and not _in_mem_s_spelling(page, key)}
     knows_start = original is not None or seen.had is not None or seen.from_the_start
     theirs = {*then, *(seen.had or ()), *by_hand, *_not_added_by_mem(page, seen, knows_start)}

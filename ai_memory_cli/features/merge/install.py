@@ -41,7 +41,7 @@ def git_install(vault: Base) -> DriverInstalled:
         if missing := [line + b"\n" for line in lines if line not in old.splitlines()]:
             file.parent.mkdir(parents=True, exist_ok=True)
             with file.open("ab") as appending:
-                appending.writelines(missing if old[-1:] in b"\n" else [b"\n", *missing])
+                appending.writelines([b"\n", *missing] if old and not old.endswith(b"\n") else missing)
     return DriverInstalled(changed=bool(wrong or missing))
 
 

@@ -83,8 +83,9 @@ def schedule(
 def _unschedule(folders: list[str], *, dry_run: bool) -> bool:
     """Returns whether any of them had a sweep."""
     jobs = [job for folder in folders if (job := SCHEDULER(folder)).current()]
-    for job in () if dry_run else jobs:
-        job.remove()
+    if not dry_run:
+        for job in jobs:
+            job.remove()
     return bool(jobs)
 
 
@@ -93,7 +94,9 @@ def _former(root: str) -> list[str]:
     installed, job = _installed(root), SCHEDULER(root)
     if not installed or installed.root == root:
         return []
-    folders = [installed.root] if installed.root else [] if job.current() else job.vaults()
+    if not installed.root and job.current():  # it was installed here
+        return []
+    folders = [installed.root] if installed.root else job.vaults()
     named = [folder for folder in folders if os.path.basename(folder) == os.path.basename(root)]
     gone = [folder for folder in named or folders if not os.path.isdir(f"{folder}/.mem")]
     return gone if len(gone) == 1 else []

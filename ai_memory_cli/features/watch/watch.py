@@ -84,7 +84,7 @@ class _Bell(events.FileSystemEventHandler):
     def dispatch(self, event: events.FileSystemEvent) -> None:
         for whole in filter(None, (event.src_path, event.dest_path)):  # lost events name the root
             path = os.fsdecode(whole)[len(self.root) :].replace(os.sep, "/").lstrip("/")
-            *folders, name = (path + "/" * event.is_directory).removeprefix(TRASH).split("/")
+            *folders, name = (f"{path}/" if event.is_directory else path).removeprefix(TRASH).split("/")
             may_be_page = event.is_directory or is_markdown(name) or name.endswith(BOARDS)
             if path == CONFIG or (may_be_page and not any(map(is_skipped_folder, folders))):
                 self.rings.put(None)
