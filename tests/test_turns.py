@@ -158,3 +158,9 @@ def test_private_text_in_a_prompt_stays_out_of_its_turns_part(notes):
     notes.page("a.md", f"{HEADINGS[0]}\n{prompt}{HEADINGS[2]}\n> The walrus is safe.\n")
     pack = notes.vault.context("walrus")
     assert "The walrus is safe." in pack.text and "zebra" not in pack.text and "Plain" not in pack.text
+
+
+def test_a_turn_that_is_cut_to_fit_starts_at_its_match(notes):
+    steps = "".join(f"> Step {number} went well\n" for number in range(9))
+    notes.page("a.md", f"{HEADINGS[0]}\n> Go on.\n{HEADINGS[2]}\n{steps}> walrus fed, and the gate shut\n")
+    assert "> … walrus fed" in notes.vault.context("walrus", budget=50).text

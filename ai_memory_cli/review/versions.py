@@ -64,7 +64,7 @@ class Version(NamedTuple):
     keys: Keys
 
 
-def read_versions(root: str, ids: Sequence[str], keyed_only: bool) -> dict[str, Version]:
+def read_versions(root: str, ids: Sequence[str], keyed_only: bool = False) -> dict[str, Version]:
     """Those that can be read. `keyed_only` spares parsing the ones that cannot hold a tier or a hash."""
     versions = {}
     for name, data in read_blobs(root, ids):

@@ -77,7 +77,7 @@ def _show(hits: Sequence[Hit]) -> None:
                 (hit.title, "" if heading else "bold"),
                 "  ",
                 (f"{hit.path}:{hit.line}", "cyan"),
-                ("  archived" * hit.archived, "dim"),
+                ("  archived" if hit.archived else "", "dim"),
                 (successor, "yellow"),
             )
             if hit.snippet:
@@ -86,7 +86,7 @@ def _show(hits: Sequence[Hit]) -> None:
 
 
 def _line(hit: Hit) -> str:
-    flags = ", ".join(["outdated"] * hit.outdated + ["weak"] * hit.weak + ["archived"] * hit.archived)
+    flags = ", ".join(flag for flag in ("outdated", "weak", "archived") if getattr(hit, flag))
     title = f"{hit.title} ({flags})" if flags else hit.title
     return ": ".join(filter(None, (f"{hit.path}:{hit.line}", title, hit.snippet)))
 

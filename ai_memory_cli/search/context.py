@@ -14,7 +14,7 @@ from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import Page, is_session, session_name
 from ..core.values.selection import Selection
 from ..notes.projects import project_of
-from ..notes.secrets import PRIVATE, STAND_IN, without_spans
+from ..notes.secrets import PRIVATE, STAND_IN, withhold, without_spans
 from ..sweep.survey import Survey
 from . import BUDGET as BUDGET
 from . import packing
@@ -23,7 +23,7 @@ from .index.keyword import Match
 from .index.passages import ANSWERED, ASKED, GOES_ON, Passage
 from .index.ranking import Ranking
 from .index.spelling import restore
-from .packing import Piece, count_tokens, fit, newest_first, redacted, size, whole
+from .packing import Piece, count_tokens, fit, newest_first, size, whole
 from .search import find_hits
 
 MIN_BUDGET, MAX_BUDGET = 50, 10**8
@@ -65,7 +65,8 @@ class Quote(NamedTuple):
     passage: Passage
     line: int
     text: str
-    focus: int = 0  # where in the text the best match starts
+    focus: str = ""  # the words at its best match
+    redacted: tuple[str, ...] = ()
 
 
 class Candidate(NamedTuple):
@@ -120,13 +121,13 @@ def context(
         if track:
             run.track(once_each(p.page for p in pieces if p.page.path in top and p.reason != "weak"))
         return Pack(
-            text="\n".join([piece.markdown() for piece in pieces] + [footer] * bool(footer)),
+            text="\n".join(filter(None, [*map(Piece.markdown, pieces), footer])),
             budget=budget,
             tokens=size(pieces) + budget - room,
             parts=tuple(
                 Part(
                     path=p.page.path,
-                    title=p.page.note.title,
+                    title=p.title,
                     line=p.line,
                     reason=p.reason,
                     tokens=size([p]),
@@ -154,7 +155,8 @@ def _scoped(run: Run, wanted: Selection) -> Selection:
 def _footer(trashed: list[str], older_working: int, budget: int) -> str:
     """What the pack leaves out, as far as half of the budget can say it."""
     lines = [f"In the trash, and matching: {' '.join(path.split())}\n" for path in trashed[:_TRASH_NAMED]]
-    lines += [f"Older working pages left out: {older_working}\n"] * bool(older_working)
+    if older_working:
+        lines.append(f"Older working pages left out: {older_working}\n")
     while count_tokens("".join(lines)) > budget // 2:
         lines.pop()
     return "".join(lines)
@@ -199,7 +201,7 @@ def _candidate(ranking: Ranking, page: Page, match: Match) -> Candidate:
         share = max(0, score / best) if best > 0 else number == 0  # else only its title or its date matched
         least = _ANY_OF_AN_ANSWER if passage.kind == ANSWERED or (passage.kind and share) else 0
         if worth := least + (1 - least) * share:
-            focus = ranking.keywords.best_window(marks).focus
+            focus = ranking.keywords.best_window(marks).focus if marks else passage.end
             offered.append((match.score * worth, _quote(section, passage, number, focus)))
     if not scored and section.properties:  # a page with no body
         offered = [(match.score, Quote(0, Passage(0, 0), 1, restore(section.properties)))]
@@ -212,9 +214,9 @@ def _candidate(ranking: Ranking, page: Page, match: Match) -> Candidate:
     return Candidate(page, not match.is_strong, needed, offered)
 
 
-def _quote(section: Section, passage: Passage, number: int, focus: int = 0) -> Quote:
-    text, before = (restore(section.body[passage.start : end]) for end in (passage.end, focus))
-    return Quote(number, passage, section.line_at(passage.start), text.rstrip(), len(before))
+def _quote(section: Section, passage: Passage, number: int, focus: int) -> Quote:
+    text, from_focus = (restore(section.body[at : passage.end]).rstrip() for at in (passage.start, focus))
+    return Quote(number, passage, section.line_at(passage.start), text, from_focus.partition("\n")[0][:20])
 
 
 def _later(index: FullText, section: Section) -> Quote | None:
@@ -223,7 +225,7 @@ def _later(index: FullText, section: Section) -> Quote | None:
     while (more := index.sections([later.id + 1])) and (later := more[0]).heading == section.heading:
         for passage in later.passages():
             if passage.kind == ANSWERED:
-                return _quote(later, passage, len(section.body))  # a number that puts it last
+                return _quote(later, passage, len(section.body), passage.end)  # a number that puts it last
     return None
 
 
@@ -254,21 +256,20 @@ def _filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None)
         return (text := run.read(path).body), without_spans(text, PRIVATE)
 
     @cache
-    def safe(number: int, quote: Quote) -> Piece:
-        return _without_secrets(given[number].page, quote, *body(given[number].page.path))
+    def safe(path: str, quote: Quote) -> Quote:
+        return _without_secrets(quote, *body(path))
 
-    taken: dict[int, list[Quote]] = {}
+    taken: dict[int, list[Quote]] = {}  # both by their candidate's place in `given`
     pieces: dict[int, Piece] = {}
-    sizes: dict[int, int] = {}
     misfits = 0
     offers = [(worth, n, quote) for n, own in enumerate(given) for worth, quote in own.offered]
     for _, n, new in sorted(offers, key=lambda offer: -offer[0]):
         if n not in pieces and len(pieces) == limit:
             continue
         quotes = sorted({*taken.get(n, given[n].needed), new})
-        piece = _joined([(quote, safe(n, quote)) for quote in quotes], new, given[n].is_weak)
-        if (more := size([piece]) - sizes.get(n, 0)) <= room:
-            taken[n], pieces[n], sizes[n] = quotes, piece, sizes.get(n, 0) + more
+        piece = _joined(given[n], [safe(given[n].page.path, quote) for quote in quotes], new)
+        if (more := size([piece]) - size([pieces[n]] if n in pieces else [])) <= room:
+            taken[n], pieces[n] = quotes, piece
             room -= more
         elif not pieces:
             return fit([piece], room)
@@ -277,26 +278,26 @@ def _filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None)
     return list(pieces.values())
 
 
-def _joined(parts: Sequence[tuple[Quote, Piece]], best: Quote, is_weak: bool) -> Piece:
-    """One piece from passages in their order. Its focus is that of the `best`."""
-    if parts[0][0].number < 0 and parts[1:] and parts[1][0].number == 0 and parts[1][0].passage.opens:
-        parts = parts[1:]  # the prompt's opening is there already
-    is_turn, text, focus, last = bool(best.passage.kind), "", 0, None
-    for quote, piece in parts:
+def _joined(candidate: Candidate, quotes: Sequence[Quote], best: Quote) -> Piece:
+    """One piece from passages in their order."""
+    if quotes[0].number < 0 and quotes[1:] and quotes[1].number == 0 and quotes[1].passage.opens:
+        quotes = quotes[1:]  # the prompt's opening is there already
+    is_turn, text = bool(best.passage.kind), ""
+    for last, quote in zip([None, *quotes], quotes, strict=False):
         text += _between(last, quote)
-        focus = len(text) + piece.focus if quote == best else focus
         # A session's page quotes what was said, as the pack will. Blank lines would only cost tokens.
-        text += re.sub(r"(?m)^>(?: |$\n?)", "", piece.text).rstrip() if is_turn else piece.text
-        last = quote
-    page = parts[0][1].page
-    return parts[0][1]._replace(
-        # A session's title is about its first turn, and would repeat or mislead.
-        page=page._replace(note=page.note._replace(title="Session")) if is_turn else page,
+        text += re.sub(r"(?m)^>(?: |$\n?)", "", quote.text).rstrip() if is_turn else quote.text
+    # A session's title is about its first turn, and would repeat or mislead.
+    title = withhold("Session" if is_turn else candidate.page.note.title)
+    return Piece(
+        page=candidate.page,
+        line=quotes[0].line,
         text=text,
-        focus=min(focus, len(text)),
-        reason="weak" if is_weak else "match",
-        truncated=is_turn and not parts[-1][0].passage.closes,
-        redacted=tuple(kind for _, piece in parts for kind in piece.redacted),
+        reason="weak" if candidate.is_weak else "match",
+        truncated=is_turn and not quotes[-1].passage.closes,
+        focus=best.focus,
+        redacted=(*(kind for quote in quotes for kind in quote.redacted), *title.kinds),
+        title=title.text,
     )
 
 
@@ -310,12 +311,12 @@ def _between(last: Quote | None, quote: Quote) -> str:
     return ending + (f"{kind}: " if opens else f"{kind}: {GOES_ON} ") if kind else ""
 
 
-def _without_secrets(page: Page, quote: Quote, body: str, public: str) -> Piece:
+def _without_secrets(quote: Quote, body: str, public: str) -> Quote:
     """A passage may begin in the middle of a private key or of private text, where nothing marks it so."""
-    piece = Piece(page, quote.line, quote.text, "match", focus=quote.focus)
-    if public != body and without_spans(piece.text, PRIVATE) not in public:
-        piece = piece._replace(text=STAND_IN, redacted=("private",))
-    text, found = re.subn(_KEY_LINES, "[redacted private-key]\n", piece.text)
-    if found and "PRIVATE KEY" in body:
-        piece = piece._replace(text=text, redacted=("private-key",))
-    return redacted(piece)
+    if public != body and without_spans(quote.text, PRIVATE) not in public:
+        return quote._replace(text=STAND_IN, redacted=("private",))
+    if "PRIVATE KEY" in body and re.search(_KEY_LINES, quote.text):
+        text = re.sub(_KEY_LINES, "[redacted private-key]\n", quote.text)
+        quote = quote._replace(text=text, redacted=("private-key",))
+    safe = withhold(quote.text)
+    return quote._replace(text=safe.text, redacted=(*quote.redacted, *safe.kinds))

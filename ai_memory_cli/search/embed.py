@@ -44,10 +44,10 @@ class ModelFiles(NamedTuple):
     weights: str
     tokenizer: str
 
-    def identity(self) -> str:
-        """Vectors made under another one cannot be compared."""
+    def embedder(self) -> "Embedder":
+        """Loaded once a process, and again if the files change."""
         stamps = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, self)]
-        return f"{self.weights} {stamps}"
+        return _load(self, identity=f"{self.weights} {stamps}")
 
 
 def embed(vault: Base) -> Embedded:
@@ -56,10 +56,12 @@ def embed(vault: Base) -> Embedded:
         raise ModelError(f"Search by meaning is an extra. Run {_INSTALL}.")
     with begin(vault) as run:
         settings, view = run.settings.search, View(run)
+        files = fetch(run.root, settings)
         try:
-            _load(files := fetch(run.root, settings), files.identity())
+            files.embedder()
         except DamagedModelError:
-            _load(files := fetch(run.root, settings, again=True), files.identity())
+            files = fetch(run.root, settings, again=True)
+            files.embedder()
         os.makedirs(os.path.dirname(_record(run)), mode=0o700, exist_ok=True)
         with open(_record(run), "w", encoding="utf-8") as record:
             json.dump([[settings.model, settings.revision], *files], record)
@@ -79,7 +81,7 @@ def vectors_of(run: Run, index: FullText) -> "Vectors":
     with suppress(OSError, ValueError, TypeError), open(_record(run), "rb") as record:
         named, *paths = json.load(record)
         if named == [settings.model, settings.revision]:
-            embedder = _load(files := ModelFiles(*paths), files.identity())
+            embedder = ModelFiles(*paths).embedder()
     if not embedder:
         raise ModelError("To search by meaning too, run `mem embed`.")
     from .index.vectors import Vectors  # numpy is in the extra
@@ -95,7 +97,6 @@ def all_vectors(view: View) -> int:
 
 @lru_cache(maxsize=2)
 def _load(files: ModelFiles, identity: str) -> "Embedder":
-    """Once a process, and again if the files change."""
     from .index.vectors import Embedder  # numpy is in the extra
 
     try:

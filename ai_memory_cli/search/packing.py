@@ -37,20 +37,24 @@ class Piece(NamedTuple):
     text: str
     reason: str
     truncated: bool = False
-    focus: int = 0  # where in `text` the query's best match is
+    focus: str = ""  # the words at the query's best match, which a cut must keep
     dated: bool = False  # its heading gives the day of the last edit
     redacted: tuple[str, ...] = ()  # the kinds of secret taken out
+    title: str = ""  # the page's, once its secrets are out
 
     def markdown(self) -> str:
         """The text is quoted, so that its headings and open code fences end with it."""
-        title = self.page.note.title[:100]
+        title = self.title[:100]
         text = re.sub(rf"\A#+ +{re.escape(title)}\s*(?:\n|\Z)", "", self.text)
-        lines = [f"> {line}".rstrip() for line in text.splitlines()] + ["> […]"] * self.truncated
-        why = f", {self.reason}" if self.reason not in ("match", "strong") else ""
-        why += ", archived" * self.page.archived
-        day = f", {iso_day(self.page.edited_at)}" if self.dated else ""
-        place = " ".join(self.page.path.splitlines())
-        return "\n".join([f"## {title} ({place}:{self.line}{why}{day})", *lines, ""])
+        lines = [*text.splitlines(), "[…]"] if self.truncated else text.splitlines()
+        about = [f"{' '.join(self.page.path.splitlines())}:{self.line}"]
+        if self.reason not in ("match", "strong"):
+            about.append(self.reason)
+        if self.page.archived:
+            about.append("archived")
+        if self.dated:
+            about.append(iso_day(self.page.edited_at))
+        return f"## {title} ({', '.join(about)})\n" + "".join(f"> {line}".rstrip() + "\n" for line in lines)
 
 
 def newest_first(pages: Iterable[Page]) -> list[Page]:
@@ -92,14 +96,8 @@ def whole(run: Run, pages: Sequence[Page], reason: str, budget: int, dated: bool
 
 
 def redacted(piece: Piece) -> Piece:
-    note = piece.page.note
-    text, title = withhold(piece.text), withhold(note.title)
-    return piece._replace(
-        page=piece.page._replace(note=note._replace(title=title.text)),
-        text=text.text,
-        focus=min(len(withhold(piece.text[: piece.focus]).text), len(text.text)),
-        redacted=(*piece.redacted, *text.kinds, *title.kinds),
-    )
+    text, title = withhold(piece.text), withhold(piece.page.note.title)
+    return piece._replace(text=text.text, title=title.text, redacted=(*text.kinds, *title.kinds))
 
 
 def size(pieces: Iterable[Piece]) -> int:
@@ -126,10 +124,10 @@ def fit(pieces: Iterable[Piece], room: int, least: int = _WORTH_SHOWING) -> list
 
 def _cut(piece: Piece, room: int) -> Piece | None:
     """Its start. If that loses the match, from the match's sentence, or else from the match itself."""
-    text, focus = piece.text, piece.focus
+    text, focus = piece.text, max(0, piece.text.find(piece.focus))
     sentence = max((found.end() for found in re.finditer(r"[.!?] |\n", text[:focus])), default=0)
     for start in (0, sentence, focus):
-        rest = "… " * bool(start) + text[start:]
+        rest = f"… {text[start:]}" if start else text
         cut = _start_of(piece._replace(text=rest, line=piece.line + text.count("\n", 0, start)), room)
         if cut and len(cut.text) > len(rest) - len(text) + focus:
             break

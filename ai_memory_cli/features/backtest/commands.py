@@ -49,8 +49,8 @@ def backtest(
     say()
     say(("Size is the average share of pages outside the trash. Missed is the share of", "dim"))
     say(("returns that would have found the page there. Git sees edits, not all reading.", "dim"))
-    step = "tune --miss-rate 5%" + " --all" * found.all_pages if found.can_decay else "backtest --all"
-    say("Next: ", call.step(step))
+    tuning = "tune --miss-rate 5% --all" if found.all_pages else "tune --miss-rate 5%"
+    say("Next: ", call.step(tuning if found.can_decay else "backtest --all"))
 
 
 def _policies(found: Backtest) -> None:
@@ -115,14 +115,17 @@ def _folders(found: Backtest) -> None:
         row += [percent(folder.size), _missed(folder.miss_rate, folder.returns)]
         row += [percent(episodic.size), _missed(episodic.miss_rate, folder.returns)] if mixed else []
         rows.append([*row, "(top level)" if folder.name == "." else folder.name])
-    head = ["pages", "returns", "size", "missed", *["if episodic: size", "missed"] * mixed, "folder"]
+    if_episodic = ["if episodic: size", "missed"] if mixed else []
+    head = ["pages", "returns", "size", "missed", *if_episodic, "folder"]
     table(head, rows, right=range(len(head) - 1), indent=2)
     if any(0 < folder.returns < _FEW_RETURNS for folder in found.folders):
         say((f"  ~ rests on fewer than {_FEW_RETURNS} returns", "dim"))
 
 
 def _missed(rate: float, returns: int) -> str:
-    return "~" * (returns < _FEW_RETURNS) + percent(rate) if returns else "-"
+    if not returns:
+        return "-"
+    return f"~{percent(rate)}" if returns < _FEW_RETURNS else percent(rate)
 
 
 def tune(
@@ -163,5 +166,5 @@ def tune(
     elif found.model != "decay":
         say(f"These figures are for the decay model. This vault uses {found.model}.")
     else:
-        step = f"tune --miss-rate {target}{' --all' * all_pages} --apply"
+        step = f"tune --miss-rate {target}{' --all' if all_pages else ''} --apply"
         say("Nothing was changed. To use it: ", call.step(step))

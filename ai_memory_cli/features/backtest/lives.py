@@ -154,20 +154,20 @@ def _head(root: str) -> str:
 def _versions(run: Run, followed: list[Trail]) -> dict[str, Version]:
     """mem never takes its hash off a page, so a page's last version says whether to read the others."""
 
-    def read(ids: list[str], keyed_only: bool) -> dict[str, Version]:
+    def read(ids: list[str]) -> dict[str, Version]:
         found: dict[str, Version] = {}
-        for done, batch in in_batches(lambda some: read_versions(run.root, some, keyed_only), ids):
+        for done, batch in in_batches(partial(read_versions, run.root), ids):
             run.progress("Reading past versions", done, len(ids))
             found |= batch
         return found
 
     ends = ([trail[-1], *(step for step in trail if not step.new)] for trail in followed)
     lasts = [{step.new or step.old or "" for step in steps} for steps in ends]
-    versions = read(list(set().union(*lasts)), True)
+    versions = read(list(set().union(*lasts)))
     stamped = {name for name, version in versions.items() if version.keys.content_hash}
     steps = [step for trail, last in zip(followed, lasts, strict=True) if last & stamped for step in trail]
     wanted = dict.fromkeys(name for step in steps for name in (step.old, step.new) if name)
-    return versions | read([name for name in wanted if name not in versions], False)
+    return versions | read([name for name in wanted if name not in versions])
 
 
 def _interpret(trail: Trail, versions: dict[str, Version]) -> list[_Changes]:

@@ -227,9 +227,10 @@ class Keywords:
         """A query that is only a date asks for that day's pages, more than for those that mention it."""
         if not self.period or section.day is None:
             return 0
-        moment = section.day + self.period.offset * section.is_zoned
-        is_within = self.period.start <= moment < self.period.end
-        return 1 + self._only_date if is_within else self.period.closeness(moment)
+        moment = section.day + self.period.offset if section.is_zoned else section.day
+        if self.period.start <= moment < self.period.end:
+            return 2 if self._only_date else 1
+        return self.period.closeness(moment)
 
 
 def _parts(terms: Collection[Term]) -> list[Term]:

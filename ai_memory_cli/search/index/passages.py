@@ -156,7 +156,8 @@ def snippet(
     for start, end in sorted(matches):
         if end > done:
             start = max(start, done)
-            pieces += [text[done:start], _FOCUS * (start <= focus < end), OPEN, text[start:end], CLOSE]
+            opening = _FOCUS + OPEN if start <= focus < end else OPEN
+            pieces += [text[done:start], opening, text[start:end], CLOSE]
             done = end
     marked = restore("".join([*pieces, text[done:]]).replace(CLOSE + OPEN, ""))
     for pattern, replacement in _MARKDOWN:
@@ -168,4 +169,5 @@ def snippet(
     end = start + _SNIPPET
     if end < len(marked):
         end = max(marked.rfind(" ", end - 20, end), end - 20)
-    return unmark("…" * (start > 0) + marked[start:end].replace(_FOCUS, "") + "…" * (end < len(marked)))
+    before, after = "…" if start else "", "…" if end < len(marked) else ""
+    return unmark(before + marked[start:end].replace(_FOCUS, "") + after)

@@ -168,7 +168,7 @@ class _Reader:
 
     def _single(self, token: str, typed: str) -> Term:
         if len(inner := words_within(token)) > 1:  # dueDate, which a page may write as due_date
-            parts = self._each(inner) * (len(inner) > 2)
+            parts = self._each(inner) if len(inner) > 2 else ()
             return Term(self.any_of([token, " ".join(inner)]), typed, parts, is_compound=True)
         word = token.lower()
         bases = (word, word.removesuffix("s"), word.removesuffix("ing"))
@@ -178,12 +178,13 @@ class _Reader:
         accented = word if unaccented(token) != word else ""
         if len(token) < 4:
             return Term(match, typed, accented=accented)
-        guesses = [f"{self._phrase([token])}*"] * token.isalpha()
+        beginning = token if token.isalpha() else ""
+        guesses = [self.beginning(token).match] if beginning else []
         if not self.stems.is_english:  # typed without accents, it keeps an ending that the page's stem lost
             guesses += [self._phrase([token[:cut]]) for cut in range(max(5, len(token) - 4), len(token))]
         cuts = range(1, min(len(token), 16))
         guesses += [self._phrase((token[:cut], token[cut:])) for cut in cuts]  # e-mail, 1,200
-        fallback = Term(" OR ".join(guesses), typed, beginning=token * token.isalpha())
+        fallback = Term(" OR ".join(guesses), typed, beginning=beginning)
         return Term(match, typed, (fallback,), accented=accented)
 
     def _phrase(self, tokens: Iterable[str]) -> str:

@@ -124,7 +124,9 @@ def _standing_in(match: Match) -> float:
 
     They stand in for what the model has not seen: a new page, a file's name, or an error code.
     """
-    return max(match.naming, 0.6 * match.overlap.is_whole) if match.cosines else min(1, match.score)
+    if not match.cosines:
+        return min(1, match.score)
+    return max(match.naming, 0.6 if match.overlap.is_whole else 0)
 
 
 def _closeness(cosines: Sequence[float]) -> float:

@@ -64,7 +64,7 @@ class Stems:
         self.languages = languages
         latin = written_in("LATIN", languages)
         self.is_english = latin == ["english"]  # whether ASCII needs nothing but the tokenizer
-        porter = "porter " * ("english" in latin)
+        porter = "porter " if "english" in latin else ""
         self.tokenizer = f"{porter}unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
         self._known = lru_cache(_REMEMBERED)(self._between_spaces)
 

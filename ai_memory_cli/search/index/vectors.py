@@ -25,7 +25,7 @@ from .fulltext import PARTS, FullText, Section
 from .spelling import restore
 
 Vector = NDArray[np.float32]
-_Batch = list[tuple[Section, list[bytes]]]  # each with the keys of its passages' texts
+_Keyed = list[tuple[Section, list[bytes]]]  # sections, each with the keys of its passages' texts
 _MAX_TOKENS = 256
 _ENGLISH_TOKENS = 100_000  # a model of many languages has more
 _KNOWN = 0.4  # of the longer words. English has twice this share, and its neighbours half
@@ -43,7 +43,7 @@ class Embedder:
     """Safe to share between threads."""
 
     def __init__(self, weights: str, tokenizer: str, identity: str) -> None:
-        self.identity = identity
+        self.identity = identity  # vectors made under another cannot be compared
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # one text a thread is faster than all threads on each text
         options.log_severity_level = 4
@@ -97,16 +97,14 @@ class Vectors:
             with transaction(self.db):
                 self.db.execute("DELETE FROM vectors")
                 self.catalogue.remember("embedder", embedder.identity)
-                self.catalogue.remember("embedded", None)
 
     def update(self, progress: Callable[[int, int], None], *, at_most: int = 0) -> tuple[int, int]:
         """Embed what is new, or about `at_most` passages. Returns the passages done and the pages left."""
         version = self.index.version
-        if self.catalogue.recall("embedded") == (version, self.embedder.identity):
-            return 0, 0
         absent = f"SELECT id FROM sections s WHERE NOT EXISTS (SELECT 1 FROM vectors v WHERE {_OWN})"
-        pending = [row[0] for row in self.db.execute(f"{absent} ORDER BY id DESC")]  # the newest first
-        known = self._reusable() if pending else {}
+        if not (pending := self.catalogue.column(f"{absent} ORDER BY id DESC")):  # the newest first
+            return 0, 0
+        known = self._reusable()
         embedded = done = 0
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for batch, new in self._batches(pending, known, at_most or _BATCH):
@@ -119,7 +117,6 @@ class Vectors:
         with transaction(self.db):
             if self.index.version == version == self.catalogue.version:  # no other process wrote
                 self.db.execute(f"DELETE FROM vectors WHERE {_UNUSED}")
-                self.catalogue.remember("embedded", (version, self.embedder.identity))
         return embedded, 0
 
     def _reusable(self) -> dict[bytes, bytes]:
@@ -135,9 +132,9 @@ class Vectors:
 
     def _batches(
         self, ids: Sequence[int], known: Mapping[bytes, bytes], size: int
-    ) -> Iterator[tuple[_Batch, dict[bytes, str]]]:
+    ) -> Iterator[tuple[_Keyed, dict[bytes, str]]]:
         """Each with those of its texts that need a vector, by their keys."""
-        batch: _Batch = []
+        batch: _Keyed = []
         new: dict[bytes, str] = {}
         for id in ids:
             for section in self.index.sections([id]):
@@ -152,7 +149,7 @@ class Vectors:
     def _packed(self, text: str) -> bytes:
         return np.clip(np.rint(self.embedder.embed(text) * _SCALE), -127, 127).astype(np.int8).tobytes()
 
-    def _store(self, batch: _Batch, known: Mapping[bytes, bytes]) -> None:
+    def _store(self, batch: _Keyed, known: Mapping[bytes, bytes]) -> None:
         """A page that was purged meanwhile must not come back as vectors."""
         still_there = f"SELECT digest, id % {PARTS}, ?, ? FROM sections WHERE id = ? AND digest = ?"
         with transaction(self.db):
