@@ -139,7 +139,7 @@ def without_pydantic(parameters: list[Any]) -> None:
         parameter.get_runtime_param = _PlainValues(parameter)
 
 
-class _Command(TyperCommand):
+class _TextCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """An argument such as "- [ ] milk" is text, and no bundle of options."""
         valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
@@ -161,11 +161,11 @@ def build_command(name: str, target: Callable[..., None] | Group) -> Any:
     """
     app = typer.Typer(add_completion=False)
     if callable(target):
-        app.command(name, cls=_Command)(_with_common_options(target))
+        app.command(name, cls=_TextCommand)(_with_common_options(target))
     else:
         app.callback(help=target[0])(lambda: None)
         for verb, function in target[1].items():
-            app.command(verb, cls=_Command, hidden=function.__name__.startswith("_"))(
+            app.command(verb, cls=_TextCommand, hidden=function.__name__.startswith("_"))(
                 _with_common_options(function)
             )
     command: Any = get_command(app)

@@ -41,12 +41,8 @@ def has_keyboard() -> bool:
     return sys.stdin.isatty()
 
 
-def console(stderr: bool = False) -> "Console":
-    return _console(stderr)
-
-
 @cache
-def _console(stderr: bool) -> "Console":
+def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

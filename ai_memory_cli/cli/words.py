@@ -1,11 +1,10 @@
 """How a page's standing is put into words."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from ..core.values.paths import TRASH
-from ..core.values.times import DAY
 from ..sweep.results import PageInfo, TrashEntry
 from .call import Call
 from .output import Part, count, day, quote, span
@@ -41,14 +40,10 @@ def percent(share: float) -> str:
     return "<0.1%" if 0 < share < 0.0005 else f"{share:.1%}"
 
 
-def days_between(start: datetime, end: datetime) -> float:
-    return (end - start).total_seconds() / DAY
-
-
 def ago(moment: datetime | None, now: datetime) -> str:
     if moment is None:
         return "never"
-    return f"{span(days)} ago" if (days := days_between(moment, now)) >= 1 / 24 else "just now"
+    return f"{span(days)} ago" if (days := (now - moment) / timedelta(days=1)) >= 1 / 24 else "just now"
 
 
 def outlook(page: PageInfo, now: datetime) -> str:
@@ -73,7 +68,7 @@ def outlook(page: PageInfo, now: datetime) -> str:
     then = " It goes to the archive, not the trash." if page.when_cold == "archive" else ""
     if page.cold_at <= now:
         return f"It has been cold since {day(page.cold_at)}.{then}"
-    wait = span(days_between(now, page.cold_at))
+    wait = span((page.cold_at - now) / timedelta(days=1))
     return f"Left alone, it goes cold on {day(page.cold_at)}, in {wait}.{then}"
 
 

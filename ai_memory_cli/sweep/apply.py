@@ -21,6 +21,7 @@ from .moves import Mover
 from .places import Places, mode_of
 from .plan import Plan
 from .policy import Verdict
+from .presence import uses
 from .survey import Survey
 
 STRAY_READ_DAYS = 180  # a page may be away that long, on another branch, and still get its reads
@@ -52,7 +53,7 @@ class Applier:
 
     def carry_out(self, plan: Plan, survey: Survey, gate: Gate) -> Plan:
         """Returns the part of the plan that was done."""
-        self.run.uses.update(survey.view.uses(by_person=True))
+        self.run.uses.update(uses(survey.view, by_person=True))
         update = plan.update + survey.view.at(plan.stamp)
         try:
             return plan._replace(

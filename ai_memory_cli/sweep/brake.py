@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ..core.config import archives_used
 from ..core.disk.locations import upwards
 from ..core.disk.scan import may_hold_page
-from ..core.editors.settings import EditorSettings
 from ..core.git.repository import GitError, fields, git
 from ..core.local import ledger
 from ..core.run.run import Run
@@ -23,6 +22,7 @@ from ..core.values.paths import CONFIG, TRASH, is_markdown
 from ..core.values.settings import Rule, Settings
 from ..core.values.times import DAY
 from .policy import REASONS_TO_GO, Verdict
+from .presence import Presence
 
 BRAKE_PAGES = 20  # this many are never too many, and may go for each day of use
 _LOCKED = "is encrypted"
@@ -40,7 +40,9 @@ class Cause(NamedTuple):
     seen_elsewhere: bool = False
 
 
-def ground(view: View, swept: tuple[str, ...], accepts: Callable[[Cause], bool] | None) -> dict[str, object]:
+def baseline(
+    view: View, swept: tuple[str, ...], accepts: Callable[[Cause], bool] | None
+) -> dict[str, object]:
     """The branch, settings and accepted gaps, for the next sweep. `accepts` is given only with `yes`."""
     run, last = view.run, ledger.last_run(view.run.root)
     found: dict[str, object] = {"branch": (run.ages.repository and run.ages.repository.branch) or last.branch}
@@ -98,14 +100,16 @@ def _some(paths: list[str]) -> str:
 
 def _unseen(view: View) -> dict[str, list[str]]:
     """The files that can hold links or bookmarks and cannot be read, under the words for what is wrong."""
-    root, editors = view.run.root, EditorSettings(view.run.root, view.scan.editor_folders)
+    root = view.run.root
     files = [
         (f"{each.run.root}/{problem.path}", _why_unseen(each.run.root, problem))
         for each in filter(None, (view, view.around))
         for problem in each.problems()
         if not problem.path.startswith(TRASH)
     ]
-    files += ((file, "cannot be read") for file in (*view.editors.unreadable, *editors.unreadable))
+    files += (
+        (file, "cannot be read") for file in (*view.editors.unreadable, *view.editor_settings.unreadable)
+    )
     files += ((f"{root}/{path}", _why_not_followed(root, path)) for path in view.scan.symlinks)
     found: dict[str, list[str]] = {}
     for file, state in files:
@@ -243,7 +247,7 @@ def too_many(view: View, going: Sequence[Verdict], swept: tuple[str, ...]) -> tu
     # Finding out who was here takes a pass over the vault, which a usual night can do without.
     if not tonight or not _is_most(tonight, len(view.trashed_between(approved + 1, run.now)), can_decay):
         return tonight, None
-    presence = view.anyone if all(is_agents(v.page.note.project) for v in going) else view.person
+    presence = Presence(view, by_person=not all(is_agents(v.page.note.project) for v in going))
     unseen = _swept_since(view, max(approved + 1, presence.last_use))
     if not _is_most(tonight, unseen, can_decay):
         return tonight, None

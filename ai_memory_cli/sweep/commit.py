@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.git.privacy import ATTRIBUTES, Listing
+from ..core.git.privacy import ATTRIBUTES, PrivateList
 from ..core.git.repository import GitError, Repository, ask, git, ignored, joined, stage
 from ..core.pages.document import Document
 from ..core.run.run import Run
@@ -100,7 +100,7 @@ def _is_ours(applier: Applier, page: Page, place: str | None) -> bool:
 def _beside_pages(applier: Applier, paths: set[str], also: Iterable[str], *, archived: bool) -> set[str]:
     """The files that must be committed with the pages, if other clones are to understand them."""
     root, archive = applier.run.root, applier.run.settings.archive
-    listings = (Listing(root, folder, ATTRIBUTES) for folder in set(map(os.path.dirname, paths)))
+    listings = (PrivateList(root, folder, ATTRIBUTES) for folder in set(map(os.path.dirname, paths)))
     found = {*also, *(listing.path for listing in listings if not listing.is_users)}
     if archived:
         found |= {CONFIG, *(f"{ARCHIVED}/{path}" for path in files_under(f"{root}/{ARCHIVED}"))}

@@ -1,16 +1,17 @@
 """The one gate that every purge passes. A page is deleted only if all of its grounds are there."""
 
 from collections.abc import Container
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from ..core.run.view import View
 from ..core.scores.events import FORGOTTEN, has_changed, is_ours, went_for
-from ..core.values.page import Page
+from ..core.values.page import Page, is_agents
 from ..core.values.settings import Settings
 from ..core.values.times import DAY
 from .brake import Cause, gaps
 from .policy import Verdict
+from .presence import Presence
 
 
 class Fate(NamedTuple):
@@ -31,6 +32,7 @@ class Gate:
         self.view, self.despite = view, despite
         self.asked = asked and not view.run.vault.by_agent
         self.early = early and self.asked
+        self._presence = cache(partial(Presence, view))
 
     def objection(self, fate: Fate) -> str | None:
         """Why this page may not be deleted now, in words."""
@@ -38,7 +40,7 @@ class Gate:
             return fate.spared
         if not (self.early or (fate.purge_at is not None and fate.purge_at <= self.view.run.now)):
             return "it has not lain in the trash for its whole window"
-        if not (self.asked or self.view.presence_for(fate.page).is_settled):
+        if not (self.asked or self._presence(by_person=not is_agents(fate.page.note.project)).is_settled):
             return "nobody has been using the vault for the last week"
         if self.gaps:
             return self.gaps[0].message

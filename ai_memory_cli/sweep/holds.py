@@ -248,7 +248,7 @@ def _newest_copies(case: Case) -> dict[str, str]:
 
 def _template_settings(case: Case) -> tuple[EditorSettings, str]:
     """The editors' settings, and the path of the daily note's template."""
-    editors = EditorSettings(case.run.root, case.view.scan.editor_folders)
+    editors = case.view.editor_settings
     return editors, nfc(as_page(editors.journal(case.run.settings.daily).template))
 
 

@@ -23,7 +23,7 @@ from ..core.git.privacy import (
     NESTED,
     UNKNOWN,
     Guards,
-    Listing,
+    PrivateList,
     is_filter,
     satisfies,
 )
@@ -49,7 +49,7 @@ class Places:
         self.root, self.dry_run = root, dry_run
         self.notices: list[str] = []
         self._guards = Guards(root, *expected)
-        self._listings = cache(partial(Listing, root))
+        self._listings = cache(partial(PrivateList, root))
         self._more_open = cache(partial(more_open_folders, root))
         self._ready: set[str] = set()  # folders that have been made, and closed
 
@@ -158,7 +158,7 @@ class Places:
 
     # Keeping a page out of git.
 
-    def _beside(self, path: str) -> tuple[Listing, Listing]:
+    def _beside(self, path: str) -> tuple[PrivateList, PrivateList]:
         folder = path.rpartition("/")[0]
         return self._listings(folder, IGNORES), self._listings(folder, ATTRIBUTES)
 
@@ -175,7 +175,7 @@ class Places:
         here = self._guards.of(source)
         return here if is_filter(here) else self._guards.of(home)
 
-    def _protection(self, source: str, home: str, target: str) -> tuple[Listing, str, bool] | None:
+    def _protection(self, source: str, home: str, target: str) -> tuple[PrivateList, str, bool] | None:
         """The listing that is to name the page at `target`, its guard, and whether that must be in force."""
         guard, going_away = self._guard(source, home), source == home != target
         if going_away and not target.startswith(TRASH):

@@ -14,7 +14,7 @@ from ..core.run.view import View, once_each
 from ..core.scores import events
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import TIERS
-from .brake import Cause, ground
+from .brake import Cause, baseline
 from .gate import Gate
 from .plan import BrakeError, Plan, SweepReport, is_unsaved, make_plan, to_report
 from .results import Commit
@@ -89,8 +89,8 @@ def _sweep(run: Run, tiers: tuple[str, ...], yes: bool | SweepReport, *, commit:
         else:
             done = applier.carry_out(plan, survey, gate)
             unhindered = done._replace(causes=[])
-            stood_on = ground(survey.view, survey.terms.swept, partial(_accepts, yes) if yes else None)
-            _remember(run, swept_at=floor(run.now), notice=unhindered.trouble, **stood_on)
+            usual = baseline(survey.view, survey.terms.swept, partial(_accepts, yes) if yes else None)
+            _remember(run, swept_at=floor(run.now), notice=unhindered.trouble, **usual)
             report = to_report(run, done, applier.places)._replace(dry_run=False, notice=unhindered.notice)
 
         for hook in () if "branch" in stops else run.vault.offered("AFTER_SWEEP"):

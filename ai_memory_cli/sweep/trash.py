@@ -19,6 +19,7 @@ from .brake import gaps
 from .commit import check_git
 from .gate import Fate, Gate, window_end
 from .moves import Mover
+from .presence import uses
 from .results import TrashEntry, trash_entry
 from .survey import Survey
 
@@ -53,7 +54,7 @@ def forgetting(mover: Mover) -> Callable[[PageFile, Page], str]:
     """A function that trashes any one of the mover's pages, and returns its place."""
     run = mover.run
     if not (run.dry_run or ledger.uses(run.root)):  # only the other pages can show that the clock is slow
-        run.uses.update(View(run).uses(by_person=True))
+        run.uses.update(uses(View(run), by_person=True))
 
     def forget_one(file: PageFile, page: Page) -> str:
         if page.pinned:

@@ -181,11 +181,11 @@ class Catalogue:
 
     def mentioning(self, column: str, words: set[str], where: str = "1") -> list[tuple[str, str]]:
         """The path and that column of each row in which it lists one of these words."""
+        self.db.create_function("lists_one", 1, lambda items: not words.isdisjoint(items.split("\n")))
         few = list(words) if len(words) <= 8 else []  # SQLite finds a few faster than Python can
         test = " OR ".join(f"instr({column}, ?)" for _ in few) or f"{column} != ''"
-        sql = f"SELECT path, {column} FROM pages WHERE {where} AND ({test})"
-        rows = self.db.execute(sql, few) if words else ()
-        return [row for row in rows if not words.isdisjoint(row[1].split("\n"))]
+        sql = f"SELECT path, {column} FROM pages WHERE {where} AND ({test}) AND lists_one({column})"
+        return self.db.execute(sql, few).fetchall() if words else []
 
     def named(self, names: set[str], *kinds: int) -> dict[str, list[str]]:
         """The paths of the pages that answer to each of these names. Names that none does are left out."""

@@ -185,7 +185,7 @@ def _anchored(folder: str, line: str) -> str | None:
     return None
 
 
-class Listing:
+class PrivateList:
     """mem's own `.gitignore` or `.gitattributes` in one folder. Changing it needs the vault's lock."""
 
     def __init__(self, root: str, folder: str, kind: str) -> None:

@@ -36,7 +36,6 @@ from ..values.page import PAST_KEYS, Note, Page
 from ..values.paths import BOARDS, fold
 from .ages import depends_on_file
 from .lost_settings import HAD_SETTINGS
-from .presence import used_by_person
 from .returns import may_return_unasked
 from .run import Run
 
@@ -147,7 +146,7 @@ def _record_first_texts(root: str, texts: list[tuple[str, int]]) -> None:
             ledger.FIRST_TEXTS.add(root, [pair for pair in texts if pair[0] not in known])
 
 
-class _Batch(NamedTuple):
+class _RowBatch(NamedTuple):
     rows: list[Any]
     waiting: list[tuple[int, Note]]  # for git
     unhashed: list[tuple[str, int]]  # `text_and_date` of the pages in which an edit could hide
@@ -164,7 +163,7 @@ class _RowMaker:
         self.read_pages, self.journal, self.alongside = read_pages, run.journal, alongside
         self.without_git = run.ages.of(())
 
-    def read(self, files: Sequence[tuple[str, int]]) -> _Batch:
+    def read(self, files: Sequence[tuple[str, int]]) -> _RowBatch:
         ready, waiting, more, trusted = [], [], [], True
         pages = self.read_pages(self.root, [path for path, _ in files])
         for (_, stamp), page in zip(files, pages, strict=True):
@@ -179,7 +178,7 @@ class _RowMaker:
                 ready.append((stamp, note))
         rows = list(map(tuple, self.rows(ready, self.without_git)))  # a plain tuple pickles faster
         unhashed = [text_and_date(note) for _, note in ready + waiting if may_hide_edit(note)]
-        return _Batch(rows, waiting, unhashed, trusted, more)
+        return _RowBatch(rows, waiting, unhashed, trusted, more)
 
     def _is_racy(self, status: os.stat_result) -> bool:
         """A second save within the same tick of the file system's clock would leave the stamp as it is."""
@@ -238,7 +237,7 @@ def _last_uses(page: Page, kind: int) -> tuple[float | None, float | None]:
         return None, None
     if page.age_source == GUESS or page.archived:  # nor does a guessed age, or a sweep's move
         return keys.last_accessed_at, None if keys.accessed_by else keys.last_accessed_at
-    return page.used_at, used_by_person(page)
+    return page.used_at, page.used_by_person
 
 
 def _chore(page: Page, kind: int) -> int:

@@ -76,8 +76,10 @@ def recognised(run: Evidence, page: Page) -> Page:
 
 def renewed_by_git(run: Evidence, page: Page) -> Page | None:
     """A `git revert` in another clone leaves no other trace. Ask it only of pages that would go."""
-    at = None if page.note.in_trash else _put_back_at(run, page.path, page.present_since)
-    return _renewed(page, at) if at is not None and at <= run.now else None
+    if page.note.in_trash or run.ages.committed(page.path).deleted <= page.present_since:
+        return None
+    at = _put_back_at(run, page.path, page.present_since)
+    return _renewed(page, at) if -inf < at <= run.now else None
 
 
 def _renewed(page: Page, at: float) -> Page:
@@ -86,11 +88,14 @@ def _renewed(page: Page, at: float) -> Page:
     return bring_back(page, at)
 
 
-def _put_back_at(run: Evidence, path: str, since: float) -> float | None:
-    """When a file came back, if a commit has removed it since that time."""
-    if not run.ages.in_git or not since < (past := run.ages.committed(path)).deleted <= run.now:
-        return None
-    return past.added if past.deleted <= past.added else run.now  # its return is not committed yet
+def _put_back_at(run: Evidence, path: str, seen_at: float) -> float:
+    """When a file last came back after a commit had removed it, or -inf. It was there at `seen_at`."""
+    past = run.ages.committed(path)
+    if not 0 < past.deleted <= run.now:
+        return -inf
+    if past.exists:
+        return past.added
+    return run.now if seen_at < past.deleted else -inf  # its return is not committed yet
 
 
 def revived_abroad(run: Evidence, page: Page) -> float | None:
@@ -157,9 +162,7 @@ class Stays:
     def _starts(self, place: str, trashed_at: float) -> dict[str, float]:
         run, key = self._run, _key(place, trashed_at)
         since = self._since[key] if key in self._since else self._arrival(place, trashed_at)
-        since = max(trashed_at, _put_back_at(run, place, since + CLOCK_SLACK) or since)
-        if run.ages.in_git and 0 < (past := run.ages.committed(place)).deleted <= past.added <= run.now:
-            since = max(since, past.added)  # a late pull can bring a removal that is older than the record
+        since = max(trashed_at, since, _put_back_at(run, place, since + CLOCK_SLACK))
         if since <= run.now + CLOCK_SLACK:
             return {key: since}
         # Either that clock was fast or this one is slow, so a second window runs by this one.
@@ -180,9 +183,7 @@ class Stays:
         # A slow clock may have dated the record, and then a file that seems newer than it may be older.
         if trashed_at < self._recorded_at or (self._since and not (trashed_here or self._is_steady)):
             return run.latest_known
-        if run.ages.in_git and not trashed_here:
-            return max(trashed_at, min(run.ages.committed(place).added, run.now))
-        return trashed_at
+        return trashed_at if trashed_here else min(run.ages.committed(place).added, run.now)
 
 
 def _key(place: str, trashed_at: float) -> str:

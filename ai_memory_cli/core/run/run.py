@@ -29,7 +29,6 @@ from .ages import Ages
 from .base import Base, Moment, Progress, choice, time_ahead
 from .clocks import redated
 from .lost_settings import check_settings
-from .presence import used_by_person
 from .reads import QueuedReads, identity
 from .returns import Evidence, recognised
 
@@ -103,6 +102,10 @@ class Run(Evidence):
         return Look(self.root, self._editor_folders, vims=self.settings.reads.editors)
 
     @cached_property
+    def editor_settings(self) -> EditorSettings:
+        return EditorSettings(self.root, self._editor_folders)
+
+    @cached_property
     def journal(self) -> Journal:
         """Where the daily notes are, and how their names give their days."""
         return EditorSettings(self.root).journal(self.saved.daily)
@@ -111,7 +114,7 @@ class Run(Evidence):
         """Only a scan finds an editor's folder below the root. Then the editors are looked at again."""
         if folders != self._editor_folders:
             self._editor_folders = folders
-            for name in ("editors", "reads"):
+            for name in ("editors", "editor_settings", "reads"):
                 vars(self).pop(name, None)
 
     def read(self, path: str) -> "PageFile":
@@ -190,7 +193,7 @@ class Writer(Run):
 
     def used(self, page: Page) -> None:
         """Take note of when a person last used a page that this run has made or written."""
-        if (at := used_by_person(page)) is not None:
+        if (at := page.used_by_person) is not None:
             self.uses.add(at)
 
     def record(self, action: str, path: str, reason: str | None, mode: int | None = None) -> None:

@@ -16,15 +16,14 @@ from ..cache.database import IN_LIST
 from ..disk.locations import upwards
 from ..disk.scan import Scan
 from ..editors.look import Look
-from ..local import ledger
+from ..editors.settings import EditorSettings
 from ..values.errors import Problem
 from ..values.links import maybe_orphans
-from ..values.page import Link, Note, Page, is_agents, is_visible
+from ..values.page import Link, Note, Page, is_visible
 from ..values.paths import TRASH, folded_tag, matcher
 from ..values.selection import EVERY_PAGE, Selection
 from ..values.settings import Rule
 from . import links
-from .presence import Presence
 from .refresh import Alongside, refresh
 from .run import Run
 
@@ -91,6 +90,11 @@ class View:
         """With those whose folders only a walk of the vault finds."""
         self._refresh()
         return self.run.editors
+
+    @property
+    def editor_settings(self) -> EditorSettings:
+        self._refresh()
+        return self.run.editor_settings
 
     @query
     def rows(self, sql: str, *values: object) -> list[Any]:
@@ -246,35 +250,6 @@ class View:
             return self.live()
         best = nsmallest(count, ((-score, path) for path, score in self.scores().items()))
         return once_each(self.at([path for _, path in best]) + self.ahead())
-
-    # Who has been using the vault.
-
-    @cached_property
-    def person(self) -> Presence:
-        return self._presence(by_person=True)
-
-    @cached_property
-    def anyone(self) -> Presence:
-        """Agents too."""
-        return self._presence(by_person=False)
-
-    def presence_for(self, page: Page) -> Presence:
-        return self.anyone if is_agents(page.note.project) else self.person
-
-    def _presence(self, *, by_person: bool) -> Presence:
-        run, [first] = self.run, self.column("SELECT min(used) FROM pages")
-        return Presence(self.uses(by_person=by_person), run.now, run.settings.sweep.idle_days, first or -inf)
-
-    def uses(self, *, by_person: bool) -> list[float]:
-        """Times at which a page was edited or read, at least one for each such day. No write of mem's is."""
-        root, used = self.run.root, "used_by_person" if by_person else "used"
-        latest_each_day = self.column(
-            f"SELECT max({used}) FROM pages WHERE {used} IS NOT NULL AND {used} NOT {IN_LIST} "
-            f"GROUP BY CAST({used} / 86400 AS INTEGER)",
-            listed(ledger.AGENT_EDITS.load(root) if by_person else ()),
-        )
-        reads = [read.at for read in self.run.reads.all if not (by_person and read.actor)]
-        return reads + ledger.uses(root) + latest_each_day
 
     # The trash.
 

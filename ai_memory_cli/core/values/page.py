@@ -243,6 +243,16 @@ class Page(NamedTuple):
             edited = note.mtime
         return max(edited, self.keys.last_accessed_at or edited)
 
+    @property
+    def used_by_person(self) -> float | None:
+        """The same, as far as the page can show that it was a person's.
+
+        A reader with a name may be an agent, and what is in the archive was last written by a sweep.
+        """
+        if is_agents(self.note.project) or self.archived:
+            return None
+        return (self.with_keys(last_accessed_at=None) if self.keys.accessed_by else self).used_at
+
     def with_keys(self, **changes: Any) -> "Page":
         return Page(self.note, self.keys._replace(**changes), self.defaults, self.edited_at, self.age_source)
 
