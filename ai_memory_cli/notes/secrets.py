@@ -43,12 +43,10 @@ def redact(text: str) -> Redacted:
         raise UsageError("The text is over the limit of 16 MiB.")
     kinds: dict[str, None] = {}
     for _ in range(_PASSES):
-        before, lowered = text, text.lower()
+        before, seen = text, set(filter(text.lower().__contains__, _HINTS))
         for rule in _RULES:
-            for hint in rule.hints:  # `any` would slow an import of many short texts
-                if hint in lowered:
-                    text = re.sub(rule.pattern, partial(_replace, rule, kinds), text, flags=re.ASCII)
-                    break
+            if not seen.isdisjoint(rule.hints):
+                text = re.sub(rule.pattern, partial(_replace, rule, kinds), text, flags=re.ASCII)
         if text == before:
             break
     return Redacted(text, tuple(kinds))
@@ -356,6 +354,7 @@ _RULES = (
     _Rule("secret", _NAME_HINTS, rf"{_NAME}(?:[ \t]|\\\r?\n){{1,40}}+(?!-){_VALUE}", _is_argument),
     _Rule("secret", ("</",), _NAME + _ELEMENT, _is_assigned),
 )
+_HINTS = {hint for rule in _RULES for hint in rule.hints}
 
 
 def withhold(text: str) -> Redacted:

@@ -14,20 +14,20 @@ from ...core.values.page import GLOBAL
 from ...core.values.paths import is_markdown
 from ...core.values.times import iso, to_datetime
 from . import reading
-from .reading import Fields, ForeignRecord, Found, attempt, keys_from
+from .reading import Fields, ForeignRecord, SourceItem, attempt, keys_from
 
 _DATABASE = "db/memory.sqlite"
 _NO_MEMORY = re.compile(r"(?:index|log|log-\d{4}-\d\d)\.md|(?:.*/)?_meta\.md|_(?:pending|lint)/.*")
 _OTHER_PROJECT = re.compile(r"\[\[([\w.-]{1,100}):(?=[\w/ .-]{1,200}\.md)")
 
 
-class _Project(NamedTuple):
+class _TheirProject(NamedTuple):
     id: str
     folder: str  # in the vault
     name: str | None  # its pages' `project`
 
 
-def records(path: Path) -> Iterator[Found]:
+def records(path: Path) -> Iterator[SourceItem]:
     if path.is_file() and path.name != "memory.sqlite":
         yield from _archive(path)
         return
@@ -84,17 +84,17 @@ def _manifest(folder: Path | None) -> Fields:
     return {}
 
 
-def _project(key: str, fields: Fields, fallback: str, taken: set[str]) -> _Project:
+def _project(key: str, fields: Fields, fallback: str, taken: set[str]) -> _TheirProject:
     name = str(fields.get("name") or fields.get("project") or fallback)
     folder = f"{name}-{key[-8:]}" if name in taken else name
     taken.add(name)
     own = GLOBAL if name == "_global" else reading.project_at(fields.get("repo_path"), name)
-    return _Project(key, folder, own)
+    return _TheirProject(key, folder, own)
 
 
-def _archive(file: Path) -> Iterator[Found]:
+def _archive(file: Path) -> Iterator[SourceItem]:
     name = re.sub(r"(-bundle)?\.(tar\.gz|tgz|tar)$", "", file.name)
-    project, size = _Project(name, name, name), 0
+    project, size = _TheirProject(name, name, name), 0
     try:
         with tarfile.open(file, "r|*") as archive:
             for member in archive:
@@ -108,7 +108,9 @@ def _archive(file: Path) -> Iterator[Found]:
         raise ValueError("it is neither a folder nor a whole tar.gz archive") from None
 
 
-def _record(place: str, project: _Project, page: str, file: Path | bytes | None, row: Fields) -> Found:
+def _record(
+    place: str, project: _TheirProject, page: str, file: Path | bytes | None, row: Fields
+) -> SourceItem:
     if row.get("is_gone"):
         return None
     if file is None:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ...core.values.paths import stem
 from . import reading
-from .reading import ForeignRecord, Found, attempt, keys_from
+from .reading import ForeignRecord, SourceItem, attempt, keys_from
 
 _INDEX_LINE = re.compile(r"\s*(?:#.*|[-*] \[[^]]*\]\([^)]*\.md\).*)?")
 
 
-def records(path: Path) -> Iterator[Found]:
+def records(path: Path) -> Iterator[SourceItem]:
     """`path` is one memory folder, or any folder above it up to `~/.claude`."""
     if not path.is_dir():
         raise ValueError("it is not a folder")

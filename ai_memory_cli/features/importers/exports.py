@@ -13,14 +13,14 @@ from ...core.scores.fsrs import STATE_KEYS
 from ...core.values.errors import Problem
 from ...core.values.page import Keys
 from . import reading
-from .reading import Fields, ForeignRecord, Found, attempt, check_count, keys_from, read_text
+from .reading import Fields, ForeignRecord, SourceItem, attempt, check_count, keys_from, read_text
 
 _MEM0_HEADER = re.compile(r"(?m)^---[ \t]*\n(id:.*\n(?:\w++:.*\n)*+)---[ \t]*$")
 _MEM0_FILE = re.compile(r"mem0-export-(.+)-\d{4}-\d\d-\d\d")
 _USUAL_IMPORTANCE = 5  # in Engram
 
 
-def mcp_memory(path: Path) -> Iterator[Found]:
+def mcp_memory(path: Path) -> Iterator[SourceItem]:
     """The knowledge graph of MCP's reference memory server: an entity or a relation on each line, undated."""
     file = _file_in(path, "memory.jsonl", "memory.json")
     values, graph = _json_values(file, read_text(file), "entities")  # as its `read_graph` tool gives them
@@ -56,7 +56,7 @@ def mcp_memory(path: Path) -> Iterator[Found]:
         yield entity._replace(id=ids[name], text=text, relations=own)
 
 
-def mem0(path: Path) -> Iterator[Found]:
+def mem0(path: Path) -> Iterator[SourceItem]:
     """mem0's memories: the JSON of `get_all`, or the markdown file that its agent plug-in exports."""
     text = read_text(path)
     before, *parts = _MEM0_HEADER.split(text)
@@ -86,7 +86,7 @@ def _from_mem0(place: str, value: object, project: str | None) -> ForeignRecord:
     return ForeignRecord(place, str(memory.get("id") or text), text, keys, project=project, theirs=theirs)
 
 
-def engram(path: Path) -> Iterator[Found]:
+def engram(path: Path) -> Iterator[SourceItem]:
     """Engram's `memory.db`, or what its `/export` gives. Only the database has tags, reads and FSRS state."""
     file = _file_in(path, "memory.db", "data/memory.db", "engram.db")
     memories: Mapping[str, object]
@@ -131,7 +131,7 @@ def _is_set(flag: object, *, usually: bool = False) -> bool:
     return usually if flag is None else str(flag).lower() not in ("0", "0.0", "false", "")
 
 
-def _from_engram(place: str, value: object, relations: Mapping[str, list[tuple[str, str]]]) -> Found:
+def _from_engram(place: str, value: object, relations: Mapping[str, list[tuple[str, str]]]) -> SourceItem:
     if _is_gone(memory := _fields_of(value)):
         return None
     text, is_static = _text_of(memory, "content"), _is_set(memory.get("is_static"))

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from ...core.disk import files
 from ...core.disk.parallel import in_batches
 from ...core.disk.scan import may_hold_page
+from ...core.pages.document import Document
 from ...core.pages.header import OURS
 from ...core.pages.parser import format_value
 from ...core.pages.read import PageFile, from_text
@@ -29,7 +30,7 @@ from ...notes.create import project_key, slug
 from ...notes.secrets import redact
 from ...sweep.survey import Survey
 from . import ai_memory, claude_memory, exports
-from .reading import ForeignRecord, Found, attempt
+from .reading import ForeignRecord, SourceItem, attempt
 
 READERS = {
     "ai-memory": ai_memory.records,
@@ -49,7 +50,7 @@ _NAME = re.compile(r"[A-Za-z]\w{0,80}", re.ASCII)
 _as_json = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True).encode
 
 # What became of a record: a new page, a problem, or "existing" or "skipped", as `Imported` counts them.
-Outcome = PageFile | Problem | str
+_Result = PageFile | Problem | str
 
 
 class Imported(NamedTuple):
@@ -95,7 +96,7 @@ def import_from(
             if kind in offered:
                 outcomes = offered[kind](writer, kind, place, project, known)
             else:
-                outcomes = list(_Batch(writer, folder, project, found, before).write(known))
+                outcomes = list(_Import(writer, folder, project, found, before).write(known))
             if not dry_run:
                 _note_as_come(run.root, kind, known - before)
             new = {each.note.path: each for each in outcomes if isinstance(each, PageFile)}
@@ -127,7 +128,7 @@ def _folder(run: Run, into: str) -> str:
     return folder[:-1]
 
 
-def read_source(kind: str, path: str | os.PathLike[str] | None) -> list[Found]:
+def read_source(kind: str, path: str | os.PathLike[str] | None) -> list[SourceItem]:
     if path is None:
         raise UsageError(f"Give the path of {kind}'s file or folder.")
     try:
@@ -140,10 +141,12 @@ def read_source(kind: str, path: str | os.PathLike[str] | None) -> list[Found]:
     return found
 
 
-class _Batch:
+class _Import:
     """The pages for one source's records."""
 
-    def __init__(self, run: Writer, folder: str, project: str | None, found: list[Found], before: set[str]):
+    def __init__(
+        self, run: Writer, folder: str, project: str | None, found: list[SourceItem], before: set[str]
+    ):
         self.run, self.project, self.found, self.before = run, project, found, before
         self.prefix = f"{folder}/".removeprefix("./")
         self.records: dict[str, ForeignRecord] = {}
@@ -151,7 +154,7 @@ class _Batch:
             redact
         )  # a short text is asked for twice: for its title, and whole
 
-    def write(self, known: set[str]) -> Iterator[Outcome]:
+    def write(self, known: set[str]) -> Iterator[_Result]:
         """A record whose id has its digest in `known` is passed over, and the others are added to that."""
         for each in self.found:
             if not isinstance(each, ForeignRecord):
@@ -167,7 +170,7 @@ class _Batch:
             self.run.progress("Importing", done, len(wanted))
         self.run.uses.add(floor(self.run.now))
 
-    def _write(self, place: str, record: ForeignRecord) -> Outcome:
+    def _write(self, place: str, record: ForeignRecord) -> _Result:
         run, (title, path) = self.run, self._name(record)
         if not may_hold_page(run.root, path, run.settings.ignore):
             raise ValueError(f"{path} is in a place that mem skips")
@@ -175,7 +178,7 @@ class _Batch:
         header = _header(own | {key: value for key, value in record.theirs.items() if not own.get(key)})
         body = self.redact(_clean(f"{record.text.strip()}\n\n{self._links(record)}").strip()).text
         top, rest = f"---\n{header}tier: {record.keys.tier}\n", f"---\n\n{body}\n" if body else "---\n"
-        note = from_text(path, top + rest).note
+        note = self._note(path, top + rest)
         if os.path.lexists(f"{run.root}/{path}"):
             # An import that was cut short has left no word of its pages in the list.
             if digest(record.id) in self.before or run.read(path).note.digest == note.digest:
@@ -185,13 +188,20 @@ class _Batch:
             raise ValueError(note.unwritable)
         # In a header that mem has just made, keys need no splicing, which would parse the page again.
         keys = stamped(self._page(record, note)).keys
-        added = (key for key in set_fields(keys) if getattr(note.keys, key) is None)
-        data = (
-            top + "".join(f"{key}: {format_value(key, getattr(keys, key))}\n" for key in added) + rest
-        ).encode()
+        for key, value in set_fields(keys).items():
+            if getattr(note.keys, key) is None:
+                top += f"{key}: {format_value(key, value)}\n"
+        data = (top + rest).encode()
         if not run.dry_run:
             files.create(run.root, path, data)
         return PageFile(note._replace(keys=keys), data=data)
+
+    def _note(self, path: str, text: str) -> Note:
+        """Parsing the markdown would take a sixth of the time, and only a rule can need what it finds."""
+        if any(rule.tag or rule.property for rule in self.run.settings.rules):
+            return from_text(path, text).note
+        document = Document(text)
+        return Note(path, document.keys, "", digest=document.digest, unwritable=document.why_unwritable())
 
     def _page(self, record: ForeignRecord, note: Note) -> Page:
         keys = note.keys._replace(**set_fields(record.keys))

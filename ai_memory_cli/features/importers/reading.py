@@ -40,7 +40,7 @@ class ForeignRecord(NamedTuple):
     relations: Sequence[tuple[str, str]] = ()  # each a label, and the other record's id
 
 
-Found = ForeignRecord | Problem | None  # None for a memory that was deleted there
+SourceItem = ForeignRecord | Problem | None  # None for a memory that was deleted there
 
 
 def attempt(place: str, convert: Callable[..., T], *arguments: Any) -> T | Problem:
