@@ -13,12 +13,18 @@ from ai_memory_cli.notes import transcript
 from ai_memory_cli.notes.projects import project_of
 from ai_memory_cli.search.packing import count_tokens
 
-from .client import connect
 from .hooks import Session, repository
 from .notes import Notes
 from .test_hooks import id_of, pages, recorded
 from .test_projects import git, made, needs_git
 from .transcripts import write_transcript
+
+
+def connect(*arguments, **options):
+    pytest.importorskip("mcp")
+    from . import client
+
+    return client.connect(*arguments, **options)
 
 
 @pytest.fixture(autouse=True)
@@ -80,7 +86,7 @@ def test_whatever_is_left_out_of_a_text_leaves_a_mark(notes, session):
         "<ide_selection>a <private> member</ide_selection>\nFix the retry loop",
         "# Context from my IDE setup:\n\na <private> member\n## My request for Codex:\nFix the retry loop",
         "<ide_selection>a <ide_selection> b</ide_selection>\nFix the retry loop",
-        "<ide_selection><ide_selection>a</ide_selection> b <ide_selection>c</ide_selection> d</ide_selection>Fix the retry loop",  # noqa: E501
+        "<ide_selection><ide_selection>a</ide_selection> b <ide_selection> c</ide_selection>Fix the retry loop",  # noqa: E501
         "<system-reminder>a <system-reminder></system-reminder>Fix the retry loop<system-reminder>b</system-reminder>",  # noqa: E501
         "[Request interrupted by user for tool use]\nFix the retry loop",
         "Fix the \u202eretry\u202c loop\u200b\U000e0041",

@@ -30,12 +30,16 @@ _TAGS = (
 )
 _OPEN, _CLOSE = r"<(?P=tag)(?:\s[^<>]{0,400})?>", r"</(?P=tag)>"
 _UNTAGGED = r"(?:[^<]++|<(?!/?(?P=tag)[\s>]))*+"
-# What a tag may hold if it stands where a client puts one: a file that has the same tag, closed or not.
-_WITH_OWN_TAG = rf"(?:{_UNTAGGED}{_OPEN}{_UNTAGGED}{_CLOSE}){{1,20}}+|(?:{_UNTAGGED}{_OPEN}){{1,20}}+"
+# A tag that stands where a client puts one may hold a file that has the same tag. An editor's comes once, so
+# it runs to the last end. Another may come again after the request, so it ends as soon as it can.
+_WITH_OWN_TAG = (
+    rf"(?(editors){_UNTAGGED}{_OPEN}(?:{_UNTAGGED}(?:{_OPEN}|{_CLOSE})){{0,40}}"
+    rf"|(?:(?:{_UNTAGGED}{_OPEN}{_UNTAGGED}{_CLOSE}){{1,20}}+|(?:{_UNTAGGED}{_OPEN}){{1,20}}+))"
+)
 _WRAPPED = (
     rf"(?P<code>{CODE})"  # first, so that a tag which is only quoted there is passed over
-    rf"|<(?P<leads>(?<![^\n>]<))?(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>"
-    rf"(?(leads)(?:(?! )(?:{_WITH_OWN_TAG}))??){_UNTAGGED}{_CLOSE}"
+    rf"|<(?P<leads>(?<![^\n>]<))?+(?P<editors>(?=ide_))?+(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>"
+    rf"(?(leads)(?:(?! ){_WITH_OWN_TAG})??){_UNTAGGED}{_CLOSE}"
     r"|\[mem: memories begin\](?:[^\[]++|\[(?!mem: memories))*+\[mem: memories end\]"
 )
 _FILES, _END_OF_FILES = "^--- Content from referenced files ---$", "^--- End of content ---"
@@ -72,7 +76,7 @@ class Entry(NamedTuple):
         return f"## {self.kind}, {self.when}\n\n{lines}"
 
 
-Section = Entry | str  # what the user has added or reshaped stays text
+Block = Entry | str  # what the user has added or reshaped stays text
 
 
 def entry(kind: str, text: str, at: float) -> Entry | None:
@@ -109,8 +113,8 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit // 2]} {_GAP} {text[len(text) - limit // 2 :]}"
 
 
-def parse(body: str) -> list[Section]:
-    sections: list[Section] = []
+def parse(body: str) -> list[Block]:
+    sections: list[Block] = []
     # 0.2.0 left a line in the place of the turns that it dropped.
     for section in re.split(r"\n(?=## |\*Earlier turns)", body.replace("\r\n", "\n")):
         if found := _ENTRY.fullmatch(section := section.strip("\n") + "\n"):
@@ -121,22 +125,22 @@ def parse(body: str) -> list[Section]:
     return sections
 
 
-def markdown(sections: Sequence[Section]) -> str:
+def markdown(sections: Sequence[Block]) -> str:
     return "".join("\n" + (part if isinstance(part, str) else part.markdown()) for part in sections)
 
 
-def entries_in(sections: Sequence[Section]) -> list[Entry]:
+def entries_in(sections: Sequence[Block]) -> list[Entry]:
     return [section for section in sections if isinstance(section, Entry)]
 
 
-def starts_turn(sections: Sequence[Section], new: Entry) -> bool:
+def starts_turn(sections: Sequence[Block], new: Entry) -> bool:
     """Whether it is a request, and not the one that still waits for its answer."""
     turn = entries_in(sections[_turn_start(sections, len(sections)) :])
     is_open = all(old.kind != ANSWERED for old in turn)
     return new.kind == ASKED and not (is_open and _said(turn[:1]) == _said([new]))
 
 
-def add(sections: list[Section], new: Entry) -> None:
+def add(sections: list[Block], new: Entry) -> None:
     """An event that comes twice counts once, though the same words in a later turn are another event."""
     start = _turn_start(sections, len(sections))
     turn = entries_in(sections[start:])
@@ -154,7 +158,7 @@ def add(sections: list[Section], new: Entry) -> None:
             sections[start:] = [part for part in sections[start:] if isinstance(part, str)]
 
 
-def _turn_start(sections: Sequence[Section], before: int) -> int:
+def _turn_start(sections: Sequence[Block], before: int) -> int:
     for at in reversed(range(before)):
         if isinstance(section := sections[at], Entry) and section.kind == ASKED:
             return at
@@ -165,7 +169,7 @@ def _said(entries: Sequence[Entry]) -> set[tuple[str, str]]:
     return {(entry.kind, entry.text) for entry in entries}
 
 
-def title(sections: Sequence[Section]) -> str:
+def title(sections: Sequence[Block]) -> str:
     """From the first request that says something, or an answer's title if that comes sooner.
 
     `/review 12` and `go on` say nothing. While there is no more, the first text that is no command serves.
