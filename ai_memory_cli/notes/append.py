@@ -155,8 +155,8 @@ def _placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> t
         if section := _section(text[header.body : end], name):
             end, indent = header.body + section[0], section[1]
         else:
-            above = "- " * outline + (" ".join(under.split()) if re.match(r"#+\s", under) else f"## {name}")
-            indent = "\t" * outline
+            heading = " ".join(under.split()) if re.match(r"#+\s", under) else f"## {name}"
+            above, indent = (f"- {heading}", "\t") if outline else (heading, "")
         entry = indent + entry.replace("\n", f"\n{indent}")
     newline = found[0] if (found := re.search(_LINE_END, text)) else "\n"
     if end < len(text):  # the blank lines stay above what follows

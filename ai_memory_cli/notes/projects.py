@@ -7,15 +7,16 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import NamedTuple
 
-from ..core.disk import files
 from ..core.disk.locations import upwards
+from ..core.local.record import Record
 from ..core.values.paths import nfc
 
 _ORIGIN = re.compile(r'(?mi)^[ \t]*\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*"?([^"\r\n]+)')
 # The scheme, user and port, in which two addresses of one repository may differ.
 _ADDRESS = re.compile(r"\w[\w+]*://(?:[^/]*@)?([^/:]*)(?::\d*)?/(.*)|(?:[^/]*@)?([^/:]{2,}):/?(.*)")
 _MOST_BYTES = 2**20
-_ORIGINS = "origins"  # in the local folder: a line for each repository and each origin that it has had
+# A repository's mark with its project's id, for each origin that it has had.
+_ORIGINS = Record("origins", lambda pair: (str(pair[0]), str(pair[1])))
 
 
 class Project(NamedTuple):
@@ -37,7 +38,8 @@ def project_of(folder: str, vault: str | None = None, *, record: bool = False) -
     if address := origin and _ADDRESS.fullmatch(origin[1].strip()):
         place = "/".join(filter(None, address.groups())).lower().rstrip("/").removesuffix(".git")
         current = _id(place.rpartition("/")[2], place)
-        ids[:0] = [current, *(_earlier(vault, _mark(shared, ids[0]), current, record) if vault else ())]
+        earlier = _earlier(vault, _mark(shared, ids[0]), current, record) if vault else []
+        ids = [current, *earlier, *ids]
     if (outer := _top(os.path.dirname(top))) and _is_submodule(top, outer):
         whole = project_of(outer, vault, record=record)
         return Project((*whole.ids, *ids), whole.top)
@@ -63,14 +65,15 @@ def _mark(shared: str, folder_id: str) -> str:
 
 def _earlier(vault: str, repository: str, current: str, record: bool) -> list[str]:
     """The ids that this repository had before, and those that any other had before it got the same one."""
-    seen = _text(f"{vault}/{files.LOCAL}/{_ORIGINS}").splitlines()
-    if (own := f"{repository} {current}") not in seen and record:
+    seen, own = _ORIGINS.load(vault), (repository, current)
+    if record and own not in seen:
         with suppress(OSError):
-            files.append(vault, _ORIGINS, f"{own}\n".encode())
+            _ORIGINS.add(vault, [own])
     had: dict[str, list[str]] = {}
     earlier = []
-    for mark, _, project in (line.partition(" ") for line in [*seen, own]):
-        earlier += had.get(mark, []) if project == current else []
+    for mark, project in [*seen, own]:
+        if project == current:
+            earlier += had.get(mark, [])
         had.setdefault(mark, []).append(project)
     return [project for project in dict.fromkeys(earlier) if project != current]
 

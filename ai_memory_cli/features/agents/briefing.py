@@ -49,7 +49,9 @@ class _Session(NamedTuple):
 def briefing(root: str, project: Project, session: str, now: float) -> str:
     """Empty if there is nothing to tell. It counts no read, or every start would keep these pages alive."""
     notice = sweep_notice(root)
-    opening = f"{transcript.OPENING}\n{_INTRODUCTION.format(project.ids[0])}" + f"{notice}\n" * bool(notice)
+    opening = f"{transcript.OPENING}\n{_INTRODUCTION.format(project.ids[0])}"
+    if notice:
+        opening += f"{notice}\n"
     vault = Base(root, clock=lambda: to_datetime(now))
     vault.by_agent = True
     with begin(vault) as run:
@@ -104,7 +106,7 @@ def _unwritten(run: Run, project: Project) -> dict[str, PageFile]:
 def _sessions(
     run: Run, records: Sequence[Page], unwritten: dict[str, PageFile], first: str
 ) -> Iterator[_Session]:
-    """That one, then the newest. Small talk changed no file, and asked no more than two short questions."""
+    """`first`, then the newest. Small talk changed no file, and asked no more than two short questions."""
     for name in sorted(dict.fromkeys(page.keys.session for page in records), key=lambda name: name != first):
         own = [page for page in records if page.keys.session == name][:2]
         files = [unwritten.get(page.path) or reread(run.root, page.note) for page in own]
@@ -123,14 +125,16 @@ def _handoffs(sessions: Iterator[_Session], own: str) -> list[_Session]:
 
     Since that is a guess, the very latest follows, and the real one before, and the last that changed files.
     """
-    every, real = list[_Session](), list[_Session]()
+    every, real, changing = list[_Session](), list[_Session](), list[_Session]()
     for each in sessions:
         every.append(each)
-        real += [] if each.is_small_talk else [each]
-        if len(real) >= (2 if any(CHANGED in each.kinds for each in real) else 8):
+        if not each.is_small_talk:
+            real.append(each)
+        changing = [each for each in real if CHANGED in each.kinds]
+        if len(real) >= (2 if changing else 8):  # look further back while none has changed a file
             break
-    picked = [each for each in every if each.page.keys.session == own] + real[:1] + every[:1] + real[1:2]
-    picked += [each for each in real if CHANGED in each.kinds][:1] + every[1:2] * (not real)
+    picked = [each for each in every if each.page.keys.session == own]
+    picked += [*real[:1], *every[:1], *real[1:2], *changing[:1]] if real else every[:2]
     return list({each.page.path: each for each in picked}.values())[:4]
 
 
@@ -155,7 +159,7 @@ def _handoff(session: _Session, reason: str, room: int) -> Piece | None:
 
 
 def _left_out(facts: int, shown: int) -> str:
-    count = f"{facts - shown}" + " or more" * (facts >= _MOST_FACTS)
+    count = f"{facts - shown} or more" if facts >= _MOST_FACTS else f"{facts - shown}"
     return f"Other memories of this project, left out for lack of room: {count}.\n" if facts > shown else ""
 
 

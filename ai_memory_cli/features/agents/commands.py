@@ -47,7 +47,7 @@ def connect(
         say(f"  That {'would replace' if would else 'replaces'} {other}.")
     say("  Each session starts with the memories of its project, and the global ones.")
     if done.server:
-        unasked = ", without asking" * (done.client == "gemini")
+        unasked = ", without asking" if done.client == "gemini" else ""
         say(f"  The agent can search, read and change all of this vault's pages{unasked}.")
     if done.records_to:
         say("  Your prompts, the answers and the names of changed files are recorded in")
@@ -77,7 +77,8 @@ def hook(
     \b
     mem hook claude --vault ~/notes < event.json
     """  # noqa: E501
-    run(["hook", client, "--vault", call.folder or "", *[AT_PROMPT] * at_prompt, *[NO_CAPTURE] * no_capture])
+    flags = [flag for flag, is_given in ((AT_PROMPT, at_prompt), (NO_CAPTURE, no_capture)) if is_given]
+    run(["hook", client, "--vault", call.folder or "", *flags])
 
 
 def end(

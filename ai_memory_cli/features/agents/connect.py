@@ -47,7 +47,7 @@ class Connected(NamedTuple):
     transcripts: int  # the sessions that the client itself has kept, which `mem import` can bring
 
 
-class _Command(NamedTuple):
+class _Launch(NamedTuple):
     """A run of mem that a client has been told to make."""
 
     place: Place
@@ -83,7 +83,7 @@ def connect(
         if not remove:
             with suppress(OSError):  # a vault that cannot be written can still be read by an agent
                 _CONNECTED_AT.add(root, [(known.name, root)])
-    events = [command.event for command in settings.commands() if command.vault == root]
+    events = [launch.event for launch in settings.launches() if launch.vault == root]
     return Connected(
         dry_run=dry_run,
         client=known.name,
@@ -94,14 +94,8 @@ def connect(
         records_to=os.path.join(root, SESSIONS.rstrip("/")) if capture and not remove else None,
         other_vaults=tuple(others),
         next_step=next_step,
-        transcripts=_count_transcripts(known),
+        transcripts=len(transcripts_of(known)) if known.transcripts else 0,
     )
-
-
-def _count_transcripts(client: Client) -> int:
-    with suppress(OSError):  # the settings have been changed by now, and that must be reported
-        return len(transcripts_of(client)) if client.transcripts else 0
-    return 0
 
 
 def leave(vault: Base, dry_run: bool) -> list[tuple[str, str]]:
@@ -146,24 +140,24 @@ class _Settings:
             self.files.insert(0, CodexFile(path) if client is CODEX else SettingsFile(path))
         self.servers_file = self.files[0]
 
-    def commands(self) -> Iterator[_Command]:
-        yield from _command(self.servers_file.table(self.server_place[0]).get(_SERVER), self.server_place)
+    def launches(self) -> Iterator[_Launch]:
+        yield from _launch(self.servers_file.table(self.server_place[0]).get(_SERVER), self.server_place)
         for event, groups in self.hooks_file.table("hooks").items():
             for number, group in enumerate(groups if isinstance(groups, list) else ()):
                 place = ("hooks", event, number)
                 if not isinstance(hooks := self.hooks_file.at((*place, "hooks")), list):
                     hooks = [group]  # Cursor has no groups
                 for at, hook in enumerate(hooks):  # one that is alone in its group stands for the group
-                    yield from _command(hook, (*place, "hooks", at) if len(hooks) > 1 else place, event)
+                    yield from _launch(hook, (*place, "hooks", at) if len(hooks) > 1 else place, event)
 
     def vaults(self) -> set[str]:
-        return {command.vault for command in self.commands() if command.vault}
+        return {launch.vault for launch in self.launches() if launch.vault}
 
     def set_server(self, root: str) -> None:
         """The options and keys that the user gave an earlier entry stay."""
         file, place = self.servers_file, self.server_place
         entry, (command, *arguments) = file.at(place), program()
-        old = next(_command(entry, place), None)
+        old = next(_launch(entry, place), None)
         if entry is None:
             entry = {"type": "stdio"} if self.client in (CLAUDE, CURSOR) else {}
             if self.client is CURSOR:  # it starts servers in the home folder
@@ -179,10 +173,12 @@ class _Settings:
     def set_hooks(self, root: str, *, capture: bool) -> None:
         client, file = self.client, self.hooks_file
         words = [*program(), "hook", client.name, "--vault", root]
-        wanted = {client.start: _group(client, client.start, words + [AT_PROMPT] * bool(client.briefs_at))}
+        wanted = {
+            client.start: _group(client, client.start, [*words, AT_PROMPT] if client.briefs_at else words)
+        }
         for event in client.recorded:
             if capture or event == client.briefs_at:
-                wanted[event] = _group(client, event, words + [NO_CAPTURE] * (not capture))
+                wanted[event] = _group(client, event, words if capture else [*words, NO_CAPTURE])
         self._remove(lambda old: old.event is not None and file.at(old.place) != wanted.get(old.event))
         if client is CURSOR and "version" not in file.values:
             file.put(("version",), 1)
@@ -193,18 +189,18 @@ class _Settings:
                 file.put(("hooks", event, len(groups)), group)
 
     def disconnect(self, vaults: set[str]) -> None:
-        self._remove(lambda command: command.vault in vaults)
+        self._remove(lambda launch: launch.vault in vaults)
 
-    def _remove(self, is_unwanted: Callable[[_Command], bool]) -> None:
-        while command := next(filter(is_unwanted, self.commands()), None):  # each removal shifts the places
-            (self.hooks_file if command.event else self.servers_file).delete(command.place)
+    def _remove(self, is_unwanted: Callable[[_Launch], bool]) -> None:
+        while launch := next(filter(is_unwanted, self.launches()), None):  # each removal shifts the places
+            (self.hooks_file if launch.event else self.servers_file).delete(launch.place)
 
     def save(self) -> None:
         for file in self.files:
             file.save()
 
 
-def _command(entry: Any, place: Place, event: str | None = None) -> Iterator[_Command]:
+def _launch(entry: Any, place: Place, event: str | None = None) -> Iterator[_Launch]:
     """Nothing unless the entry runs mem's hook or server, as a program with `args` or as a shell's line."""
     if not (isinstance(entry, dict) and isinstance(line := entry.get("command"), str)):
         return
@@ -215,7 +211,7 @@ def _command(entry: Any, place: Place, event: str | None = None) -> Iterator[_Co
     at = words.index(verb) if verb in words else 0
     if at and re.search(r"(?:^|[/\\])(?:mem(?:\.exe)?|ai_memory_cli)$", words[at - 1]):
         vault, options = take_option("--vault", words[at + 1 :])
-        yield _Command(place, event, words[0], vault and os.path.realpath(os.path.expanduser(vault)), options)
+        yield _Launch(place, event, words[0], vault and os.path.realpath(os.path.expanduser(vault)), options)
 
 
 def _group(client: Client, event: str, words: list[str]) -> dict[str, Any]:
@@ -229,7 +225,7 @@ def _group(client: Client, event: str, words: list[str]) -> dict[str, Any]:
 def _spelled(client: Client, words: list[str]) -> dict[str, Any]:
     if sys.platform != "win32":
         # Gemini CLI rejects the prompt if the shell cannot find the program, as after an uninstall.
-        return {"command": shlex.join(words) + " || true" * (client is GEMINI)}
+        return {"command": shlex.join(words) + (" || true" if client is GEMINI else "")}
     # Git Bash and PowerShell both take this spelling, as long as the program needs no quotes.
     plain = [word.replace("\\", "/") for word in words]
     line = " ".join(word if re.fullmatch(r"[\w:/.-]+", word) else f'"{word}"' for word in plain)
@@ -254,19 +250,19 @@ def _faults(run: Run, client: Client) -> Iterator[tuple[str, str, bool]]:
     """What is wrong, its remedy, and whether it needs action."""
     try:
         settings = _Settings(client)
-        own = [command for command in settings.commands() if command.vault == run.root]
+        own = [launch for launch in settings.launches() if launch.vault == run.root]
     except ClientSettingsError as error:
         with suppress(OSError):  # it is this vault's concern only if the file names it
             if json.dumps(run.root)[1:-1].encode() in Path(error.path).read_bytes():
                 yield f"{error.path} cannot be checked: {error.cause}", "Mend that file.", False
         return
-    hooks = [command for command in own if command.event]
+    hooks = [launch for launch in own if launch.event]
     records = any(hook.event != client.start and NO_CAPTURE not in hook.options for hook in hooks)
     again = f"`mem connect {client.name}{'' if records else ' --no-capture'}`"
     for gone in sorted(folder for folder in settings.vaults() if not _is_vault(folder)):
         remedy = f"`mem connect {client.name}` connects this one; with `--remove` it takes the old one out."
         yield f"it is connected to a vault that is gone, {gone}", remedy, False
-    if missing := [command.program for command in own if not shutil.which(command.program)]:
+    if missing := [launch.program for launch in own if not shutil.which(launch.program)]:
         yield f"it starts mem as {missing[0]}, which is gone", f"{again} mends that.", True
     elif hooks and hooks == own:
         yield "it has mem's hooks, but not its tools", f"{again} adds them.", False

@@ -11,8 +11,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...core.disk import files
 from ...core.disk.locations import nearest_vault
+from ...core.local.record import Record
 from ...core.values.errors import MemError, NoVaultError, UsageError
 from ...core.values.page import SESSIONS, clean_actor, is_named
 from ...core.values.paths import CONFIG
@@ -27,6 +27,8 @@ MAX_EVENT_BYTES = 32 * 2**20
 _PATCHED = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 _ANALYSIS = r"(?s)\A\s*+(?:<analysis>.*?</analysis>\s*+)?(?:<summary>)?|</summary>\s*\Z"  # scratch work
 _TAIL_BYTES = 2**20  # of a transcript, in which its last answer is sought
+# The sessions that have been in an excluded folder. What they say later, in any folder, may tell of that one.
+_UNRECORDED = Record("unrecorded", str)
 
 
 class HookEvent(NamedTuple):
@@ -52,14 +54,14 @@ def handle_event(
         now = parse_time(fixed) if (fixed := os.environ.get("MEM_NOW", "").strip()) else time.time()
     root = _root(vault, event.folder)
     project, reply = project_of(event.folder, root, record=True), ""
-    due = f"briefing-due-{pages.digest(event.session)}"  # an empty file in the local folder
+    is_due = Record(f"briefing-due-{pages.digest(event.session)}", bool)
     if is_start and AT_PROMPT in options:
         if not event.is_resumed:  # then it still has the briefing that it was given
-            files.append(root, due, b"")
+            is_due.add(root, [True])
     elif is_start:
         reply = _brief(root, event, project, now)
-    elif event.name == event.client.briefs_at and os.path.exists(f"{root}/{files.LOCAL}/{due}"):
-        os.unlink(f"{root}/{files.LOCAL}/{due}")
+    elif event.name == event.client.briefs_at and is_due.load(root):
+        is_due.replace(root, [])
         with suppress(MemError):  # the prompt is still to be recorded
             reply = _brief(root, event, project, now)
     if event.said and NO_CAPTURE not in options:
@@ -98,10 +100,10 @@ def _brief(root: str, event: HookEvent, project: Project, now: float) -> str:
 
 def _record(root: str, event: HookEvent, project: Project, now: float) -> None:
     exclude, archive = _settings(root)
-    unrecorded = f"unrecorded-{pages.digest(event.session)}"
-    if is_excluded(exclude, event.folder, project):  # what it says later, in any folder, may tell of this one
-        files.append(root, unrecorded, b"")
-    if os.path.exists(f"{root}/{files.LOCAL}/{unrecorded}"):
+    if pages.digest(event.session) in _UNRECORDED.load(root):
+        return
+    if is_excluded(exclude, event.folder, project):
+        _UNRECORDED.add(root, [pages.digest(event.session)])
         return
     if said := entries(event.said, event.folder, project, now):
         if said[0].kind == ASKED:
@@ -111,7 +113,7 @@ def _record(root: str, event: HookEvent, project: Project, now: float) -> None:
 
 
 def _settings(root: str) -> tuple[tuple[str, ...], str]:
-    """What is excluded, and the archive's folder. They are parsed only if they speak of either."""
+    """What is excluded, and the archive's folder. Settings that name neither are not parsed, to save time."""
     with open(f"{root}/{CONFIG}", "rb") as file:
         if not re.search(rb"(?m)^[^#\n]*(?:exclude|archive\s*[].=])", file.read()):
             return (), "Archive"

@@ -1,6 +1,5 @@
 """The MCP server: its tools, how a call reaches the vault, and a result cut to what a prompt can take."""
 
-import inspect
 import json
 import logging
 import os
@@ -8,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -50,11 +50,11 @@ _PATIENCE = 5  # seconds, for a client to name its roots
 
 Tier = Literal["working", "episodic", "semantic", "procedural"]
 PageName = Annotated[str, Field(description="A path, or a unique file name, title or alias.")]
-Tiers = Annotated[Sequence[Literal[Tier, "none"]], Field(description="Only any of these.")]
-Tags = Annotated[Sequence[str], Field(description="Only pages with all of these.")]
+AnyTier = Annotated[Sequence[Literal[Tier, "none"]], Field(description="Only any of these.")]
+AllTags = Annotated[Sequence[str], Field(description="Only pages with all of these.")]
 Pattern = Annotated[str, Field(description="Only paths that match, as in .gitignore: daily/")]
 Track = Annotated[bool, Field(description="False: count no read.")]
-Project = Annotated[str, Field(description="Another project's name, or all.")]
+ProjectName = Annotated[str, Field(description="Another project's name, or all.")]
 
 
 # Each tool stands for the `Vault` method of its name. Every prompt pays for its description.
@@ -81,10 +81,10 @@ def remember(
 def search(
     query: str,
     limit: Annotated[int, Field(ge=1, le=50)] = 10,
-    tier: Tiers = (),
-    tag: Tags = (),
+    tier: AnyTier = (),
+    tag: AllTags = (),
     path: Pattern = "",
-    project: Project = "",
+    project: ProjectName = "",
     track: Track = True,
 ) -> None:
     """Find pages by plain words, and by meaning too if the vault has been embedded. Gives a snippet of
@@ -95,8 +95,8 @@ def search(
 def recent(
     limit: Annotated[int, Field(ge=1, le=MAX_ITEMS)] = 10,
     since: Annotated[str, Field(description="A date, or 7d.")] = "",
-    tier: Tiers = (),
-    project: Project = "",
+    tier: AnyTier = (),
+    project: ProjectName = "",
 ) -> None:
     """The pages that were written or edited last, newest first, records of sessions among them."""
 
@@ -128,10 +128,10 @@ def context(
     query: str = "",
     budget: Annotated[int, Field(le=20_000, description="In tokens.")] = BUDGET,
     session: Annotated[str, Field(description="Leave out other sessions' working pages.")] = "",
-    tier: Tiers = (),
-    tag: Tags = (),
+    tier: AnyTier = (),
+    tag: AllTags = (),
     path: Pattern = "",
-    project: Project = "",
+    project: ProjectName = "",
     track: Track = True,
 ) -> None:
     """One markdown pack within a budget, each part with its path: the latest working pages, then the best
@@ -198,15 +198,10 @@ class ToolServer(MCPServer[Any]):
 
         # The SDK reads the tool's own arguments from the signature, and fills in these two.
         filled = {"ctx": Context, "folder": Annotated[str | None, Resolve(_folder)]}
-        own = inspect.signature(tool).parameters
-        more = [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=filled[name])
-            for name in filled
-        ]
+        own = signature(tool).parameters
+        more = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=filled[name]) for name in filled]
         call.__annotations__ = tool.__annotations__ | filled | {"return": CallToolResult}
-        vars(call)["__signature__"] = inspect.Signature(
-            [*own.values(), *more], return_annotation=CallToolResult
-        )
+        vars(call)["__signature__"] = Signature([*own.values(), *more], return_annotation=CallToolResult)
         hints = Hints(
             read_only_hint=tool in READING, destructive_hint=tool in DESTRUCTIVE, open_world_hint=False
         )

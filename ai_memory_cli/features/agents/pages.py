@@ -1,4 +1,4 @@
-"""The pages that record agents' sessions. A hook has no time for the settings or the catalogue.
+"""The pages that record agents' sessions. It uses no catalogue, since a hook has no time for that.
 
 A session is a row of pages, numbered from the second on. Events go to its last page. Only a request starts
 the next one, when the last is full or belongs to another project, so an answer stays with its request.
@@ -139,7 +139,7 @@ def _write_all(root: str, spooled: dict[str, Spooled]) -> None:
 def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str = "") -> list[SessionPage]:
     """The pages that one session's events change or start. `names` are those of the folder's files.
 
-    A `row` of another name than the session's is for turns that come before its pages.
+    Turns that come before the session's pages need a `row` of pages apart, under that name.
     """
     if not events:
         return []
@@ -154,9 +154,8 @@ def drafts(root: str, events: Sequence[Spooled], names: Iterable[str], row: str 
                 number += 1
                 title = pages[-1].next_title(number) if pages and pages[-1].project == event.project else ""
                 name = f"{iso_day(event.at)}-{project_name(event.project)}-{digest(row)}"
-                pages.append(
-                    SessionPage(SESSIONS + name + f"-{number}" * (number > 1) + ".md", None, event, title)
-                )
+                ending = f"-{number}.md" if number > 1 else ".md"
+                pages.append(SessionPage(SESSIONS + name + ending, None, event, title))
             pages[-1].add(event, entry)
     return pages
 

@@ -40,7 +40,7 @@ class SettingsFile:
         self.path, self.has_comments, self._data = path, has_comments, _read(path)
         try:
             text = self._data.decode()
-            self._bom = _BOM * text.startswith(_BOM)
+            self._bom = _BOM if text.startswith(_BOM) else ""
             self._newline = "\r\n" if 0 < text.count("\n") == text.count("\r\n") else "\n"
             self.text = self.before = text.removeprefix(_BOM).replace(self._newline, "\n")
             self.values = self.parse(self.text)
@@ -195,7 +195,8 @@ def with_value(text: str, place: Place, value: object) -> str:
     lines = f"\n{name}{json.dumps(value, indent=indent)}".replace("\n", "\n" + indent * (depth + 1))
     at = len(text[: outer.end - 1].rstrip())
     if not items:
-        return text[:at] + lines + ("\n" + indent * depth) * (at == outer.end - 1) + text[at:]
+        margin = "\n" + indent * depth if at == outer.end - 1 else ""  # `{}` gets its bracket on a new line
+        return text[:at] + lines + margin + text[at:]
     comma = max(item.end for item in items.values())
     return f"{text[:comma]},{text[comma:at]}{lines}{text[at:]}"
 

@@ -3,11 +3,12 @@
 The vendors call these formats unstable, so whatever is not known here is passed over.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -34,13 +35,11 @@ _AROUND_SUMMARY = (
     r"|\n+(?:If you need specific details from before|(?:Please c|C)ontinue the conversation from where).*"
 )
 
-Record = dict[str, Any]
-
 
 class _Step(NamedTuple):
     time: str
     folder: str
-    said: Entry
+    entry: Entry
 
 
 class _Transcript:
@@ -48,11 +47,10 @@ class _Transcript:
 
     def __init__(self, file: Path) -> None:
         self.file, self.session = file, ""
-        self.project: Project | None = None  # where the transcript names no folder
         self.steps: dict[object, list[_Step]] = {}  # by an id, under which a later record may replace them
         self.broken: list[int] = []  # the lines that could not be read
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[dict[str, Any]]:
         if not self.file.is_file() or self.file.stat().st_size > MAX_BYTES:
             raise PageError(str(self.file), "it is no file, or over the limit of 2 GiB")
         with self.file.open(encoding="utf-8-sig", errors="replace") as file:
@@ -66,20 +64,20 @@ class _Transcript:
                 elif line.strip() and line.endswith("\n"):  # the client may be writing the last one
                     self.broken.append(number)
 
-    def put(self, record: Record, folder: str, said: Iterable[Entry], key: object = None) -> None:
+    def put(self, record: dict[str, Any], folder: str, said: Iterable[Entry], key: object = None) -> None:
         self.steps[key or object()] = [_Step(text_in(record, "timestamp"), folder, entry) for entry in said]
 
     def heard(self) -> Iterator[_Step]:
         """What a hook is told of: only the last of a turn's remarks, and no `/clear` or `/model`."""
         answer = command = None
         for step in (step for steps in self.steps.values() for step in steps):
-            kind, text, _ = step.said
+            kind, text, _ = step.entry
             if kind in (ASKED, SUMMARY):
                 yield from filter(None, [answer])
                 command = step if re.match(r"\s*<command-(?:name|message)>", text) else None
             elif command:  # the model works on it, so it was a request
-                typed = re.findall(r"(?s)<command-(?:name|args)>([^<]*)", command.said.text)
-                yield command._replace(said=Entry(ASKED, " ".join(typed)))
+                typed = re.findall(r"(?s)<command-(?:name|args)>([^<]*)", command.entry.text)
+                yield command._replace(entry=Entry(ASKED, " ".join(typed)))
                 command = None
             answer = step if kind == ANSWERED else None
             if kind and not (answer or command):
@@ -87,7 +85,7 @@ class _Transcript:
         yield from filter(None, [answer])
 
 
-def _objects(value: object, kind: str | None = None) -> list[Record]:
+def _objects(value: object, kind: str | None = None) -> list[dict[str, Any]]:
     """Those in a list, of any `type` or of this one."""
     items = value if isinstance(value, list) else ()
     return [each for each in items if isinstance(each, dict) and kind in (None, each.get("type"))]
@@ -143,22 +141,18 @@ def _read_codex(found: _Transcript) -> None:
                 found.put(record, folder, [Entry(CHANGED, text_in(path)) for path in changes if not failed])
             elif kind in ("task_complete", "agent_message"):
                 answer = text_in(item, "last_agent_message") or text_in(item, "message")
-                found.put(record, folder, [Entry(ANSWERED, answer)] * bool(answer))
+                found.put(record, folder, [Entry(ANSWERED, answer)] if answer else [])
 
 
 def _read_gemini(found: _Transcript) -> None:
-    folder, home = "", found.file.parent.parent
+    folder = ""
     with suppress(OSError, ValueError):
-        folder = text_in((home / ".project_root").read_text("utf-8").strip())
+        folder = text_in((found.file.parent.parent / ".project_root").read_text("utf-8").strip())
     for record in found.records():
         if record.get("sessionId") and not found.session:
             if record.get("kind") == "subagent":
                 return
             found.session = text_in(record, "sessionId")
-            # Both programs know a folder by the digest of its path.
-            own = f"{home.name[:40].lower()}@{text_in(record, 'projectHash')[:8]}"
-            if not folder and re.fullmatch(_PROJECT, own):
-                found.project = Project((own,), "")
         words, key = _words(record.get("content")), text_in(record, "id")
         is_result = any("functionResponse" in part for part in _objects(record.get("content")))
         if record.get("type") == "user" and words and not is_result:
@@ -168,7 +162,7 @@ def _read_gemini(found: _Transcript) -> None:
             for call in _objects(record.get("toolCalls")):
                 changed = edits(GEMINI, text_in(call, "name"), call.get("args"))
                 calls += changed if changed and call.get("status") == "success" else _WORKING
-            found.put(record, folder, calls or [Entry(ANSWERED, words)] * bool(words), key)
+            found.put(record, folder, [Entry(ANSWERED, words)] if words and not calls else calls, key)
 
 
 _READERS = {"claude": _read_claude, "codex": _read_codex, "gemini": _read_gemini}
@@ -182,8 +176,13 @@ def import_sessions(
         raise UsageError(f"{param('project')}: a session belongs to a folder's project. Give the folder.")
     client, recorded = CLIENTS[kind.removesuffix("-sessions")], _recorded(View(run))
     names = pages.names_in(f"{run.root}/{SESSIONS}")
-    project_at = cache(partial(_project_at, run))
     outcomes, problems = list[PageFile | Problem | str](), list[Problem]()
+
+    @cache
+    def project_at(folder: str) -> Project | None:
+        """None if it is left out of recording."""
+        own = project_of(folder, run.root, record=not run.dry_run)
+        return None if is_excluded(run.settings.agents.exclude, folder, own) else own
 
     def events_in(found: _Transcript) -> Iterator[Spooled]:
         for time, folder, sent in found.heard():
@@ -191,9 +190,9 @@ def import_sessions(
                 at = parse_time(time)
             except ValueError:
                 raise PageError(str(found.file), f"`{time[:40]}` is not the time of a message") from None
-            if not (session := clean_actor(found.session)) or not (folder or found.project):
+            if not (session := clean_actor(found.session)) or not folder:
                 raise PageError(str(found.file), "it names no session or no folder")
-            if not (own := project_at(folder, found.project)):
+            if not (own := project_at(folder)):
                 outcomes.append("skipped")
                 return
             if said := entries([sent], folder, own, at):
@@ -213,14 +212,17 @@ def import_sessions(
                 names.append(draft.path.removeprefix(SESSIONS))
             notes.append(note := parse_page(draft.path, data).note)
             written.append(PageFile(note, data=data))
+        # The last id is enough to go on from. A fork may start at any request or answer.
         known.update((ids[at] for at, each in enumerate(events) if each.entries[0].kind != CHANGED), ids[-1:])
         return written
 
-    for file in run.counting("Importing", transcripts_of(client, path)):
+    oldest_first = sorted(transcripts_of(client, path), key=lambda file: (file.stat().st_mtime, file))
+    for file in run.counting("Importing", oldest_first):
         with reporting(problems, str(file)):
             _READERS[client.name](found := _Transcript(file))
             written = write(events) if (events := list(events_in(found))) else []
-            outcomes += written or ["existing"] * bool(events)
+            if events:
+                outcomes += written or ["existing"]
             if found.broken and (written or not events):
                 cause = "is not JSON; the rest came" if written else "is not JSON in UTF-8"
                 problems.append(Problem(str(file), found.broken[0], cause))
@@ -228,12 +230,6 @@ def import_sessions(
         first = f"\n{problems[0]}" if problems else ""
         raise MemError(f"{path} has no sessions of {client.title}. It may be another tool's.{first}")
     return [*outcomes, *problems]
-
-
-def _project_at(run: Writer, folder: str, named: Project | None) -> Project | None:
-    """None if it is left out of recording."""
-    project = named or project_of(folder, run.root, record=not run.dry_run)
-    return None if is_excluded(run.settings.agents.exclude, folder, project) else project
 
 
 def _ids(events: Iterable[Spooled]) -> list[str]:
@@ -277,10 +273,11 @@ def _recorded(view: View) -> dict[str, list[Note]]:
 
 
 def transcripts_of(client: Client, path: str | None = None) -> list[Path]:
-    """Oldest first. `path` is one file, the client's folder, or any folder on the way down from that."""
+    """`path` is one file, the client's folder, or any folder on the way down from that."""
     top, steps = Path(path or client.path("")), client.transcripts.split("/")
     if top.is_file():
         return [top]
-    patterns = ["/".join(steps[at:]) for at in range(len(steps) if path else 1)]
-    found = next(filter(None, ([f for f in top.glob(pattern) if f.is_file()] for pattern in patterns)), [])
-    return sorted(found, key=lambda file: (file.stat().st_mtime, file))
+    for start in range(len(steps) if path else 1):
+        if found := list(filter(os.path.isfile, top.glob("/".join(steps[start:])))):
+            return found
+    return []
