@@ -161,6 +161,6 @@ def test_private_text_in_a_prompt_stays_out_of_its_turns_part(notes):
 
 
 def test_a_turn_that_is_cut_to_fit_starts_at_its_match(notes):
-    steps = "".join(f"> Step {number} went well\n" for number in range(9))
-    notes.page("a.md", f"{HEADINGS[0]}\n> Go on.\n{HEADINGS[2]}\n{steps}> walrus fed, and the gate shut\n")
+    answer = "> Done\n" * 4 + f"> {'on and on ' * 18}walrus fed, and the gate shut behind the keeper\n"
+    notes.page("a.md", f"{HEADINGS[0]}\n> Go on.\n{HEADINGS[2]}\n{answer}")
     assert "> … walrus fed" in notes.vault.context("walrus", budget=50).text

@@ -97,7 +97,7 @@ def _from_git(run: Run) -> tuple[list[Logged], list[Logged]]:
     emptying = [commit for commit in history if any(map(_left_trash, commit.changes))]
     changes = (change for commit in emptying for change in commit.changes)
     texts = {c.old or c.new for c in changes if _left_trash(c) or not c.old}
-    versions = read_versions(run.root, list(filter(None, texts)), True) if texts else {}
+    versions = read_versions(run.root, list(filter(None, texts))) if texts else {}
     for commit in emptying:
         # `restore --to` gives a page another path, and only its text shows that.
         added = (c for c in commit.changes if not (c.old or c.path.startswith(TRASH)))

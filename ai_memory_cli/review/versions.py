@@ -8,13 +8,11 @@ from typing import NamedTuple
 from ..core.git.history import PastCommit
 from ..core.git.repository import GitError, git
 from ..core.pages.document import Document
-from ..core.pages.header import MAX_HEADER_BYTES
 from ..core.values.errors import UnreadableError
 from ..core.values.page import MAX_PAGE_BYTES, Keys
 from ..core.values.paths import TRASH, is_markdown
 
 _LACKING = "Git cannot read past versions of the pages. If this is a partial clone, use a full one."
-_KEYS = (b"content_hash", b"tier", b"pinned", b"salience")
 
 
 class Revision(NamedTuple):
@@ -64,20 +62,15 @@ class Version(NamedTuple):
     keys: Keys
 
 
-def read_versions(root: str, ids: Sequence[str], keyed_only: bool = False) -> dict[str, Version]:
-    """Those that can be read. `keyed_only` spares parsing the ones that cannot hold a tier or a hash."""
+def read_versions(root: str, ids: Sequence[str]) -> dict[str, Version]:
+    """Those that can be read."""
     versions = {}
     for name, data in read_blobs(root, ids):
-        if len(data) <= MAX_PAGE_BYTES and (not keyed_only or _may_have_keys(data)):
+        if len(data) <= MAX_PAGE_BYTES:
             with suppress(UnreadableError, UnicodeDecodeError):
                 document = Document(data.decode())
                 versions[name] = Version(document.digest, document.keys)
     return versions
-
-
-def _may_have_keys(data: bytes) -> bool:
-    start = data[:MAX_HEADER_BYTES].lower()
-    return any(key in start for key in _KEYS)
 
 
 def read_blobs(root: str, ids: Sequence[str]) -> Iterator[tuple[str, bytes]]:
