@@ -50,3 +50,13 @@ def fed(language, query, when_cold):
 )
 def test_a_page_feeds_a_query_by_its_folder_and_a_field(language, query, if_trashed, if_archived):
     assert (fed(language, query, "trash"), fed(language, query, "archive")) == (if_trashed, if_archived)
+
+
+def test_a_new_query_brings_back_only_the_trashed_pages_that_it_reads(notes):
+    notes.page("Daily/song.md", "Song:: Blue in Green\n", age=200)
+    notes.page("inbox/song.md", "Song:: So What\n", age=200)
+    assert len(notes.vault.sweep().trashed) == 2
+    notes.write("Songs.md", '```dataview\nTABLE Song FROM "daily"\n```\n')
+    assert [(page.path, page.returns) for page in notes.vault.sweep().revived] == [
+        ("Daily/song.md", "queried")
+    ]

@@ -128,7 +128,7 @@ def touch(vault: Base, *pages: str, dry_run: bool = False) -> Changes:
 def keep(vault: Base, *pages: str) -> Changes:
     """Renew these pages, as keeping one in `mem review` does."""
     with begin(vault) as run:
-        return change(run, pages, lambda page: events.bring_back(page, run.now))
+        return change(run, pages, lambda page: events.fresh_start(page, run.now))
 
 
 def promote(vault: Base, *pages: str) -> Changes:
@@ -138,7 +138,7 @@ def promote(vault: Base, *pages: str) -> Changes:
 
 
 def promoted(page: Page, now: float) -> Page:
-    return _with_tier(events.bring_back(page, now), "semantic", now)
+    return _with_tier(events.fresh_start(page, now), "semantic", now)
 
 
 def feedback(vault: Base, page: str, signal: str) -> Changes:
@@ -172,4 +172,4 @@ def ending(page: Page, now: float) -> Page:
 
 def unmarked(page: Page) -> Page:
     """Without the mark of `stale` or `wrong`, or the expiry that came with it."""
-    return (page if page.keys.superseded_by else events.reprieve(page)).with_keys(marked_as=None)
+    return (page if page.keys.superseded_by else events.undo_outdate(page)).with_keys(marked_as=None)

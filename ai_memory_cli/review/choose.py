@@ -12,7 +12,7 @@ from ..core.run.base import Base
 from ..core.run.lookup import Named, named_pages
 from ..core.run.run import Run, begin, reporting, writing
 from ..core.run.view import View
-from ..core.scores.events import bring_back
+from ..core.scores.events import fresh_start
 from ..core.values.errors import ChangedError, PageError, Problem
 from ..core.values.page import Page, Read
 from ..core.values.paths import TRASH
@@ -24,7 +24,7 @@ from ..sweep.survey import Survey
 from ..sweep.trash import forgetting
 
 _EDITS: dict[str, Callable[[Page, float], Page]] = {
-    "keep": bring_back,
+    "keep": fresh_start,
     "pin": lambda page, now: page.with_keys(pinned=True),
     "promote": promoted,
 }

@@ -14,7 +14,7 @@ from ..core.local import log
 from ..core.pages.read import PageFile, parse_page
 from ..core.run.lookup import ambiguous, from_root
 from ..core.run.run import Run, Writer, render
-from ..core.scores.events import bring_back
+from ..core.scores.events import fresh_start
 from ..core.values.errors import MemError, PageError
 from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, unnumbered, without_suffix
@@ -74,7 +74,7 @@ class History:
         check_destination(run, path, run.settings.ignore)
         page = past.page._replace(defaults=run.settings.defaults_for(note._replace(path=path)))
         as_it_was = note.unwritable or not (page.tier or page.keys.trashed_at)
-        data = past.file.data if as_it_was else render(past.file, bring_back(page, run.now))
+        data = past.file.data if as_it_was else render(past.file, fresh_start(page, run.now))
         mover.recreate(note.home, path, data, note.path, self._modes.get(fold(note.home)))
         run.emptied.pop(path, None)
 

@@ -16,7 +16,7 @@ from ..core.run.view import View
 from ..core.scores.model import lifetime
 from ..core.values.links import make_links
 from ..core.values.page import Note, Page, is_session
-from ..core.values.paths import nfc
+from ..core.values.paths import TRASH, nfc
 from ..core.values.settings import Settings
 from ..core.values.times import DAY, day_of, iso_day
 from .policy import Hold, Verdict
@@ -68,10 +68,15 @@ def own_holds(case: Case) -> Holds:
 
 def held_paths(case: Case) -> list[str]:
     """Prefixes of the paths that a hold may keep by path alone. A sweep loads those from the trash."""
-    if case.view.around or case.view.with_queries():
+    if case.view.around:
         return [""]
     editors, daily = _template_settings(case)
-    return [*dict(_marked(case)), *editors.templates, *filter(None, [daily])]
+    paths = [*dict(_marked(case)), *editors.templates, *filter(None, [daily])]
+    if asking := case.view.with_queries():
+        from .queries import in_scope  # most vaults have no query, and its patterns are slow to compile
+
+        paths += in_scope(asking, (place.removeprefix(TRASH) for place in case.view.trash_places()))
+    return paths
 
 
 def _bookmarks(case: Case) -> Holds:

@@ -40,6 +40,13 @@ class _Scope(NamedTuple):
         return folded_path.startswith(self.folders) or any(part in folded_path for part in self.parts)
 
 
+def in_scope(askers: Iterable[Note], paths: Iterable[str]) -> list[str]:
+    """Those of these paths that a query in one of `askers` looks at."""
+    scopes = {_parsed(query)[0] for asker in askers for query in asker.queries}
+    every = _Scope(tuple({f for s in scopes for f in s.folders}), tuple({p for s in scopes for p in s.parts}))
+    return [path for path in paths if every.has(fold(path))] if any(every) else []
+
+
 def feeding(askers: Iterable[Note], pages: Sequence[Page]) -> Iterator[tuple[Page, str]]:
     """Each page that its move would drop from a query in one of `askers`, with that one's path."""
     queries: dict[_Scope, list[tuple[str, str]]] = {}  # a template gives each day much the same one

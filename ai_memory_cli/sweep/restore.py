@@ -12,7 +12,7 @@ from ..core.run.base import Base, Duration, Moment, time_ago
 from ..core.run.lookup import ambiguous, as_on_disk, find_all, find_in_trash, from_root, path_pattern
 from ..core.run.run import Run, Writer, begin, reporting, writing
 from ..core.run.view import View
-from ..core.scores.events import bring_back, is_ours, went_for
+from ..core.scores.events import fresh_start, is_ours, went_for
 from ..core.values.errors import MemError, NotFoundError, PageError, Problem, UsageError, param
 from ..core.values.page import Page
 from ..core.values.paths import TRASH, fold, is_markdown, matcher, stem, without_suffix
@@ -72,7 +72,7 @@ def restore(
                 if past and wanted.history:
                     wanted.history.recreate(past, path, mover)
                 else:
-                    mover.bring_back(page, path, lambda found: bring_back(found, run.now))
+                    mover.bring_back(page, path, lambda found: fresh_start(found, run.now))
                 run.record("restored", path, "from git" if past else None)
                 done.append((page, path))
         mover.finish()

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from ..core.run.returns import CHANGED, Stays, renewed_by_git, why_it_returns
 from ..core.run.run import Run
 from ..core.run.view import View, once_each
-from ..core.scores.events import bring_back, went_for
+from ..core.scores.events import fresh_start, went_for
 from ..core.values.page import Page
 from .gate import Fate as Fate
 from .gate import why_spared, window_end
@@ -66,7 +66,7 @@ class Survey:
 
     @cached_property
     def _due(self) -> list[Verdict]:
-        pages = once_each(self.view.due(self.terms.swept, self.run.now) + self.view.ahead())
+        pages = once_each(self.view.due(self.terms.swept, self.run.now) + self.view.unsaved())
         return self._add_holds(self._renewed(sorted(pages, key=lambda page: page.path)), self._sources)
 
     def _renewed(self, pages: Iterable[Page]) -> list[Verdict]:
@@ -108,7 +108,7 @@ class Survey:
         for verdict in verdicts:
             page = verdict.page
             if returning.get(page.path) == CHANGED:  # which renews it
-                staying[page.path] = self.scored([bring_back(page, self.run.now)])[0]
+                staying[page.path] = self.scored([fresh_start(page, self.run.now)])[0]
             elif page.path in returning or not (page.note.in_trash or verdict.trash):
                 staying[page.path] = verdict
         return staying
@@ -189,6 +189,11 @@ class Survey:
         """Why each comes back, of those that do: the latest wanted copy of a page, if its path is free."""
         wanted = [(verdict.page, why) for verdict in trashed if (why := self._why_wanted(verdict))]
         wanted.sort(key=lambda pair: (pair[1] == CHANGED, pair[0].keys.trashed_at or 0))
-        taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
-        latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
+
+        def paths_needed(page: Page, why: str) -> list[str]:
+            return [page.note.home, page.archive_path] if why == "archive" else [page.note.home]
+
+        taken = {page.path for page in self.view.at([p for pair in wanted for p in paths_needed(*pair)])}
+        free = [pair for pair in wanted if taken.isdisjoint(paths_needed(*pair))]
+        latest = {page.note.home: (page.path, why) for page, why in free}
         return dict(latest.values())

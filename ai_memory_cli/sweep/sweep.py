@@ -162,7 +162,7 @@ def sync(vault: Base, *, backfill: bool = False, dry_run: bool = False, commit: 
                 check_git(run, commit=commit)
             view = View(run)
             stale, problems = set(view.unstamped()), view.problems()
-            pages = view.live() if backfill else once_each(view.ahead() + view.at(stale))
+            pages = view.live() if backfill else once_each(view.unsaved() + view.at(stale))
             pages = [page for page in pages if page.tier and not page.note.problem]
             if backfill:
                 pages = [events.backfill(page, run.settings) for page in pages]

@@ -23,7 +23,7 @@ from itertools import pairwise
 from math import floor, inf
 
 from ..local import ledger
-from ..scores.events import bring_back, has_changed, is_ours, went_for
+from ..scores.events import fresh_start, has_changed, is_ours, went_for
 from ..values.page import Page
 from ..values.paths import TRASH
 from ..values.times import DAY, LAST
@@ -63,10 +63,10 @@ def recognised(run: Evidence, page: Page) -> Page:
     """A live page, renewed if its own keys or this machine's records show that it came back."""
     path = page.note.path
     if page.note.keys.trashed_at is not None:
-        return bring_back(page, run.now)
+        return fresh_start(page, run.now)
     if path in run.emptied and page.tier and page.present_since < run.emptied[path] <= run.now:
         if page.when_cold == "trash":
-            return bring_back(page, run.now)
+            return fresh_start(page, run.now)
         del run.emptied[path]
         run.unarchived[path] = floor(run.now)
     if path in run.unarchived and page.present_since < run.unarchived[path] <= run.now:
@@ -85,7 +85,7 @@ def renewed_by_git(run: Evidence, page: Page) -> Page | None:
 def _renewed(page: Page, at: float) -> Page:
     if page.when_cold == "archive" and not page.is_expired(at):  # such a page never needs a key
         return page._replace(edited_at=at, age_source="its return from the archive")
-    return bring_back(page, at)
+    return fresh_start(page, at)
 
 
 def _put_back_at(run: Evidence, path: str, seen_at: float) -> float:

@@ -105,7 +105,7 @@ class View:
 
     @query
     def pages(self, where: str, *values: object) -> list[Page]:
-        """As they now stand, which may be ahead of their rows."""
+        """With their queued reads counted, which the rows lack."""
         return self.run.from_records(self.catalogue.records(where, *values))
 
     # Pages.
@@ -175,8 +175,8 @@ class View:
         cold = self.pages(f"{CAN_DECAY} AND due <= ?", listed(tiers), by + _SLACK)
         return once_each(cold + self.pages(f"expires <= ? AND +kind = {LIVE}", by + _SLACK))
 
-    def ahead(self) -> list[Page]:
-        """The live pages that may be ahead of their files, by a queued read or a return from the trash."""
+    def unsaved(self) -> list[Page]:
+        """The live pages that may have keys to write, for a queued read or a return from the trash."""
         run = self.run
         pages = self.pages(f"id IN (SELECT id FROM {_WITH_CHORE})", RETURNED)
         if digests := run.reads.moved_digests():
@@ -237,7 +237,7 @@ class View:
 
     @query
     def scores(self, but: Container[str] = ()) -> dict[str, float]:
-        """Of the readable live pages. Leave out those that are `ahead` of their rows, or all in a preview."""
+        """Of the readable live pages. Those that are `unsaved` must be left out, and all in a preview."""
         score, now = self.run.model.score, self.run.now
         rows = self.catalogue.db.execute(
             f"SELECT path, curve FROM pages WHERE +kind = {LIVE} AND NOT unreadable"
@@ -249,7 +249,7 @@ class View:
         if self.run.is_preview:
             return self.live()
         best = nsmallest(count, ((-score, path) for path, score in self.scores().items()))
-        return once_each(self.at([path for _, path in best]) + self.ahead())
+        return once_each(self.at([path for _, path in best]) + self.unsaved())
 
     # The trash.
 

@@ -99,20 +99,20 @@ def renew(page: Page, now: float, *, lift: bool = False) -> Page:
     return page.with_keys(restored_at=floor(now))
 
 
-def bring_back(page: Page, now: float, *, lift: bool = True) -> Page:
+def fresh_start(page: Page, now: float, *, lift: bool = True) -> Page:
     """Renew a page and drop whatever sent it to the trash or would send it straight back."""
     keys, made_by_mem = page.keys, page.keys.created_at is not None
     adopted = page.defaults.protects and keys.tier == page.defaults.tier and not made_by_mem
     if adopted and keys.expires_at is not None and keys.trashed_reason in ("cold", FORGOTTEN):
         page = page.with_keys(tier=None)  # trashing added it, and with it the user's date would be an expiry
     expires_at = None if page.is_expired(now) else page.keys.expires_at
-    return reprieve(_untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at))
+    return undo_outdate(_untrashed(renew(page, now, lift=lift)).with_keys(expires_at=expires_at))
 
 
 def revive(page: Page, now: float) -> Page:
     """Bring a page back for a hold or a rule. It stays cold, or it would bring back all that it links to."""
     if has_changed(page):
-        return bring_back(page, now, lift=False)
+        return fresh_start(page, now, lift=False)
     return _untrashed(page).with_keys(revived_at=floor(now))
 
 
@@ -129,7 +129,7 @@ def outdate(page: Page, now: float) -> Page:
     return page.with_keys(outdated_at=floor(now), expires_at=floor(now) + _OUTDATED_FOR)
 
 
-def reprieve(page: Page) -> Page:
+def undo_outdate(page: Page) -> Page:
     """Without the expiry that `outdate` gave it. Any other stays."""
     at = page.keys.outdated_at
     if at is not None and page.keys.expires_at == at + _OUTDATED_FOR:

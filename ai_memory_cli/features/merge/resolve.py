@@ -17,7 +17,7 @@ from ...core.pages.document import Document
 from ...core.pages.read import PageFile
 from ...core.run.base import Base
 from ...core.run.run import Writer, begin, reporting, writing
-from ...core.scores.events import bring_back
+from ...core.scores.events import fresh_start
 from ...core.values.errors import PageError, Problem, UnreadableError
 from ...core.values.page import Keys, Note, Page
 from ...core.values.paths import TRASH, is_page_path
@@ -180,7 +180,7 @@ class _Resolver:
         page = self._page(copy.place, document)
         is_saved = not (in_trash or document.foreign) and any(side.state == TRASHED for side in thread.sides)
         if is_saved and (page.tier or page.keys.trashed_at is not None):
-            document = document.with_keys(bring_back(page, self.run.now, lift=False).keys)
+            document = document.with_keys(fresh_start(page, self.run.now, lift=False).keys)
         return copy._replace(document=document)
 
     def _staged(self, place: str) -> list[Document]:
