@@ -68,14 +68,6 @@ def overwrite(root: str, path: str, data: bytes, audience: access.Audience = acc
         patiently(os.replace, temporary, target)
 
 
-def append(root: str, name: str, data: bytes) -> None:
-    """Add to one of mem's own files in the local folder. This alone needs no lock."""
-    with open(f"{local_folder(root)}/{name}", "ab") as file:
-        if not file.tell():
-            access.share(file.name)
-        file.write(data)
-
-
 def appending(file: str, audience: access.Audience) -> BinaryIO:
     """Open a record that names pages. A new one is never open to more than its audience."""
     opened = open(file, "ab", opener=partial(appender, mode=audience.mode))  # noqa: SIM115
