@@ -11,9 +11,8 @@ import pytest
 
 from ai_memory_cli import MemError
 from ai_memory_cli.core.cache.database import cache_file
-from ai_memory_cli.search.index.languages import LANGUAGES
 from ai_memory_cli.search.index.spelling import prepare
-from ai_memory_cli.search.index.stems import Stems
+from ai_memory_cli.search.index.stems import LANGUAGES, Stems
 
 from .test_search import cached_bytes, found, highlighted
 

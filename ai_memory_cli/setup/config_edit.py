@@ -22,7 +22,7 @@ from ..core.values.errors import SettingsError
 from ..core.values.json_values import set_fields
 from ..core.values.paths import CONFIG
 from ..core.values.settings import DailySettings, Rule, Settings, archive_pin
-from ..search.index.languages import language_name
+from ..search.index.stems import language_name
 
 TEMPLATE = """\
 # Settings for mem. Commit this file: every clone then scores pages alike.

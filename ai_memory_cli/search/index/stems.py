@@ -7,15 +7,48 @@ English is left to the Porter stemmer inside SQLite, which makes indexing it sev
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import groupby
+from typing import NamedTuple
 from unicodedata import category, decimal, name, normalize, unidata_version
 
 import Stemmer
 
-from .languages import language_name, written_in
+from ...core.values.errors import SettingsError
+from ...core.values.paths import CONFIG
 from .spelling import GAP, prepare
 
 _LONGEST = 100  # characters. A longer run is no word, and normalising one can take quadratic time
 _REMEMBERED = 200_000  # words
+
+
+class Language(NamedTuple):
+    codes: str  # ISO 639-1 and 639-2
+    scripts: str = "LATIN"  # as the names of Unicode's letters begin. Empty where there is no stemmer
+    is_usual: bool = False  # whether its script is taken for this language unless another is named
+
+
+# Snowball knows the names and codes of the rest, which are all written in Latin letters.
+_SPECIAL = {
+    "arabic": Language("ar ara", "ARABIC", is_usual=True),
+    "armenian": Language("hy hye arm", "ARMENIAN", is_usual=True),
+    "chinese": Language("zh zho chi", ""),
+    "english": Language("en eng", is_usual=True),
+    "greek": Language("el ell gre", "GREEK", is_usual=True),
+    "hebrew": Language("he heb", ""),
+    "hindi": Language("hi hin", "DEVANAGARI", is_usual=True),
+    "japanese": Language("ja jpn", ""),
+    "korean": Language("ko kor", ""),
+    "nepali": Language("ne nep", "DEVANAGARI"),
+    "norwegian": Language("no nb nn nor nob nno"),
+    "persian": Language("fa fas per", "ARABIC"),
+    "russian": Language("ru rus", "CYRILLIC", is_usual=True),
+    "serbian": Language("sr srp", "CYRILLIC LATIN"),
+    "tamil": Language("ta tam", "TAMIL", is_usual=True),
+    "thai": Language("th tha", ""),
+    "turkish": Language("tr tur"),
+    "vietnamese": Language("vi vie", ""),
+    "yiddish": Language("yi yid", "HEBREW"),
+}
+LANGUAGES = sorted(name for name in {*_SPECIAL, *Stemmer.algorithms()} if "porter" not in name)
 
 
 def _dropping(*ranges: str) -> dict[int, str]:
@@ -52,6 +85,29 @@ def unaccented(word: str) -> str:
     return normalize("NFC", decomposed.translate(_PLAIN))
 
 
+def language_name(typed: str) -> str:
+    """What Snowball is to be asked for, from a name or a code such as `de` or `pt-BR`."""
+    wanted = typed.strip().lower().replace("_", "-").partition("-")[0]
+    for special, language in _SPECIAL.items():
+        if wanted in (special, *language.codes.split()):
+            return special
+    try:
+        Stemmer.Stemmer(wanted)
+    except (KeyError, UnicodeError):
+        choices = f"the name or ISO code of one of {', '.join(LANGUAGES)}"
+        message = f"{CONFIG}: each of `search.languages` must be {choices}, not {typed!r:.60}."
+        raise SettingsError(message) from None
+    return wanted
+
+
+@cache
+def _written_in(script: str, named: tuple[str, ...]) -> list[str]:
+    """The languages that a word in this script may belong to."""
+    usual = [name for name, own in _SPECIAL.items() if own.is_usual and script == own.scripts]
+    chosen = {name for name in named if script in _SPECIAL.get(name, Language(name)).scripts.split()}
+    return sorted(chosen) or usual
+
+
 def stemmers_version() -> str:
     """Under another, the same word may have another stem."""
     return f"{Stemmer.version()} {unidata_version}"
@@ -62,7 +118,7 @@ class Stems:
 
     def __init__(self, languages: tuple[str, ...]) -> None:
         self.languages = languages
-        latin = written_in("LATIN", languages)
+        latin = _written_in("LATIN", languages)
         self.is_english = latin == ["english"]  # whether ASCII needs nothing but the tokenizer
         porter = "porter " if "english" in latin else ""
         self.tokenizer = f"{porter}unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
@@ -102,7 +158,7 @@ class Stems:
         if plain.isdecimal():
             return "".join(str(decimal(digit)) for digit in plain)
         script = name(plain[:1] or " ", "").partition(" ")[0]
-        languages = [own for own in written_in(script, self.languages) if own != "english"]
+        languages = [own for own in _written_in(script, self.languages) if own != "english"]
         stems = [Stemmer.Stemmer(language, 0).stemWord(plain) for language in languages]
         # Where a script has several languages, the one that knows most of the word's ending is its own.
         stem = unaccented(min(filter(None, stems), key=len, default=plain))
