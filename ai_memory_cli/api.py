@@ -28,6 +28,7 @@ from .core.values.settings import DecaySettings, FsrsSettings
 from .doctor.doctor import Checkup, Finding
 from .notes.append import Appended
 from .notes.create import Written
+from .notes.info import Changes, PageInfo
 from .notes.links import BrokenLink, Links
 from .notes.list import Listing, Tag, Tags
 from .notes.show import Explanation, HoldInfo, PageAnywhere, Point, Shown
@@ -43,7 +44,7 @@ from .setup.init import Indexed, Initialised
 from .sweep.commit import GitBusyError
 from .sweep.plan import Archived, BrakeError, SweepReport, Trashed
 from .sweep.restore import Restored
-from .sweep.results import Changes, Commit, LeftBehind, LostLink, PageInfo, SideEffects, TrashEntry
+from .sweep.results import Commit, LeftBehind, LostLink, SideEffects, TrashEntry
 from .sweep.sweep import SyncReport
 from .sweep.trash import Forgotten, PartialViewError, Purged, Trash
 from .vault import Vault

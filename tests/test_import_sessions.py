@@ -5,6 +5,7 @@ import random
 import shutil
 from contextlib import suppress
 from datetime import timedelta
+from hashlib import sha256
 
 import pytest
 
@@ -53,6 +54,14 @@ def test_it_makes_the_very_pages_that_the_hooks_make(notes, tmp_path, home, shop
     assert (len(done.imported), done.cold, done.redacted) == (2, 2, ("private", "stripe-key"))
     assert {path: notes.read(path) for path in done.imported} == {p: hooked.read(p) for p in done.imported}
     assert not hooked.vault.import_from(f"{client}-sessions").imported
+
+
+def test_a_gemini_session_that_names_no_folder_goes_by_its_digest(notes, tmp_path, home):
+    (folder := tmp_path / "shop").mkdir()
+    file = write_transcript(home, "gemini", "one", folder, notes.now, TURNS[2:])
+    (file.parent.parent / ".project_root").unlink()
+    [path] = notes.vault.import_from("gemini-sessions").imported
+    assert notes.info(path).project == f"shop@{sha256(bytes(folder)).hexdigest()[:8]}"
 
 
 @pytest.mark.parametrize("client", CLIENTS)

@@ -71,6 +71,13 @@ def test_a_password_in_a_command_goes_and_the_command_stays(command, password):
 
 
 @pytest.mark.parametrize(
+    "command", ["curl -su ann:{} a.example", "smbclient //a/b -U ann%{}", "plink -pw {} a"]
+)
+def test_a_plain_word_goes_where_only_a_password_can_stand(command):
+    assert redact(command.format("sesame")).text == command.format("[redacted password]")
+
+
+@pytest.mark.parametrize(
     "command", ["http -a {} example.com", "ab -n 9 -A {} a", "echo '{}' | sudo chpasswd"]
 )
 def test_a_user_s_name_may_go_with_the_password(command):

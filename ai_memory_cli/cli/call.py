@@ -197,5 +197,6 @@ def _with_common_options(function: Callable[..., None]) -> Callable[..., None]:
     parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in every]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__doc__ = function.__doc__
+    # A command's last paragraph is its examples. After this mark, Typer leaves their lines as they are.
+    command.__doc__ = "\n\n\b\n".join((inspect.getdoc(function) or "").rsplit("\n\n", 1))
     return command

@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from ..core.values.paths import TRASH
-from ..sweep.results import PageInfo, TrashEntry
+from ..sweep.results import TrashEntry
 from .call import Call
 from .output import Part, count, day, quote, span
 
 if TYPE_CHECKING:  # a dry run loads this file
+    from ..notes.info import PageInfo
     from ..notes.show import PageAnywhere
 
 REASON_STYLES = {
@@ -46,7 +47,7 @@ def ago(moment: datetime | None, now: datetime) -> str:
     return f"{span(days)} ago" if (days := (now - moment) / timedelta(days=1)) >= 1 / 24 else "just now"
 
 
-def outlook(page: PageInfo, now: datetime) -> str:
+def outlook(page: "PageInfo", now: datetime) -> str:
     """What becomes of a page that is left alone."""
     if page.archived:
         return "It is in the archive, where it stays."
@@ -72,7 +73,7 @@ def outlook(page: PageInfo, now: datetime) -> str:
     return f"Left alone, it goes cold on {day(page.cold_at)}, in {wait}.{then}"
 
 
-def _held_later(page: PageInfo) -> str:
+def _held_later(page: "PageInfo") -> str:
     until = f"until {day(page.goes_at)}" if page.goes_at else "after that"
     return f"Left alone, it goes cold on {day(page.cold_at)}, and is still kept {until}."
 

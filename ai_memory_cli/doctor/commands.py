@@ -16,7 +16,6 @@ def doctor(call: Call, everything: bool = opt.flag("--all", "List every note, no
 
     The exit code is 1 only if something needs action.
 
-    \b
     mem doctor
     mem doctor -q
     """

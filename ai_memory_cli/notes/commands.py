@@ -15,7 +15,7 @@ from ..cli.words import in_trash, outlook, reason
 from ..core.disk.locations import nearest_vault
 from ..core.scores.events import FEEDBACK
 from ..core.values.errors import NoVaultError
-from ..sweep.results import Changes, PageInfo
+from .info import Changes, PageInfo
 from .list import SORTS, Listing
 from .show import Shown
 
@@ -29,7 +29,6 @@ def show(call: Call, page: str = opt.PAGE, no_track: bool = opt.NO_TRACK) -> Non
 
     A pipe gets the page's text alone, without its front matter. A trashed page is shown too.
 
-    \b
     mem show daily/2026-09-01
     mem show "Sourdough starter" --no-track
     """
@@ -74,7 +73,6 @@ def list_pages(
 ) -> None:
     """List pages with their scores and verdicts.
 
-    \b
     mem list --cold-within 14d --sort cold
     mem list --tag recipe --paths -0 | xargs -0 mem pin --
     """
@@ -124,7 +122,6 @@ def _table(pages: Sequence[PageInfo]) -> None:
 def tags(call: Call, filters: opt.Filters, limit: int | None = opt.LIMIT) -> None:
     """List the tags, with how many pages have each.
 
-    \b
     mem tags
     mem tags --path daily/ --since 30d
     """
@@ -138,7 +135,6 @@ def tags(call: Call, filters: opt.Filters, limit: int | None = opt.LIMIT) -> Non
 def links(call: Call, page: str = opt.PAGE) -> None:
     """List a page's links: out, back and broken. This is not a read.
 
-    \b
     mem links sourdough
     """
     found = call.report(call.vault.links(page))
@@ -175,7 +171,6 @@ def set_keys(
 ) -> None:
     """Change the tier, salience or expiry of pages.
 
-    \b
     mem set sourdough --tier semantic
     mem set inbox/voucher --ttl 30d
     """
@@ -185,7 +180,6 @@ def set_keys(
 def pin(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Keep pages, whatever their score or expiry.
 
-    \b
     mem pin "Passport renewal"
     """
     _report(call, call.vault.pin(*pages, dry_run=dry_run))
@@ -194,7 +188,6 @@ def pin(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) ->
 def unpin(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Let pages decay again, from today. A working page becomes episodic.
 
-    \b
     mem unpin "Passport renewal"
     """
     _report(call, call.vault.unpin(*pages, dry_run=dry_run))
@@ -203,7 +196,6 @@ def unpin(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) 
 def touch(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Count a read, and write it to the page at once.
 
-    \b
     mem touch sourdough --actor kitchen-tablet
     """
     _report(call, call.vault.touch(*pages, dry_run=dry_run), lambda page: count(page.access_count, "read"))
@@ -218,7 +210,6 @@ def feedback(
 
     helpful adds 0.25, up to 2. not-helpful takes 0.25, down to 0.25. stale and wrong set 0.25.
 
-    \b
     mem feedback deploy-checklist helpful
     """
     _report(call, call.vault.feedback(page, signal))
@@ -227,7 +218,6 @@ def feedback(
 def opened(call: Call, files: list[str] = opt.argument("FILE", "Any file.")) -> None:
     """Count a file that an editor shows as read. Silent, and fine for a file in no vault.
 
-    \b
     mem opened ~/notes/daily/2026-03-09.md
     """
     counted: list[str] = []

@@ -23,7 +23,7 @@ from ..core.scores.events import backfill
 from ..core.values.errors import PageError, UsageError, param
 from ..core.values.page import ALL, GLOBAL, TIERS, Keys, Page, is_agents, is_named, is_visible, session_name
 from ..core.values.paths import is_markdown, nfc
-from ..sweep.results import PageInfo
+from .info import PageInfo
 from .keys import LASTING, checked_salience, describe_alone, ending, overridden
 from .projects import project_of
 

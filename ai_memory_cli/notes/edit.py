@@ -16,8 +16,8 @@ from ..core.run.view import View
 from ..core.scores.age import needs_stamp
 from ..core.values.errors import MemError
 from ..core.values.page import Keys
-from ..sweep.results import Changes
 from .append import keeping_appends
+from .info import Changes
 from .keys import describe_alone
 
 Editor = Callable[[Path], object] | Callable[[Path, int], object]

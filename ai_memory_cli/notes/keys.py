@@ -9,8 +9,8 @@ from ..core.run.run import Run, begin, reporting
 from ..core.scores import events
 from ..core.values.errors import PageError, UsageError, param
 from ..core.values.page import TIERS, Page, is_agents
-from ..sweep.results import Changes, PageInfo, describe
 from ..sweep.survey import Survey
+from .info import Changes, PageInfo, describe
 
 LASTING = ("semantic", "procedural")
 

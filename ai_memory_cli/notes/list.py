@@ -12,8 +12,8 @@ from ..core.values.errors import Problem
 from ..core.values.paths import fold
 from ..core.values.selection import EVERY_PAGE
 from ..sweep.policy import Verdict
-from ..sweep.results import PageInfo, describe
 from ..sweep.survey import Survey
+from .info import PageInfo, describe
 
 _ORDERS: dict[str, Callable[[Verdict], Any]] = {
     "score": lambda verdict: -verdict.score.value,

@@ -254,6 +254,11 @@ _READS_PASSWORD = (
 )
 _ECHO = r"""\b(?:echo|printf)(?: -[neE]++| ["']?%s(?:\\n)?["']?)*+ """
 _PIPED = rf"{_ECHO}{_WORD} *\|(?=[^|;&\n]{{0,200}}?{_READS_PASSWORD})"
+# With these programs the part after the user's name is a password, even if it is a plain word.
+_WEB_LOGIN = (
+    rf"\b(?:curl|lftp|smbclient){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uU] ?|--user[ =])"
+    r"""["']?[\w.@-]{1,64}[:%,]([^\s"'`]++)"""
+)
 _SECURE_STRING = rf"(?i)ConvertTo-SecureString (?:-String )?{_WORD}"
 _HERE_STRING = rf"{_READS_PASSWORD}[^|;&\n<]{{0,200}}+<<< ?{_WORD}"
 
@@ -332,6 +337,7 @@ _RULES = (
     _Rule("authorization", ("bearer", "authorization"), _AUTHORIZATION, _is_credential),
     _Rule("cookie", ("cookie", " -b "), _COOKIE, _is_cookie),
     _Rule("password", ("-u", "--auth", "curl "), _USER_AND_PASSWORD, _is_credential),
+    _Rule("password", ("curl ", "lftp ", "smbclient "), _WEB_LOGIN, _is_typed),
     _Rule("password", ("sqlplus", "pdp ", "@tcp("), _DATABASE_LOGIN, _is_typed),
     _Rule("password", ("echo ", "printf "), _PIPED, _is_typed),
     _Rule("password", ("<<<",), _HERE_STRING, _is_typed),
@@ -339,6 +345,7 @@ _RULES = (
     _option(r"(?:un)?zip|sqlcmd|bcp|ssh-keygen|mosquitto_[ps]ub|ipmitool", "-P "),
     _option(r"mongo\w*|cqlsh|cypher-shell|twine|psexec|useradd|usermod|\w+-keychain", "-p "),
     _option(r"https?|xh|redis-cli", "-a ", "--auth ", "AUTH "),
+    _option("redis-cli|plink|pscp", "--pass ", "-pw "),
     _option(r"ldap\w+|add-\w+-password", "-w "),
     _option(r"ab|snmp\w+", "-A "),
     _option(r"snmp\w+", "-c ", "-X "),

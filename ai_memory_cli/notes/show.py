@@ -12,8 +12,9 @@ from ..core.values.errors import MemError, NotFoundError, Problem
 from ..core.values.page import Page
 from ..core.values.times import DAY, LAST, maybe_datetime, to_datetime
 from ..sweep.policy import Verdict
-from ..sweep.results import PageInfo, describe, trash_entry
+from ..sweep.results import trash_entry
 from ..sweep.survey import Survey
+from .info import PageInfo, describe
 
 if TYPE_CHECKING:
     from ..core.pages.read import PageFile

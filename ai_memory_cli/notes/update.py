@@ -15,7 +15,7 @@ from ..core.run.view import View
 from ..core.scores.events import LOW
 from ..core.values.errors import ChangedError, PageError, UsageError
 from ..core.values.page import Page
-from ..sweep.results import PageInfo
+from .info import PageInfo
 from .keys import describe_alone, unmarked
 from .secrets import Redacted, withhold
 from .show import Shown, show

@@ -12,7 +12,7 @@ from ..core.values.page import MAX_PAGE_BYTES
 from .append import Appended
 
 if TYPE_CHECKING:
-    from ..sweep.results import PageInfo
+    from .info import PageInfo
 
 _UNDER = opt.option("--under HEADING", "Add it there, not at the end.")
 _TEXT = opt.argument("TEXT", "Default: stdin, or the editor.", None)
@@ -40,7 +40,6 @@ def _render(done: Appended) -> None:
 def today(call: Call, text: list[str] | None = _TEXT, under: str | None = _UNDER) -> None:
     """Add to the day's note, or open it.
 
-    \b
     mem today Call the plumber about the boiler
     mem today --under Tasks "- [ ] Buy milk"
     git log -3 --oneline | mem today
@@ -57,7 +56,6 @@ def append(
 ) -> None:
     """Add to a page, or open it.
 
-    \b
     mem append reading-list "- [ ] Middlemarch"
     df -h | mem append servers/backup
     """
@@ -89,7 +87,6 @@ def new(
 
     It goes in the current folder. The tier is that of a matching rule, else episodic.
 
-    \b
     mem new "Call with the bank" --body "Fixed rate ends in May." --ttl 90d
     git log -5 | mem new "Release notes" --tier semantic --path work/
     """
@@ -116,7 +113,6 @@ def new(
 def edit(call: Call, page: str = opt.PAGE, no_track: bool = opt.NO_TRACK) -> None:
     """Open a page in $VISUAL or $EDITOR. This counts as a read.
 
-    \b
     mem edit sourdough
     mem edit howto/deploy.md:14
     """

@@ -25,7 +25,6 @@ _STYLES = {"trashed": "yellow", "archived": "blue", "purged": "red"}
 def status(call: Call, at: str | None = opt.AT, model: str | None = opt.MODEL) -> None:
     """Show the vault at a glance, and what goes cold in the coming weeks.
 
-    \b
     mem status
     mem status --model fsrs
     """
@@ -93,7 +92,6 @@ def _side_by_side(
 def explain(call: Call, page: str = opt.PAGE, at: str | None = opt.AT, model: str | None = opt.MODEL) -> None:
     """Show how a page is scored, and when it goes cold or why it was trashed.
 
-    \b
     mem explain sourdough
     mem explain sourdough --at +90d --model fsrs
     """
@@ -199,7 +197,6 @@ def log(
 ) -> None:
     """Show what was archived, trashed, brought back and purged, and what is purged next.
 
-    \b
     mem log
     mem log --since 7d
     """

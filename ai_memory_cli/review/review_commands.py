@@ -19,7 +19,7 @@ from ..cli.options import option
 from ..cli.output import Part, clean, console, count, end_progress, is_terminal, say, score
 from ..cli.words import ago, outlook, reason
 from ..core.values.errors import MemError, Problem, UsageError
-from ..sweep.results import PageInfo
+from ..notes.info import PageInfo
 from .choose import Chosen
 
 _LONGEST = 100_000  # characters of a page that are shown. Laying text out is slow
@@ -60,7 +60,6 @@ def review(
 
     One key decides: k keeps and renews, p pins, m makes semantic, a archives, t trashes, s skips, q quits. e edits, u undoes, f decides the rest of a folder, and ? explains. A preview is not a read. --json only lists the pages.
 
-    \b
     mem review
     mem review --cold-within 30d
     """  # noqa: E501

@@ -26,7 +26,6 @@ def search(
 ) -> None:
     """Find pages by their words and their meaning. The hits that answer best count as reads.
 
-    \b
     mem search how do I feed a starter
     mem search '"connection pool" timeout' --tag work
     mem search what did we decide last week
@@ -105,7 +104,6 @@ def embed(call: Call) -> None:
 
     Stop it at any time; the next run goes on from there. The default model is 23 MB.
 
-    \b
     mem embed
     mem config search.model ~/models/minilm && mem embed
     """
@@ -129,7 +127,6 @@ def context(
 
     The latest working pages come first, then the best passages for the query, or with no query the pinned and strongest pages. A query fills the budget. Weak matches are marked, and count no read. From a folder outside the vault, other projects' pages are left out.
 
-    \b
     mem context --budget 1000
     mem context "why do invoices retry twice" --session billing
     """  # noqa: E501

@@ -19,7 +19,6 @@ def init(
 ) -> None:
     """Make a folder a vault. No page changes.
 
-    \b
     mem init
     mem init ~/notes
     """
@@ -63,7 +62,6 @@ def adopt(
 
     With neither --tier nor --pin, the tier is episodic.
 
-    \b
     mem adopt daily/ --archive
     mem adopt inbox/ --tier episodic
     mem adopt 'meeting-*' --tier episodic --dry-run
@@ -145,7 +143,6 @@ def config(
 ) -> None:
     """Show or change the settings. The file's comments stay.
 
-    \b
     mem config
     mem config decay.half_life_days 60
     mem config model fsrs
@@ -171,7 +168,6 @@ def reindex(call: Call) -> None:
 
     Every command refreshes the cache by itself, so this is only for doubt.
 
-    \b
     mem reindex
     """
     say(f"Indexed {count(call.report(call.vault.reindex()).pages)}.")

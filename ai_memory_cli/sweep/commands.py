@@ -37,7 +37,6 @@ def sweep(
 
     It asks first if it would take most of the vault, or cannot see all of it. It purges nothing while the vault lies unused.
 
-    \b
     mem sweep --dry-run
     mem sweep --at +90d
     mem sweep -q --commit
@@ -212,7 +211,6 @@ def sync(
 ) -> None:
     """Write queued reads to their pages. No score changes.
 
-    \b
     mem sync --commit
     mem sync --backfill --dry-run
     """

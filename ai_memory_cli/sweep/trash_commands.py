@@ -11,7 +11,6 @@ from .trash import Purged
 def forget(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN) -> None:
     """Move pages to the trash now. A pinned page is refused.
 
-    \b
     mem forget inbox/old-idea
     """
     done = call.vault.forget(*pages, dry_run=dry_run)
@@ -30,7 +29,6 @@ def forget(call: Call, pages: list[str] = opt.PAGE, dry_run: bool = opt.DRY_RUN)
 def trash(call: Call, filters: opt.Filters, paths: bool = opt.PATHS, null: bool = opt.NULL) -> None:
     """List the trash, and when each page will be purged.
 
-    \b
     mem trash
     mem trash --since 7d --path daily/
     mem trash --tag recipe -0 | xargs -0 mem restore --
@@ -66,7 +64,6 @@ def restore(
 
     PAGE may be a folder or a pattern. In git, a purged page comes back from the history.
 
-    \b
     mem restore daily/2026-09-01
     mem restore daily/ --since 30d
     mem restore "*-meeting.md"
@@ -100,7 +97,6 @@ def purge(
 
     Only what mem trashed, unchanged since, is ever deleted.
 
-    \b
     mem purge --dry-run
     mem purge inbox/old-idea
     mem purge --all --yes

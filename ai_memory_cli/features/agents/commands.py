@@ -27,7 +27,6 @@ def connect(
 
     It adds an MCP server and hooks to your own settings for that client, and keeps all that is there. Each session is then recorded as a page, and the next one is told where it left off.
 
-    \b
     mem connect claude --dry-run
     mem connect claude
     """  # noqa: E501
@@ -74,7 +73,6 @@ def hook(
 
     The client runs this once `mem connect` has set it up. At a session's start it prints the project's memories. Other events are added to the session's page.
 
-    \b
     mem hook claude --vault ~/notes < event.json
     """  # noqa: E501
     flags = [flag for flag, is_given in ((AT_PROMPT, at_prompt), (NO_CAPTURE, no_capture)) if is_given]
@@ -88,7 +86,6 @@ def end(
 ) -> None:
     """Make a session's working pages episodic and unpinned. Their age starts again.
 
-    \b
     mem session end billing
     """
     done = call.vault.end_session(name, dry_run=dry_run)
@@ -114,7 +111,6 @@ def mcp(
 
     The client starts this: see `mem connect`. Its name is the actor, unless --actor gives another.
 
-    \b
     mem mcp --vault ~/notes --read-only
     """
     vault = call.vault

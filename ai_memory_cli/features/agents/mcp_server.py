@@ -22,13 +22,13 @@ from mcp.types import ToolAnnotations as Hints
 from pydantic import Field, ValidationError
 
 from ...core.values.errors import MemError, UsageError
+from ...core.values.json_values import to_json
 from ...core.values.page import clean_actor
 from ...core.values.paths import well_formed
 from ...core.values.version import __version__
 from ...notes.projects import project_of
 from ...notes.update import READ_CHARS
 from ...search.context import BUDGET
-from ...sweep.results import to_json
 from ...vault import Vault
 
 INSTRUCTIONS = (

@@ -13,11 +13,11 @@ from ...core.values.errors import PageError, Problem, UsageError
 from ...core.values.page import Page, is_agents, session_name
 from ...core.values.selection import Selection
 from ...notes.create import Written, new
+from ...notes.info import PageInfo
 from ...notes.keys import change, unpinned
 from ...notes.secrets import withhold
 from ...search.resemblance import resemblance, sketch
 from ...search.search import find_hits
-from ...sweep.results import PageInfo
 
 _SAME_WORDS = 0.6  # the share of word pairs
 _SAME_MEANING = 0.8  # cosine. Two tellings of one lesson in other words come to about 0.65

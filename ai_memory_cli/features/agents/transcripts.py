@@ -47,6 +47,7 @@ class _Transcript:
 
     def __init__(self, file: Path) -> None:
         self.file, self.session = file, ""
+        self.project: Project | None = None  # where the transcript names no folder
         self.steps: dict[object, list[_Step]] = {}  # by an id, under which a later record may replace them
         self.broken: list[int] = []  # the lines that could not be read
 
@@ -145,14 +146,18 @@ def _read_codex(found: _Transcript) -> None:
 
 
 def _read_gemini(found: _Transcript) -> None:
-    folder = ""
+    folder, home = "", found.file.parent.parent
     with suppress(OSError, ValueError):
-        folder = text_in((found.file.parent.parent / ".project_root").read_text("utf-8").strip())
+        folder = text_in((home / ".project_root").read_text("utf-8").strip())
     for record in found.records():
         if record.get("sessionId") and not found.session:
             if record.get("kind") == "subagent":
                 return
             found.session = text_in(record, "sessionId")
+            # Both programs know a folder by the digest of its path.
+            own = f"{home.name[:40].lower()}@{text_in(record, 'projectHash')[:8]}"
+            if not folder and re.fullmatch(_PROJECT, own):
+                found.project = Project((own,), "")
         words, key = _words(record.get("content")), text_in(record, "id")
         is_result = any("functionResponse" in part for part in _objects(record.get("content")))
         if record.get("type") == "user" and words and not is_result:
@@ -179,9 +184,9 @@ def import_sessions(
     outcomes, problems = list[PageFile | Problem | str](), list[Problem]()
 
     @cache
-    def project_at(folder: str) -> Project | None:
+    def project_at(folder: str, named: Project | None) -> Project | None:
         """None if it is left out of recording."""
-        own = project_of(folder, run.root, record=not run.dry_run)
+        own = named or project_of(folder, run.root, record=not run.dry_run)
         return None if is_excluded(run.settings.agents.exclude, folder, own) else own
 
     def events_in(found: _Transcript) -> Iterator[Spooled]:
@@ -190,9 +195,9 @@ def import_sessions(
                 at = parse_time(time)
             except ValueError:
                 raise PageError(str(found.file), f"`{time[:40]}` is not the time of a message") from None
-            if not (session := clean_actor(found.session)) or not folder:
+            if not (session := clean_actor(found.session)) or not (folder or found.project):
                 raise PageError(str(found.file), "it names no session or no folder")
-            if not (own := project_at(folder)):
+            if not (own := project_at(folder, found.project)):
                 outcomes.append("skipped")
                 return
             if said := entries([sent], folder, own, at):

@@ -24,7 +24,6 @@ def backtest(
 
     A return is a day on which you came back to a page. A miss is a return that would have found it in the trash.
 
-    \b
     mem backtest
     mem backtest --all --half-life-days 90
     """  # noqa: E501
@@ -140,7 +139,6 @@ def tune(
 
     It fits on the first two thirds of the returns in the git history, and reports on the last third.
 
-    \b
     mem tune --miss-rate 5%
     mem tune --miss-rate 5% --apply
     """

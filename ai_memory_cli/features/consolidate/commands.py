@@ -17,7 +17,6 @@ def consolidate(
 
     It never changes an existing page, and drafts a lesson only once.
 
-    \b
     mem consolidate
     mem consolidate --write --dry-run
     mem consolidate --write

@@ -18,8 +18,8 @@ from ...core.values.paths import nfc
 from ...core.values.selection import Selection
 from ...core.values.times import iso_day, to_datetime
 from ...notes.create import create
+from ...notes.info import PageInfo, describe
 from ...search.index.stems import stems_for
-from ...sweep.results import PageInfo, describe
 from ...sweep.survey import Survey
 from .repeats import ADVICE, SENTENCE_END, Repeat, lessons, near_duplicates
 

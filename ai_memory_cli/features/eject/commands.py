@@ -19,7 +19,6 @@ def eject(call: Call, yes: bool = opt.YES, dry_run: bool = opt.DRY_RUN) -> None:
 
     Keys that you wrote yourself stay. Scores, pins and tiers that mem wrote are gone for good.
 
-    \b
     mem eject --dry-run
     mem eject
     """

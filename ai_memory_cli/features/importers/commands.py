@@ -22,7 +22,6 @@ def import_from(
 ) -> None:
     """Import another memory tool's memories, with their dates and reads. No page is overwritten.
 
-    \b
     mem import claude-sessions
     mem import claude-memory ~/.claude --dry-run
     mem import mcp-memory memory.jsonl --project global

@@ -10,7 +10,6 @@ def install(call: Call) -> None:
 
     Only files under .git change, so there is nothing to commit.
 
-    \b
     mem git install
     """
     done = call.report(call.vault.git_install())
@@ -21,7 +20,6 @@ def install(call: Call) -> None:
 def uninstall(call: Call, dry_run: bool = opt.DRY_RUN) -> None:
     """Take the merge driver out of this clone again.
 
-    \b
     mem git uninstall
     """
     done = call.report(call.vault.git_uninstall(dry_run=dry_run))
@@ -34,7 +32,6 @@ def resolve(call: Call, dry_run: bool = opt.DRY_RUN) -> None:
 
     Any other conflict is listed and left to you, with exit code 1.
 
-    \b
     git pull || mem git resolve
     """
     done = call.vault.git_resolve(dry_run=dry_run)

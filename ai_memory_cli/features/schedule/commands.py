@@ -17,7 +17,6 @@ def schedule(
 
     It uses cron, or Task Scheduler on Windows, and leaves your other jobs alone.
 
-    \b
     mem schedule
     mem schedule --install --commit --time 12:30
     """

@@ -22,7 +22,6 @@ def watch(
 
     No other command needs it. With --json, each update is one line.
 
-    \b
     mem watch
     mem watch --sweep-every 1d -q
     """

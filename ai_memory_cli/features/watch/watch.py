@@ -18,11 +18,11 @@ from ...core.run.run import begin
 from ...core.values.errors import LockedError, MemError, NoVaultError, Problem, UsageError, param
 from ...core.values.paths import BOARDS, CONFIG, TRASH, is_markdown, is_skipped_folder
 from ...core.values.times import to_datetime
+from ...notes.info import PageInfo, describe
 from ...search.embed import ModelError, all_vectors
 from ...search.index.fulltext import full_text
 from ...sweep.commit import GitBusyError, check_can_commit
 from ...sweep.plan import SweepReport
-from ...sweep.results import PageInfo, describe
 from ...sweep.survey import Survey
 from ...sweep.sweep import sweep
 

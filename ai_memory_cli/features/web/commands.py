@@ -24,7 +24,6 @@ def web(
 
     It listens on this machine alone. The address that it prints holds the key to your notes.
 
-    \b
     mem web
     mem web --port 8080 --no-open --read-only
     """

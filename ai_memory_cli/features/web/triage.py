@@ -8,10 +8,10 @@ from ...core.run.run import begin
 from ...core.values.page import Note
 from ...core.values.paths import fold
 from ...core.values.times import DAY
+from ...notes.info import describe
 from ...notes.list import going_within
 from ...review.choose import state
 from ...sweep.policy import Verdict
-from ...sweep.results import describe
 from ...sweep.survey import Survey
 from .words import folder_of, with_parents
 

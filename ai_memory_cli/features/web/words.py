@@ -7,8 +7,8 @@ from ...cli.output import count
 from ...core.values.links import loose
 from ...core.values.paths import stem
 from ...core.values.times import DAY
+from ...notes.info import PageInfo
 from ...sweep.policy import REASONS_TO_GO
-from ...sweep.results import PageInfo
 from ...sweep.survey import BECAUSE
 
 _STAYS = {"warm": "Stays", "protected-tier": "Protected", "no-tier": "No tier", "archived": "In the archive"}
