@@ -4,8 +4,10 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeVar
 
+from ..disk.system import patiently
 from ..values.errors import CANNOT_OPEN, PageError, Problem, UnreadableError
 from ..values.links import guesses, make_links
 from ..values.page import MAX_PAGE_BYTES, Keys, Link, Note, home_of, is_report
@@ -23,6 +25,7 @@ _ESCAPED = pattern(r"''|\\|\[\[[^\[\]\n]*+\n")  # a link that reads otherwise th
 _GROUP_BYTES = 128 * 1024
 _Item = TypeVar("_Item")
 _FLAGS = os.O_RDONLY | sum(getattr(os, name, 0) for name in ("O_BINARY", "O_NOFOLLOW", "O_NONBLOCK"))
+_open = partial(os.open, flags=_FLAGS)
 
 
 class PageFile(NamedTuple):
@@ -97,7 +100,7 @@ def _load(root: str, path: str) -> _File | PageFile:
     if not is_markdown(path) and not path.endswith(BOARDS):  # a picture that Obsidian put in the trash
         return PageFile(Note(path, Keys(), stem(path)))
     try:
-        descriptor = os.open(f"{root}/{path}", _FLAGS)
+        descriptor = patiently(_open, f"{root}/{path}")  # Windows refuses while a page is being replaced
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
