@@ -538,3 +538,13 @@ def test_a_symlink_that_hides_no_page_stops_nothing(notes, tmp_path):
     symlink(tmp_path / "gone.md", notes.root / "dangling.md")
     notes.page("old.md", age=200)
     assert paths(notes.vault.sweep().trashed) == ["old.md"]
+
+
+def test_a_wanted_page_whose_path_is_taken_keeps_what_it_links_to(notes):
+    notes.page("day.md", "See [[recipe]].", age=200)
+    notes.page("recipe.md", "Flour.", age=200)
+    assert len(notes.vault.sweep().trashed) == 2
+    notes.write(".trash/day.md", notes.read(".trash/day.md") + "Written in the trash.\n")
+    notes.write("day.md", "Another page.\n")
+    notes.use(200)
+    assert not notes.vault.purge().purged and notes.has(".trash/recipe.md")

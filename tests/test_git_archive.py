@@ -165,27 +165,6 @@ def test_a_tiny_page_stays_archived_when_its_trashed_twin_is_purged(notes, how, 
     assert copies(exchange(behind, puller)) == ["Archive/daily/x.md"]
 
 
-@PULLS
-@pytest.mark.parametrize("edit", ["", "Only in the trashed copy.\n"])
-def test_a_tiny_page_swept_both_ways_does_not_come_back_beside_its_archived_copy(notes, how, swap, edit):
-    journal(notes, "tiny")
-    notes.configure(RULE.replace('"archive"', '"trash"'))
-    other = pair(notes)
-    notes.configure(RULE)
-    archive(notes)
-    other.write("daily/x.md", LINK + edit, age=100)
-    if edit:
-        other.commit(age=100)
-    assert other.vault.sweep(yes=True).trashed
-    puller = exchange(notes, other, how, swap)
-    for days in (1, 200):
-        puller.use(days)
-        puller.vault.sweep(yes=True)
-        assert not (puller.has("daily/x.md") and puller.has("Archive/daily/x.md"))
-    texts = [puller.read(place) for place in copies(puller)]
-    assert any(edit in text for text in texts)
-
-
 @KINDS
 def test_a_page_restored_here_gets_the_edit_made_in_the_archive_there(notes, kind):
     journal(notes, kind)

@@ -63,6 +63,10 @@ def test_a_secret_is_taken_out_whole_and_once(name):
         "mount -t cifs //host/share /mnt -o user=ann,pass={}",
         "SSHPASS={} sshpass -e ssh host",
         'psk="{}"',
+        "mongodump -p{} --db shop",
+        "mongorestore -p={} dump",
+        "unzip -P{} a.zip",
+        r"cd shop\nredis-cli -a {} ping",
     ],
 )
 def test_a_password_in_a_command_goes_and_the_command_stays(command, password):
@@ -137,6 +141,9 @@ def test_a_key_is_found_whatever_stands_beside_it(around):
         "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: db",
         "<password>${env.PASSWORD}</password> and Cookie: sid=<your session>",
         "7z a -p backup.7z; unzip a.zip && mkdir -p build; docker run --name mysql -p3306:3306 mysql",
+        "I fixed add_user in src/users.py\ngrep -rn change_password tests/test_auth.py",
+        "http server is down, rsync -a src/ dest/\nTo set up mongo run mkdir -p data/db",
+        "net user count rose in 2024Q3",
         "http -a user:password example.com; rsync -a host:backup2 .; git commit -a -m 'Use http'",
         'echo $TOKEN | docker login --password-stdin; echo "a line" | sudo tee -a /etc/passwd',
         "Run htpasswd to add another\nssh-keygen -N '' -f id; net use Z: /delete\n--- PASS: Test2 pass=1200",

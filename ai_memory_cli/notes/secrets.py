@@ -125,7 +125,7 @@ def _is_short_option(match: re.Match[str], value: str) -> bool:
 
 def _is_typed(match: re.Match[str], value: str) -> bool:
     """For what stands where a command takes a password: it is no port, path or placeholder."""
-    is_port_or_path = re.fullmatch(r"\d{1,5}|[\d.]*[:.][\d:.]+(?:/\w+)?|(?:\.?/|~).*", value)
+    is_port_or_path = re.fullmatch(r"\d{1,5}|[\d.]*:[\d:]+(?:/\w+)?|[.~]?/.*|[a-z_]+/[a-z_./-]*", value)
     return len(value) >= 4 and not is_port_or_path and _is_literal(match, value.removeprefix("user:"))
 
 
@@ -240,23 +240,24 @@ _USER_AND_PASSWORD = (
     r"(?<!\S)(?:-[sSfkLi]{0,4}[uU] ?|--(?:proxy-user|user|auth)[ =])"
     r"""["']?[\w.@-]{1,64}[:%,]([^\s"'`]{6,})"""
 )
-_DATABASE_LOGIN = r"\b(?:sqlplus|expdp|impdp)(?: -\w++)*+ \w++/([^\s@]++)|\w:([^\s:]{4,200})@tcp\("
+_DATABASE_LOGIN = r"\b(?:sqlplus|expdp|impdp)(?: -\w++){0,16}+ \w++/([^\s@]++)|\w:([^\s:]{4,200})@tcp\("
 
 # Commands, as a shell reads them.
 _SPACE = r"(?:[ \t]|\\\r?\n)++"
-_ARGUMENTS = rf"(?:{_SPACE}[^\s|;&`]{{1,200}}+){{0,16}}?{_SPACE}"  # as few as will do, within one command
+_ARGUMENT = r"(?!(?:and|for|in|is|of|the|to|was)\s)[^\s|;&`]{1,200}+"  # those words make it a sentence
+_ARGUMENTS = rf"(?:{_SPACE}{_ARGUMENT}){{0,16}}?{_SPACE}"  # as few as will do, within one command
 _WORD = r"""(?<!\[redacted )(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`|-][^\s"'`]{0,4096}+))"""
 _SHORT_OPTION = rf" -(?:[pP]|(?:[aw]|-auth|-key|-pat)(?= ))(?P<gap> ?){_WORD}"
 _SHORT_OPTION_HINTS = (" -p", " -a ", " -w ", "--auth ", "--key ", "--pat ")
 _READS_PASSWORD = (
     r"(?<![\w/-])(?:--(?:password-stdin|passphrase-fd|with-token)|login|(?:ch|smb|ht)?passwd|kinit|cryptsetup"
-    r"|sudo(?: -\w++)*? -[a-z]*S|secrets? (?:create|put|set))\b"
+    r"|sudo(?: -\w++){0,16}? -[a-z]*S|secrets? (?:create|put|set))\b"
 )
 _ECHO = r"""\b(?:echo|printf)(?: -[neE]++| ["']?%s(?:\\n)?["']?)*+ """
 _PIPED = rf"{_ECHO}{_WORD} *\|(?=[^|;&\n]{{0,200}}?{_READS_PASSWORD})"
 # With these programs the part after the user's name is a password, even if it is a plain word.
 _WEB_LOGIN = (
-    rf"\b(?:curl|lftp|smbclient){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uU] ?|--user[ =])"
+    rf"{_START}(?:curl|lftp|smbclient){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uU] ?|--user[ =])"
     r"""["']?[\w.@-]{1,64}[:%,]([^\s"'`]++)"""
 )
 _SECURE_STRING = rf"(?i)ConvertTo-SecureString (?:-String )?{_WORD}"
@@ -265,13 +266,13 @@ _HERE_STRING = rf"{_READS_PASSWORD}[^|;&\n<]{{0,200}}+<<< ?{_WORD}"
 
 def _option(programs: str, *options: str) -> _Rule:
     """The options that give these programs a password. One that ends in no space is joined to it."""
-    pattern = rf"(?<![\w-])(?:{programs})(?:\.exe)?{_ARGUMENTS}(?:{'|'.join(options)}){_WORD}"
+    pattern = rf"{_START}(?<![_-])(?:{programs})(?:\.exe)?{_ARGUMENTS}(?:{'|'.join(options)}){_WORD}"
     return _Rule("password", tuple(f" {option.lower()}" for option in options), pattern, _is_typed)
 
 
 def _last_argument(*commands: str) -> _Rule:
     """The commands that end in a password, or have only Windows' options after it."""
-    pattern = rf"\b(?:{'|'.join(commands)}){_ARGUMENTS}(?![/\\]){_WORD}(?= *(?:[|;&`>#\r\n]|\Z)| /)"
+    pattern = rf"{_START}(?:{'|'.join(commands)}){_ARGUMENTS}(?![/\\]){_WORD}(?= *(?:[|;&`>#\r\n]|\Z)| /)"
     return _Rule("password", tuple(map(str.lower, commands)), pattern, _is_typed_and_no_word)
 
 
@@ -342,8 +343,8 @@ _RULES = (
     _Rule("password", ("echo ", "printf "), _PIPED, _is_typed),
     _Rule("password", ("<<<",), _HERE_STRING, _is_typed),
     _option(r"7z[arz]?|(?:un)?rar|mysql\w*|mariadb[\w-]*", "-p", "-hp"),
-    _option(r"(?:un)?zip|sqlcmd|bcp|ssh-keygen|mosquitto_[ps]ub|ipmitool", "-P "),
-    _option(r"mongo\w*|cqlsh|cypher-shell|twine|psexec|useradd|usermod|\w+-keychain", "-p "),
+    _option(r"(?:un)?zip|sqlcmd|bcp|ssh-keygen|mosquitto_[ps]ub|ipmitool", "-P ", "-P"),
+    _option(r"mongo\w*|cqlsh|cypher-shell|twine|psexec|useradd|usermod|\w+-keychain", "-p ", "-p=", "-p"),
     _option(r"https?|xh|redis-cli", "-a ", "--auth ", "AUTH "),
     _option("redis-cli|plink|pscp", "--pass ", "-pw "),
     _option(r"ldap\w+|add-\w+-password", "-w "),
@@ -355,7 +356,8 @@ _RULES = (
     _option("secret set", "-b ", "--body "),
     _option(r"w?x?freerdp|schtasks", "/p:", "/rp "),
     _last_argument("htpasswd", "mosquitto_passwd", "openssl passwd", "wpa_passphrase", "net use", "net user"),
-    _last_argument("add_user", "change_password", "add-authtoken", "cf auth", "vault login", "mc alias set"),
+    _last_argument("rabbitmqctl add_user", "rabbitmqctl change_password"),
+    _last_argument("add-authtoken", "cf auth", "vault login", "mc alias set"),
     _Rule("password", _SHORT_OPTION_HINTS, _SHORT_OPTION, _is_short_option),
     _Rule("secret", _NAME_HINTS, _NAME + _SIGN + _VALUE, _is_assigned),
     _Rule("secret", _NAME_HINTS, rf"{_NAME}(?:[ \t]|\\\r?\n){{1,40}}+(?!-){_VALUE}", _is_argument),

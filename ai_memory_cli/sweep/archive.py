@@ -140,8 +140,10 @@ def _lists(root: str, current: str) -> dict[str, set[str]]:
     lists: dict[str, set[str]] = {}
     for folder in archives_used(root):
         now = folder if os.path.isdir(f"{root}/{folder}") else current  # one that is gone was renamed
-        for file in Path(root, ARCHIVED, quote(folder, safe=" ")).glob("*.txt"):
-            lists.setdefault(fold(now), set()).update(file.read_text("ascii", "replace").split())
+        own = Path(root, ARCHIVED, quote(folder, safe=" "))
+        for file in own.iterdir() if own.is_dir() else ():  # `glob` would hide a failure to list them
+            if file.suffix == ".txt":
+                lists.setdefault(fold(now), set()).update(file.read_text("ascii", "replace").split())
     return lists
 
 

@@ -167,9 +167,11 @@ class Survey:
         verdicts = self._add_holds(verdicts, last_resorts, thorough=True, gone=unwanted)
 
         returning = self._returning(verdicts)
-        remaining = frozenset(page.path for page in pages).difference(returning)
+        # A page that is wanted keeps those that it links to, even while another has its path.
+        wanted = {verdict.page.path: why for verdict in verdicts if (why := self._why_wanted(verdict))}
+        others = frozenset(page.path for page in pages).difference(wanted)
         cold = [page.note for page in pages if went_for(page) == "cold"]
-        linkers = self.view.backlinks(cold, also=returning, but=remaining)
+        linkers = self.view.backlinks(cold, also=wanted, but=others)
         fates, settings = [], self.run.settings
         for verdict in verdicts:
             page, path = verdict.page, verdict.page.path
@@ -177,7 +179,7 @@ class Survey:
             purge_at = None
             if not spared and settings.sweep.purge and page.keys.trashed_at is not None:
                 purge_at = window_end(self.stays.start(path, page.keys.trashed_at), settings)
-            stranded = path in remaining and path not in unwanted and self._why_wanted(verdict) == CHANGED
+            stranded = wanted.get(path) == CHANGED and path not in returning
             fates.append(Fate(page, returning.get(path), stranded, spared, purge_at))
         return fates
 
@@ -189,11 +191,6 @@ class Survey:
         """Why each comes back, of those that do: the latest wanted copy of a page, if its path is free."""
         wanted = [(verdict.page, why) for verdict in trashed if (why := self._why_wanted(verdict))]
         wanted.sort(key=lambda pair: (pair[1] == CHANGED, pair[0].keys.trashed_at or 0))
-
-        def paths_needed(page: Page, why: str) -> list[str]:
-            return [page.note.home, page.archive_path] if why == "archive" else [page.note.home]
-
-        taken = {page.path for page in self.view.at([p for pair in wanted for p in paths_needed(*pair)])}
-        free = [pair for pair in wanted if taken.isdisjoint(paths_needed(*pair))]
-        latest = {page.note.home: (page.path, why) for page, why in free}
+        taken = {page.path for page in self.view.at([page.note.home for page, _ in wanted])}
+        latest = {page.note.home: (page.path, why) for page, why in wanted if page.note.home not in taken}
         return dict(latest.values())
