@@ -3,6 +3,7 @@
 import io
 import os
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -35,6 +36,14 @@ def draw():
             ROOT / "sample_vault", f"{folder}/vault", ignore=shutil.ignore_patterns("local")
         )
         env = os.environ | {"TERM": "xterm-256color", "XDG_CACHE_HOME": folder, "COLUMNS": "80"}
+        # As in a clone, where the trash's window starts no earlier than its commit.
+        env |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2027-01-01T00:00:00Z")
+        for command in (
+            "init -q",
+            "add -A",
+            "-c user.name=mem -c user.email=mem@example.com commit -qm demo",
+        ):
+            subprocess.run(["git", *command.split()], cwd=vault, env=env, check=True)
         screen = pexpect.spawn(MEM[0], MEM[1:] + ARGUMENTS, cwd=vault, env=env, encoding="utf-8").read()
     console = Console(record=True, width=80, file=io.StringIO())
     console.print(Text(f"$ mem {' '.join(ARGUMENTS)}"))

@@ -81,3 +81,9 @@ def test_a_pattern_in_the_wrong_letter_case_adds_no_rule_and_offers_the_spelling
         notes.vault.adopt(typed, pin=True)
     assert f"`{meant}`" in str(caught.value) and notes.snapshot() == before
     assert (notes.vault.adopt(meant).matched, notes.vault.adopt("still-to-come/").matched) == (1, 0)
+
+
+def test_a_pin_takes_pages_out_of_those_that_go_to_the_archive(notes):
+    notes.write("daily/trips/rome.md", "A day.\n", age=200)
+    assert notes.vault.adopt("daily/", archive=True).to_archive == 1
+    assert notes.vault.adopt("daily/trips/", pin=True).to_archive == 0

@@ -318,3 +318,10 @@ def test_codex_gets_its_server_and_loses_nothing_however_its_tables_are_written(
     assert "mcp" in values["mcp_servers"].pop("mem")["args"] and values == tomllib.loads(theirs)
     notes.vault.connect("codex", remove=True)
     assert file.read_bytes() == theirs.encode()
+
+
+def test_a_file_of_one_line_gets_a_steady_indent():
+    text = '{"hooks": {"Stop": []}}'
+    for event in ("Stop", "SessionStart", "PostToolUse"):
+        text = with_value(text, ("hooks", event, 0), {"hooks": [{"command": "mem"}]})
+    assert max(len(line) - len(line.lstrip()) for line in text.splitlines()) == 12

@@ -137,3 +137,20 @@ def test_what_root_sweeps_the_owner_can_look_up(notes):
         os.chown(path, 1234, 1234)
     notes.vault.sweep()
     assert [file.stat().st_uid for file in (notes.root / ".mem/local").glob("log*")] == [1234]
+
+
+def test_a_postponed_purge_is_not_announced_for_the_next_sweep(notes):
+    notes.page("old.md", age=200)
+    notes.vault.sweep()
+    notes.wait(days=200)
+    assert notes.vault.sweep().postponed
+    assert "next purge postponed" in notes.mem("status").stdout
+    for command in (["status"], ["log"], ["explain", "old"]):
+        assert "purged once the vault is in use" in notes.mem(*command).stdout
+
+
+def test_the_trash_is_listed_with_its_days(notes):
+    assert "The trash is empty" in notes.mem("trash").stderr
+    notes.page("old.md", age=200)
+    notes.vault.sweep()
+    assert notes.mem("trash").stdout.splitlines()[1].split() == ["2026-06-01", "cold", "2026-11-28", "old.md"]

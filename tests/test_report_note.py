@@ -94,3 +94,13 @@ def test_it_says_when_sweeps_have_stopped(notes):
     notes.mem("sweep", "-q", code=3)
     assert "Sweeps are stopped" in notes.read("Fading.md")
     assert "Sweeps are stopped" in notes.mem("status").stdout
+
+
+def test_it_warns_of_a_purge(notes):
+    notes.configure('[sweep]\nreport = "Fading.md"')
+    notes.page("old.md", age=200)
+    notes.vault.sweep()
+    assert "purged:" not in notes.read("Fading.md")
+    notes.use(170)
+    notes.vault.sweep()
+    assert "- 2026-11-28, purged: old.md" in notes.read("Fading.md")

@@ -89,10 +89,10 @@ def in_trash(call: Call, page: "PageAnywhere") -> list[list[Part]]:
         future = f"It is not purged, because {page.spared}."
     elif page.purge_at is None:
         future = "It stays there for good."
+    elif page.purge_at > call.now:
+        future = f"It is purged on {day(page.purge_at)}."
     else:
-        future = (
-            f"It is purged {'on' if page.purge_at > call.now else 'at any sweep after'} {day(page.purge_at)}."
-        )
+        future = f"It has been due since {day(page.purge_at)}, and is purged once the vault is in use."
     name = page.path if page.trash_path == TRASH + page.path else str(page.trash_path)
     return [
         [("In the trash", "bold yellow"), f" {went}."],
@@ -101,6 +101,8 @@ def in_trash(call: Call, page: "PageAnywhere") -> list[list[Part]]:
     ]
 
 
-def soon(entries: Sequence[TrashEntry]) -> str:
+def soon(entries: Sequence[TrashEntry], now: datetime) -> str:
     """A heading for `purged_soon`."""
+    if (first := entries[0].purge_at) and first < now - timedelta(days=1):  # no sweep has gone ahead since
+        return f"{count(len(entries))} will be purged once the vault is in use, the first due on {day(first)}"
     return f"{count(len(entries))} will be purged in the next two weeks, from {day(entries[0].purge_at)}"

@@ -50,7 +50,9 @@ def status(call: Call, at: str | None = opt.AT, model: str | None = opt.MODEL) -
         weeks = [(day(start), n, "cyan") for start, n in found.going_cold]
         _side_by_side(("score", "pages", "", "week from", "go cold", ""), _bars(bands), _bars(weeks), (1, 4))
     due = trash.next_purge_at and trash.next_purge_at <= found.at
-    purge = "at the next sweep" if due else f"on {day(trash.next_purge_at)}"
+    purge = (
+        "postponed" if sweep.postponed else "at the next sweep" if due else f"on {day(trash.next_purge_at)}"
+    )
     facts = {
         "trash": count(trash.pages) + (f"; next purge {purge}" if trash.next_purge_at else ""),
         "queued reads": f"{found.queued_reads:,}",
@@ -62,7 +64,7 @@ def status(call: Call, at: str | None = opt.AT, model: str | None = opt.MODEL) -
     if trash.purged_soon or sweep.revived or any(moves.values()) or sweep.notice:
         say()
     if trash.purged_soon:
-        say(f"{soon(trash.purged_soon)}: ", call.step("log"))
+        say(f"{soon(trash.purged_soon, found.at)}: ", call.step("log"))
     if sweep.revived:
         wanted = f"{count(len(sweep.revived))} changed in the trash, or became wanted again. "
         say(wanted, call.step("sweep"), " brings them back.")
@@ -219,7 +221,7 @@ def log(
         say((f"{count(earlier, 'earlier event')}: ", "dim"), call.step("log --since 1y"))
     if found.purged_soon:
         say()
-        say((soon(found.purged_soon), "bold"))
+        say((soon(found.purged_soon, call.now), "bold"))
         next_few = found.purged_soon[: most and 10]
         table((), ((day(entry.purge_at), entry.path) for entry in next_few), indent=2)
         if more := len(found.purged_soon) - len(next_few):

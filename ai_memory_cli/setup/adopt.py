@@ -152,7 +152,9 @@ def _effect(run: Run, rule: Rule, *, removed: bool) -> Adopted:
         pinned=bool(rule.pinned),
         removed=removed,
         when_cold=rule.when_cold,
-        to_archive=sum(page.when_cold == "archive" and page.tier in swept for page in pages),
+        to_archive=sum(
+            page.when_cold == "archive" and page.tier in swept and not page.pinned for page in pages
+        ),
         in_archive=len(matching) - len(pages),
     )
     for cost_of in run.vault.offered("RULE_COST") if pages and replays else ():

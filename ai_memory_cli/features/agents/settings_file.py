@@ -238,4 +238,5 @@ def _items(blank: str, outer: _Span) -> dict[str | int, _Span]:
 
 
 def _indent(blank: str) -> str:
-    return found[1] if (found := re.search(r'\n([ \t]+)"', blank)) else "  "
+    """That of the first key, if it starts a line."""
+    return found[1] if (found := re.match(r'\s*+\{\s*\n([ \t]+)"', blank)) else "  "
