@@ -57,7 +57,7 @@ def doctor(vault: Base) -> Checkup:
         survey = Survey(run)
         checks = (_pages, _stuck, _headers, _links, _attachments, _settings, _privacy)
         found = dict.fromkeys(each for check in (*checks, *vault.offered("CHECK")) for each in check(survey))
-        count = survey.view.census().total()
+        count = survey.view.census.total()
     order = sorted(found, key=lambda finding: (not finding.needs_action, finding.kind, finding.path or ""))
     return Checkup(pages=count, findings=tuple(order))
 
@@ -203,7 +203,7 @@ def _settings(survey: Survey) -> Iterator[Finding]:
 
 def _seems_renamed(survey: Survey, rule: Rule) -> bool:
     """Whether this rule is to feed sweeps, which once took pages by it, or now have nothing at all to do."""
-    can_decay = any(group.tier in survey.terms.swept for group in survey.view.census())
+    can_decay = any(group.tier in survey.terms.swept for group in survey.view.census)
     return feeds_sweeps(rule, survey.run.settings) and (
         not can_decay or survey.view.has_match(rule, rule.matches)
     )

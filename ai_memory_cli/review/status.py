@@ -67,7 +67,7 @@ def status(vault: Base, *, at: Moment | None = None, model: str | None = None) -
         view = survey.view
         report = _in_sight(view, to_report(run, plan))
         tiers: Counter[str] = Counter()
-        for group, count in view.census().items():
+        for group, count in view.census.items():
             tiers["unreadable" if group.unreadable else group.tier or "none"] += count
         archived = {"archive": len(plan.archive)} if plan.archive else {}
         return Status(

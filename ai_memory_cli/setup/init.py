@@ -86,7 +86,7 @@ def reindex(vault: Base) -> Indexed:
 def index_vault(vault: Base) -> Indexed:
     with begin(vault) as run:
         view = View(run)
-        census = view.census()
+        census = view.census
         with_tier = sum(count for group, count in census.items() if group.tier and not group.unreadable)
         return Indexed(run.root, census.total(), with_tier, tuple(view.problems()))
 

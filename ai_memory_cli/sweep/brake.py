@@ -240,7 +240,7 @@ def too_many(view: View, going: Sequence[Verdict], swept: tuple[str, ...]) -> tu
     run, tonight, last = view.run, len(going), ledger.last_run(view.run.root)
     can_decay = sum(
         count
-        for group, count in (view.census().items() if going else ())
+        for group, count in (view.census.items() if going else ())
         if group.tier in swept and group.when_cold == "trash" and not (group.pinned or group.unreadable)
     )
     approved = last.approved_at if last.approved_at is not None and last.approved_at <= run.now else -inf

@@ -138,7 +138,7 @@ def _is_redated(page: Page) -> bool:
 def _kept(survey: Survey, judged: list[Verdict], returning: list[Fate]) -> Counter[str]:
     """A page that was not judged is kept for its standing."""
     kept, swept = Counter[str](), survey.terms.swept
-    for group, count in survey.view.census().items():
+    for group, count in survey.view.census.items():
         kept[standing(group.tier, group.pinned, group.unreadable, swept, group.archived)] += count
     kept -= Counter(standing_of(verdict.page, swept) for verdict in judged)
     kept.update(verdict.reason for verdict in judged if not verdict.goes)

@@ -45,7 +45,7 @@ def scan(root: str, ignore: tuple[str, ...], entering: Callable[[str], object] |
     found = _walk(root, ignore, entering, folders, until=_WORTH_SHARING)
     if len(folders) > 1 and not entering and cores() > 1:
         # The walk takes folders from the end, so the pages come in the same order as from one process.
-        half = len(folders) // 2
+        half = max(1, len(folders) * 7 // 15)  # a little less, since that process must also hand them over
         with forked([partial(_walk, root, ignore, None, folders[:half])], workers=1) as other_half:
             rest = [_walk(root, ignore, None, folders[half:]), *other_half]
     else:

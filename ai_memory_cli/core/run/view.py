@@ -225,6 +225,7 @@ class View:
 
     # Counts and scores, from the rows alone.
 
+    @cached_property
     def census(self) -> Counter[Group]:
         """How many live pages there are of each group."""
         if self.run.is_preview:

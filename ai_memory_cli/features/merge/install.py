@@ -132,7 +132,7 @@ def check(survey: Survey) -> Iterator[Finding]:
             message = f"a git {operation} is under way, so no sweep will run"
             yield Finding("git-busy", None, None, message, _FINISH, needs_action=True)
         if cause := _fault(run.root):
-            shared = any(group.tier for group in survey.view.census()) and bool(git(run.root, "remote"))
+            shared = any(group.tier for group in survey.view.census) and bool(git(run.root, "remote"))
             yield Finding("merge-driver", None, None, cause, "`mem git install`", needs_action=shared)
         run.ages.committed("")  # reads the history, if no page has needed it yet
         trouble = run.ages.trouble and run.ages.trouble.message
