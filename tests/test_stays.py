@@ -90,3 +90,18 @@ def test_a_slow_clock_s_sweep_does_not_hide_that_a_backup_was_put_back(notes, tm
     assert purged(notes) == []
     notes.use(180)
     assert purged(notes) == ["x.md"]
+
+
+def test_a_backup_of_the_whole_vault_gets_a_whole_window(notes, tmp_path):
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    shutil.copytree(notes.root, tmp_path / "backup")  # with this machine's record of the trash
+    notes.use(181)
+    assert purged(notes) == ["x.md"]
+    shutil.rmtree(notes.root)
+    shutil.copytree(tmp_path / "backup", notes.root)
+    assert not notes.vault.purge().purged
+    notes.use(179)
+    assert purged(notes) == []
+    notes.use(1)
+    assert purged(notes) == ["x.md"]
