@@ -55,7 +55,7 @@ def home(tmp_path, monkeypatch):
 
 def write(home, files):
     for name, text in files.items():
-        (home / name).parent.mkdir(exist_ok=True)
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_bytes(text.encode())
 
 

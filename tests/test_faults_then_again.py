@@ -64,7 +64,7 @@ def hook(notes):
 
 
 def connect(notes):
-    write(notes.root.parent / "home", THEIRS["codex"])
+    write(notes.root.parent / "home", THEIRS["codex"] | {".codex/sessions/2026/01/02/rollout-a.jsonl": ""})
     return partial(notes.vault.connect, "codex")
 
 

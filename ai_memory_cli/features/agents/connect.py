@@ -17,7 +17,7 @@ from ...core.disk.locations import nearest_vault, program
 from ...core.disk.scan import may_hold_page
 from ...core.local.record import Record
 from ...core.run.base import Base
-from ...core.run.run import Run
+from ...core.run.run import Run, as_mem_error
 from ...core.values.errors import NoVaultError
 from ...core.values.page import SESSIONS
 from ...core.values.times import DAY, iso_day
@@ -78,6 +78,8 @@ def connect(
         else:
             next_step += " The tools need the `mcp` extra: install it, then connect again."
         settings.set_hooks(root, capture=capture)
+    with as_mem_error(vault):
+        transcripts = len(transcripts_of(known)) if known.transcripts else 0
     if not dry_run:
         settings.save()
         if not remove:
@@ -94,7 +96,7 @@ def connect(
         records_to=os.path.join(root, SESSIONS.rstrip("/")) if capture and not remove else None,
         other_vaults=tuple(others),
         next_step=next_step,
-        transcripts=len(transcripts_of(known)) if known.transcripts else 0,
+        transcripts=transcripts,
     )
 
 
