@@ -260,6 +260,7 @@ _WEB_LOGIN = (
     rf"{_START}(?:curl|lftp|smbclient){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uU] ?|--user[ =])"
     r"""["']?[\w.@-]{1,64}[:%,]([^\s"'`]++)"""
 )
+_REDIS_LOGIN = rf"(?m)(?:^|> )AUTH (?:[\w.-]{{1,64}} )?{_WORD}(?=\r?$)"
 _SECURE_STRING = rf"(?i)ConvertTo-SecureString (?:-String )?{_WORD}"
 _HERE_STRING = rf"{_READS_PASSWORD}[^|;&\n<]{{0,200}}+<<< ?{_WORD}"
 
@@ -346,6 +347,7 @@ _RULES = (
     _option(r"(?:un)?zip|sqlcmd|bcp|ssh-keygen|mosquitto_[ps]ub|ipmitool", "-P ", "-P"),
     _option(r"mongo\w*|cqlsh|cypher-shell|twine|psexec|useradd|usermod|\w+-keychain", "-p ", "-p=", "-p"),
     _option(r"https?|xh|redis-cli", "-a ", "--auth ", "AUTH "),
+    _Rule("password", ("auth ",), _REDIS_LOGIN, _is_typed_and_no_word),
     _option("redis-cli|plink|pscp", "--pass ", "-pw "),
     _option(r"ldap\w+|add-\w+-password", "-w "),
     _option(r"ab|snmp\w+", "-A "),
