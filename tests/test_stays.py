@@ -105,3 +105,29 @@ def test_a_backup_of_the_whole_vault_gets_a_whole_window(notes, tmp_path):
     assert purged(notes) == []
     notes.use(1)
     assert purged(notes) == ["x.md"]
+
+
+def test_a_backup_from_before_the_first_record_gets_a_whole_window(notes, tmp_path):
+    notes.page("x.md")
+    notes.vault.forget("x.md")
+    shutil.copytree(notes.root, tmp_path / "backup")
+    notes.use(181)
+    assert purged(notes) == ["x.md"]
+    shutil.rmtree(notes.root)
+    shutil.copytree(tmp_path / "backup", notes.root)
+    assert not notes.vault.purge().purged
+    notes.use(180)
+    assert purged(notes) == ["x.md"]
+
+
+def test_a_sync_tool_that_keeps_bringing_an_older_record_stops_no_purge(notes):
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    record, gone = notes.root / ".mem/local/in-trash.jsonl", []
+    for _ in range(7):
+        notes.vault.sweep()
+        on_the_laptop = record.read_bytes()
+        notes.use(28)
+        gone += purged(notes)
+        record.write_bytes(on_the_laptop)
+    assert gone == ["x.md"]

@@ -32,7 +32,7 @@ from .clocks import CLOCK_SLACK, redated, trashed_early
 
 CHANGED = "changed"
 _LONGEST_PAUSE = 32 * DAY  # in a vault's use. After a longer one, the clock may have jumped
-_HIGHEST = "record of the trash"
+_COPY = "files in the trash"
 
 
 class Evidence:
@@ -146,16 +146,14 @@ class Stays:
     Each sweep and purge records the files that it leaves there. One that was trashed before that record, but
     is not in it, has arrived since: from a backup, by `git revert`, or late from another clone.
 
-    A backup of the whole vault puts back an old record too. So records are numbered, and the cache, which is
-    outside the vault, remembers the highest number.
+    A backup of the whole vault puts back an old record too. So the cache, which is outside the vault, has
+    a copy of this machine's last one, and a file must be in both.
     """
 
     def __init__(self, run: Evidence) -> None:
-        highest = run.ages.cache.recall(_HIGHEST) or 0  # first, since a sweep may be writing both
-        self._run, self._since = run, ledger.IN_TRASH.read(run.root)
-        self._number = max(highest, self._since.get("number", 0))
-        if self._since and self._since.get("number", 0) < highest:
-            self._since = {"": inf}  # which says that every file has arrived since
+        self._run, record = run, ledger.IN_TRASH.read(run.root)
+        copy = run.ages.cache.recall(_COPY) or record
+        self._since = {key: max(at, copy[key]) for key, at in (record or copy).items() if key in copy}
         self._recorded_at = self._since.get("", -inf)
 
     def start(self, place: str, trashed_at: float) -> float:
@@ -163,11 +161,11 @@ class Stays:
 
     def record(self, files: Iterable[tuple[str, float]]) -> None:
         """Each file's place and `trashed_at`. Needs the vault's lock."""
-        starts = [(key, floor(at)) for file in files for key, at in self._starts(*file).items()]
-        run, number = self._run, self._number + 1
-        about = [("", floor(run.now)), ("uses", len(ledger.uses(run.root))), ("number", number)]
-        ledger.IN_TRASH.replace(run.root, about + starts)
-        run.ages.cache.remember(_HIGHEST, number)
+        run = self._run
+        record = {"": floor(run.now), "uses": len(ledger.uses(run.root))}
+        record |= {key: floor(at) for file in files for key, at in self._starts(*file).items()}
+        ledger.IN_TRASH.replace(run.root, record.items())
+        run.ages.cache.remember(_COPY, record)
 
     def _starts(self, place: str, trashed_at: float) -> dict[str, float]:
         run, key = self._run, _key(place, trashed_at)
