@@ -104,3 +104,13 @@ def test_it_warns_of_a_purge(notes):
     notes.use(170)
     notes.vault.sweep()
     assert "- 2026-11-28, purged: old.md" in notes.read("Fading.md")
+
+
+def test_a_postponed_purge_gives_no_day_that_has_passed(notes):
+    """Such a day would say that sweeps are not running."""
+    notes.configure('[sweep]\nreport = "Fading.md"')
+    notes.page("old.md", age=200)
+    notes.vault.sweep()
+    notes.wait(200)
+    assert notes.vault.sweep().postponed
+    assert "- postponed, then purged: old.md" in notes.read("Fading.md")

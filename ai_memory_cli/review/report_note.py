@@ -83,7 +83,8 @@ def _sections(run: Writer, folder: str) -> dict[str, Section]:
         place = "trash" if page.is_expired(verdict.goes_at + 1) else page.when_cold
         going.append((page, f"{when}, to the {place}: {link(page)}"))
     for fate in sorted(survey.due_by(run.now + 14 * DAY), key=lambda fate: (fate.purge_at, fate.page.path)):
-        going.append((fate.page, f"{iso_day(fate.purge_at or 0)}, purged: {_plain(fate.page.note.home)}"))
+        when = f"{iso_day(at)}," if (at := fate.purge_at or 0) > run.now else "postponed, then"
+        going.append((fate.page, f"{when} purged: {_plain(fate.page.note.home)}"))
 
     events = (*log.load(run.root), *run.events)
     moved = {e.path: e.at for e in events if e.action == "archived" and e.at >= since}
