@@ -227,7 +227,7 @@ class _Night:
         linkers.discard(self.run.settings.sweep.report)
         sources = [page for page in self.view.at(sorted(linkers)) if not page.note.in_trash]
         fixed = {link for page in sources for link in page.note.links if link.form in ("rooted", "canvas")}
-        reached = self.view.destinations(fixed) if fixed else {}
+        reached = self.view.reached(fixed) if fixed else {}
         for source in sources:
             for link in source.note.links:
                 if link in reached:

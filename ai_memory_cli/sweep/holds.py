@@ -113,11 +113,8 @@ def _marked(case: Case) -> Iterator[tuple[str, str]]:
     for source, record in view.editors.records:
         paths = [*record.bookmarks, *record.folders]
         if links := {link for name in record.favourites for link in make_links("", name)}:
-            for trashed in (False, True):
-                reached = {
-                    path for found in view.destinations(links, trashed=trashed).values() for path in found
-                }
-                paths += [page.note.home for page in view.at(reached)]
+            reached = {path for found in view.reached(links).values() for path in found}
+            paths += [page.note.home for page in view.at(reached)]
         if paths:
             file = os.path.relpath(source.file, case.run.root).replace(os.sep, "/")
             yield from ((path, file) for path in paths)

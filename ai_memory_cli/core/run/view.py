@@ -321,11 +321,6 @@ class View:
         """The pages, live or trashed, that each link reaches. Empty where it reaches none."""
         return links.reached(self.catalogue, wanted)
 
-    def destinations(self, wanted: set[Link], *, trashed: bool = False) -> dict[Link, list[str]]:
-        """As `reached`, but only the live pages, or only the trashed ones."""
-        found = self.reached(wanted)
-        return {link: [path for path in found[link] if path.startswith(TRASH) == trashed] for link in found}
-
     @cached_property
     def around(self) -> "View | None":
         """The Obsidian vault that this vault is a folder of."""
