@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -246,6 +247,7 @@ UNSEEN = {
     "encrypted": lambda notes: notes.write("secret/hub.md", b"\0GITCRYPT\0" + bytes(range(256))),
     "submodule": empty_submodule,
     "16 MiB": lambda notes: notes.write("huge.md", "[[x]]" + " " * 2**24),
+    "not UTF-8": lambda notes: notes.write("hub.md", "[[Гончар]]".encode("cp1251")),
     "bookmarks.json": lambda notes: notes.write(".obsidian/bookmarks.json", '{"items": [{"path": "x.md"'),
 }
 
@@ -267,6 +269,24 @@ def test_what_can_hold_links_and_cannot_be_read_stops_sweeps_until_it_is_accepte
     seen_elsewhere = cause in ("encrypted", "submodule")
     assert paths(report.postponed if seen_elsewhere else report.purged) == ["x.md", "y.md"]
     assert bool(report.notice) == seen_elsewhere
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_page_whose_name_is_not_utf8_stops_sweeps(notes):
+    notes.page("x.md", age=100)
+    notes.write(os.fsdecode(b"caf\xe9/hub.md"), "[[x]]")
+    assert nightly(notes) is None and notes.has("x.md")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Гончар", "utf-16-le"), ("café", "utf-16-be"), ("kiln", "cp1252")]
+)
+def test_a_link_that_can_be_made_out_in_another_encoding_keeps_a_page(notes, name, encoding):
+    for path in (f"{name}.md", "x.md"):
+        notes.page(path, age=100)
+    mark = "\ufeff" if encoding.startswith("utf") else ""
+    notes.write("hub.md", f"{mark}Voilà [[{name}]], déjà\r\n".encode(encoding))
+    assert paths(notes.vault.sweep().trashed) == ["x.md"]
 
 
 def test_accepting_one_gap_accepts_no_other(notes):

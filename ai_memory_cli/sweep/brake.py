@@ -1,6 +1,7 @@
 """The brake: why a sweep stops or slows. The view is not whole, the branch is wrong, or too many would go."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
@@ -27,6 +28,7 @@ from .presence import Presence
 BRAKE_PAGES = 20  # this many are never too many, and may go for each day of use
 _LOCKED = "is encrypted"
 _DETACHED = "git has no branch checked out"
+_GARBLED_LINK = r"(?:\[\[|\][(:])[^\n\])]{0,500}\ufffd"
 
 
 class Cause(NamedTuple):
@@ -134,8 +136,10 @@ def _why_unseen(root: str, problem: Problem) -> str | None:
     with suppress(OSError), open(f"{root}/{problem.path}", "rb") as file:
         if os.fstat(file.fileno()).st_size > MAX_PAGE_BYTES:
             return "is over 16 MiB"
-        if file.read(10) == b"\0GITCRYPT\0":
+        if (data := file.read()).startswith(b"\0GITCRYPT\0"):
             return _LOCKED
+        if re.search(_GARBLED_LINK, data.decode(errors="replace")):
+            return "is not UTF-8"
     return None
 
 

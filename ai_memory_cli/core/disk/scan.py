@@ -127,7 +127,7 @@ def _is_listed(name: str, every_file: bool) -> bool:
 
 def _is_utf8(path: str, problems: list[Problem]) -> bool:
     if (shown := well_formed(path)) != path:
-        problems.append(Problem(shown, None, "its name is not UTF-8; rename it"))
+        problems.append(Problem(shown, None, f"{CANNOT_OPEN}: its name is not UTF-8; rename it"))
     return shown == path
 
 

@@ -151,7 +151,8 @@ def _prose(file: _File, document: Document | UnreadableError) -> Prose:
     if isinstance(document, Document):  # a trashed page's links go by the place that it came from
         return read_prose(home_of(file.path, document.keys), document.body)
     # Doubt means keep, and that goes for the pages that an unreadable one links to.
-    text = file.data.decode("utf-8", "replace").replace("\0", "").lstrip(BOM)
+    encoding = "utf-16" if file.data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    text = file.data.decode(encoding, "replace").replace("\0", "").lstrip(BOM)
     prose = read_prose(file.path, text)
     return prose._replace(links=prose.links + links_in(file.path, text))
 
