@@ -145,6 +145,16 @@ def test_a_link_by_name_must_not_change_its_meaning(journal):
     assert [journal.info(path).reason for path in ("daily/a.md", "daily/plan.md")] == ["unmovable", "linked"]
 
 
+def test_a_relative_link_to_a_file_with_namesakes_holds_nothing(journal):
+    """An editor calls each pasted picture `image.png`, and puts it beside the page."""
+    for month in ("01", "02"):
+        journal.write(f"daily/{month}/day.md", "![](image.png) [list](list.md)\n", age=200)
+        journal.write(f"daily/{month}/list.md", "Text.\n", age=200)
+        journal.write(f"daily/{month}/image.png", month)
+    assert len(archived(journal)) == 4
+    assert journal.read("Archive/daily/02/day.md") == "![](../../../daily/02/image.png) [list](list.md)\n"
+
+
 def test_pages_archived_on_different_nights_keep_their_links(journal):
     journal.write("daily/a.md", "[next](b.md) ![](../x.png)\n", age=100)
     journal.write("daily/b.md", "[next](./c.md)\n", age=60)

@@ -207,9 +207,12 @@ class _Night:
         for folder in set(files.folders_above(page.path)).difference(files.folders_above(place)):
             if any(os.path.exists(f"{root}/{folder}/{sign}") for sign in (".obsidian", "logseq/config.edn")):
                 return f"its editor sees only {folder}/; set `archive.folder` to a folder in there"
-        for name, rivals in (pair for link in page.note.links for pair in self._shared_names(link)):
-            if _obsidians_choice(name, page.path, rivals) != _obsidians_choice(name, place, rivals):
-                return f"its link to `{name}` would lead to another file of that name"
+        for link in page.note.links:
+            for name, rivals in self._shared_names(link):
+                meant, beside = _obsidians_choice(name, page.path, rivals), posixpath.dirname(page.path)
+                is_respelled = link.form == "relative" and _key(meant) == _key(f"{beside}/{name}")
+                if not is_respelled and meant != _obsidians_choice(name, place, rivals):
+                    return f"its link to `{name}` would lead to another file of that name"
         if any(link.form == "relative" or link.target.startswith("assets/") for link in page.note.links):
             try:
                 self.archive.text_in(page, Path(root, page.path).read_bytes())
