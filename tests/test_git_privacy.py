@@ -160,6 +160,17 @@ def test_a_page_stays_where_its_name_would_go_into_the_user_s_own_file(notes):
     assert notes.has("secret.md")
 
 
+def test_doctor_finds_an_archived_page_whose_folder_became_private(notes):
+    notes.configure('[[rules]]\nmatch = "*"\ntier = "episodic"\nwhen_cold = "archive"\n')
+    for name in ("journal/day.md", "plain.md", "Archive/journal/mine.md"):
+        notes.write(name, "Text.\n", age=100)
+    notes.vault.sweep()
+    notes.git("init", "-q")
+    assert exposures(notes) == []
+    notes.write(".gitignore", "/journal/\n")
+    assert exposures(notes) == [("exposed", "Archive/journal/day.md", True)]
+
+
 def test_doctor_finds_what_is_exposed_already(notes):
     encrypted_journal(notes)
     for name in ("private/diary.md", "closed/a.md", "plain.md"):

@@ -26,7 +26,7 @@ from ..core.values.paths import CONFIG, TRASH, fold, is_markdown, nfc, unnumbere
 from ..core.values.settings import Rule
 from ..core.values.times import iso_day
 from ..notes.links import follow, is_broken, linking_to, used_only_by
-from ..sweep.archive import files_under
+from ..sweep.archive import archived_by_mem, files_under
 from ..sweep.brake import feeds_sweeps, is_matching, protects
 from ..sweep.holds import Case, is_conflict_copy, own_holds
 from ..sweep.places import more_open_folders
@@ -210,7 +210,7 @@ def _seems_renamed(survey: Survey, rule: Rule) -> bool:
 
 
 def _privacy(survey: Survey) -> Iterator[Finding]:
-    """Trashed pages that more people can read than could before."""
+    """Trashed and archived pages that more people can read than could before."""
     root, homes = survey.run.root, {place: place.removeprefix(TRASH) for place in survey.view.trash_places()}
     homes |= {page.path: page.note.home for page in survey.view.at([p for p in homes if "~" in p])}
     too_open = cache(lambda folder: more_open_folders(root, f"{folder}/"))
@@ -221,12 +221,13 @@ def _privacy(survey: Survey) -> Iterator[Finding]:
             yield Finding("exposed", place, None, message, remedy, needs_action=True)
     with suppress(GitError):  # the git check reports that
         if repository := survey.run.ages.repository:
-            yield from _exposed_to_git(repository, homes)
+            archived = archived_by_mem(root, survey.run.settings.archive.folder)
+            yield from _exposed_to_git(repository, homes | {f"{top}/{home}": home for top, home in archived})
 
 
 def _exposed_to_git(repository: Repository, homes: dict[str, str]) -> Iterator[Finding]:
     for place, guard in exposed(repository.root, homes).items():
-        remedy = "`mem restore` or `mem purge` it. If it was committed, git's history still has its text."
+        remedy = "`mem restore` it, or purge a trashed one. If it was committed, git still has its text."
         yield Finding("exposed", place, None, f"{guard}, but not this copy", remedy, needs_action=True)
     left = ever_trashed(repository.root, ["HEAD"]) - set(map(nfc, homes)) if repository.head else ()
     homes = {place: unnumbered(place).removeprefix(TRASH) for place in left}
