@@ -87,3 +87,12 @@ def test_a_pin_takes_pages_out_of_those_that_go_to_the_archive(notes):
     notes.write("daily/trips/rome.md", "A day.\n", age=200)
     assert notes.vault.adopt("daily/", archive=True).to_archive == 1
     assert notes.vault.adopt("daily/trips/", pin=True).to_archive == 0
+
+
+@pytest.mark.parametrize("folder", ["!Inbox/", "#Inbox/"])
+def test_a_folder_may_have_a_name_that_sorts_first(notes, folder):
+    notes.write(f"{folder}a.md", "Text.\n", age=100)
+    assert notes.vault.adopt(folder).matched == 1
+    assert [page.path for page in notes.vault.sweep().trashed] == [f"{folder}a.md"]
+    assert notes.vault.sweep().notice is None  # the folder is empty, and has not been renamed
+    assert notes.vault.adopt(folder, remove=True).removed

@@ -174,7 +174,7 @@ def feeds_sweeps(rule: Rule, settings: Settings) -> bool:
 
 def is_matching(view: View, rule: Rule) -> bool:
     """Whether a rule has a page, or else has its folder still, which mem may have emptied."""
-    settings, folder = view.run.settings, (rule.match or "").rstrip("*").strip("/")
+    settings, folder = view.run.settings, (rule.match or "").rstrip("*").strip("/").replace("\\", "")
     has_folder = bool(folder) and os.path.isdir(f"{view.run.root}/{folder}")
     reasons = ("cold", "expired", FORGOTTEN) if has_folder else ("cold",)  # a cold one will come back
 

@@ -314,7 +314,7 @@ def path_pattern(run: "Run", text: str) -> str:
         if path.partition("/")[0] == "..":
             raise UsageError(f"`{text}` is outside the vault.")
         pattern = "*" if path in (".", "./") else f"/{path}"
-    if "[" in pattern and os.path.lexists(f"{run.root}/{pattern}"):  # a name, such as `[2024-01] trip/`
+    if re.search(r"\[|^[#!]", pattern) and os.path.lexists(f"{run.root}/{pattern}"):  # a name: `!Inbox/`, say
         pattern = literal(pattern)
     try:
         matcher((pattern,))
