@@ -148,6 +148,32 @@ def test_a_pack_has_no_secret_though_the_page_keeps_it(notes):
         assert pack.redacted and not any(part in str(pack) for part in (secret, *key))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nanimal: walrus\npassword: {secret}\n---\n",
+        "A walrus: eyJhbGciOiJSUzI1NiJ9.eyJ{long}.{secret} is the walrus.\n",
+        "A walrus{words}\r\n- name: DB_PASSWORD\r\n  value: {secret}\r\nwalrus{words}{words}\r\n",
+    ],
+)
+def test_a_passage_that_has_only_part_of_a_secret_or_lacks_its_name_gives_none_of_it(notes, text):
+    secret = "Xk4mQ9zr2LpW"
+    notes.write("a.md", text.format(secret=secret, long=secret * 80, words=" and so on" * 23))
+    pack = notes.vault.context("walrus")
+    assert pack.parts and pack.redacted and secret not in pack.text
+
+
+def test_the_lines_beside_a_key_stay(notes):
+    key = "\n".join(b64encode(sha384(bytes([n])).digest()).decode() for n in range(50))
+    fence = "-----{} RSA PRIVATE" + " KEY-----"
+    notes.write(
+        "a.md", f"{fence.format('BEGIN')}\n{key}\n{fence.format('END')}\nIt opens the tapir's gate.\n"
+    )
+    assert notes.vault.context("tapir").text.endswith(
+        "> [redacted private-key]\n> It opens the tapir's gate.\n"
+    )
+
+
 def test_other_projects_cannot_crowd_out_this_one(notes):
     for number in range(60):
         notes.page(f"{number}.md", tier="semantic", project="billing@0123abcd")

@@ -12,12 +12,12 @@ from ..core.run.run import Run, begin
 from ..core.run.view import View, once_each, query
 from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import Page, is_session, session_name
+from ..core.values.paths import nfc
 from ..core.values.selection import Selection
 from ..notes.projects import project_of
-from ..notes.secrets import PRIVATE, STAND_IN, withhold, without_spans
+from ..notes.secrets import MARK, Redacted, withhold
 from ..sweep.survey import Survey
-from . import BUDGET as BUDGET
-from . import packing
+from . import BUDGET, packing
 from .index.fulltext import FullText, Section
 from .index.keyword import Match
 from .index.passages import ANSWERED, ASKED, GOES_ON, Passage
@@ -33,7 +33,6 @@ _MOST_SECTIONS = 1000  # that a query's parts are chosen from
 # What any passage of an answer is worth, as a share of the turn's best: answers seldom repeat the question.
 _ANY_OF_AN_ANSWER = 0.7
 _MISFITS = 12  # passages that are too large for the room that is left, before the pack counts as full
-_KEY_LINES = r"(?m)(?:^[ \t>]*+[A-Za-z0-9+/=]{16,}+[ \t\r]*+$\n?)++"
 
 
 class Part(NamedTuple):
@@ -251,13 +250,13 @@ def _filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None)
     """The passages that are worth most, until the room is full. The best part comes first."""
 
     @cache
-    def body(path: str) -> tuple[str, str]:
-        """A page's body, and the same without its private text."""
-        return (text := run.read(path).body), without_spans(text, PRIVATE)
+    def public(path: str) -> Redacted:
+        """A page with no body is quoted from its front matter."""
+        return withhold(nfc((file := run.read(path)).body.strip() or file.text))
 
     @cache
     def safe(path: str, quote: Quote) -> Quote:
-        return _without_secrets(quote, *body(path))
+        return _without_secrets(quote, public(path))
 
     taken: dict[int, list[Quote]] = {}  # both by their candidate's place in `given`
     pieces: dict[int, Piece] = {}
@@ -311,12 +310,12 @@ def _between(last: Quote | None, quote: Quote) -> str:
     return ending + (f"{kind}: " if opens else f"{kind}: {GOES_ON} ") if kind else ""
 
 
-def _without_secrets(quote: Quote, body: str, public: str) -> Quote:
-    """A passage may begin in the middle of a private key or of private text, where nothing marks it so."""
-    if public != body and without_spans(quote.text, PRIVATE) not in public:
-        return quote._replace(text=STAND_IN, redacted=("private",))
-    if "PRIVATE KEY" in body and re.search(_KEY_LINES, quote.text):
-        text = re.sub(_KEY_LINES, "[redacted private-key]\n", quote.text)
-        quote = quote._replace(text=text, redacted=("private-key",))
-    safe = withhold(quote.text)
-    return quote._replace(text=safe.text, redacted=(*quote.redacted, *safe.kinds))
+def _without_secrets(quote: Quote, page: Redacted) -> Quote:
+    """A passage may have part of a secret, or lack its name. So each line must be in the redacted page."""
+    text, kinds = withhold(quote.text)
+    if page.kinds:
+        mark, lines = f"{MARK} {' or '.join(page.kinds)}]", text.split("\n")
+        kept = "\n".join(line if line.removesuffix(GOES_ON).strip() in page.text else mark for line in lines)
+        if kept != text:  # one mark stands for a run of lines
+            text, kinds = re.sub(rf"({re.escape(mark)})(?:[\s>]*+\1)+", r"\1", kept), page.kinds
+    return quote._replace(text=text, redacted=kinds)

@@ -28,7 +28,7 @@ from ...core.values.paths import well_formed
 from ...core.values.version import __version__
 from ...notes.projects import project_of
 from ...notes.update import READ_CHARS
-from ...search.context import BUDGET
+from ...search import BUDGET
 from ...vault import Vault
 
 INSTRUCTIONS = (
