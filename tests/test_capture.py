@@ -33,6 +33,12 @@ def test_today_makes_the_note_and_adds_to_it(notes):
     assert notes.read(NOTE) == "Rang the bank.\n\n- [ ] milk, please -q -h\n- [ ] eggs\n"
 
 
+def test_the_words_of_a_list_item_keep_their_order(notes):
+    notes.mem("today", "- [ ]", "ring", "--under", "Tasks", "Ann", "-q", "- and", "Bob")
+    notes.mem("append", NOTE, "- [x]", "post", "it")
+    assert notes.read(NOTE) == "## Tasks\n\n- [ ] ring Ann - and Bob\n- [x] post it\n"
+
+
 @pytest.mark.parametrize("command", ["new X", "append x", "append x -", "today"])
 def test_piped_text_loses_its_bom(notes, command):
     if command.startswith("append"):

@@ -143,9 +143,10 @@ class _TextCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """An argument such as "- [ ] milk" is text, and no bundle of options."""
         valued = {name for param in self.params if not getattr(param, "is_flag", True) for name in param.opts}
-        items = [n for n, (a, b) in enumerate(pairwise(["", *args])) if b[:2] == "- " and a not in valued]
-        if items and "--" not in args:
-            args = [arg for n, arg in enumerate(args) if n not in items] + ["--", *(args[n] for n in items)]
+        pairs = enumerate(pairwise(["", *args]))
+        words = {n: b for n, (a, b) in pairs if a not in valued and (b[:1] != "-" or b[:2] in ("-", "- "))}
+        if "--" not in args and any(word.startswith("- ") for word in words.values()):
+            args = [arg for n, arg in enumerate(args) if n not in words] + ["--", *words.values()]
         without_pydantic(self.get_params(ctx))
         return super().parse_args(ctx, args)
 
