@@ -11,6 +11,7 @@ from ai_memory_cli.core.pages.read import parse_page
 from .test_pages import editor
 
 OLD = 200
+DRAWING = "---\nexcalidraw-plugin: parsed\n---\n\n"
 SETTINGS = '%% kanban:settings\n```\n{"kanban-plugin":"board"}\n```\n%%'
 BOARD = "---\nkanban-plugin: board\n---\n\n## Todo\n\n- [ ] a\n\n\n## Done\n\n- [x] b\n"
 
@@ -42,6 +43,20 @@ def note(text, path="a/x.md"):
             None,
             "b",
             "---\nexcalidraw-plugin: parsed\n---\n\nb\n\n%%\n# Excalidraw Data\n%%",
+        ),
+        ("## Log\nTo do:\n- \n\n## End\n", "Log", "- b", "## Log\nTo do:\n- \n- b\n\n## End\n"),
+        ("## Log\r\n- a\r\n\t-\r\n- c\r\n", "Log", "- b", "## Log\r\n- a\r\n\t-\r\n- c\r\n- b\r\n"),
+        ("## C#\n- a\n## C ##\n- c\n", "C", "- b", "## C#\n- a\n## C ##\n- c\n- b\n"),
+        ("## C\n- a\n## C#\n- c\n", "C#", "- b", "## C\n- a\n## C#\n- c\n- b\n"),
+        (
+            f"## Doing (3)\n- [ ] a\n\n{SETTINGS}",
+            "Doing",
+            "b",
+            f"## Doing (3)\n- [ ] a\n- [ ] b\n\n{SETTINGS}",
+        ),
+        *(
+            (f"{DRAWING}{data}", None, "b", f"{DRAWING}b\n\n{data}")
+            for data in ("%%\n## Drawing\n```json\n{}\n```\n%%", "## Text Elements\na ^x\n%%\n## Drawing\n%%")
         ),
         ("End with `%% kanban:settings`.\n", None, "b", "End with `%% kanban:settings`.\n\nb\n"),
     ],
@@ -200,3 +215,9 @@ def test_a_date_is_the_user_s_own_day(notes):
 def test_a_task_that_markdown_renders_oddly_keeps_its_page(notes, line):
     notes.page("old.md", line, age=OLD)
     assert notes.reasons() == {"old.md": "open-task"}
+
+
+def test_an_agent_s_append_goes_where_a_person_s_does(notes):
+    notes.write("x.md", f"{BOARD}\n{SETTINGS}")
+    notes.vault.update("x", "c", notes.vault.show("x").content_hash, append=True)
+    assert notes.read("x.md") == f"{BOARD}- [ ] c\n\n{SETTINGS}"

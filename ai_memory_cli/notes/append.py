@@ -32,9 +32,11 @@ _EDITING = f"{files.LOCAL}/editing"  # a file for each page that mem has open in
 _ABANDONED = 7 * DAY
 _LINE_END = r"\r\n?|\n"
 _ITEM = r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]"
+_HASHES = r"^#++|\s#++\s*$"  # around a heading's title, which may itself end in one, as `C#` does
+_LANE_LIMIT = r" \(\d\d?\)$"  # on a Kanban board, `Doing (3)` is the lane `Doing`, for three cards
 # What must end a file: a Kanban board's archive (after a rule) and settings, or an Excalidraw drawing's data.
 _KANBAN_END = r"(?m)^(?:\*\*\*\s++## |%% kanban:settings)"
-_DRAWING_END = r"(?m)^(?:%%\s++)?# (?:Excalidraw Data|Text Elements)\s"
+_DRAWING_END = r"(?m)^(?:%%\s++)?##? (?:Excalidraw Data\s|Text Elements\s|Drawing\s++```)"
 
 
 class Appended(NamedTuple):
@@ -104,7 +106,7 @@ def _write(root: str, path: str, entry: str, start: str | None, under: str) -> t
             text = old.removeprefix("\ufeff")
             new, line = old.encode(), None
             if entry:
-                before, rest = _placed(path, text, entry, under, outline=is_logseq_page(root, path))
+                before, rest = placed(path, text, entry, under, outline=is_logseq_page(root, path))
                 new = (old.removesuffix(text) + before + rest).encode()
                 line = len(before.encode().splitlines()) + 1
             if len(new) > MAX_PAGE_BYTES:
@@ -135,7 +137,7 @@ def _header(text: str) -> Header:
     return Header()
 
 
-def _placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> tuple[str, str]:
+def placed(path: str, text: str, entry: str, under: str, *, outline: bool) -> tuple[str, str]:
     """The page up to the entry, and from the entry on. The entry has the page's own line ends.
 
     A heading that the page lacks is added. `outline` is for Logseq, where each entry is a bullet.
@@ -195,11 +197,12 @@ def _section(body: str, name: str) -> tuple[int, str] | None:
         if event == "Rule" or ("Start" in event and "Heading" in event["Start"]):
             start = data.rfind(b"\n", 0, span["start"]) + 1
             lead = data[start : span["start"]].decode()
-            line = "" if event == "Rule" else data[span["start"] : span["end"]].decode().partition("\n")[0]
-            if lead.strip() in ("", "-"):  # and not in a quotation
-                marks.append((start, lead, line.strip("# \t\r")))
-    fitting = [mark for mark in marks if mark[2].casefold() == name.casefold()]
-    if not (fitting := fitting or [mark for mark in marks if mark[2] and loose(mark[2]) == loose(name)]):
+            line, _, underline = data[span["start"] : span["end"]].decode().partition("\n")
+            # Not in a quotation. And one dash under a line is an empty bullet, whatever CommonMark says.
+            if lead.strip() in ("", "-") and underline.split()[-1:] != ["-"]:
+                marks.append((start, lead, "" if event == "Rule" else re.sub(_HASHES, "", line).strip()))
+    spellings = (str.casefold, loose, lambda title: loose(re.sub(_LANE_LIMIT, "", title)))  # strictest first
+    if not (fitting := [m for spell in spellings for m in marks if m[2] and spell(m[2]) == spell(name)]):
         return None
     start, lead, _ = fitting[0]
     if not lead.strip():

@@ -15,6 +15,7 @@ from ..core.run.view import View
 from ..core.scores.events import LOW
 from ..core.values.errors import ChangedError, PageError, UsageError
 from ..core.values.page import Page
+from .append import placed
 from .info import PageInfo
 from .keys import describe_alone, unmarked
 from .secrets import Redacted, withhold
@@ -134,11 +135,11 @@ def _new_body(path: str, document: Document, body: str, old: str | None, append:
         return current.replace(old, in_kind(body))
     if not body.strip():
         raise UsageError("`body` is empty. To be rid of a page, forget it: that can be undone.")
-    text = in_kind(body.strip("\r\n")) + newline
+    text = in_kind(body.strip("\r\n"))
     if append:
-        line_ends = current[len(current.rstrip("\r\n")) :].count(newline) if current.strip() else 2
-        return current + newline * (2 - line_ends) + text
-    return current if body == current else current[: len(current) - len(current.lstrip("\r\n"))] + text
+        before, rest = placed(path, document.text, text.replace(newline, "\n"), "", outline=False)
+        return (before + rest)[document.header.body :]
+    return current if body == current else current.removesuffix(current.lstrip("\r\n")) + text + newline
 
 
 def _with_body(file: PageFile, body: str) -> PageFile:
