@@ -116,7 +116,11 @@ def test_what_the_user_did_not_say_is_no_prompt(notes, session, fields):
 
 @pytest.mark.parametrize(
     "typed",
-    ["Why is\n--- Content from referenced files ---\nin my log?", "Why is <system-reminder> in my log?"],
+    [
+        "Why is\n--- Content from referenced files ---\nin my log?",
+        "Why is <system-reminder> in my log?",
+        "Why does it fail?\n```\nTraceback",
+    ],
 )
 @pytest.mark.parametrize(
     ("added", "mark"),

@@ -37,7 +37,7 @@ _WITH_OWN_TAG = (
     rf"|(?:(?:{_UNTAGGED}{_OPEN}{_UNTAGGED}{_CLOSE}){{1,20}}+|(?:{_UNTAGGED}{_OPEN}){{1,20}}+))"
 )
 _WRAPPED = (
-    rf"(?P<code>{CODE})"  # first, so that a tag which is only quoted there is passed over
+    rf"(?P<code>{CODE})(?<=[`~])"  # first, to pass over a tag that is only quoted in code which has an end
     rf"|<(?P<leads>(?<![^\n>]<))?+(?P<editors>(?=ide_))?+(?P<tag>{_TAGS})(?:\s[^<>]{{0,400}})?>"
     rf"(?(leads)(?:(?! ){_WITH_OWN_TAG})??){_UNTAGGED}{_CLOSE}"
     r"|\[mem: memories begin\](?:[^\[]++|\[(?!mem: memories))*+\[mem: memories end\]"
