@@ -194,9 +194,9 @@ _NAME = (
 )
 # Between a name and its value: a sign, SQL's `FOR user`, a call's bracket or comma, or a `value` field.
 _SIGN = (
-    r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=](?![:=]))(?:\*\*)?[ \t]{0,40}| is:? """
+    r"""(?:\\?["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?:=>|:=|::(?= )|[:=\uff1a](?![:=]))(?:\*\*)?[ \t]{0,40}"""
     r"""| FOR \S{1,80} = |(?:(?<=[dD])\(|(?<=[A-Z]["']), ?)(?=["'](?![A-Z\d_]++["'])[^\s"']{0,80}?\d)"""
-    r"""|(?:,?[\s>+]{1,40}|,)["']?(?:Parameter)?[vV]alue["']? ?[:=] ?)"""
+    r"""| is:? |(?:,?[\s>+]{1,40}|,)["']?(?:Parameter)?[vV]alue["']? ?[:=] ?)"""
     r"(?:(?<=: )[|>][-+]?\r?\n[ \t]{1,40})?"  # YAML's value on the next line
 )
 # The same in XML. The name is an element's own, an attribute's value, or the text of the element before.
@@ -206,12 +206,13 @@ _ELEMENT = (
 )
 _VALUE = (
     r"""(?:\\"([^"\\\n]{1,4096})\\"|"((?:[^"\\\n]|\\.){1,4096}+)"|N?'([^'\n]{1,4096})'|`([^`\n]{1,4096})`"""
+    r"|[\u2018\u201c]([^\u2018\u2019\u201c\u201d\n]{1,4096})[\u2019\u201d]"  # curly quotes
     r"""|["'`]?(?P<bare>(?:[^\s"'`\\&,;.)}]|[&,;](?![\w-]{1,40}=)(?=[^\s"'`])|[.)}](?=[^\s"'`.,;)}]))++))"""
 )
 _KEY_HINTS = ("_key", "-key", *(f"{use}{gap}key" for use in _KEY_FOR.split("|") for gap in ("", " ")))
 _NAME_HINTS = ("pass", "pw", "psk", "secret", "token", "credential", "_auth", "identified", *_KEY_HINTS)
 _OPTIONS = r"(?: +--?\w\S*+(?: +[^\s-]\S*+)?| +\w+[.:]\S++)* *\Z"  # a command's, so far
-_AFTER_LOGIN = rf"(?:pass|login){_OPTIONS}"
+_AFTER_LOGIN = rf"(?:sshpass|(?<![:/])login){_OPTIONS}"
 _AFTER_USER_OPTION = rf"(?:sql\w*| -[uU] \S+| --user\w*[ =]\S+){_OPTIONS}"
 # A user's name, in netrc or as an option. The password is next.
 _AFTER_USER = r"\b(?:machine\s+\S+|default)\s+login\s+\S+\s+\Z| (?:-u|--user\w*)[ =]\S+ +--\Z"
@@ -254,7 +255,7 @@ _READS_PASSWORD = (
     r"|sudo(?: -\w++){0,16}? -[a-z]*S|secrets? (?:create|put|set))\b"
 )
 _ECHO = r"""\b(?:echo|printf)(?: -[neE]++| ["']?%s(?:\\n)?["']?)*+ """
-_PIPED = rf"{_ECHO}{_WORD} *\|(?=[^|;&\n]{{0,200}}?{_READS_PASSWORD})"
+_PIPED = rf"{_ECHO}{_WORD} *\|(?! *(?:grep|tee) )(?=[^|;&\n]{{0,200}}?{_READS_PASSWORD})"
 # With these programs the part after the user's name is a password, even if it is a plain word.
 _WEB_LOGIN = (
     rf"{_START}(?:curl|lftp|smbclient){_ARGUMENTS}(?:-[a-zA-Z]{{0,4}}[uU] ?|--user[ =])"
