@@ -80,7 +80,7 @@ def _hex(uuid: object) -> str:
 
 def _manifest(folder: Path | None) -> Fields:
     with suppress(OSError, ValueError):
-        return reading.front_matter(reading.read_markdown(folder / "_meta.md"))[0] if folder else {}
+        return reading.front_matter(reading.read_text(folder / "_meta.md"))[0] if folder else {}
     return {}
 
 
@@ -116,7 +116,7 @@ def _record(
     if file is None:
         text = f"---\n{row.get('frontmatter_json') or ''}\n---\n{row.get('body') or ''}"
     else:
-        text = reading.read_markdown(file) if isinstance(file, Path) else reading.decode(file)
+        text = reading.read_text(file) if isinstance(file, Path) else reading.decode(file)
     fields, text = reading.front_matter(text)
     generated = fields["generated"] if isinstance(fields.get("generated"), dict) else {}
     created = _time(row.get("created_at")) or fields.get("created_at")

@@ -28,7 +28,7 @@ def records(path: Path) -> Iterator[SourceItem]:
 
 
 def _record(place: str, file: Path, path: str, project: str | None) -> ForeignRecord:
-    fields, text = reading.front_matter(reading.read_markdown(file))
+    fields, text = reading.front_matter(reading.read_text(file))
     theirs = dict(fields)
     if isinstance(fields.get("metadata"), dict):
         theirs = theirs.pop("metadata") | theirs
@@ -40,7 +40,7 @@ def _record(place: str, file: Path, path: str, project: str | None) -> ForeignRe
 def _says_more_than_links(index: Path) -> bool:
     """`MEMORY.md` is meant as an index, but early versions kept the memories themselves in it."""
     with suppress(OSError, ValueError):
-        return not all(map(_INDEX_LINE.fullmatch, reading.read_markdown(index).split("\n")))
+        return not all(map(_INDEX_LINE.fullmatch, reading.read_text(index).split("\n")))
     return True
 
 

@@ -23,7 +23,8 @@ _USUAL_IMPORTANCE = 5  # in Engram
 def mcp_memory(path: Path) -> Iterator[SourceItem]:
     """The knowledge graph of MCP's reference memory server: an entity or a relation on each line, undated."""
     file = _file_in(path, "memory.jsonl", "memory.json")
-    values, graph = _json_values(file, read_text(file), "entities")  # as its `read_graph` tool gives them
+    text = read_text(file, reading.MAX_SOURCE_BYTES)
+    values, graph = _json_values(file, text, "entities")  # as its `read_graph` tool gives them
     if type(graph.get("relations")) is list:
         values |= {f"{file.name}, relation {n}": value for n, value in enumerate(graph["relations"], 1)}
     entities: dict[str, ForeignRecord] = {}
@@ -58,7 +59,7 @@ def mcp_memory(path: Path) -> Iterator[SourceItem]:
 
 def mem0(path: Path) -> Iterator[SourceItem]:
     """mem0's memories: the JSON of `get_all`, or the markdown file that its agent plug-in exports."""
-    text = read_text(path)
+    text = read_text(path, reading.MAX_SOURCE_BYTES)
     before, *parts = _MEM0_HEADER.split(text)
     check_count(len(parts) // 2)
     values: dict[str, object] = {}
@@ -97,7 +98,7 @@ def engram(path: Path) -> Iterator[SourceItem]:
             links = list(reading.rows(connection, "memory_links"))
             is_other = not memories and connection.execute("PRAGMA table_info(observations)").fetchone()
     else:
-        memories, export = _json_values(file, read_text(file), "memories")
+        memories, export = _json_values(file, read_text(file, reading.MAX_SOURCE_BYTES), "memories")
         links = export["links"] if type(export.get("links")) is list else []
         is_other = any(type(each) is dict and "observations" in each for each in memories.values())
     if is_other:

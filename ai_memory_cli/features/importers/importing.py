@@ -150,9 +150,7 @@ class _Import:
         self.run, self.project, self.found, self.before = run, project, found, before
         self.prefix = f"{folder}/".removeprefix("./")
         self.records: dict[str, ForeignRecord] = {}
-        self.redact = lru_cache(maxsize=1)(
-            redact
-        )  # a short text is asked for twice: for its title, and whole
+        self.redact = lru_cache(maxsize=1)(redact)  # a short text is asked for twice: as a title, and whole
 
     def write(self, known: set[str]) -> Iterator[_Result]:
         """A record whose id has its digest in `known` is passed over, and the others are added to that."""

@@ -88,16 +88,12 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(file: Path, most: int = MAX_SOURCE_BYTES) -> str:
+def read_text(file: Path, most: int = MAX_PAGE_BYTES) -> str:
     if not file.is_file():
         raise ValueError(f"{file.name} is not a file")
     if file.stat().st_size > most:
         raise ValueError(f"{file.name} is over the limit of {most // 2**20} MiB")
     return decode(file.read_bytes())
-
-
-def read_markdown(file: Path) -> str:
-    return read_text(file, MAX_PAGE_BYTES)
 
 
 def markdown_in(folder: Path) -> Iterator[str]:
