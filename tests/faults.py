@@ -110,12 +110,8 @@ def crashes(root, command, monkeypatch):
 
 
 def full_disks(root, command, monkeypatch):
-    """Puts in place, in turn, each state that one failed operation could leave."""
-    seen = set()
-    for _ in at_each_operation(root, command, no_space, monkeypatch):
-        if (key := State(root).key) not in seen:
-            seen.add(key)
-            yield
+    """Fails each operation in turn. None is skipped, since the same files can come with another cache."""
+    return at_each_operation(root, command, no_space, monkeypatch)
 
 
 def no_space():

@@ -149,7 +149,12 @@ def _lists(root: str, current: str) -> dict[str, set[str]]:
 
 def files_under(folder: str) -> Iterator[str]:
     """Every visible file, attachments too, by its path from that folder."""
-    for parent, folders, names in os.walk(folder):
+
+    def refuse(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError | PermissionError):  # the scan reports a closed folder
+            raise error
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
         prefix = f"{parent[len(folder) :]}/".replace(os.sep, "/").lstrip("/")
         folders[:] = [name for name in folders if not is_skipped_folder(prefix + name)]
         yield from (prefix + name for name in names)
