@@ -67,6 +67,12 @@ def test_no_secret_reaches_a_file_or_the_cache(notes, source, tmp_path, kind):
         assert secret[8:].lower().encode() not in (bytes(file) + data).lower()
 
 
+def test_private_text_reaches_no_page_and_no_name(notes, source):
+    memories = json_lines(source / "a", {"memory": "Ann <private>has gout</private> likes tea"})
+    assert notes.vault.import_from("mem0", memories).redacted == ("private",)
+    assert "likes tea" in str(notes.snapshot()) and "gout" not in str(notes.snapshot())
+
+
 def test_a_secret_in_a_name_or_under_a_telling_key_is_redacted(notes, source):
     key = made_up()["github"][1]
     notes.vault.import_from(

@@ -86,6 +86,10 @@ def test_a_plain_word_goes_where_only_a_password_can_stand(command):
     assert redact(command.format("sesame")).text == command.format("[redacted password]")
 
 
+def test_a_password_may_have_a_slash():
+    assert redact("sshpass -p open/sesame ssh a").text == "sshpass -p [redacted password] ssh a"
+
+
 @pytest.mark.parametrize(
     "command", ["http -a {} example.com", "ab -n 9 -A {} a", "echo '{}' | sudo chpasswd"]
 )
@@ -129,6 +133,8 @@ def test_a_key_is_found_whatever_stands_beside_it(around):
         "The password is stored in the team's vault. The token is short-lived.",
         "Password: ask the office for it",
         "The secret: patience.",
+        "sort -u a.txt,b.txt2",
+        "AUTH failed.",
         "max_token: 4096\nPWD=/home/me/shop\nprivate_key: ~/.ssh/id_ed25519",
         "postgres://user:password@localhost, https://example.com:8080/@me, ssh://git@example.com:22/a",
         "Use Bearer authentication, with Authorization: Bearer $ACCESS_TOKEN_VALUE",

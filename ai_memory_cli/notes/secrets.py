@@ -125,14 +125,14 @@ def _is_short_option(match: re.Match[str], value: str) -> bool:
 
 def _is_typed(match: re.Match[str], value: str) -> bool:
     """For what stands where a command takes a password: it is no port, path or placeholder."""
-    is_port_or_path = re.fullmatch(r"\d{1,5}|[\d.]*:[\d:]+(?:/\w+)?|[.~]?/.*|[a-z_]+/[a-z_./-]*", value)
+    is_port_or_path = re.fullmatch(r"\d{1,5}|[\d.]*:[\d:]+(?:/\w+)?|[.~]?/.*", value)
     return len(value) >= 4 and not is_port_or_path and _is_literal(match, value.removeprefix("user:"))
 
 
 def _is_typed_and_no_word(match: re.Match[str], value: str) -> bool:
     """For a place where a name, or the rest of a sentence, may stand as well."""
     is_quoted = match[0][-1] in "'\""
-    return len(value) >= 6 and _is_typed(match, value) and (is_quoted or not _is_words(value))
+    return len(value) >= 6 and _is_typed(match, value) and (is_quoted or not _is_words(value.rstrip(".")))
 
 
 def _before(match: re.Match[str]) -> str:
@@ -239,13 +239,13 @@ _COOKIE = (
 )
 _USER_AND_PASSWORD = (
     r"(?<!\S)(?:-[sSfkLi]{0,4}[uU] ?|--(?:proxy-user|user|auth)[ =])"
-    r"""["']?[\w.@-]{1,64}[:%,]([^\s"'`]{6,})"""
+    r"""["']?[\w.@-]{1,64}[:%]([^\s"'`]{6,})"""
 )
 _DATABASE_LOGIN = r"\b(?:sqlplus|expdp|impdp)(?: -\w++){0,16}+ \w++/([^\s@]++)|\w:([^\s:]{4,200})@tcp\("
 
 # Commands, as a shell reads them.
 _SPACE = r"(?:[ \t]|\\\r?\n)++"
-_ARGUMENT = r"(?!(?:and|for|in|is|of|the|to|was)\s)[^\s|;&`]{1,200}+"  # those words make it a sentence
+_ARGUMENT = r"(?!(?:and|for|in|is|of|the|to|was|mkdir)\s)[^\s|;&`]{1,200}+"  # those words end the command
 _ARGUMENTS = rf"(?:{_SPACE}{_ARGUMENT}){{0,16}}?{_SPACE}"  # as few as will do, within one command
 _WORD = r"""(?<!\[redacted )(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|([^\s"'`|-][^\s"'`]{0,4096}+))"""
 _SHORT_OPTION = rf" -(?:[pP]|(?:[aw]|-auth|-key|-pat)(?= ))(?P<gap> ?){_WORD}"

@@ -27,7 +27,7 @@ from ...core.values.json_values import set_fields
 from ...core.values.page import SESSIONS, Note, Page
 from ...core.values.paths import stem, well_formed, without_suffix
 from ...notes.create import project_key, slug
-from ...notes.secrets import redact
+from ...notes.secrets import redact, withhold
 from ...sweep.survey import Survey
 from . import ai_memory, claude_memory, exports
 from .reading import ForeignRecord, SourceItem, attempt
@@ -150,7 +150,7 @@ class _Import:
         self.run, self.project, self.found, self.before = run, project, found, before
         self.prefix = f"{folder}/".removeprefix("./")
         self.records: dict[str, ForeignRecord] = {}
-        self.redact = lru_cache(maxsize=1)(redact)  # a short text is asked for twice: as a title, and whole
+        self.redact = lru_cache(maxsize=1)(withhold)  # a short text is asked for twice: title and body
 
     def write(self, known: set[str]) -> Iterator[_Result]:
         """A record whose id has its digest in `known` is passed over, and the others are added to that."""
