@@ -23,6 +23,7 @@ CODE = (
     r"|``[^\n]{1,500}?``|`[^`\n]{1,500}`"
 )
 _PASSES = 4  # where secrets are run together, a mark can show where another one ends
+_REACH = 400  # characters between a secret and the name or command that tells of it
 
 
 class Redacted(NamedTuple):
@@ -374,6 +375,14 @@ def withhold(text: str) -> Redacted:
     public = without_spans(text, PRIVATE, STAND_IN)
     redacted = redact(public)
     return redacted if public == text else Redacted(redacted.text, ("private", *redacted.kinds))
+
+
+def surroundings(part: str, text: str) -> str:
+    """The whole lines of a text that can make a part of it secret. Only keys and private text reach far."""
+    if (at := text.find(part)) < 0 or "PRIVATE KEY" in text or PRIVATE.search(text):
+        return text
+    start, end = text.rfind("\n", 0, max(0, at - _REACH)), text.find("\n", at + len(part) + _REACH)
+    return text[start + 1 : end if end > 0 else None]
 
 
 def without_spans(text: str, marks: re.Pattern[str], stand_in: str = "", *, unclosed: bool = True) -> str:

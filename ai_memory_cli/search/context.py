@@ -15,7 +15,7 @@ from ..core.values.page import Page, is_session, session_name
 from ..core.values.paths import nfc
 from ..core.values.selection import Selection
 from ..notes.projects import project_of
-from ..notes.secrets import MARK, Redacted, withhold
+from ..notes.secrets import MARK, Redacted, surroundings, withhold
 from ..sweep.survey import Survey
 from . import BUDGET, packing
 from .index.fulltext import FullText, Section
@@ -250,13 +250,16 @@ def _filling(run: Run, given: Sequence[Candidate], room: int, limit: int | None)
     """The passages that are worth most, until the room is full. The best part comes first."""
 
     @cache
-    def public(path: str) -> Redacted:
+    def text_of(path: str) -> str:
         """A page with no body is quoted from its front matter."""
-        return withhold(nfc((file := run.read(path)).body.strip() or file.text))
+        return nfc((file := run.read(path)).body.strip() or file.text)
+
+    public = cache(withhold)
 
     @cache
     def safe(path: str, quote: Quote) -> Quote:
-        return _without_secrets(quote, public(path))
+        around = surroundings(quote.text.removesuffix(GOES_ON).strip(), text_of(path))
+        return _without_secrets(quote, public(around))
 
     taken: dict[int, list[Quote]] = {}  # both by their candidate's place in `given`
     pieces: dict[int, Piece] = {}
@@ -310,12 +313,14 @@ def _between(last: Quote | None, quote: Quote) -> str:
     return ending + (f"{kind}: " if opens else f"{kind}: {GOES_ON} ") if kind else ""
 
 
-def _without_secrets(quote: Quote, page: Redacted) -> Quote:
-    """A passage may have part of a secret, or lack its name. So each line must be in the redacted page."""
+def _without_secrets(quote: Quote, around: Redacted) -> Quote:
+    """A passage may have part of a secret, or lack its name. So each line must also be in `around`."""
     text, kinds = withhold(quote.text)
-    if page.kinds:
-        mark, lines = f"{MARK} {' or '.join(page.kinds)}]", text.split("\n")
-        kept = "\n".join(line if line.removesuffix(GOES_ON).strip() in page.text else mark for line in lines)
+    if around.kinds:
+        mark, lines = f"{MARK} {' or '.join(around.kinds)}]", text.split("\n")
+        kept = "\n".join(
+            line if line.removesuffix(GOES_ON).strip() in around.text else mark for line in lines
+        )
         if kept != text:  # one mark stands for a run of lines
-            text, kinds = re.sub(rf"({re.escape(mark)})(?:[\s>]*+\1)+", r"\1", kept), page.kinds
+            text, kinds = re.sub(rf"({re.escape(mark)})(?:[\s>]*+\1)+", r"\1", kept), around.kinds
     return quote._replace(text=text, redacted=kinds)
