@@ -49,6 +49,10 @@ def test_a_page_s_whole_life_gives_what_the_command_line_gives(notes, agent, tmp
     assert notes.snapshot() == twin.snapshot()
 
 
+def test_null_stands_for_an_argument_that_is_left_out(agent):
+    assert agent("remember", title="Boiler", body="Bleed it.", ttl=None, tags=None)["path"] == "boiler.md"
+
+
 def test_the_tools_are_few_small_and_hinted(agent):
     tools = agent.tools()
     assert tools.keys() == TOOLS

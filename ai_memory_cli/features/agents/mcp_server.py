@@ -232,8 +232,9 @@ class ToolServer(MCPServer[Any]):
             return _failure(
                 UsageError(f"`{name}` has no `{unknown[0]}`. It takes {', '.join(accepted) or 'nothing'}.")
             )
+        given = {key: value for key, value in arguments.items() if value is not None}  # null is the default
         try:
-            return await super().call_tool(name, arguments, context)
+            return await super().call_tool(name, given, context)
         except ToolError as error:
             return _failure(_explained(error))
 
