@@ -247,6 +247,7 @@ UNSEEN = {
     "encrypted": lambda notes: notes.write("secret/hub.md", b"\0GITCRYPT\0" + bytes(range(256))),
     "submodule": empty_submodule,
     "16 MiB": lambda notes: notes.write("huge.md", "[[x]]" + " " * 2**24),
+    "icloud": lambda notes: notes.write(".hub.md.icloud", b"bplist00"),
     "not UTF-8": lambda notes: notes.write("hub.md", "[[Гончар]]".encode("cp1251")),
     "bookmarks.json": lambda notes: notes.write(".obsidian/bookmarks.json", '{"items": [{"path": "x.md"'),
 }

@@ -106,6 +106,8 @@ def _read_folder(root: str, folder: str, ignore: tuple[str, ...], found: Scan) -
                 mtimes.append(status.st_mtime)
                 # As in git's index: an editor or a sync tool can set mtime back, but not ctime.
                 stamps.append(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)))
+            elif name.endswith(".md.icloud") and not (ignored and ignored(folder + name[1:-7])):
+                problems.append(Problem(well_formed(path), None, f"{CANNOT_OPEN}: download it from iCloud"))
     return [path for path in subfolders if path == TRASH or not (ignored and ignored(path))]
 
 
