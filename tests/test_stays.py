@@ -131,3 +131,20 @@ def test_a_sync_tool_that_keeps_bringing_an_older_record_stops_no_purge(notes):
         gone += purged(notes)
         record.write_bytes(on_the_laptop)
     assert gone == ["x.md"]
+
+
+def test_a_sweep_with_another_cache_starts_no_window_again(notes, tmp_path, monkeypatch):
+    def sweep_as_cron_might():
+        with monkeypatch.context() as patch:
+            patch.setenv("XDG_CACHE_HOME", str(tmp_path / "other cache"))
+            notes.as_actor(None).sweep()
+
+    notes.page("old.md", age=100)
+    sweep_as_cron_might()
+    notes.use(7)
+    notes.page("x.md", age=100)
+    notes.vault.sweep()
+    notes.use(100)
+    sweep_as_cron_might()
+    notes.use(80)
+    assert sorted(purged(notes)) == ["old.md", "x.md"]

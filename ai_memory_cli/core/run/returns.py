@@ -153,6 +153,8 @@ class Stays:
     def __init__(self, run: Evidence) -> None:
         self._run, record = run, ledger.IN_TRASH.read(run.root)
         copy = run.ages.cache.recall(_COPY) or record
+        if copy.get("uses", 0) < record.get("uses", 0):  # the copy is the older: cron may have its own cache
+            copy = record
         self._since = {key: max(at, copy[key]) for key, at in (record or copy).items() if key in copy}
         self._recorded_at = self._since.get("", -inf)
 
