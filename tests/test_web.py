@@ -189,6 +189,21 @@ def test_what_is_typed_before_the_scripts_load_counts(pages, web, tab, view, fie
     expect(tab.locator(shown)).to_have_text(found)
 
 
+def test_no_button_is_shown_before_the_scripts_can_answer_it(notes, pages, web, tab):
+    notes.vault.sweep()
+    held = []
+    tab.route("**/shared.js*", lambda route: held.append(route))
+    with tab.expect_request("**/shared.js*"):
+        tab.goto(web.url("/trash"), wait_until="commit")
+    row = tab.locator("tr", has_text="Podcast")
+    expect(row).to_be_visible()
+    expect(row.locator("button")).to_be_hidden()
+    held[0].continue_()
+    row.locator("button").click()
+    expect(row).to_have_count(0)
+    assert notes.has("inbox/podcast.md")
+
+
 def test_a_page_shows_its_links_pictures_and_standing(notes, pages, web, tab):
     notes.write("files/deep/plan one.png", PIXEL)
     notes.write("work/beside.png", PIXEL)

@@ -6,6 +6,9 @@ export const count = (n, noun = "page") => `${n.toLocaleString("en")} ${noun}${n
 export const asked = (name) => new URLSearchParams(location.search).get(name);
 export const readOnly = "readOnly" in document.body.dataset;
 
+// This shows the buttons. The view's own script runs straight after this one, before any click can come.
+document.body.classList.add("ready");
+
 /** An address on our server. Empty values are left out. */
 export function url(path, query = {}) {
   const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
