@@ -10,7 +10,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..core.values.times import to_datetime
-from .secrets import CODE, PRIVATE, STAND_IN, redact, without_spans
+from .private import CODE, STAND_IN, without_private
+from .secrets import redact
 
 ASKED, CHANGED, ANSWERED, SUMMARY = "Asked", "Changed", "Answered", "Summary so far"
 # Around what a session is given at its start. Gemini CLI would escape angle brackets.
@@ -83,8 +84,8 @@ def entry(kind: str, text: str, at: float) -> Entry | None:
     """What may be kept of an event's text. None if that is nothing."""
     text = re.sub(_UNPRINTABLE, "", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
     # An unclosed tag counts last, or one in an attached file would hide the request and leave the file.
-    text = _without_context(kind, without_spans(text, PRIVATE, STAND_IN, unclosed=False))
-    text = without_spans(text, PRIVATE, STAND_IN)
+    text = _without_context(kind, without_private(text, unclosed=False))
+    text = without_private(text)
     text = shortened(redact(shortened(text, MAX_CHARS + 2 * _MARGIN)).text, MAX_CHARS)
     if kind == CHANGED:
         text = text and f"- `{shortened(' '.join(text.replace('`', ' ').split()), 300)}`"

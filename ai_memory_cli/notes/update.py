@@ -18,7 +18,8 @@ from ..core.values.page import Page
 from .append import placed
 from .info import PageInfo
 from .keys import describe_alone, unmarked
-from .secrets import Redacted, withhold
+from .private import withhold
+from .secrets import Redacted
 from .show import Shown, show
 
 READ_CHARS = 16_000

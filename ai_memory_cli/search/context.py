@@ -14,8 +14,9 @@ from ..core.values.errors import Problem, UsageError, param
 from ..core.values.page import Page, is_session, session_name
 from ..core.values.paths import nfc
 from ..core.values.selection import Selection
+from ..notes.private import surroundings, withhold
 from ..notes.projects import project_of
-from ..notes.secrets import MARK, Redacted, surroundings, withhold
+from ..notes.secrets import MARK, Redacted
 from ..sweep.survey import Survey
 from . import BUDGET, packing
 from .index.fulltext import FullText, Section

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..core.run.run import Run
 from ..core.values.page import Page, is_session
 from ..core.values.times import iso_day
-from ..notes.secrets import withhold
+from ..notes.private import withhold
 from ..notes.transcript import left_off
 from ..sweep.survey import Survey
 from . import is_hidden

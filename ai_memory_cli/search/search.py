@@ -268,7 +268,7 @@ def _trash_hit(run: Run, found: Found, ranked: Ranked) -> TrashHit:
     note = ranked.page.note
     line, snippet, highlights = found.ranking.excerpt(ranked.match, note.title)
     if run.vault.within is not None:  # an agent is asking
-        from ..notes.secrets import withhold  # its patterns take long to compile
+        from ..notes.private import withhold  # its patterns take long to compile
 
         # What someone chose to forget, or let expire, must not come back into a prompt unasked.
         if note.keys.trashed_reason != "cold" or withhold(run.read(note.path).text).kinds:

@@ -14,8 +14,8 @@ from ...core.run.view import View, query
 from ...core.values.page import GLOBAL, SESSIONS, Page, is_session
 from ...core.values.times import iso_day, to_datetime
 from ...notes import transcript
+from ...notes.private import withhold
 from ...notes.projects import Project
-from ...notes.secrets import withhold
 from ...notes.transcript import ANSWERED, ASKED, CHANGED
 from ...search.packing import LATEST_WORKING, Piece, count_tokens, newest_first, redacted, size, without_query
 from .pages import drafts, names_in, waiting

@@ -15,7 +15,7 @@ from ...core.values.selection import Selection
 from ...notes.create import Written, new
 from ...notes.info import PageInfo
 from ...notes.keys import change, unpinned
-from ...notes.secrets import withhold
+from ...notes.private import withhold
 from ...search.resemblance import resemblance, sketch
 from ...search.search import find_hits
 

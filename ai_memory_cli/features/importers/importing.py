@@ -27,7 +27,8 @@ from ...core.values.json_values import set_fields
 from ...core.values.page import SESSIONS, Note, Page
 from ...core.values.paths import stem, well_formed, without_suffix
 from ...notes.create import project_key, slug
-from ...notes.secrets import redact, withhold
+from ...notes.private import withhold
+from ...notes.secrets import redact
 from ...sweep.survey import Survey
 from . import ai_memory, claude_memory, exports
 from .reading import ForeignRecord, SourceItem, attempt
