@@ -3,6 +3,7 @@
 
 import re
 import shutil
+from contextlib import contextmanager
 
 import pytest
 
@@ -20,6 +21,17 @@ def pages(notes):
     notes.page("work/held.md", "# Held", age=300)
     notes.page("home.md", "# Home\n\nSee [[held]].", tier="semantic")
     notes.write("loose.md", "No tier.")
+
+
+@contextmanager
+def scripts_held_back(tab, address):
+    """Open a view, and let its scripts load only when the block ends."""
+    held = []
+    tab.route("**/shared.js*", lambda route: held.append(route))
+    with tab.expect_request("**/shared.js*"):
+        tab.goto(address, wait_until="commit")
+    yield
+    held[0].continue_()
 
 
 def legend(tab):
@@ -180,25 +192,17 @@ def test_triage_filters_are_in_the_address(pages, web, tab):
     ],
 )
 def test_what_is_typed_before_the_scripts_load_counts(pages, web, tab, view, field, value, shown, found):
-    held = []
-    tab.route("**/shared.js*", lambda route: held.append(route))
-    with tab.expect_request("**/shared.js*"):
-        tab.goto(web.url(view), wait_until="commit")
-    (tab.fill if "q" in field else tab.select_option)(field, value)
-    held[0].continue_()
+    with scripts_held_back(tab, web.url(view)):
+        (tab.fill if "q" in field else tab.select_option)(field, value)
     expect(tab.locator(shown)).to_have_text(found)
 
 
 def test_no_button_is_shown_before_the_scripts_can_answer_it(notes, pages, web, tab):
     notes.vault.sweep()
-    held = []
-    tab.route("**/shared.js*", lambda route: held.append(route))
-    with tab.expect_request("**/shared.js*"):
-        tab.goto(web.url("/trash"), wait_until="commit")
     row = tab.locator("tr", has_text="Podcast")
-    expect(row).to_be_visible()
-    expect(row.locator("button")).to_be_hidden()
-    held[0].continue_()
+    with scripts_held_back(tab, web.url("/trash")):
+        expect(row).to_be_visible()
+        expect(row.locator("button")).to_be_hidden()
     row.locator("button").click()
     expect(row).to_have_count(0)
     assert notes.has("inbox/podcast.md")
